@@ -1,0 +1,1 @@
+"""Reviewed, git-backed shared memory for coding agents."""

@@ -1,0 +1,1 @@
+"""Hook events, gates, capture and the installer."""

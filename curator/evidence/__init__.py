@@ -1,0 +1,1 @@
+"""Checks of a claim's evidence, one module per kind."""

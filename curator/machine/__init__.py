@@ -1,0 +1,1 @@
+"""What belongs to this machine: where the store is, its settings, checkouts and git."""

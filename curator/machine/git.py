@@ -1,0 +1,142 @@
+"""Runs git headless, whatever the user's configuration and the caller's environment."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from curator.errors import Unavailable
+
+try:
+    import git as gitpython
+except ImportError:
+    raise Unavailable("git was not found.", "Install git and put it on PATH.") from None
+
+# What `git rev-parse --local-env-vars` prints. Inherited from another repository's hook, these would
+# point our commands at that repository.
+_REPOSITORY_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+_HEADLESS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+_CONFIG = (
+    "core.hooksPath=/dev/null",  # Even plumbing runs some hooks.
+    "core.fsmonitor=false",
+    "core.fsync=committed",  # By default git syncs no loose object or ref to disk.
+    "core.fsyncMethod=batch",
+    "core.quotePath=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "log.showSignature=false",
+    "log.showRoot=true",
+    "log.follow=false",
+    "color.ui=false",
+)
+_BLOBS_PER_PROCESS = 5000
+
+
+class GitFailed(Unavailable):
+    def __init__(self, command: str, stderr: str) -> None:
+        super().__init__(f"git {command} failed: {stderr.strip() or 'no message'}")
+        self.stderr = stderr
+
+
+class Git:
+    def __init__(self, folder: str, *, keep_environment: bool = False) -> None:
+        self.folder = folder
+        self._environment: dict[str, str | None] = dict(_HEADLESS)
+        if not keep_environment:
+            self._environment |= dict.fromkeys(_REPOSITORY_VARIABLES)
+
+    def run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> bytes:
+        """Standard output, or GitFailed. Give a timeout to whatever may touch the network."""
+        options = [word for setting in _CONFIG for word in ("-c", setting)]
+        # GitPython falls back to the current folder when its own is missing; -C fails instead.
+        handle = gitpython.Git().execute(  # type: ignore[call-overload]
+            ["git", "-C", self.folder, *options, *arguments],
+            as_process=True,
+            istream=subprocess.PIPE,
+            env=self._environment,
+            # A new session has no terminal for ssh to prompt on, and can be ended as a whole.
+            start_new_session=timeout is not None,
+        )
+        process: subprocess.Popen[bytes] = handle.proc
+        try:
+            stdout, stderr = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            raise GitFailed(arguments[0], f"no answer within {timeout:g} seconds") from None
+        finally:
+            if timeout is not None and process.poll() is None:
+                _end_session(process)
+        if process.returncode:
+            raise GitFailed(arguments[0], (stderr or stdout).decode(errors="replace"))
+        return stdout
+
+    def text(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin, timeout=timeout)).removesuffix("\n")
+
+    def ask(self, *arguments: str) -> str | None:
+        """The output of a command whose failure just means "no"."""
+        try:
+            return self.text(*arguments)
+        except GitFailed:
+            return None
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return older == newer or self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        """The sizes of those objects that exist."""
+        request = "".join(f"{blob}\n" for blob in blobs).encode()
+        lines = self.text("cat-file", "--batch-check", "--buffer", stdin=request) if request else ""
+        found = (line.split() for line in lines.splitlines() if not line.endswith(" missing"))
+        return {blob: int(size) for blob, _, size in found}
+
+    def read_blobs(self, blobs: Iterable[str]) -> Iterator[bytes]:
+        """The bytes of each object id, in order. All must exist."""
+        remaining = iter(blobs)
+        while batch := list(islice(remaining, _BLOBS_PER_PROCESS)):
+            output = self.run("cat-file", "--batch", "--buffer", stdin="\n".join(batch).encode() + b"\n")
+            position = 0
+            for blob in batch:
+                start = output.index(b"\n", position) + 1
+                size = output[position:start].split()[-1]
+                if not size.isdigit():
+                    raise GitFailed("cat-file", f"object {blob} is missing from {self.folder}")
+                position = start + int(size) + 1
+                yield output[start : position - 1]
+
+
+def _end_session(process: subprocess.Popen[bytes]) -> None:
+    """SIGTERM first, so that git removes its lock files."""
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, ending)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(1)

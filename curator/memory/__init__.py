@@ -1,0 +1,1 @@
+"""Claims, records, plans, the fold and rendering. Pure: no I/O."""

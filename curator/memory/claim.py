@@ -1,0 +1,90 @@
+"""A claim as the fold leaves it. Hooks load this module, so it imports nothing."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ACTIVE = "active"
+UNCONFIRMED = "UNCONFIRMED"
+SUPERSEDED = "superseded"
+ARCHIVED = "archived"
+CURRENT = (ACTIVE, UNCONFIRMED)
+SHORT_ID = 10
+
+
+class Claim:
+    """Most claims leave most fields at these defaults, and only the others are stored."""
+
+    id: str
+    text: str
+    state: str
+    reason: str = ""  # Why it is UNCONFIRMED or retired.
+    cause: str = ""  # Of UNCONFIRMED: unverified, broken, expired, demoted (by a curator) or contested.
+    kind: str = "fact"
+    topic: str = "general"
+    scope: str = "project"
+    project: str = ""  # Where it was found, after aliases. It limits relevance only if scope is project.
+    host: str = ""  # Where it was found. It limits relevance only if scope is host.
+    key: str = ""
+    detail: str = ""
+    when: str = ""
+    tier: int = 2
+    aliases: tuple[str, ...] | list[str] = ()
+    valid_until: str = ""  # A date, inclusive, UTC.
+    evidence: tuple[dict[str, Any], ...] | list[dict[str, Any]] = ()
+    evidence_host: str = ""
+    rule: dict[str, Any] | None = None
+    submission: str = ""
+    submitted_by: str = ""
+    replaced_by: str = ""
+    created_at: str = ""
+    decided_by: str = ""  # These four tell of the record that gave it its state.
+    decided_on: str = ""
+    decided_at: str = ""
+    record: str = ""  # Its path in the store.
+    verified_at: str = ""  # These three tell of the last time it was verified.
+    verified_on: str = ""
+    verified_how: str = ""  # The curator's words; empty when the checks held.
+    revision: str = ""  # The project's commit at which its evidence was last judged.
+    disputes: tuple[str, ...] | list[str] = ()  # The conflicts that it is part of, as `kind:subject`.
+    masked: bool = False  # A secret finding is hidden in its text on this machine.
+
+    def __init__(self, **fields: Any) -> None:
+        self.__dict__ = fields
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Claim) and self.as_json() == other.as_json()
+
+    def __repr__(self) -> str:
+        return f"Claim({self.__dict__!r})"
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:SHORT_ID]
+
+    @property
+    def is_current(self) -> bool:
+        return self.state in CURRENT
+
+    @property
+    def audience(self) -> str:
+        """Who it is relevant to: `project:<name>`, `host:<name>`, `global` or `user`."""
+        return audience_of(self.scope, self.project, self.host)
+
+    def replace(self, **fields: Any) -> Claim:
+        return Claim(**{**self.__dict__, **fields})
+
+    def as_json(self) -> dict[str, Any]:
+        fields = ((name, getattr(self, name)) for name in Claim.__annotations__)
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
+
+
+def audience_of(scope: str, project: str, host: str) -> str:
+    return {"project": f"project:{project}", "host": f"host:{host}"}.get(scope, scope)
+
+
+def audiences(project: str, host: str) -> tuple[str, ...]:
+    """Every audience that an agent working on this project and host belongs to."""
+    return (f"project:{project}", f"host:{host}", "global", "user")

@@ -1,0 +1,1 @@
+"""The SQLite cache, search, and what to show an agent."""

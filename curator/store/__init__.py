@@ -1,0 +1,1 @@
+"""The git repository: transaction, lock, lease, sync and audit."""

@@ -70,19 +70,19 @@ class GitFailed(Unavailable):
 class Git:
     def __init__(self, folder: str, *, keep_environment: bool = False) -> None:
         self.folder = folder
-        self._environment: dict[str, str | None] = dict(_HEADLESS)
-        if not keep_environment:
-            self._environment |= dict.fromkeys(_REPOSITORY_VARIABLES)
+        inherited = [] if keep_environment else [name for name in _REPOSITORY_VARIABLES if name in os.environ]
+        # GitPython can add variables but not remove them.
+        self._program = ["env", *(f"-u{name}" for name in inherited), "git"] if inherited else ["git"]
 
     def run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> bytes:
         """Standard output, or GitFailed. Give a timeout to whatever may touch the network."""
         options = [word for setting in _CONFIG for word in ("-c", setting)]
         # GitPython falls back to the current folder when its own is missing; -C fails instead.
         handle = gitpython.Git().execute(  # type: ignore[call-overload]
-            ["git", "-C", self.folder, *options, *arguments],
+            [*self._program, "-C", self.folder, *options, *arguments],
             as_process=True,
             istream=subprocess.PIPE,
-            env=self._environment,
+            env=_HEADLESS,
             # A new session has no terminal for ssh to prompt on, and can be ended as a whole.
             start_new_session=timeout is not None,
         )

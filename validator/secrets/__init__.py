@@ -1,0 +1,105 @@
+"""The secret gate: find credentials in text, and mask them.
+
+Hooks load this package, so it imports little: a detector is compiled, and detect-secrets is
+imported, only when the text holds something that detector could match.
+"""
+
+from __future__ import annotations
+
+from validator.secrets import vendors
+from validator.secrets.plain import Plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from validator.secrets.detector import Detector, Hit
+
+__all__ = ["MASK", "Finding", "mask", "scan"]
+
+MASK = "[secret]"
+_MASKING_ROUNDS = 8
+
+
+class Finding:
+    """Where a secret is and what kind it is. It never holds the value."""
+
+    __slots__ = ("end", "fingerprint", "kind", "line", "start")
+
+    def __init__(self, kind: str, line: int, start: int, end: int, fingerprint: str) -> None:
+        self.kind = kind
+        self.line = line
+        self.start = start
+        self.end = end
+        self.fingerprint = fingerprint
+
+    def _fields(self) -> tuple[str, int, int, int, str]:
+        return self.kind, self.line, self.start, self.end, self.fingerprint
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Finding) and self._fields() == other._fields()
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+    def __repr__(self) -> str:
+        return f"Finding({self.kind!r}, line={self.line}, start={self.start}, end={self.end})"
+
+
+def scan(text: str, allowed: Collection[str] = ()) -> list[Finding]:
+    """The secrets in `text`, in order and never overlapping, less those whose fingerprint is allowed."""
+    plain = Plain(text)
+    hits = [
+        (start, end, rank, kind)
+        for rank, detector in enumerate(_triggered(plain))
+        for start, end, kind in detector.find(plain)
+    ]
+    findings = []
+    line, counted = 1, 0
+    for start, end, kind in _merged(hits):
+        fingerprint = _fingerprint(plain.text[start:end])
+        if fingerprint not in allowed:
+            start, end = plain.original_span(start, end)
+            line += text.count("\n", counted, start)
+            counted = start
+            findings.append(Finding(kind, line, start, end, fingerprint))
+    return findings
+
+
+def mask(text: str, allowed: Collection[str] = ()) -> str:
+    """`text` with each secret replaced by `[secret]`. The result scans clean."""
+    # Taking a value out can bring another within reach of a label, hence the rounds.
+    for _ in range(_MASKING_ROUNDS):
+        findings = scan(text, allowed)
+        if not findings:
+            return text
+        starts = [0, *(finding.end for finding in findings)]
+        ends = [*(finding.start for finding in findings), len(text)]
+        text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    return MASK
+
+
+def _triggered(plain: Plain) -> list[Detector]:
+    """The detectors that could match, those that name a secret most exactly first."""
+    return vendors.triggered(plain)
+
+
+def _merged(hits: list[tuple[int, int, int, str]]) -> list[Hit]:
+    """Join overlapping hits, so that no part of a value is left out. The best rank names the kind."""
+    merged: list[tuple[int, int, int, str]] = []
+    for start, end, rank, kind in sorted(hits):
+        if merged and start < merged[-1][1]:
+            start, earlier_end, earlier_rank, earlier_kind = merged.pop()
+            end = max(end, earlier_end)
+            rank, kind = min((rank, kind), (earlier_rank, earlier_kind))
+        merged.append((start, end, rank, kind))
+    return [(start, end, kind) for start, end, _, kind in merged]
+
+
+def _fingerprint(value: str) -> str:
+    from hashlib import sha256
+
+    # A key block is the same key however it is wrapped, indented, quoted or escaped.
+    if value.startswith("-----"):
+        value = value.replace("\\n", "").replace("\\r", "").replace(">", "")
+    return sha256("".join(value.split()).encode(errors="surrogatepass")).hexdigest()

@@ -1,0 +1,52 @@
+"""Text as a reader sees it, with the way back to offsets in the original."""
+
+from __future__ import annotations
+
+from validator.secrets.detector import compiled
+
+_INVISIBLE = "\xad\u034f\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
+_INVISIBLE += "\u2060\u2061\u2062\u2063\u2064\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
+# Invisible characters, terminal colours, and the backslashes of Markdown and JSON escapes.
+_UNSEEN = rf"""[{_INVISIBLE}]+|\x1b\[[0-9;]{{0,20}}m|\\{{1,3}}(?=[-_*.+=/"'`#!~|&$\[\]()])"""
+# One character for one, so that offsets hold. A dotted capital I would grow in lower case.
+_LOOKALIKES = str.maketrans("‘’“”「」\xa0\u202f\u3000\u2010\u2011İ", '\'\'""""   --I')
+_LOOKALIKES.update({0xFEE0 + code: code for code in range(0x21, 0x7F)})
+
+_TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+/=:~"
+_TOKENS_ONLY = bytes(byte if byte in _TOKEN_BYTES else 32 for byte in range(256))
+SHORTEST_TOKEN = 19
+
+
+class Plain:
+    """`text` is what detectors read, and `lower` is the same in lower case, at the same offsets.
+
+    `long_words` holds the runs of token characters that are long enough to be a token.
+    """
+
+    __slots__ = ("_gaps", "_removed", "long_words", "lower", "text")
+
+    def __init__(self, original: str) -> None:
+        self._gaps: list[int] = []
+        self._removed = [0]
+        text = original if original.isascii() else original.translate(_LOOKALIKES)
+        if "\\" in text or "\x1b" in text or not (text.isascii() or set(_INVISIBLE).isdisjoint(text)):
+            text = self._without_unseen(text)
+        self.text = text
+        self.lower = text.lower()
+        words = text.encode("ascii", "replace").translate(_TOKENS_ONLY).split()
+        self.long_words = b" ".join([word for word in words if len(word) >= SHORTEST_TOKEN]).decode()
+
+    def _without_unseen(self, text: str) -> str:
+        unseen = compiled(_UNSEEN)
+        for match in unseen.finditer(text):
+            self._gaps.append(match.start() - self._removed[-1])
+            self._removed.append(self._removed[-1] + len(match[0]))
+        return unseen.sub("", text)
+
+    def original_span(self, start: int, end: int) -> tuple[int, int]:
+        from bisect import bisect_left, bisect_right
+
+        return (
+            start + self._removed[bisect_right(self._gaps, start)],
+            end + self._removed[bisect_left(self._gaps, end)],
+        )

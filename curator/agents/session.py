@@ -1,0 +1,88 @@
+"""Which claims an agent's session has in its context. Compaction drops them."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from curator.machine.gitfiles import read_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from curator.agents.event import Event
+    from curator.memory.claim import Claim
+
+_FOLDER = "shown"
+_DAY = 86_400
+_KEEP_DAYS = 30
+
+
+class Shown:
+    """A claim whose state has changed since it was shown counts as new, so the agent learns of it."""
+
+    def __init__(self, event: Event) -> None:
+        self._path = _path(event)
+        self._marks = set(read_text(self._path).split()) if self._path else set()
+
+    def __contains__(self, claim: Claim) -> bool:
+        return _mark(claim) in self._marks
+
+    def __bool__(self) -> bool:
+        return bool(self._marks)
+
+    def add(self, claims: Iterable[Claim]) -> None:
+        marks = "".join(f"{_mark(claim)}\n" for claim in claims)
+        if not (marks and self._path):
+            return
+        try:
+            if not self._marks:
+                os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            with open(self._path, "ab", buffering=0) as file:
+                file.write(marks.encode())
+        except OSError:
+            pass  # On a read-only file system a claim may be shown twice.
+
+
+def handle(event: Event) -> None:
+    """PreCompact. A subagent gets no SessionStart after it, so this is the one sign that it forgot."""
+    forget(event)
+
+
+def forget(event: Event) -> None:
+    if path := _path(event):
+        _remove(path)
+
+
+def remove_old_sessions(event: Event) -> None:
+    """At most once a day, since it looks at every file."""
+    stamp = event.store.local(_FOLDER, ".swept")
+    try:
+        if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < _DAY:
+            return
+        open(stamp, "wb").close()
+        for entry in list(os.scandir(os.path.dirname(stamp))):
+            if time.time() - entry.stat().st_mtime > _KEEP_DAYS * _DAY:
+                _remove(entry.path)
+    except OSError:
+        pass  # No session yet, or a read-only file system.
+
+
+def _path(event: Event) -> str:
+    """Empty if the event is to leave no state."""
+    if event.probe or not event.session:
+        return ""
+    name = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in event.session)
+    return event.store.local(_FOLDER, name[-200:])
+
+
+def _mark(claim: Claim) -> str:
+    return f"{claim.short_id}:{claim.state}"
+
+
+def _remove(path: str) -> None:
+    try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
+        os.unlink(path)
+    except OSError:
+        pass

@@ -1,0 +1,190 @@
+"""Checks claims' evidence against this machine's checkouts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from curator.evidence.branch import DefaultBranch, newest_default
+from curator.evidence.command import Commands
+from curator.evidence.kinds import (
+    CHECKABLE,
+    checks_once_held,
+    has_checkable_evidence,
+    is_on_another_host,
+    kind_of,
+    label_of,
+    same_host,
+)
+from curator.evidence.outcome import BROKEN, HOLDS, REFERENCE, UNSEEN, Check, Verdict
+from curator.evidence.view import CannotSee
+from curator.evidence.worktree import Folder, WorkTree
+from curator.machine.location import Store
+from curator.machine.progress import tracked
+from curator.machine.projects import Project, identify, known_roots
+from curator.memory.claim import Claim
+from curator.memory.text import one_line
+
+if TYPE_CHECKING:
+    from curator.evidence.kinds import Evidence
+
+_BATCH = 1000
+
+
+class Checkouts:
+    """All that this machine has of one project."""
+
+    def __init__(self, projects: list[Project], host: str, patience_days: int) -> None:
+        self.folders = [WorkTree(each) if each.git_dir else Folder(each.root) for each in projects]
+        self.trees = [folder for folder in self.folders if isinstance(folder, WorkTree)]
+        tip = newest_default(self.trees)
+        self.branch = DefaultBranch(tip, self.trees, host, patience_days) if tip else None
+        self.revision = tip.commit if tip else ""
+
+
+class Checker:
+    """Sees each file as it was when first read, so make a new one for each command.
+
+    With `default_branch`, only that branch is judged. Without, evidence also holds if it does in a work tree,
+    and the checkout around the folder `prefer` is tried first.
+    """
+
+    def __init__(
+        self, store: Store, aliases: Mapping[str, str], *, default_branch: bool = False, prefer: str = ""
+    ) -> None:
+        self._store = store
+        self._aliases = aliases
+        self._default_branch = default_branch
+        self._prefer = prefer
+        self._host = store.host
+        self._settings = store.settings
+        self._commands = Commands(self._settings["allowed_commands"], self._settings["command_timeout"])
+        self._checkouts: dict[str, Checkouts] = {}
+        self._verdicts: dict[tuple[str, ...], Verdict] = {}
+
+    def check(self, claim: Claim) -> Verdict:
+        key = _question(claim)
+        if key not in self._verdicts:
+            judged = [self._check_item(claim, item) for item in claim.evidence]
+            revisions = [revision for _, revision in judged if revision]
+            # Evidence from unmerged work ties the claim to that work.
+            unmerged = [each for each in revisions if each != self.checkouts(claim.project).revision]
+            self._verdicts[key] = Verdict(
+                [check for check, _ in judged], next(iter(unmerged + revisions), "")
+            )
+        return self._verdicts[key]
+
+    def check_all(self, claims: Iterable[Claim]) -> dict[str, Verdict]:
+        claims = list(claims)
+        verdicts = {}
+        for number, claim in enumerate(tracked(claims, "Checking evidence", len(claims))):
+            if number % _BATCH == 0:
+                self._prefetch(claims[number : number + _BATCH])
+            verdicts[claim.id] = self.check(claim)
+        return verdicts
+
+    def checkouts(self, project: str) -> Checkouts:
+        name = self._aliases.get(project, project)
+        if name not in self._checkouts:
+            self._checkouts[name] = Checkouts(
+                self._roots.get(name, []), self._host, self._settings["expiry_days"]
+            )
+        return self._checkouts[name]
+
+    @cached_property
+    def _roots(self) -> dict[str, list[Project]]:
+        roots: dict[str, list[Project]] = {}
+        for name, projects in known_roots(self._store).items():
+            roots.setdefault(self._aliases.get(name, name), []).extend(projects)
+        if self._prefer and any(len(projects) > 1 for projects in roots.values()):
+            preferred = identify(self._prefer).root
+            for projects in roots.values():
+                projects.sort(key=lambda project: project.root != preferred)
+        return roots
+
+    def _prefetch(self, claims: list[Claim]) -> None:
+        by_project: dict[str, list[Claim]] = {}
+        for claim in claims:
+            is_ours = has_checkable_evidence(claim) and not is_on_another_host(claim, self._host)
+            if is_ours and _question(claim) not in self._verdicts:
+                by_project.setdefault(claim.project, []).append(claim)
+        for project, its_claims in by_project.items():
+            if branch := self.checkouts(project).branch:
+                branch.prefetch(its_claims, with_history=self._default_branch)
+
+    def _check_item(self, claim: Claim, item: Evidence) -> tuple[Check, str]:
+        """The outcome, and the commit that it was found at."""
+        kind = kind_of(item)
+        if kind not in CHECKABLE:
+            return Check(label_of(item), REFERENCE, "verifies nothing"), ""
+        try:
+            if is_on_another_host(claim, self._host):
+                raise CannotSee(f"the evidence is on host {one_line(claim.evidence_host)}")
+            checkouts = self.checkouts(claim.project)
+            if kind == "command":
+                return Check(label_of(item), *self._judge_command(claim, item, checkouts)), checkouts.revision
+            if not checkouts.folders:
+                raise CannotSee(f"no checkout of {one_line(claim.project) or 'its project'} is known here")
+            if not self._default_branch:
+                return _check_anywhere(claim, item, checkouts)
+            if checkouts.branch:
+                return checkouts.branch.check(claim, item), checkouts.revision
+            if checkouts.trees:
+                raise CannotSee("the default branch is unknown; `git remote set-head origin --auto` names it")
+            self._require_its_host(claim)
+            return checkouts.folders[0].check(item), ""
+        except CannotSee as why:
+            return Check(label_of(item), UNSEEN, str(why)), ""
+
+    def _judge_command(self, claim: Claim, item: Evidence, checkouts: Checkouts) -> tuple[str, str]:
+        self._require_its_host(claim)
+        arguments, expected = [str(word) for word in item["command"]], str(item.get("contains") or "")
+        if not checkouts.folders:
+            if claim.revision and claim.scope == "project":
+                raise CannotSee(f"no checkout of {one_line(claim.project)} is known here")
+            return self._commands.run(arguments).judge(expected)
+        if not self._default_branch or not checkouts.trees:
+            return self._commands.run(arguments, checkouts.folders[0].root).judge(expected)
+        for tree in checkouts.trees:
+            if tree.repository.is_clean_at(checkouts.revision):
+                return self._commands.run(arguments, tree.root).judge(expected)
+        # An answer that is the same in an empty folder owes nothing to unmerged work.
+        run = self._commands.run(arguments, checkouts.trees[0].root)
+        if run.status or run != self._commands.run(arguments):
+            raise CannotSee("it needs a clean checkout of the default branch")
+        return run.judge(expected)
+
+    def _require_its_host(self, claim: Claim) -> None:
+        """Commands and plain folders differ between hosts, and none is the newer. So one host judges."""
+        if claim.evidence_host:
+            return
+        host = claim.host if claim.scope == "host" else ""
+        if not host and self._default_branch and claim.cause != "expired":
+            host = claim.verified_on
+        if host and not same_host(host, self._host):
+            raise CannotSee(f"it is checked on host {one_line(host)}")
+
+
+def _question(claim: Claim) -> tuple[str, ...]:
+    """Claims that are not promoted yet may have no id, and a curator may change their evidence."""
+    return (
+        *(repr(claim.evidence), claim.project, claim.evidence_host, claim.host, claim.scope, claim.kind),
+        *(getattr(claim, "state", ""), claim.cause, claim.revision, claim.decided_at, claim.decided_on),
+        *(claim.verified_at, claim.verified_on, claim.verified_how),
+    )
+
+
+def _check_anywhere(claim: Claim, item: Evidence, checkouts: Checkouts) -> tuple[Check, str]:
+    was_tracked = checks_once_held(claim)
+    failures = []
+    if checkouts.branch:
+        failures.append(checkouts.branch.tip.check(item, was_tracked))
+        if failures[0].result == HOLDS:
+            return failures[0], checkouts.revision
+    for folder in checkouts.folders:
+        check = folder.check(item, was_tracked)
+        if check.result == HOLDS:
+            return check, folder.repository.head if isinstance(folder, WorkTree) else ""
+        failures.append(check)
+    return next((check for check in failures if check.result == BROKEN), failures[-1]), checkouts.revision

@@ -1,0 +1,107 @@
+"""Runs command evidence: only from the allow-list, without a shell or credentials, and not for long."""
+
+from __future__ import annotations
+
+import os
+import select
+import shlex
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from curator.evidence.outcome import BROKEN, HOLDS
+from curator.evidence.view import CannotSee
+
+# Version managers find their programs through HOME.
+_KEPT_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TMPDIR", "TZ")
+_MOST_OUTPUT = 2**20
+
+
+class Run(NamedTuple):
+    status: int
+    output: str
+
+    def judge(self, contains: str) -> tuple[str, str]:
+        if self.status:
+            return BROKEN, f"it ended with status {self.status}"
+        if " ".join(contains.split()) not in self.output:
+            return BROKEN, "its output lacks the expected text"
+        return HOLDS, ""
+
+
+class Commands:
+    def __init__(self, allowed: Iterable[str | list[str]], timeout: float) -> None:
+        self._allowed = [_arguments(line) for line in allowed]
+        self._timeout = timeout
+        self._runs: dict[tuple[str, ...], Run | str] = {}
+
+    def run(self, arguments: list[str], folder: str = "") -> Run:
+        """Runs it once, in `folder` or else in an empty one. May raise CannotSee."""
+        if arguments not in self._allowed:
+            raise CannotSee("it is not in this machine's allowed_commands")
+        key = (folder, *arguments)
+        if key not in self._runs:
+            try:
+                with tempfile.TemporaryDirectory(prefix="curate-", ignore_cleanup_errors=True) as empty:
+                    self._runs[key] = _run(arguments, folder or empty, self._timeout)
+            except CannotSee as why:
+                self._runs[key] = str(why)
+        run = self._runs[key]
+        if isinstance(run, str):
+            raise CannotSee(run)
+        return run
+
+
+def _arguments(line: str | list[str]) -> list[str]:
+    try:
+        return line if isinstance(line, list) else shlex.split(str(line))
+    except ValueError:
+        return []
+
+
+def _run(arguments: list[str], folder: str, timeout: float) -> Run:
+    try:
+        process = subprocess.Popen(
+            arguments,
+            cwd=folder,
+            env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except (OSError, ValueError):
+        # A background run has another PATH, so this is no proof that the program is gone.
+        raise CannotSee("the program cannot be started here") from None
+    with process:
+        try:
+            output = _read_to_end(process, time.monotonic() + timeout)
+        except subprocess.TimeoutExpired:
+            raise CannotSee(f"it did not end within {timeout:g} seconds") from None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if process.returncode < 0:
+        raise CannotSee("it was killed")
+    return Run(process.returncode, " ".join(output.decode(errors="replace").split()))
+
+
+def _read_to_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
+    assert process.stdout
+    output = bytearray()
+    while (left := deadline - time.monotonic()) > 0:
+        ended = process.poll() is not None
+        if select.select([process.stdout], [], [], 0 if ended else min(left, 0.1))[0]:
+            if not (chunk := os.read(process.stdout.fileno(), 2**16)):
+                break
+            output += chunk
+            if len(output) > _MOST_OUTPUT:
+                raise CannotSee(f"it printed more than {_MOST_OUTPUT >> 20} MB")
+        elif ended:  # A child that it left behind holds the pipe open.
+            break
+    process.wait(max(left, 0))
+    return bytes(output)

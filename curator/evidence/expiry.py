@@ -1,0 +1,46 @@
+"""When a claim is too old to be stated as fact."""
+
+from __future__ import annotations
+
+import time
+
+from curator.evidence.kinds import has_checkable_evidence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from curator.memory.claim import Claim
+
+DAY = 86400
+
+
+def timestamp(seconds: float) -> str:
+    """As records spell it. Such timestamps sort as text, so hooks need not load datetime."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(seconds, 0)))
+
+
+class Expiry:
+    """Each method gives the reason, or "". With `days` at 0, only `valid_until` ends a claim."""
+
+    def __init__(self, days: int, now: float | None = None) -> None:
+        now = time.time() if now is None else now
+        self._days = days
+        self._today = timestamp(now)[:10]
+        self._oldest = timestamp(now - days * DAY) if days > 0 else ""
+
+    def reason(self, claim: Claim) -> str:
+        if ended := self.ended(claim):
+            return ended
+        lapsed = self.lapsed(claim)
+        return lapsed if lapsed and not has_checkable_evidence(claim) else ""
+
+    def ended(self, claim: Claim) -> str:
+        return (
+            f"expired: it was valid until {claim.valid_until}" if "" < claim.valid_until < self._today else ""
+        )
+
+    def lapsed(self, claim: Claim) -> str:
+        """For a fact that no check vouches for."""
+        verified = claim.verified_at or claim.decided_at
+        if claim.kind == "fact" and "" < verified < self._oldest:
+            return f"expired: last verified on {verified[:10]}, more than {self._days} days ago"
+        return ""

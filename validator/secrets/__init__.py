@@ -6,14 +6,14 @@ imported, only when the text holds something that detector could match.
 
 from __future__ import annotations
 
-from validator.secrets import vendors
+from validator.secrets.catalog import triggered
 from validator.secrets.plain import Plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from validator.secrets.detector import Detector, Hit
+    from validator.secrets.detector import Hit
 
 __all__ = ["MASK", "Finding", "mask", "scan"]
 
@@ -51,7 +51,7 @@ def scan(text: str, allowed: Collection[str] = ()) -> list[Finding]:
     plain = Plain(text)
     hits = [
         (start, end, rank, kind)
-        for rank, detector in enumerate(_triggered(plain))
+        for rank, detector in enumerate(triggered(plain))
         for start, end, kind in detector.find(plain)
     ]
     findings = []
@@ -77,11 +77,6 @@ def mask(text: str, allowed: Collection[str] = ()) -> str:
         ends = [*(finding.start for finding in findings), len(text)]
         text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
     return MASK
-
-
-def _triggered(plain: Plain) -> list[Detector]:
-    """The detectors that could match, those that name a secret most exactly first."""
-    return vendors.triggered(plain)
 
 
 def _merged(hits: list[tuple[int, int, int, str]]) -> list[Hit]:

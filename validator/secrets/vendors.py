@@ -180,11 +180,3 @@ _OWN = [
 ]
 
 DETECTORS = _STOCK + _OWN
-_BY_TRIGGER = [(trigger, token) for token in DETECTORS for trigger in token.triggers]
-
-
-def triggered(plain: Plain) -> list[Detector]:
-    words = plain.long_words
-    if not words:
-        return []
-    return list({token: None for trigger, token in _BY_TRIGGER if trigger in words})

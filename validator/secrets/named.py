@@ -1,0 +1,218 @@
+"""Values that a name beside them gives away: in settings, code, options, tables and sentences."""
+
+from __future__ import annotations
+
+from validator.secrets import labels, passwords, values
+from validator.secrets.detector import Detector, compiled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from validator.secrets.detector import Hit
+    from validator.secrets.plain import Plain
+
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+_NAME_END = "(?:" + "|".join(labels.STEMS) + r")[\w-]{0,40}"
+_ASSIGNS = r"""["'`*\]]{0,3}[ \t]{0,40}(?::=|=>|===?|\?=|: ?\w{3,9} =|[:=](?!:))(?:\*\*(?= ))?[ \t]{0,40}"""
+# A name and a value that are two fields: XML, a call's arguments, a Kubernetes variable.
+_PAIRS = (
+    r"""["']? (?i:value)=|["']?,?\s{1,40}"?value"?: ?|["'], ?(?=["'])|\((?=["'])"""
+    r"|>\s{0,40}(?:<!\[CDATA\[|<string>|<value>)?|</key>\s{0,40}<string>"
+)
+_NEXT_LINE = r"(?:[|>][-+]?)?\r?\n(?:\s{0,9}```\w{0,9}\r?\n)?[ \t]{0,40}(?:- |value: )?"
+_VERBS = (
+    "is|was|has|been|be|now|still|set|reset|changed|rotated|updated|to|currently|just|remains|as|value|of"
+)
+_ENGLISH = (
+    rf"""["'`*]{{0,3}}(?: \([^()\n]{{1,40}}\))?(?:(?: (?:{_VERBS})\b){{0,5}}(?: ?[:=,]| ?->| [-|—–→])?"""
+    r"|(?: (?:for|of|on|in|at|to|we|I|you|used|from)(?: [^\s,;]{0,40}[^\s,;.:]){1,6}?(?: (?:is|was|to)\b:?|:)))"
+)
+_CHINESE = r"[`*]{0,2} ?(?:[^\x00-\x7f。]{0,8}(?:[是为為成到用:=はー는]|です))?:? ?"
+_QUOTED = r"""[br]?(?:"{1,3}([^"\n]+)"|'{1,3}([^'\n]+)'|`([^`\n]+)`|\*\*([^*\s]+)\*\*)"""
+# Up to a space, a quote, another script, an escaped line end, or the next field.
+_BARE = r"""["']?((?:(?![&;,?][\w-]{1,40}[=:]|\\[nr]|</|\]\]>)[!#-&(-_a-~\xc0-\u052f])++)"""
+_SCHEME = r"""["'`]?(?i:bearer|basic|token|bot|apikey|api-key|key|ssws|splunk|oauth|negotiate|ntlm) +"""
+_LONG_VALUE = 128
+
+
+class Value:
+    """The word or quoted string at one place in a text."""
+
+    __slots__ = ("end", "quoted", "start", "text")
+
+    def __init__(self, text: str, position: int) -> None:
+        quoted = text.startswith(('"', "'", "`", "**", 'b"', "b'", 'r"', "r'"), position)
+        match = compiled(_QUOTED).match(text, position) if quoted else None
+        self.quoted = bool(match)
+        match = match or compiled(_BARE).match(text, position)
+        self.start = match.start(match.lastindex or 0) if match else position
+        found = match[match.lastindex or 0] if match else ""
+        self.text = found if self.quoted else without_punctuation(found)
+        self.end = self.start + len(self.text)
+
+
+def without_punctuation(word: str) -> str:
+    """A word less what belongs to the sentence or the brackets around it."""
+    closers = "".join(closer for opener, closer in ("()", "[]", "{}", "<>") if opener not in word)
+    if word.endswith("..."):
+        return word
+    return word.rstrip(".,;:?|\\" + closers).removesuffix("**") if word.strip("*") else word
+
+
+class NamedValue(Detector):
+    triggers = labels.STEMS
+
+    def find(self, plain: Plain) -> Iterator[Hit]:
+        text, position = plain.text, 0
+        while match := compiled(_NAME_END).search(plain.lower, position):
+            start, position = match.span()
+            if not match[0].isascii():
+                position = start + len(match[0].rstrip(_NAME_CHARACTERS))
+            if not _has_promise(text, position):
+                continue
+            lead = text[max(0, start - 60) : start]
+            before = lead.rstrip(_NAME_CHARACTERS)
+            name = lead[len(before) :] + text[start:position]
+            kind = labels.kind_of(name, before[:-1].rpartition(" ")[2] if before.endswith(" ") else "")
+            if not kind:
+                continue
+            for value, is_secret in _readings(text, position, kind, name, before):
+                if is_secret:
+                    yield value.start, value.end, kind
+                # Reading a long value again for each name inside it would be quadratic.
+                if is_secret or (len(value.text) > _LONG_VALUE and not value.quoted):
+                    position = value.end
+                    break
+
+
+def _has_promise(text: str, position: int) -> bool:
+    """Plain words in lower case follow most mentions of a key or a token, and are no value."""
+    ahead = text[position : position + 120]
+    return bool(compiled(r"[^a-zA-Z ,.-]|[a-z][A-Z]|[a-zA-Z-]{16}|^ +\S+$").search(ahead))
+
+
+def _readings(text: str, position: int, kind: str, name: str, before: str) -> Iterator[tuple[Value, bool]]:
+    """Each way to read a value after a name, with whether that value is a secret."""
+    if link := compiled(_ASSIGNS).match(text, position):
+        yield from _assigned(text, link.end(), kind, name, before, link[0])
+        return
+    if kind == labels.POSSIBLE and name.islower() and name.isalpha() and name != "key":
+        return
+    if text[position : position + 1] != " " and (link := compiled(_PAIRS).match(text, position)):
+        value = Value(text, link.end())
+        is_listed = link[0].rstrip().endswith((",", "(")) or (link[0][0] == ">" and before[-1:] != "<")
+        yield value, _in_prose(value, kind, name) if is_listed else _is_set(value, kind, name, literal=True)
+    if link := compiled(r"[ \t]{1,40}").match(text, position):
+        value = Value(text, link.end())
+        if name.startswith("--") or name in ("requirepass", "masterauth", "-storepass", "-keypass"):
+            is_last = compiled(r"""[ \t]*(?:$|[`"'\r]| -|\\)""").match(text, value.end)
+            if value.quoted or is_last:
+                yield value, _is_set(value, kind, name, literal=True)
+        yield value, _in_prose(value, kind, name)
+    yield from _said(text, position, kind, name)
+
+
+def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Value, bool]]:
+    links = [
+        compiled(_ENGLISH + r"(?: |(?<=:)\s{1,9}(?:```\w{0,9}\n)?)(?![a-z]{1,9} )").match(text, position)
+    ]
+    links.append(compiled(_ENGLISH + r"(?<= is|was| to|..:) (?!the |a )").match(text, position))
+    if not (name + text[position : position + 4]).isascii():
+        links.append(compiled(_CHINESE).match(text, position))
+    for link in filter(None, links):
+        value = Value(text, link.end())
+        is_quoted_word = kind == labels.PASSWORD and value.quoted and link[0].endswith((" is ", "是", "为"))
+        if is_quoted_word and not values.is_code(value.text):
+            yield value, " " in value.text and passwords.is_assigned_password(value.text)
+            yield value, passwords.is_chosen_word(value.text)
+        yield value, _in_prose(value, kind, name)
+
+
+def _assigned(
+    text: str, position: int, kind: str, name: str, before: str, link: str
+) -> Iterator[tuple[Value, bool]]:
+    if text[position : position + 1] in "|>\r\n" and (below := compiled(_NEXT_LINE).match(text, position)):
+        value = Value(text, below.end())
+        is_alone = compiled(r"""["']?[ \t\r]*$""").match(text, value.end)
+        yield value, bool(is_alone) and _in_prose(value, kind, name)
+        return
+    if kind != labels.POSSIBLE and (scheme := compiled(_SCHEME).match(text, position)):
+        value = Value(text, scheme.end())
+        yield value, passwords.is_token(value.text, 8) or passwords.stands_out(value.text)
+        return
+    value = Value(text, position)
+    if value.quoted and value.text[0] in " ),":
+        return
+    if before.endswith("/") and link == ":" and kind == labels.PASSWORD:
+        return  # /etc/passwd:12
+    is_variable = link == "=" and (name.isupper() or name[0] == "-" or before.endswith((";", "&", "?")))
+    is_literal = (value.quoted and text[value.end] != "`") or is_variable
+    yield value, _is_set(value, kind, name, literal=is_literal)
+    if kind == labels.PASSWORD and not value.quoted and not before.rpartition("\n")[2].strip(" \t-*"):
+        is_last = compiled(r"[ \t\r]*$| +#").match(text, value.end)
+        yield value, bool(is_last) and _is_plain_word(value.text) and passwords.is_chosen_word(value.text)
+
+
+def _is_plain_word(word: str) -> bool:
+    return word.replace("-", "").isalpha() and word.islower() and word.count("-") != 1
+
+
+def _is_set(value: Value, kind: str, name: str, *, literal: bool) -> bool:
+    """`literal` says that the syntax leaves no doubt that this is the value, and not code or prose."""
+    word = value.text
+    if kind == labels.PASSWORD and literal:
+        is_call = not value.quoted and not word.isalpha() and "_" not in word[:1] and values.is_code(word)
+        return not is_call and passwords.is_assigned_password(word)
+    if kind == labels.POSSIBLE:
+        return _in_prose(value, kind, name)
+    return passwords.is_token(word) or (_is_chosen(word, kind, name) and passwords.stands_out(word))
+
+
+def _is_chosen(word: str, kind: str, name: str) -> bool:
+    """Whether a person could have made this value up. A lexer's token or a secret's name is not one."""
+    if kind == labels.PASSWORD:
+        return True
+    if word.isdigit() or len(word) < 8 or name.lower() == "token":
+        return False
+    return name.isupper() or not (word.islower() and word.count("-") + word.count("_") + word.count("/"))
+
+
+def _in_prose(value: Value, kind: str, name: str) -> bool:
+    word = value.text
+    if kind == labels.PASSWORD:
+        return passwords.stands_out(word)
+    if len(word) < 16:
+        return (
+            kind == labels.SECRET and not word.islower() and not word.isdigit() and passwords.stands_out(word)
+        )
+    # A bare "key" is often a claim's or a map's, and then an id or a digest is no secret.
+    if name.lower() in ("key", "keys") and kind == labels.POSSIBLE:
+        chunks = compiled("[A-Za-z0-9]+").findall(word)
+        if all(values.is_hex(chunk) or len(chunk) < 12 for chunk in chunks) or word.islower():
+            return False
+    return passwords.is_token(word, 16) and not word.lower().startswith(("sha256", "sha512", "pk_", "aaaa"))
+
+
+class TableColumn(Detector):
+    """The cells of a Markdown table under a heading such as Password."""
+
+    triggers = ("|",)
+
+    def find(self, plain: Plain) -> Iterator[Hit]:
+        text = plain.text
+        columns: dict[int, tuple[str, str]] = {}
+        last_end = -2
+        for row in compiled(r"^[^|\n]*\|.*").finditer(text):
+            is_heading, last_end = row.start() > last_end + 1, row.end()
+            if is_heading:
+                columns = {}
+            for index, cell in enumerate(compiled(r"[^|]+").finditer(text, *row.span())):
+                if is_heading:
+                    *_, before, name = ["", "", *cell[0].replace("*", " ").replace("`", " ").split()]
+                    if len(name) < 60 and (kind := labels.kind_of(name, before)):
+                        columns[index] = kind, name
+                elif index in columns and len(cell[0].split()) == 1:
+                    value = Value(cell[0], len(cell[0]) - len(cell[0].lstrip()))
+                    if _in_prose(value, *columns[index]):
+                        yield cell.start() + value.start, cell.start() + value.end, columns[index][0]

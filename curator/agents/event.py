@@ -31,6 +31,7 @@ class Event:
         self.agent = agent
         self.payload = payload
         self.settings = store.settings
+        self.host = store.host
         self.name = self.text("hook_event_name")
         self.cwd = self.text("cwd") or os.getcwd()
         # A subagent keeps its parent's session id, but has a context of its own.

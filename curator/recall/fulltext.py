@@ -1,8 +1,11 @@
-"""The full-text index of claims. Hooks load this module, so it imports little."""
+"""Keeps the full-text index of claims. `ranking` reads it."""
 
 from __future__ import annotations
 
-from curator.recall.words import words
+from collections import Counter
+
+from curator.recall.ranking import ALL_CLAIMS, RETIRED, Query, shelf_of, shelf_token
+from curator.recall.words import Terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,28 +15,88 @@ if TYPE_CHECKING:
     from curator.recall.cache import Cache
 
 SCHEMA = """
-CREATE VIRTUAL TABLE fulltext USING fts5(head, rest, tokenize = 'porter ascii', columnsize = 0);
+-- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
+-- condition and parts of identifiers, `rest` its detail, `minor` function words and its shelf.
+CREATE VIRTUAL TABLE fulltext USING fts5(
+    head, names, cues, near, rest, minor, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
+);
+
+-- How many claims on each shelf hold each term. FTS5 could tell only by walking all of them.
+CREATE TABLE terms (term TEXT, shelf INTEGER, claims INTEGER, PRIMARY KEY (term, shelf)) WITHOUT ROWID;
 """
 
 
 def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim | None]]) -> None:
     """Follow these changes, each (number, before, after), inside the writer's transaction."""
-    db.executemany("DELETE FROM fulltext WHERE rowid = ?", [(number,) for number, old, _ in changes if old])
-    rows = sorted((number, *_columns(new)) for number, _, new in changes if new)
-    db.executemany("INSERT INTO fulltext (rowid, head, rest) VALUES (?, ?, ?)", rows)
-
-
-def _columns(claim: Claim) -> tuple[str, str]:
-    head = " ".join([claim.text, claim.when, *claim.aliases])
-    return " ".join(words(head)), " ".join(words(f"{claim.topic} {claim.detail}"))
+    counts: dict[int, Counter[str]] = {}
+    removed, added = [], []
+    for number, before, after in changes:
+        if before and after and _indexed(before) == _indexed(after):
+            continue
+        if before:
+            # What was stored, since another version of Python may cut the same text differently.
+            for columns in db.execute("SELECT * FROM fulltext WHERE rowid = ?", [number]):
+                counts.setdefault(_shelf(before), Counter()).subtract(_counted(columns))
+            removed.append((number,))
+        if after:
+            columns = _columns(after)
+            if (shelf := _shelf(after)) not in counts:
+                counts[shelf] = Counter()
+            counts[shelf].update(_counted(columns))
+            added.append((number, *columns))
+    db.executemany("DELETE FROM fulltext WHERE rowid = ?", removed)
+    # FTS5 writes a new segment whenever a rowid is lower than the one before.
+    db.executemany(
+        "INSERT INTO fulltext (rowid, head, names, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(added)
+    )
+    _add_counts(db, [(term, shelf, n) for shelf in counts for term, n in counts[shelf].items() if n])
 
 
 def candidates(cache: Cache, text: str, limit: int) -> list[Claim]:
-    """Current claims that share the text's rarer words, best first."""
-    scores: dict[int, float] = {}
-    for word in list(dict.fromkeys(words(text)))[:60]:
-        rows = cache.column("SELECT rowid FROM fulltext(?) LIMIT 300", f'"{word}"')
-        for number in rows:
-            scores[number] = scores.get(number, 0) + 1 / len(rows) ** 0.3
-    best = sorted(scores, key=scores.__getitem__, reverse=True)[: limit * 3]
-    return [claim for number in best for claim in cache.claims("number = ? AND current", number)][:limit]
+    """Current claims of any project that share the text's rarer words, best first."""
+    return [hit.claim(cache) for hit in Query(cache, text).hits(limit)[:limit]]
+
+
+def _indexed(claim: Claim) -> tuple[object, ...]:
+    return (_shelf(claim), claim.text, list(claim.aliases), claim.topic, claim.when, claim.key, claim.detail)
+
+
+def _shelf(claim: Claim) -> int:
+    return shelf_of(claim.audience, on_request=claim.tier == 3) if claim.is_current else RETIRED
+
+
+def _columns(claim: Claim) -> tuple[str, ...]:
+    text = Terms(claim.text)
+    topic = Terms("" if claim.topic == "general" else claim.topic)
+    near = Terms(f"{claim.when} {claim.key}")
+    cues, rest, minor = [], [], [*text.minor, *near.minor]
+    for alias in map(Terms, claim.aliases):
+        cues.append(" ".join(alias.main))
+        near.parts += alias.parts
+        minor += alias.minor
+    if claim.detail:
+        detail = Terms(claim.detail)
+        rest = list(dict.fromkeys(detail.main + detail.parts))
+        minor += dict.fromkeys(detail.minor)
+    return (
+        " ".join(text.main),
+        " ".join(text.names),
+        " , ".join(cues),
+        " ".join(topic.main + topic.parts + near.main + near.parts + text.parts),
+        " ".join(rest),
+        " ".join([*minor, shelf_token(_shelf(claim))]),
+    )
+
+
+def _counted(columns: tuple[str, ...]) -> set[str]:
+    """Every claim also counts towards ALL_CLAIMS. Minor terms are not counted."""
+    return {ALL_CLAIMS, *" ".join(columns[:-1]).replace(",", "").split()}
+
+
+def _add_counts(db: sqlite3.Connection, rows: list[tuple[str, int, int]]) -> None:
+    db.executemany(
+        "INSERT INTO terms VALUES (?1, ?2, ?3) ON CONFLICT (term, shelf) DO UPDATE SET claims = claims + ?3",
+        rows,
+    )
+    emptied = [(term, shelf) for term, shelf, change in rows if change < 0]
+    db.executemany("DELETE FROM terms WHERE term = ? AND shelf = ? AND claims <= 0", emptied)

@@ -1,23 +1,150 @@
-"""Cuts text into the words that are indexed and searched for. Hooks load this module."""
+"""Cuts text into the terms that are indexed and searched for. Hooks load this module.
+
+Regular expressions are compiled only for text that needs them: each costs a hook several percent.
+"""
 
 from __future__ import annotations
 
-import re
+from curator.recall.vocabulary import COMPOUNDS, FUNCTION_WORDS
 
-# Whatever is not a letter or digit separates words, except the marks that tell C++ and C# from C.
-_ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
-_LANGUAGE_NAMES = (("c++", "cpp "), ("c#", "csharp "), ("f#", "fsharp "))
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_FUNCTION_WORDS = frozenset(FUNCTION_WORDS.split())
+_SEPARATORS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
+_LANGUAGES = (("++", "pp "), ("C#", "csharp "), ("c#", "csharp "), ("F#", "fsharp "), ("f#", "fsharp "))
+# Thai and Lao, Japanese, Chinese and Korean: no spaces to go by, or endings joined to the word.
+_UNSPACED = (("\u0e01", "\u0eff"), ("\u3041", "\u30fa"), ("\u30fc", "\u30ff"), ("\u3400", "\u9fff"), ("가", "힣"))
+_LONGEST_WORD = 64
+_MEMO_SIZE = 100_000
+_VOWELS = frozenset("aeiouy")
+# The first that fits is replaced, if the given number of letters stand before it.
+_DERIVED = (
+    ("ization", "iz", 3),
+    ("isation", "iz", 3),
+    ("ication", "y", 5),
+    ("ssion", "ss", 4),
+    ("tion", "t", 4),
+    ("ment", "", 5),
+    ("ally", "al", 3),
+    ("ency", "ent", 4),
+    ("ence", "ent", 4),
+)
+_DERIVED_ENDINGS = tuple(ending for ending, _, _ in _DERIVED)
 
 
-def words(text: str) -> list[str]:
-    """Lower-case words in order. An identifier gives its parts as well as itself."""
-    found = []
-    for word in text.translate(_ASCII_SEPARATORS).split():
-        if word.isascii():
-            found.append(word.lower())
-        else:
-            for run in re.findall(f"[{_UNSPACED}]+|[^\\W{_UNSPACED}]+", word.casefold()):
-                unspaced = run[0] >= "\u0e00" and len(run) > 1
-                found += [run[at : at + 2] for at in range(len(run) - 1)] if unspaced else [run]
+class Terms:
+    """`main` is in the text's order. `parts` come from identifiers and compounds. `minor` say little.
+
+    `names` are those of the main terms that are written like a product or an identifier.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.main: list[str] = []
+        self.parts: list[str] = []
+        self.minor: list[str] = []
+        self.names: list[str] = []
+        previous = ""
+        for word in split(text):
+            term, parts, minor = _memo.get(word) or _analyse(word)
+            (self.minor if minor else self.main).append(term)
+            if not minor and not (word[1:] if not previous else word).islower() and word.isascii():
+                self.names.append(term)
+            if parts:
+                self.parts += parts
+            if previous in _compounds and term in _compounds[previous]:
+                self.parts.append(_compounds[previous][term])
+            previous = term
+
+
+def split(text: str) -> list[str]:
+    """Words as written. Unspaced scripts give each pair of characters, then each character."""
+    if "+" in text or "#" in text:
+        for name, spelled in _LANGUAGES:
+            text = text.replace(name, spelled)
+    words = text.encode(errors="replace").translate(_SEPARATORS).decode().split()
+    if text.isascii():
+        return words
+    return [piece for word in words for piece in ([word] if word.isascii() else _split_unicode(word))]
+
+
+def is_unspaced(word: str) -> bool:
+    return word >= "\u0e01" and any(first <= word[0] <= last for first, last in _UNSPACED)
+
+
+def stem(word: str) -> str:
+    """One form for the inflections of a lower-case English word; other words stay as they are."""
+    if len(word) < 4 or not word.isalpha():
+        return word
+    word = _without_inflection(word)
+    if word.endswith(_DERIVED_ENDINGS):
+        for ending, replacement, least in _DERIVED:
+            if word.endswith(ending) and len(word) - len(ending) >= least:
+                word = word[: -len(ending)] + replacement
+                break
+    if len(word) > 3 and (word[-1] == "e" or word[-2:] == "ll"):
+        word = word[:-1]
+    if len(word) > 6 and word[-2:] in ("at", "is"):  # configur(ation), and normalise for normalize
+        word = word[:-2] if word[-1] == "t" else word[:-1] + "z"
+    return word
+
+
+def _without_inflection(word: str) -> str:
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    if word[-1] == "s" and (word[-2] not in "sui" or word in ("apis", "uris", "cpus", "gpus", "menus", "skus")):
+        word = word[:-1]
+    rest = word[:-3] if word.endswith("ing") else word[:-2] if word.endswith("ed") else ""
+    if len(rest) < 2 or _VOWELS.isdisjoint(rest) or word.endswith("eed"):
+        return word
+    if len(rest) == 2:
+        return rest + "e" if rest == "us" else rest
+    return rest[:-1] if len(rest) > 3 and rest[-1] == rest[-2] and rest[-1] not in "sfz" else rest
+
+
+def _analyse(word: str) -> tuple[str, list[str], bool]:
+    """Its term, the terms of its parts, and whether it is minor."""
+    if len(_memo) > _MEMO_SIZE:
+        _memo.clear()
+    lower = word[:_LONGEST_WORD].casefold()
+    minor = lower in _FUNCTION_WORDS or (len(word) == 1 and (word.isdigit() or is_unspaced(word)))
+    plain = word.isalpha() and (word[1:].islower() or word.isupper())
+    parts = [] if plain or minor else _parts(word[:_LONGEST_WORD])
+    _memo[word] = found = (lower if minor else stem(lower), parts, minor)
     return found
+
+
+def _parts(word: str) -> list[str]:
+    """`parseHTTPHeader2` has the parts parse, HTTP and Header."""
+    starts = [0]
+    for at in range(1, len(word)):
+        before, letter, after = word[at - 1], word[at], word[at + 1 :]
+        ends_acronym = before.isupper() and after[:1].islower() and after != "s"
+        if before.isdigit() != letter.isdigit() or (letter.isupper() and (before.islower() or ends_acronym)):
+            starts.append(at)
+    if len(starts) == 1:
+        return [word[:-1].lower()] if word[:-1].isupper() and word[-1] == "s" else []  # PRs
+    parts = [word[start:end].casefold() for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    return [stem(part) for part in parts if len(part) > 1 and part.isalpha() and part not in _FUNCTION_WORDS]
+
+
+def _split_unicode(word: str) -> list[str]:
+    import unicodedata
+
+    pieces: list[str] = []
+    run, run_is_unspaced = "", False
+    for letter in unicodedata.normalize("NFKC", word) + " ":
+        unspaced = "\u4e00" <= letter <= "\u9fff" or is_unspaced(letter)
+        in_word = unspaced or unicodedata.category(letter)[0] in "LNM"
+        if run and not (in_word and unspaced == run_is_unspaced):
+            pairs = [run[at : at + 2] for at in range(len(run) - 1)] if run_is_unspaced else []
+            pieces += [*pairs, *run] if run_is_unspaced else [run]
+            run = ""
+        if "\u00c0" <= letter <= "\u024f" or "\u1e00" <= letter <= "\u1eff":
+            letter = unicodedata.normalize("NFD", letter)[0]  # People often leave out accents.
+        if in_word:
+            run, run_is_unspaced = run + letter, unspaced
+    return pieces
+
+
+_memo: dict[str, tuple[str, list[str], bool]] = {}
+_compounds: dict[str, dict[str, str]] = {}
+for _first, _second in map(str.split, COMPOUNDS.split(",")):
+    _compounds.setdefault(stem(_first), {})[stem(_second)] = stem(_first + _second)

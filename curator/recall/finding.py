@@ -1,0 +1,127 @@
+"""Search on request: every project and tier, forgiving of typos, with the reader's project first."""
+
+from __future__ import annotations
+
+import json
+
+from curator.recall.ranking import RETIRED, Query, shelf_of
+from curator.recall.words import is_unspaced
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from curator.memory.claim import Claim
+    from curator.recall.cache import Cache
+
+# What a score is multiplied by.
+COMPLETION = 0.6
+TYPO = 0.5
+SHARED_AUDIENCE = 0.9
+ELSEWHERE = 0.6
+THROUGH_REPLACED = 0.8
+# A cosine above the floor adds to the score, in the same unit as a shared word.
+COSINE_FLOOR = 0.15
+COSINE_WEIGHT = 30.0
+
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_GUESSED_TERMS = 8
+
+
+def find(
+    cache: Cache,
+    text: str,
+    audiences: tuple[str, ...],
+    limit: int,
+    *,
+    include_retired: bool = False,
+    neighbours: Sequence[tuple[Claim, float]] = (),
+) -> list[Claim]:
+    """Best first. `audiences` starts with the reader's project; `neighbours` are claims close in meaning."""
+    scored = _by_words(cache, text, audiences, limit)
+    for claim, cosine in neighbours:
+        if cosine > COSINE_FLOOR:
+            by_words = scored.get(claim.id, (0.0, claim))[0]
+            scored[claim.id] = (by_words + COSINE_WEIGHT * (cosine - COSINE_FLOOR), claim)
+    for claim in _by_id(cache, text.strip().strip("[]").lower(), limit):
+        scored[claim.id] = (float("inf"), claim)
+    for score, claim in [each for each in scored.values() if not each[1].is_current]:
+        heir = _replacement(cache, claim)
+        if heir and scored.get(heir.id, (0.0,))[0] < score * THROUGH_REPLACED:
+            scored[heir.id] = (score * THROUGH_REPLACED, heir)
+        # On equal words, what is current comes first.
+        scored[claim.id] = (score * THROUGH_REPLACED, claim)
+
+    def order(each: tuple[float, Claim]) -> tuple[float, bool, str]:
+        score, claim = each
+        return (-score * _nearness(claim, audiences), not claim.is_current, claim.id)
+
+    ranked = (claim for _, claim in sorted(scored.values(), key=order))
+    return [claim for claim in ranked if include_retired or claim.is_current][:limit]
+
+
+def _by_words(cache: Cache, text: str, audiences: tuple[str, ...], limit: int) -> dict[str, tuple[float, Claim]]:
+    query = Query(cache, text, include_retired=True, guess=_Guesser(cache))
+    own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
+    # Each has its own share of the results, so that many hits elsewhere or of old cannot crowd out the others.
+    groups = query.hits_apart(limit, [own, [RETIRED]])
+    scores = {hit.number: hit.score for hits in groups for hit in hits[:limit]}
+    if not scores and query.terms.minor:
+        scores = dict.fromkeys(query.holding(list(dict.fromkeys(query.terms.minor))[:8], 5 * limit), 1.0)
+    claims = {number: cache.claims("number = ?", number)[0] for number in scores}
+    return {claim.id: (scores[number], claim) for number, claim in claims.items()}
+
+
+def _by_id(cache: Cache, prefix: str, limit: int) -> list[Claim]:
+    if len(prefix) < 7 or prefix.strip("0123456789abcdef"):
+        return []
+    return cache.claims("id >= ?1 AND id < ?1 || 'g' LIMIT ?2", prefix, limit)
+
+
+def _replacement(cache: Cache, claim: Claim) -> Claim | None:
+    """The current claim at the end of the chain of replacements, if there is one."""
+    seen = set()
+    found: Claim | None = claim
+    while found and not found.is_current and found.id not in seen:
+        seen.add(found.id)
+        found = cache.claim(found.replaced_by)
+    return found if found and found.is_current else None
+
+
+def _nearness(claim: Claim, audiences: tuple[str, ...]) -> float:
+    if claim.audience == audiences[0]:
+        return 1.0
+    return SHARED_AUDIENCE if claim.audience in audiences else ELSEWHERE
+
+
+class _Guesser:
+    """The indexed terms that a term may be the start of, or, if it is in no claim, a slip for."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._slips_left = _GUESSED_TERMS
+
+    def __call__(self, term: str) -> dict[str, float]:
+        if len(term) < 3 or is_unspaced(term):
+            return {}
+        longer = self._cache.column(
+            "SELECT DISTINCT term FROM terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT 6", term
+        )
+        if term in longer and len(term) < 5:
+            return {}
+        guesses = dict.fromkeys(longer, COMPLETION)
+        if len(term) > 4 and term.isalpha():
+            guesses |= dict.fromkeys((term[:end] for end in range(5, len(term))), COMPLETION)
+            if not longer and self._slips_left:
+                self._slips_left -= 1
+                guesses |= dict.fromkeys(self._one_slip_away(term), TYPO)
+        return guesses
+
+    def _one_slip_away(self, term: str) -> list[str]:
+        """Few people slip on the first letter, and it confines the look-up to a few pages."""
+        cuts = [(term[:at], term[at:]) for at in range(1, min(len(term), 16) + 1)]
+        variants = [start + end[1:] for start, end in cuts]
+        variants += [start + end[1::-1] + end[2:] for start, end in cuts]
+        variants += [start + new + end[gone:] for start, end in cuts for new in _LETTERS for gone in (0, 1)]
+        query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM terms WHERE term = value)"
+        return self._cache.column(query, json.dumps(variants))

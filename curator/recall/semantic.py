@@ -1,0 +1,62 @@
+"""Search by meaning, with the `semantic` extra. Hooks never load this module."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from curator.machine.location import Store
+    from curator.memory.claim import Claim
+    from curator.recall.cache import Cache
+
+NEIGHBOURS = 40
+# A search embeds new claims for this long at most, and says so if some are left for the next one.
+PATIENCE_SECONDS = 10.0
+_LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
+
+
+def is_enabled(store: Store) -> bool:
+    from importlib.machinery import PathFinder
+
+    return all(map(PathFinder.find_spec, _LIBRARIES)) and bool(store.settings["semantic"])
+
+
+def _to_stderr(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+def neighbours(
+    store: Store, cache: Cache, text: str, limit: int, note: Callable[[str], None] = _to_stderr
+) -> list[tuple[Claim, float]]:
+    """The current claims closest in meaning, each with its cosine.
+
+    Empty without the extra. If the model cannot be had it is empty too, and `note` is told why.
+    """
+    if not text.strip() or not is_enabled(store):
+        return []
+    from curator.errors import Unavailable
+    from curator.memory.text import counted, one_line
+
+    try:
+        from curator.recall.embeddings import embeddings_of
+
+        embeddings = embeddings_of(store, note)
+        if left := embeddings.catch_up(cache, PATIENCE_SECONDS):
+            note(f"{counted(left, 'claim')} can be found only by words so far; the next search embeds more.")
+        closest = embeddings.closest(text, limit)
+    except (Unavailable, ImportError) as error:
+        note(f"Going by words only. {one_line(str(error))}")
+        return []
+    claims = cache.claims_by_id(claim_id for claim_id, _ in closest)
+    return [(claims[claim_id], cosine) for claim_id, cosine in closest if claim_id in claims]
+
+
+def embed_all(store: Store, cache: Cache, note: Callable[[str], None] = _to_stderr) -> None:
+    """Do now what searches would do bit by bit. Raises Unavailable if the model cannot be had."""
+    if is_enabled(store):
+        from curator.recall.embeddings import embeddings_of
+
+        embeddings_of(store, note).catch_up(cache, float("inf"))

@@ -1,0 +1,176 @@
+"""What ranking knows about words before it has seen a store. Model-written, for software work.
+
+The long lists stay plain text and are searched in place, since a hook has no time to build tables.
+"""
+
+# Indexed, but searched for only when a query has nothing else.
+FUNCTION_WORDS = """
+a about above after again all almost along already also although always am among an and another any anyone
+anything anyway are aren around as at be because been before being below between both but by can cannot cant
+could couldn d did didn do does doesn doesnt doing don done dont down during e each eg either else etc even
+ever every everything few for from g had has hasn have haven having he hello her here hey hi him his hmm how
+however i ie if im in instead into is isn isnt it its itself ive just let lets ll m many may maybe me might
+more most much must my myself neither never no nor not nothing now of off oh ok okay on once one only onto
+or other others otherwise our ours out over own per perhaps please pls quite rather re really s same shall
+she should shouldn since so some someone something sometimes somewhere still such t than thank thanks that
+thats the their them then there these they this those though through thus to too under unless until up upon
+us ve very via vs was wasn we were what whatever whats when whenever where whether which while who whose why
+will with within without won wont would wouldn yeah yes yet you your yours
+"""
+
+# These turn up in talk about anything, so sharing one says little, however rare it is in a small store.
+EVERYDAY = """
+able accept across action actual actually add additional afternoon ago ahead allow alternative answer
+anymore appear apply approach argument array article ask assume attribute automatic automatically available
+avoid away back bad base basic basically become begin behind best better big bit blank block body boolean
+bottom bound box break bring broke broken bug bunch button call came care careful carry case catch cause
+change character check choice choose class clean cleanup clear click close code come comment common compare
+complete condition confirm consider constant contain content context continue convert copy correct count
+couple cover create current currently cut data day decide default define definitely describe detail dict
+dictionary difference different direct directly directory double draft drop early easier easily easy edit
+effect eight element empty end enough ensure entire entry error especially exact exactly example except
+exist expect explain explicit expression external extra extract fact fail failure fall false fancy far fast
+feel field figure file fill final finally find fine finish first five fix folder follow form found four free
+fresh front full function gave general get give given go goes going gone good got grab great group guess
+half hand handle happen hard held help helper high hit hold honestly hope hour huge idea implement import
+important improve include info information initial inside instance integer internal issue item iterable
+iterate keep kept kind knew know large last late later latest lead learn least leave left less level like
+likely line list little live load logic long longer longest look loop lose lost lot low made main make
+manager mark match matter maximum mean mention message method mind minimum minute miss mode modify module
+moment month morning move multiple name near necessary need new next nice night nine normal note null number
+object obvious often old open operation option order original output overall page paragraph param parameter
+part partial pass past people person pick piece place plain plan play point possible prefer previous print
+probably problem process project proper property provide purpose put question quick quickly raise ran random
+range reach read readable ready real reason receive recent refactor refer regular remain remember remove
+rename repeat replace report represent require respect rest result return rid right row rule run said save
+saw say screen second section see seem seen send sent sentence separate service set setup seven several
+share short shorter show side similar simple simpler simplify single sit six skip slightly small smaller
+sorry sort sound source space special specific split stand standard start state statement stay step stop
+string stuff suggest summarise summarize summary support suppose sure switch syntax system take taken talk
+task team tell ten text thing think third thought three tidy time tiny today together told tomorrow took
+tool top total touch true try turn twice two type typical typo understand undo unique unused update urgent
+use user usual usually value variable various view wait walk want watch way week weird well went whole wide
+window wonder word work worse write written wrong wrote year yesterday zero
+"""
+
+# Each line holds names for one thing.
+SYNONYMS = """
+database db dbs
+postgres postgresql pg psql
+kubernetes k8s kube kubectl
+configuration config conf cfg
+environment env
+production prod
+development dev
+repository repo
+dependency dep deps
+documentation docs doc
+authentication authenticate auth authn login signin
+authorization authz permission
+pr prs pullrequest mergerequest
+javascript js
+typescript ts
+python py
+certificate cert
+timezone tz
+internationalization i18n localization l10n translation translate locale
+accessibility a11y screenreader
+application app
+library lib
+administrator admin
+performance perf
+specification spec
+upgrade bump
+rollback revert
+delete deletion erase erasure purge
+ratelimit throttle 429
+oom oomkilled
+dlq deadletter
+flaky flakiness flake intermittent
+protobuf proto
+pagination paginate paging
+timeout deadline
+secret credential
+image photo picture
+email mail
+color colour
+license licence
+id ids identifier
+regex regexp
+vulnerability cve
+frontend ui
+async asynchronous
+sync synchronize
+dockerfile docker
+dst daylight
+ci pipeline
+available availability
+latitude lat
+longitude lng lon
+postcode zipcode postal
+lint linter
+format formatter
+retry backoff
+toggle flag
+expire expiry expiration ttl
+"""
+
+# Each line is a subject, then words that suggest it. They count less than synonyms.
+SUBJECTS = """
+database sql postgres postgresql mysql sqlite mariadb mongodb orm table query schema column db
+migration schema alembic flyway liquibase column alter
+deploy ship release rollout production prod publish
+docker container dockerfile compose image
+kubernetes k8s pod helm cluster kubectl ingress
+terraform infrastructure infra tf provision
+test pytest jest vitest junit rspec unittest coverage fixture
+e2e playwright cypress selenium browser
+mock stub fake
+dependency package library install npm pip pnpm yarn uv poetry cargo lockfile
+lint eslint ruff flake8 clippy prettier format linter formatter
+typecheck mypy pyright tsc typing annotation
+git commit branch rebase merge squash pr pullrequest
+ci workflow jenkins buildkite runner pipeline
+auth login signin logout password jwt oauth sso session token
+permission role rbac access admin
+secret password key token credential vault
+cache redis memcached stale invalidate cdn
+queue worker celery sidekiq rabbitmq sqs kafka job background consumer
+schedule cron nightly periodic daily job
+log logger logging console
+monitor metric prometheus grafana datadog alert dashboard
+exception sentry crash traceback
+slow latency performance perf speed faster optimize
+memory oom ram heap leak oomkilled
+concurrency race lock deadlock mutex thread concurrent parallel
+duplicate deduplicate dedupe idempotent idempotency twice
+money price currency amount cent decimal float discount
+payment charge refund billing invoice stripe checkout
+timezone utc timestamp datetime date tz dst
+api endpoint route rest handler
+css style stylesheet tailwind colour color spacing
+frontend react vue component svelte angular
+mobile android ios iphone
+storage s3 bucket upload blob attachment
+backup restore snapshot recover dump
+privacy gdpr pii personal anonymize
+tls ssl https certificate cert
+dns hostname domain resolve
+shell bash zsh sh script
+csv spreadsheet excel export
+email smtp notification newsletter
+search elasticsearch opensearch index reindex
+local locally localhost laptop macbook
+upgrade version pin outdated
+probe healthcheck liveness readiness
+"""
+
+# Two words that are also written as one.
+COMPOUNDS = """
+roll back, roll out, time zone, time out, log in, log out, sign in, sign up, pull request, merge request,
+rate limit, dead letter, screen reader, front end, back end, web hook, lock file, health check, type check,
+check out, zip code, data base, host name, end point, change log, back up, hot fix, work tree, name space, web socket
+"""
+
+# Chinese characters that mostly do the work of function words.
+FUNCTION_CHARACTERS = "的了是在我你他她它們们這这那個个嗎吗呢吧啊和與与或也都就把被請请幫帮什麼么怎為为不有要會会一下到可以好"

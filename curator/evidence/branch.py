@@ -122,7 +122,7 @@ class DefaultBranch:
             return ""
         if self._repository.time_of(claim.revision) is not None:
             return self._repository.fork_point(claim.revision, self.tip.commit)
-        until = f"--min-age={_judged_at(claim):.0f}"
+        until = f"--min-age={int(_judged_at(claim))}"
         return self._repository.ask("rev-list", "-1", "--first-parent", until, self.tip.commit, "--") or ""
 
     def _versions(self, claim: Claim, item: Evidence) -> Iterator[Snapshot]:

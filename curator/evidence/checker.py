@@ -57,7 +57,7 @@ class Checker:
         self._aliases = aliases
         self._default_branch = default_branch
         self._prefer = prefer
-        self._host = store.host
+        self.host = store.host
         self._settings = store.settings
         self._commands = Commands(self._settings["allowed_commands"], self._settings["command_timeout"])
         self._checkouts: dict[str, Checkouts] = {}
@@ -88,7 +88,7 @@ class Checker:
         name = self._aliases.get(project, project)
         if name not in self._checkouts:
             self._checkouts[name] = Checkouts(
-                self._roots.get(name, []), self._host, self._settings["expiry_days"]
+                self._roots.get(name, []), self.host, self._settings["expiry_days"]
             )
         return self._checkouts[name]
 
@@ -106,7 +106,7 @@ class Checker:
     def _prefetch(self, claims: list[Claim]) -> None:
         by_project: dict[str, list[Claim]] = {}
         for claim in claims:
-            is_ours = has_checkable_evidence(claim) and not is_on_another_host(claim, self._host)
+            is_ours = has_checkable_evidence(claim) and not is_on_another_host(claim, self.host)
             if is_ours and _question(claim) not in self._verdicts:
                 by_project.setdefault(claim.project, []).append(claim)
         for project, its_claims in by_project.items():
@@ -119,7 +119,7 @@ class Checker:
         if kind not in CHECKABLE:
             return Check(label_of(item), REFERENCE, "verifies nothing"), ""
         try:
-            if is_on_another_host(claim, self._host):
+            if is_on_another_host(claim, self.host):
                 raise CannotSee(f"the evidence is on host {one_line(claim.evidence_host)}")
             checkouts = self.checkouts(claim.project)
             if kind == "command":
@@ -162,7 +162,7 @@ class Checker:
         host = claim.host if claim.scope == "host" else ""
         if not host and self._default_branch and claim.cause != "expired":
             host = claim.verified_on
-        if host and not same_host(host, self._host):
+        if host and not same_host(host, self.host):
             raise CannotSee(f"it is checked on host {one_line(host)}")
 
 

@@ -8,6 +8,7 @@ import re
 _UNSPACED = "\u2e80"
 _LETTER = r"[^\W\u2e80-\U0010ffff]"
 _COMMENT_MARK = r"(?m)^[ \t]*(?:#+:?|//[/!]?|\*(?=\s)|>(?: ?>)*|--(?=\s)|;+|%+)"
+_STATEMENT = r"""["']|[\w.\[\]-]+(?: ?[=<>~]?=|\()|[a-z][\w.-]*: \S+$|(?:import|export|const|let|var) """
 # Every byte that a change of layout can add or remove.
 _LAYOUT = " \t\n\r\v\f\x1c\x1d\x1e\x1f\x85\xa0\u2002\u2003\u2009\u2028\u202f\u3000,\\#:/!*>-;%".encode()
 _MOST_NEAR_MISSES = 20_000
@@ -24,8 +25,20 @@ class Text:
 
     def has_quote(self, quote: str) -> bool:
         quote = quote.strip()
-        if not quote or _has_whole(self.text, quote):
-            return bool(quote)
+        return bool(quote) and self._has(quote) and not self.is_commented_out(quote)
+
+    def is_commented_out(self, quote: str) -> bool:
+        """Whether a quote that reads as code is there only as the start of a comment."""
+        first = quote.strip().partition("\n")[0].strip()
+        marked = any(mark + first in self.text for mark in ("#", "# ", "#  ", "//", "// ", "//  "))
+        if not marked or not re.match(_STATEMENT, first):
+            return False
+        live = (line for line in self.text.split("\n") if not _comments_out(line.lstrip(), first))
+        return not Text("\n".join(live).encode())._has(quote.strip())
+
+    def _has(self, quote: str) -> bool:
+        if _has_whole(self.text, quote):
+            return True
         if self._skeleton is None:
             self._skeleton = self.data.translate(None, _LAYOUT)
         # Most stale quotes end here: they occur nowhere, or only in the places just ruled out.
@@ -38,6 +51,10 @@ class Text:
         return _has_whole(everything, _unwrap(quote)) or _has_whole(
             comments, _unwrap(re.sub(_COMMENT_MARK, "", quote))
         )
+
+
+def _comments_out(line: str, code: str) -> bool:
+    return line.startswith(("#", "//")) and line.lstrip("#/ \t").startswith(code)
 
 
 def _unwrap(text: str) -> str:

@@ -94,6 +94,8 @@ class View:
             result, note = self.read(path).judge_field(path, item)
         elif self.read(path).has_quote(str(item["quote"])):
             result, note = HOLDS, ""
+        elif self.read(path).is_commented_out(str(item["quote"])):
+            result, note = BROKEN, "the quoted code is commented out"
         else:
             result, note = BROKEN, "the quoted words are not there"
         return result, "; ".join(filter(None, (note, moved)))

@@ -1,0 +1,207 @@
+"""Proposes checks for a claim in prose, from the paths, commits and code that it mentions."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from curator.evidence.checker import Checker
+from curator.evidence.kinds import has_checkable_evidence, inside, is_on_another_host
+from curator.evidence.outcome import HOLDS
+from curator.evidence.view import CannotSee
+from curator.evidence.worktree import Folder
+from curator.memory.claim import Claim
+from curator.memory.text import one_line
+from validator.secrets import scan
+
+if TYPE_CHECKING:
+    from curator.evidence.kinds import Evidence
+
+_FENCE = r"(?ms)^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)"
+_PATH = r"(?<![\w./@+:~-])([\w./@+~-]{1,300}+)(?:(?::|#L|`?,? \(?lines? )(\d{1,7})(?:[-–]L?(\d{1,7}))?)?"
+_SPAN = r'`([^`\n]{3,300})`|“([^”\n]{6,300})”|"([^"`\n]{6,300})"'
+_COMMIT = r"(?<![\w/.-])[0-9a-f]{7,64}(?![\w/-])"
+_WORD = (
+    r"([A-Z][a-z]{2,}|[a-z]{3,}|[A-Z]{2,}(?![a-z]))"  # a word, or a part of an identifier
+    r"|([^\W\x00-\x7f\u2e80-\U0010ffff]{3,})"  # a word in another alphabet
+    r"|(?=([^\W\x00-\u2e7f]{2}))"  # each pair of Chinese or Japanese characters
+)
+_FILLERS = {
+    "and",
+    "are",
+    "for",
+    "from",
+    "has",
+    "its",
+    "not",
+    "see",
+    "that",
+    "the",
+    "this",
+    "use",
+    "uses",
+    "with",
+}
+_MOST_PROPOSALS = 5
+_MOST_MENTIONS = 40
+_LONGEST_QUOTE = 300
+_CONTEXT_LINES = 60
+
+
+class _Gist:
+    """A text's numbers, and the first letters of its words, which `retries` and `MAX_RETRY` share."""
+
+    def __init__(self, text: str) -> None:
+        self.numbers = set(re.findall(r"\d+(?:\.\d+)*", text))
+        words = ["".join(found).casefold() for found in re.findall(_WORD, text)]
+        self.subject = {word.removesuffix("s")[:4] for word in words if word not in _FILLERS}
+
+
+def propose(checker: Checker, claim: Claim, body: str) -> list[Evidence]:
+    """Checks that hold now and concern this claim. None for a claim that has checks of its own.
+
+    A check makes a fact active and keeps it from expiring, so one that merely stands near it will not do.
+    """
+    folders = checker.checkouts(claim.project).folders
+    if has_checkable_evidence(claim) or not folders or is_on_another_host(claim, checker.host):
+        return []
+    own = f"{claim.text}\n{claim.detail}"
+    named = [path for path, _ in _files(folders, own)]
+    # The digits and words of a reference say nothing of what is claimed.
+    gist = _Gist(
+        re.sub(_COMMIT, " ", re.sub(_PATH, lambda m: " " if _files(folders, m[0]) else m[0], claim.text))
+    )
+    passages = [own, *(each for each in _passages(body) if _concerns(gist, named, each))][:_MOST_MENTIONS]
+    cited = _files(folders, "\n".join(passages))
+    # Code in the claim itself may come from any file that the submission names.
+    files = list(dict.fromkeys(path for path, _ in cited + _files(folders, body)))
+    candidates = [
+        *(
+            {"file": path, "quote": line}
+            for path, lines in cited
+            for line in _lines(folders, path, lines, gist)
+        ),
+        *(
+            {"file": path, "quote": code}
+            for passage in passages
+            for code in _code(passage)
+            if _supports(gist, code) and not _files(folders, code, whole=True)
+            for path in files
+        ),
+    ]
+    quotes = _holding(checker, claim, candidates)
+    # That a file exists says nothing of a number, a line or a piece of code that is not found in it.
+    is_about_paths = not gist.numbers and not any(lines for _, lines in _files(folders, own))
+    is_about_paths &= all(_files(folders, code, whole=True) for code in _code(claim.text))
+    others = [
+        *({"path": path} for path in named if not quotes and is_about_paths),
+        *(
+            {"commit": each}
+            for passage in passages
+            for each in re.findall(_COMMIT, passage)[:_MOST_PROPOSALS]
+        ),
+    ]
+    return (quotes + _holding(checker, claim, others))[:_MOST_PROPOSALS]
+
+
+def _holding(checker: Checker, claim: Claim, candidates: list[Evidence]) -> list[Evidence]:
+    found: list[Evidence] = []
+    for item in candidates:
+        if len(found) == _MOST_PROPOSALS:
+            break
+        known = item in found or any(item.get("quote", "\0") in each.get("quote", "") for each in found)
+        holds = not known and checker.check(claim.replace(evidence=[item])).result == HOLDS
+        if holds and not scan(" ".join(item.values())):
+            found.append(item)
+    return found
+
+
+def _passages(body: str) -> list[str]:
+    """Bullets and paragraphs, each with the block of code that follows it."""
+    passages = [""]
+    for number, part in enumerate(re.split(_FENCE, body)):
+        if number % 3 == 0:
+            passages += filter(str.strip, re.split(r"\n[ \t]*\n|\n(?=#|[-*+] |\d+[.)] )", part))
+        elif number % 3 == 2:
+            passages[-1] += f"\n```\n{part}```\n"
+    return passages
+
+
+def _concerns(claim: _Gist, named: list[str], passage: str) -> bool:
+    """It shares two words with the claim, counting a file that both name as one."""
+    same_file = any(path in passage for path in named)
+    return same_file + len(claim.subject & _Gist(passage[:4000]).subject) >= min(2, len(claim.subject) or 1)
+
+
+def _supports(claim: _Gist, code: str) -> bool:
+    """It shares a word with the claim and, if the claim gives numbers, one of those."""
+    quoted = _Gist(code)
+    if claim.numbers:
+        shared = any(f"{its}.".startswith(f"{ours}.") for ours in claim.numbers for its in quoted.numbers)
+        return shared and bool(claim.subject & quoted.subject)
+    return bool(claim.subject & quoted.subject)
+
+
+def _code(passage: str) -> Iterator[str]:
+    for number, part in enumerate(re.split(_FENCE, passage)):
+        if number % 3 == 0:
+            yield from ("".join(span).strip() for span in re.findall(_SPAN, part)[:_MOST_MENTIONS])
+        elif number % 3 == 2:
+            yield from (
+                line.strip() for line in part.splitlines()[:_MOST_MENTIONS] if _is_quotable(line.strip())
+            )
+
+
+def _is_quotable(line: str) -> bool:
+    return 6 <= len(line) <= _LONGEST_QUOTE and one_line(line) == " ".join(line.split())
+
+
+def _files(folders: list[Folder], text: str, whole: bool = False) -> list[tuple[str, range]]:
+    """The tracked paths that the text mentions, each with the lines that it points at."""
+    found: dict[tuple[str, range], None] = {}
+    for mention in re.finditer(_PATH, text):
+        word, first, last = mention.groups()
+        word = word.rstrip(".")
+        is_path = "/" in word or "." in word or word.endswith("file") or first
+        if is_path and (not whole or mention[0] == text) and (path := _tracked(folders, word)):
+            found[path, range(max(int(first) - 1, 0), int(last or first)) if first else range(0)] = None
+            if len(found) == _MOST_MENTIONS:
+                break
+    return list(found)
+
+
+def _tracked(folders: list[Folder], word: str) -> str:
+    for folder in folders:
+        path = inside(os.path.relpath(word, folder.root) if word.startswith("/") else word)
+        with suppress(CannotSee):
+            if path and folder.has(path):
+                return path
+    return ""
+
+
+def _lines(folders: list[Folder], path: str, numbers: range, claim: _Gist) -> list[str]:
+    """The cited lines that bear on the claim, from the first checkout where any does."""
+    for folder in folders if numbers else ():
+        with suppress(CannotSee):
+            if folder.has(path):
+                whole = folder.read(path).text.split("\n")
+                lines = whole[numbers.start : numbers.stop]
+                quotable = [line.strip() for line in lines[:_MOST_MENTIONS] if _is_quotable(line.strip())]
+                # A line of a private key looks harmless without the lines around it.
+                if (found := [line for line in quotable if _supports(claim, line)]) and not _holds_secret(
+                    whole, numbers
+                ):
+                    return found[:2]
+    return []
+
+
+def _holds_secret(lines: list[str], numbers: range) -> bool:
+    start = max(numbers.start - _CONTEXT_LINES, 0)
+    stop = min(numbers.stop, numbers.start + _MOST_MENTIONS)
+    before = sum(len(line) + 1 for line in lines[start : numbers.start])
+    after = sum(len(line) + 1 for line in lines[start:stop])
+    findings = scan("\n".join(lines[start : stop + _CONTEXT_LINES]))
+    return any(finding.start < after and finding.end > before for finding in findings)

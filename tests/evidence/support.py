@@ -1,0 +1,69 @@
+"""Hosts that check evidence, with no more of a store than its machine-local files."""
+
+import time
+
+from curator.evidence.checker import Checker
+from curator.evidence.expiry import timestamp
+from curator.evidence.outcome import BROKEN, HOLDS
+from curator.machine.files import write_state
+from curator.machine.location import Store
+from curator.machine.projects import identify, learn_root
+from curator.memory.claim import ACTIVE, UNCONFIRMED, Claim
+from tests.support import PROJECT, git
+
+PIN = {"file": "pyproject.toml", "quote": '"pydantic>=2,<3"'}
+
+
+def fact(*evidence, **fields):
+    defaults = {
+        "id": "c1",
+        "text": "A fact.",
+        "state": UNCONFIRMED,
+        "cause": "unverified",
+        "project": PROJECT,
+    }
+    return Claim(**{**defaults, "evidence": list(evidence), **fields})
+
+
+def clone(source, folder, *options):
+    """A clone with the project's name, which fetches from `source`."""
+    address = f"https://{PROJECT}.git"
+    git(source, "clone", "--quiet", "--no-local", *options, source, folder)
+    git(folder, "remote", "set-url", "origin", address)
+    git(folder, "config", f"url.{source}.insteadOf", address)
+    return folder
+
+
+class Host:
+    def __init__(self, path, *checkouts):
+        self.store = Store(path, host=path.name)
+        for checkout in checkouts:
+            learn_root(self.store, identify(checkout))
+
+    def set(self, **settings):
+        write_state(self.store.local("settings.json"), settings)
+
+    def review(self, claim):
+        return Checker(self.store, {}).check(claim)
+
+    def judge(self, claim):
+        return Checker(self.store, {}, default_branch=True).check_all([claim])[claim.id]
+
+    def promote(self, *evidence, at=None, **fields):
+        claim = fact(*evidence, **fields)
+        verdict = self.review(claim)
+        assert verdict.result == HOLDS, verdict
+        return self._decided(claim, verdict, at)
+
+    def maintain(self, claim, at=None):
+        """The claim as this host's verdict would leave it."""
+        verdict = self.judge(claim)
+        changes = verdict.result == (BROKEN if claim.state == ACTIVE else HOLDS)
+        return self._decided(claim, verdict, at) if changes else claim
+
+    def _decided(self, claim, verdict, at):
+        now, host = timestamp(at or time.time()), self.store.host
+        claim = claim.replace(revision=verdict.revision, decided_at=now, decided_on=host)
+        if verdict.result == HOLDS:
+            return claim.replace(state=ACTIVE, cause="", verified_at=now, verified_on=host)
+        return claim.replace(state=UNCONFIRMED, cause="broken")

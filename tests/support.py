@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from curator.cli.app import app
@@ -16,6 +17,14 @@ from curator.machine.location import Store
 
 PROJECT = "example.org/acme/shop"
 CURATE = [sys.executable, "-m", "curator"]
+# Read at import, since each test runs without the caller's curate variables.
+_ALL_REQUIRED = os.environ.get("CURATE_TEST_REQUIRE") == "all"
+
+
+def require(available, what):
+    """Skip a test whose program is missing; in CI, which installs them all, fail it."""
+    if not available:
+        (pytest.fail if _ALL_REQUIRED else pytest.skip)(f"needs {what}")
 
 
 def git(folder, *arguments, check=True):

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from curator.machine.projects import Project
     from curator.recall.cache import Cache
 
+CATCH_UP_LOCK = "catch-up.lock"
+
 
 class Reply:
     """`context` is for the model and `notice` for the user. `deny` refuses a tool call, `block` a stop."""
@@ -65,6 +67,13 @@ class Event:
 
             self._cache = open_cache(self.store)
         return self._cache
+
+    def learn_checkout(self) -> None:
+        """Let evidence for this project be checked here from now on."""
+        from curator.machine.projects import learn_root
+
+        if not self.probe:
+            learn_root(self.store, self.checkout)
 
     def close(self) -> None:
         if self._cache is not None:

@@ -10,7 +10,7 @@ import json
 import os
 import sys
 
-from curator.agents.event import Event, Reply
+from curator.agents.event import CATCH_UP_LOCK, Event, Reply
 from curator.errors import Refused
 from curator.machine.location import Store
 
@@ -57,7 +57,7 @@ def run(arguments: list[str]) -> None:
     previous = signal.signal(signal.SIGALRM, _interrupt)
     try:
         try:
-            signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
+            signal.setitimer(signal.ITIMER_REAL, _deadline(store))
             if event := _read_event(store, options):
                 _dispatch(event, replies)
         finally:
@@ -71,7 +71,17 @@ def run(arguments: list[str]) -> None:
 
 
 def _interrupt(*_: object) -> None:
-    raise DeadlinePassed(f"no answer within {DEADLINE_SECONDS:g} seconds")
+    raise DeadlinePassed("the hook gave up, so as not to keep the agent waiting")
+
+
+def _deadline(store: Store) -> float:
+    """Once one hook has waited in vain for the cache, the next ones do not wait as long again."""
+    if os.path.exists(store.local(CATCH_UP_LOCK)):
+        from curator.agents.upkeep import is_catching_up
+
+        if is_catching_up(store):
+            return DEADLINE_SECONDS / 8
+    return DEADLINE_SECONDS
 
 
 def _options(arguments: list[str]) -> dict[str, str]:

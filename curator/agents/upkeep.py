@@ -6,13 +6,16 @@ import os
 import sys
 import time
 
+from curator.agents.event import CATCH_UP_LOCK
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from io import FileIO
+
     from curator.agents.event import Event
     from curator.machine.location import Store
 
 _BACKGROUND_ACTORS = ("maintain_as", "import_as", "auto_as")
-_CATCH_UP_SECONDS = 60
 
 
 def handle(event: Event) -> None:
@@ -26,8 +29,18 @@ def handle(event: Event) -> None:
 
 def finish_catching_up(store: Store) -> None:
     """After a large pull, the cache takes longer than a hook may. Any reading command completes it."""
-    if _take_turn(store.local("catch-up.started"), _CATCH_UP_SECONDS):
-        _start(store, "status")
+    if file := _locked(store.local(CATCH_UP_LOCK)):
+        with file:
+            _start(store, "status", holding=file.fileno())
+
+
+def is_catching_up(store: Store) -> bool:
+    """Whether the process that `finish_catching_up` started is still at work."""
+    file = _locked(store.local(CATCH_UP_LOCK))
+    if file:
+        with file:
+            os.unlink(store.local(CATCH_UP_LOCK))
+    return not file and os.access(store.local(), os.W_OK)
 
 
 def _is_due(stamp: str, seconds: float) -> bool:
@@ -41,22 +54,36 @@ def _is_due(stamp: str, seconds: float) -> bool:
 
 def _take_turn(stamp: str, seconds: float) -> bool:
     """True for just one of the hooks that ask within so many seconds."""
-    import fcntl
-
-    try:
-        with open(stamp, "ab", buffering=0) as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if not _is_due(stamp, seconds):
-                return False
+    file = _locked(stamp)
+    if not file:
+        return False
+    with file:
+        if due := _is_due(stamp, seconds):
             file.truncate(0)
             file.write(b"\n")
+    return due
+
+
+def _locked(path: str) -> FileIO | None:
+    """None if another process has the lock or the store is read-only. filelock is too slow to load."""
+    import fcntl
+
+    file = None
+    try:
+        file = open(path, "ab", buffering=0)  # noqa: SIM115
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:
-        return False  # Another hook is taking it, or the store is read-only.
-    return True
+        if file:
+            file.close()
+        return None
+    return file
 
 
-def _start(store: Store, command: str) -> None:
-    """By fork and exec, since loading subprocess would add half to a hook's time."""
+def _start(store: Store, command: str, holding: int | None = None) -> None:
+    """By fork and exec, since loading subprocess would add half to a hook's time.
+
+    The lock on the file `holding` lasts as long as the new process.
+    """
     environment = {**os.environ, "CURATE_HOST": store.host}
     if child := os.fork():
         os.waitpid(child, 0)
@@ -69,7 +96,8 @@ def _start(store: Store, command: str) -> None:
             nothing = os.open(os.devnull, os.O_RDWR)
             for stream in range(3):
                 os.dup2(nothing, stream)  # The agent waits for as long as its pipes are open.
-            os.closerange(3, 1024)
+            if holding is not None:
+                os.set_inheritable(holding, True)
             # -P keeps a folder named `curator` in the working directory from being run.
             program = [sys.executable, "-P", "-m", "curator", "--store", store.path, command]
             os.execve(sys.executable, program, environment)

@@ -60,7 +60,9 @@ def find(
     return [claim for claim in ranked if include_retired or claim.is_current][:limit]
 
 
-def _by_words(cache: Cache, text: str, audiences: tuple[str, ...], limit: int) -> dict[str, tuple[float, Claim]]:
+def _by_words(
+    cache: Cache, text: str, audiences: tuple[str, ...], limit: int
+) -> dict[str, tuple[float, Claim]]:
     query = Query(cache, text, include_retired=True, guess=_Guesser(cache))
     own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
     # Each has its own share of the results, so that many hits elsewhere or of old cannot crowd out the others.

@@ -47,7 +47,8 @@ def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim 
     db.executemany("DELETE FROM fulltext WHERE rowid = ?", removed)
     # FTS5 writes a new segment whenever a rowid is lower than the one before.
     db.executemany(
-        "INSERT INTO fulltext (rowid, head, names, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(added)
+        "INSERT INTO fulltext (rowid, head, names, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        sorted(added),
     )
     _add_counts(db, [(term, shelf, n) for shelf in counts for term, n in counts[shelf].items() if n])
 

@@ -39,10 +39,10 @@ PHRASE = 1.5
 ALIAS = 4.0
 # A store says little about how rare a word is until it has about this many claims.
 PRIOR_CLAIMS = 100
-LEAST_RARITY = 1.5
+LEAST_RARITY = 2.0
 MOST_RARITY = 6.0
 USUAL_LENGTH = 12
-LENGTH_PENALTY = 0.2
+LENGTH_PENALTY = 0.05
 
 _END_CHARACTERS = 800
 _MOST_TERMS = 24
@@ -60,13 +60,13 @@ def shelf_token(shelf: int) -> str:
 
 
 class Hit:
-    """`coverage` is the share of the query's own information that the claim matches."""
+    """A claim by its number in the cache, with the terms of the query that it matches."""
 
-    def __init__(self, number: int, score: float, coverage: float, telling: bool, head: str) -> None:
+    def __init__(self, number: int, score: float, matched: frozenset[str], aliased: bool, head: str) -> None:
         self.number = number
         self.score = score
-        self.coverage = coverage
-        self.telling = telling  # It matches more than everyday words.
+        self.matched = matched
+        self.aliased = aliased
         self.head = head
 
     def claim(self, cache: Cache) -> Claim:
@@ -92,8 +92,7 @@ class Query:
         meanings = {term: {**(guess(term) if guess else {}), **_related(term), term: 1.0} for term in shares}
         self._counts = self._count({other for others in meanings.values() for other in others})
         self.size = self._counts.pop(ALL_CLAIMS, 0)
-        self.information = sum(share * self._rarity(term) for term, share in shares.items())
-        self._everyday = {term for term, share in shares.items() if share <= EVERYDAY_WORD}
+        self.shares = shares
         self._pairs = set(zip(terms.main, terms.main[1:], strict=False))
         # For each indexed term, the term of the query that it best stands for, and what it is worth.
         self._worth: dict[str, tuple[float, str]] = {}
@@ -159,7 +158,9 @@ class Query:
                 scores[number] = scores.get(number, 0.0) + worth
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:length]
         if unread:
-            best += self._holding_most([term for term in terms if self._worth[term][1] == term] or terms, length, where)
+            best += self._holding_most(
+                [term for term in terms if self._worth[term][1] == term] or terms, length, where
+            )
         return best
 
     def _holding_most(self, terms: list[str], length: int, where: str) -> list[int]:
@@ -186,13 +187,14 @@ class Query:
                 worth, asked = self._worth[term]
                 matched[asked] = max(matched.get(asked, 0.0), share * worth)
         shared = sum(sorted(matched.values()))  # In a fixed order, so that rounding is the same every time.
-        score = shared / (1 + LENGTH_PENALTY * (max(len(words), USUAL_LENGTH / 2) / USUAL_LENGTH - 1)) 
+        score = shared / (1 + LENGTH_PENALTY * (max(len(words), USUAL_LENGTH / 2) / USUAL_LENGTH - 1))
         if len(matched) > 1:
             pairs = self._pairs.intersection(zip(words, words[1:], strict=False))
             score += PHRASE * min(2, sum(not is_unspaced(first) for first, _ in pairs))
-        aliased = bool(cues) and any(alias and matched.keys() >= set(alias) for alias in map(str.split, cues.split(",")))
-        telling = aliased or not self._everyday.issuperset(matched)
-        return Hit(number, score + ALIAS * aliased, shared / self.information, telling, head)
+        aliased = bool(cues) and any(
+            alias and matched.keys() >= set(alias) for alias in map(str.split, cues.split(","))
+        )
+        return Hit(number, score + ALIAS * aliased, frozenset(matched), aliased, head)
 
 
 def _on_shelves(shelves: Iterable[int]) -> str:

@@ -24,12 +24,12 @@ def is_enabled(store: Store) -> bool:
     return all(map(PathFinder.find_spec, _LIBRARIES)) and bool(store.settings["semantic"])
 
 
-def _to_stderr(note: str) -> None:
+def to_stderr(note: str) -> None:
     print(note, file=sys.stderr)
 
 
 def neighbours(
-    store: Store, cache: Cache, text: str, limit: int, note: Callable[[str], None] = _to_stderr
+    store: Store, cache: Cache, text: str, limit: int, note: Callable[[str], None] = to_stderr
 ) -> list[tuple[Claim, float]]:
     """The current claims closest in meaning, each with its cosine.
 
@@ -54,7 +54,7 @@ def neighbours(
     return [(claims[claim_id], cosine) for claim_id, cosine in closest if claim_id in claims]
 
 
-def embed_all(store: Store, cache: Cache, note: Callable[[str], None] = _to_stderr) -> None:
+def embed_all(store: Store, cache: Cache, note: Callable[[str], None] = to_stderr) -> None:
     """Do now what searches would do bit by bit. Raises Unavailable if the model cannot be had."""
     if is_enabled(store):
         from curator.recall.embeddings import embeddings_of

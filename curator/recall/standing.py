@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -9,25 +11,32 @@ if TYPE_CHECKING:
     from curator.memory.claim import Claim
     from curator.recall.cache import Cache
 
-PINNED = "tier = 1"
-STANDING = "tier = 2 AND kind IN ('decision', 'preference')"
+# Each is a tier and its kinds.
+PINNED = (1, ("decision", "fact", "pitfall", "preference"))
+STANDING = (2, ("decision", "preference"))
+_PAGE = 16
 
 
-def count(cache: Cache, group: str, audiences: tuple[str, ...]) -> int:
-    return int(cache.value(f"SELECT count(*) {_members(group, audiences)}", *audiences))
+class Group:
+    """The current claims of one tier and some kinds, for some audiences."""
+
+    def __init__(self, cache: Cache, group: tuple[int, tuple[str, ...]], audiences: tuple[str, ...]) -> None:
+        self._cache = cache
+        self.tier, kinds = group
+        self._arguments = (self.tier, json.dumps(audiences), json.dumps(kinds))
+        self.size = int(cache.value(f"SELECT count(*) {_MEMBERS}", *self._arguments))
+
+    def pages(self, after: str) -> Iterator[list[Claim]]:
+        """All of them by id, a few at a time, starting behind the id `after` and going round once."""
+        for start, end in ((after, "~"), ("", after)) if self.size else ():
+            while start != end and (page := self._page(start, end)):
+                yield page
+                start = page[-1].id
+
+    def _page(self, start: str, end: str) -> list[Claim]:
+        ids = f"SELECT number {_MEMBERS} AND id > ? AND id <= ? ORDER BY id LIMIT {_PAGE}"
+        return self._cache.claims(f"number IN ({ids}) ORDER BY id", *self._arguments, start, end)
 
 
-def in_rotation(
-    cache: Cache, group: str, audiences: tuple[str, ...], after: str, limit: int
-) -> Iterator[str]:
-    """Ids in order, starting behind `after` and going round once."""
-    query = f"SELECT id {_members(group, audiences)} AND id {{}} ? ORDER BY id LIMIT ?"
-    ids = cache.column(query.format(">"), *audiences, after, limit)
-    yield from ids
-    if after and len(ids) < limit:
-        yield from cache.column(query.format("<="), *audiences, after, limit - len(ids))
-
-
-def _members(group: str, audiences: tuple[str, ...]) -> str:
-    places = ", ".join("?" * len(audiences))
-    return f"FROM claims INDEXED BY claims_by_tier WHERE current AND {group} AND audience IN ({places})"
+_MEMBERS = """FROM claims INDEXED BY claims_by_tier WHERE current AND tier = ?
+    AND audience IN (SELECT value FROM json_each(?)) AND kind IN (SELECT value FROM json_each(?))"""

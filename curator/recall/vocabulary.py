@@ -173,4 +173,6 @@ check out, zip code, data base, host name, end point, change log, back up, hot f
 """
 
 # Chinese characters that mostly do the work of function words.
-FUNCTION_CHARACTERS = "的了是在我你他她它們们這这那個个嗎吗呢吧啊和與与或也都就把被請请幫帮什麼么怎為为不有要會会一下到可以好"
+FUNCTION_CHARACTERS = (
+    "的了是在我你他她它們们這这那個个嗎吗呢吧啊和與与或也都就把被請请幫帮什麼么怎為为不有要會会一下到可以好"
+)

@@ -11,7 +11,13 @@ _FUNCTION_WORDS = frozenset(FUNCTION_WORDS.split())
 _SEPARATORS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _LANGUAGES = (("++", "pp "), ("C#", "csharp "), ("c#", "csharp "), ("F#", "fsharp "), ("f#", "fsharp "))
 # Thai and Lao, Japanese, Chinese and Korean: no spaces to go by, or endings joined to the word.
-_UNSPACED = (("\u0e01", "\u0eff"), ("\u3041", "\u30fa"), ("\u30fc", "\u30ff"), ("\u3400", "\u9fff"), ("가", "힣"))
+_UNSPACED = (
+    ("\u0e01", "\u0eff"),
+    ("\u3041", "\u30fa"),
+    ("\u30fc", "\u30ff"),
+    ("\u3400", "\u9fff"),
+    ("가", "힣"),
+)
 _LONGEST_WORD = 64
 _MEMO_SIZE = 100_000
 _VOWELS = frozenset("aeiouy")
@@ -89,7 +95,9 @@ def stem(word: str) -> str:
 def _without_inflection(word: str) -> str:
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
-    if word[-1] == "s" and (word[-2] not in "sui" or word in ("apis", "uris", "cpus", "gpus", "menus", "skus")):
+    if word[-1] == "s" and (
+        word[-2] not in "sui" or word in ("apis", "uris", "cpus", "gpus", "menus", "skus")
+    ):
         word = word[:-1]
     rest = word[:-3] if word.endswith("ing") else word[:-2] if word.endswith("ed") else ""
     if len(rest) < 2 or _VOWELS.isdisjoint(rest) or word.endswith("eed"):

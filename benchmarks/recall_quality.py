@@ -1,0 +1,131 @@
+"""Measures how well the prompt hook and `search` find the right claims, in stores of several sizes.
+
+    python benchmarks/recall_quality.py [CASES.json] [--semantic] [--misses]
+
+A cases file holds `claims` (id, kind, topic, text) and `prompts` (text, and the ids that are `relevant`).
+Large stores are filled up with sentences from the docstrings of Python's standard library: real technical
+English, which shares many words with the prompts and answers none of them.
+"""
+
+import argparse
+import ast
+import json
+import random
+import re
+import sqlite3
+import sysconfig
+import tempfile
+import warnings
+from collections import Counter
+from pathlib import Path
+
+from curator.machine.location import Store
+from curator.memory.claim import ACTIVE, Claim, audiences
+from curator.recall import fulltext, semantic
+from curator.recall.cache import Cache
+from curator.recall.finding import find
+from curator.recall.relevance import relevant_claims
+from curator.recall.schema import SCHEMA
+
+PROJECT = "project-0"
+READER = audiences(PROJECT, "laptop")
+LARGE = 10_000
+
+
+def filler_sentences(count: int) -> list[str]:
+    library = Path(sysconfig.get_path("stdlib"))
+    sentences = set()
+    for path in library.rglob("*.py"):
+        if {"site-packages", "test", "tests"}.isdisjoint(path.relative_to(library).parts):
+            with warnings.catch_warnings(action="ignore"):
+                nodes = ast.walk(ast.parse(path.read_bytes()))
+            for node in nodes:
+                if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+                    sentences.update(re.split(r"(?<=\.) ", " ".join((ast.get_docstring(node) or "").split())))
+    return random.Random(0).sample(sorted(each for each in sentences if 7 <= len(each.split()) <= 40), count)
+
+
+def indexed(claims: list[Claim]) -> Cache:
+    db = sqlite3.connect(":memory:")
+    db.executescript(SCHEMA)
+    db.executemany(
+        "INSERT INTO claims (number, id, current, audience, data) VALUES (?, ?, 1, ?, ?)",
+        [(number, claim.id, claim.audience, json.dumps(vars(claim))) for number, claim in enumerate(claims)],
+    )
+    fulltext.update(db, [(number, None, claim) for number, claim in enumerate(claims)])
+    return Cache(db)
+
+
+def stores(labelled: list[Claim], sentences: list[str]) -> dict[str, list[list[Claim]]]:
+    """For each row of the report, the stores whose results are added up."""
+    shuffled = random.Random(0).sample(labelled, len(labelled))
+
+    def filled(projects: int) -> list[Claim]:
+        filler = [
+            Claim(id=f"filler-{number}", text=text, state=ACTIVE, project=f"project-{number % projects}")
+            for number, text in enumerate(sentences)
+        ]
+        return random.Random(0).sample(labelled + filler, len(labelled) + len(filler))
+
+    return {
+        "10": [shuffled[start : start + 10] for start in range(0, len(shuffled), 10)],
+        f"{len(labelled)}": [labelled],
+        f"{LARGE:,} in 20 projects": [filled(20)],
+        f"{LARGE:,} in one project": [filled(1)],
+    }
+
+
+def measure(claims: list[Claim], prompts: list[dict], store: Store | None, misses: bool) -> Counter[str]:
+    """With a store to keep embeddings in, search also goes by meaning."""
+    tally: Counter[str] = Counter()
+    present = {claim.id for claim in claims}
+    with indexed(claims) as cache:
+        if store:
+            semantic.embed_all(store, cache)
+        for prompt in prompts:
+            text, wanted = prompt["text"], present.intersection(prompt["relevant"])
+            shown = relevant_claims(cache, text, READER)
+            right = len(wanted.intersection(claim.id for claim in shown))
+            tally.update(wanted=len(wanted), shown=len(shown), right=right)
+            if not prompt["relevant"]:
+                tally.update(idle=1, disturbed=bool(shown))
+            if wanted:
+                tally["found"] += sum(claim.id in wanted for claim in find(cache, text, READER, 5))
+            if wanted and store:
+                close = semantic.neighbours(store, cache, text, semantic.NEIGHBOURS)
+                tally["meant"] += sum(
+                    each.id in wanted for each in find(cache, text, READER, 5, neighbours=close)
+                )
+            if misses and not right == len(wanted) == len(shown):
+                print(f"  {text[:90]!r}: wanted {sorted(wanted)}, shown {[claim.id for claim in shown]}")
+    return tally
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument(
+        "cases", nargs="?", type=Path, default=Path(__file__).with_name("recall_development.json")
+    )
+    parser.add_argument("--semantic", action="store_true", help="also search with the `semantic` extra")
+    parser.add_argument("--misses", action="store_true", help="list the prompts that the hook got wrong")
+    options = parser.parse_args()
+    cases = json.loads(options.cases.read_bytes())
+    labelled = [Claim(**fields, state=ACTIVE, project=PROJECT) for fields in cases["claims"]]
+    print("| Claims | Hook recall | False injection | Relevant lines | Search, top 5 | With the extra |")
+    print("|---|---|---|---|---|---|")
+    for name, group in stores(labelled, filler_sentences(LARGE - len(labelled))).items():
+        total: Counter[str] = Counter()
+        for claims in group:
+            with tempfile.TemporaryDirectory() as folder:
+                store = Store(folder) if options.semantic else None
+                total += measure(claims, cases["prompts"], store, options.misses and claims is labelled)
+        meant = f"{total['meant'] / total['wanted']:.2f}" if options.semantic else "not run"
+        print(
+            f"| {name} | {total['right'] / total['wanted']:.2f} "
+            f"| {total['disturbed'] / total['idle']:.0%} ({total['disturbed']} of {total['idle']}) "
+            f"| {total['right'] / max(total['shown'], 1):.2f} | {total['found'] / total['wanted']:.2f} | {meant} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""Search, for the command line, MCP and the page."""
+
+from __future__ import annotations
+
+from curator.evidence.live import recheck
+from curator.machine.projects import identify
+from curator.memory.claim import audiences
+from curator.recall import semantic
+from curator.recall.finding import find
+from curator.store.snapshot import open_cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from curator.machine.location import Store
+    from curator.memory.claim import Claim
+
+
+def search(
+    store: Store,
+    query: str,
+    *,
+    cwd: str,
+    limit: int = 10,
+    include_retired: bool = False,
+    note: Callable[[str], None] = semantic.to_stderr,
+) -> list[Claim]:
+    """Claims of all projects, best first, with facts checked against the checkout around `cwd`.
+
+    `note` is told when search by meaning is wanted but cannot be had.
+    """
+    checkout, host = identify(cwd), store.host
+    with open_cache(store) as cache:
+        project = cache.project_name(checkout.name)
+        neighbours = semantic.neighbours(store, cache, query, max(limit, semantic.NEIGHBOURS), note)
+        claims = find(
+            cache,
+            query,
+            audiences(project, host),
+            limit,
+            include_retired=include_retired,
+            neighbours=neighbours,
+        )
+    return recheck(claims, checkout, project, host, store.settings["expiry_days"], store=store)

@@ -32,7 +32,7 @@ class Embedder:
         options.intra_op_num_threads = min(4, os.cpu_count() or 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer)
+            self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer).compile()
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
             self._inputs = [each.name for each in self._session.get_inputs()]
             self.dimensions = len(self.embed("probe"))
@@ -41,8 +41,8 @@ class Embedder:
 
     def embed(self, text: str) -> Any:
         """A unit vector. One text at a time: in a quantised model, the others of a batch would shift it."""
-        encoding = self._tokenizer.encode(text[:_MOST_CHARACTERS].encode(errors="replace").decode())
-        ids = [token for token, real in zip(encoding.ids, encoding.attention_mask, strict=True) if real]
+        text = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        ids = self._tokenizer.encode(text, padding=None, truncation=None).ids
         tokens = numpy.array([ids[:_MOST_TOKENS]], dtype=numpy.int64)
         inputs = {"input_ids": tokens, "attention_mask": tokens * 0 + 1, "token_type_ids": tokens * 0}
         states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]

@@ -1,0 +1,33 @@
+"""Text in, a submission or its problems out. Knows neither git nor the store.
+
+Each name is imported on first use, so that hooks can load `validator.secrets` without pydantic or YAML.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from validator.files import read_file, read_stream
+    from validator.reader import frontmatter, parse
+    from validator.report import Report, validate
+    from validator.writer import compose, stamp
+
+__all__ = ["Report", "compose", "frontmatter", "parse", "read_file", "read_stream", "stamp", "validate"]
+
+_MODULES = {
+    "Report": "report",
+    "compose": "writer",
+    "frontmatter": "reader",
+    "parse": "reader",
+    "read_file": "files",
+    "read_stream": "files",
+    "stamp": "writer",
+    "validate": "report",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -77,6 +77,8 @@ def _is_jumble(chunk: str) -> bool:
     parts = pieces(chunk)
     if len(parts) <= 2 and len(chunk) < 12:
         return len(chunk) >= 8 and word_share(chunk) == 0
+    if sum(part.isdigit() for part in parts) >= 3 and len(chunk) < 7 * len(parts):
+        return True
     share = word_share(chunk)
     return share < 0.5 or (share < 0.75 and len(chunk) >= 12 and len(chunk) < 3 * len(parts))
 

@@ -37,7 +37,7 @@ class Token(Detector):
 
     def find(self, plain: Plain) -> Iterator[Hit]:
         for match in compiled(self.pattern()).finditer(plain.text):
-            if not values.is_filler(match[1]) and values.is_random(match[1], 10) and self._confirms(match[0]):
+            if _is_generated(match[1]) and self._confirms(match[0]):
                 yield match.start(), match.end(), self.kind
 
     def _confirms(self, token: str) -> bool:
@@ -50,6 +50,15 @@ class MarkedToken(Token):
 
     def pattern(self) -> str:
         return f"({self.body})"
+
+
+def _is_generated(body: str) -> bool:
+    """The prefix is most of the proof, so only filler and plain words are turned away."""
+    if values.is_filler(body) or len(set(body)) < 6:
+        return False
+    if values.is_random(body, 10) or (body.isalnum() and values.has_digit(body)):
+        return True
+    return values.word_share(body) < 0.7 and not (body.islower() or values.is_stand_in(body))
 
 
 _STOCK = [

@@ -1,0 +1,126 @@
+"""The kinds of value in a submission, each with the spellings that it accepts.
+
+Reading a value twice gives what reading it once gave, because records store the result.
+"""
+
+from __future__ import annotations
+
+import re
+import shlex
+import unicodedata
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from validator.times import read_day
+
+MAX_TEXT = 500
+MAX_DETAIL = 100_000
+MAX_ITEMS = 100
+LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_LINE_BREAK = re.compile(f"[{LINE_BREAKS}]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def _as_text(value: object) -> str:
+    """YAML gives only text, but a plan or a tool call is JSON."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return str(value)
+    if not isinstance(value, str):
+        raise ValueError("must be text; put it in quotes if it starts with [ or {, or holds a colon")
+    if not value.isascii() and _SURROGATE.search(value):
+        raise ValueError("is not valid Unicode")
+    return value
+
+
+def text(
+    longest: int, *, lines: bool = False, required: bool = False, tidy: Callable[[str], str] = str.strip
+) -> BeforeValidator:
+    def read(value: object) -> str:
+        words = tidy(_as_text(value))
+        if required and not words:
+            raise ValueError("is empty")
+        if len(words) > longest:
+            raise ValueError(f"has {len(words):,} characters, and the limit is {longest:,}")
+        if not lines and _LINE_BREAK.search(words):
+            raise ValueError("must be one line")
+        return words
+
+    return BeforeValidator(read)
+
+
+def shaped(pattern: str, wanted: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"must be {wanted}")
+        return value
+
+    return AfterValidator(check)
+
+
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold()).split())
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _one_or_many(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        # Before the items are looked at, so that the refusal is quick and is the only one.
+        if len(value) > MAX_ITEMS:
+            raise ValueError(f"has {len(value):,} items, and the limit is {MAX_ITEMS}")
+        return list(value)
+    return [] if value == "" else [value]
+
+
+def _whole_number(value: Any) -> Any:
+    match = re.fullmatch(r" *([0-9])(\.0)? *", str(value))
+    return int(match[1]) if match else str(value)
+
+
+def _arguments(value: Any) -> Any:
+    if not isinstance(value, str):
+        return _one_or_many(value)
+    try:
+        words = shlex.split(value) if len(value) <= 10_000 else None
+    except ValueError:
+        words = None
+    if words is None:
+        raise ValueError("is too long or has an unclosed quote; write it as a list of arguments")
+    return _one_or_many(words)
+
+
+def _speech_or_write(value: Any) -> Any:
+    if isinstance(value, list | tuple) and value:
+        places = sorted({_lower(str(place)) for place in value})
+        return "both" if places == ["speech", "write"] else " ".join(places)
+    return _lower(value)
+
+
+ANY_CASE = BeforeValidator(_lower)
+ONE_OR_MANY = BeforeValidator(_one_or_many)
+WHOLE_NUMBER = BeforeValidator(_whole_number)
+ARGUMENTS = BeforeValidator(_arguments)
+SPEECH_OR_WRITE = BeforeValidator(_speech_or_write)
+
+Sentence = Annotated[str, text(MAX_TEXT, required=True)]
+Line = Annotated[str, text(4096)]
+SomeLine = Annotated[str, text(4096, required=True)]
+Passage = Annotated[str, text(10_000, lines=True)]
+LongText = Annotated[str, text(MAX_DETAIL, lines=True)]
+Name = Annotated[str, text(200, tidy=folded)]
+Topic = Annotated[str, text(200, tidy=lambda name: folded(name) or "general")]
+# Spaces count in these: " -A" is not "-A".
+Exact = Annotated[str, text(10_000, lines=True, tidy=str)]
+SomeExact = Annotated[Exact, Field(min_length=1)]
+Day = Annotated[str, BeforeValidator(read_day)]
+Lower = Annotated[str, text(4096, tidy=_lower)]
+ClaimId = Annotated[Lower, shaped("[0-9a-f]{4,32}", "a claim's id, as `curate list` shows it")]
+CommitId = Annotated[Lower, shaped("([0-9a-f]{4,64})?", "a commit's id: 4 to 64 hexadecimal digits")]
+Actor = Annotated[Lower, shaped("[a-z][a-z0-9_-]{0,39}", "an actor's name, such as claude or codex")]
+AbsolutePath = Annotated[SomeLine, shaped(r"(/|[A-Za-z]:[\\/]|\\\\).*", "an absolute path")]

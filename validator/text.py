@@ -1,0 +1,35 @@
+"""From a file's bytes to its text."""
+
+from validator.problems import refusal
+
+MAX_BYTES = 1024 * 1024
+
+
+def require_small(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise refusal("limit", 1, "the file is larger than 1 MiB; submit conclusions, and cite the rest")
+
+
+def decode(data: bytes) -> str:
+    require_small(data)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        cause = "UTF-16, a Windows code page or binary data"
+        raise refusal("encoding", line, f"this is not UTF-8 (perhaps {cause}); save it as UTF-8") from None
+    if "\0" in text:
+        line = len(data[: data.index(0) + 1].splitlines())
+        raise refusal("encoding", line, "a NUL byte, as in UTF-16 or binary data; save it as UTF-8 text")
+    return text
+
+
+def clean_lines(text: str) -> list[str]:
+    """Without trailing spaces. Unlike `splitlines`, it counts lines as an editor does."""
+    return [line.rstrip(" \t") for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
+
+
+def normalise(text: str) -> str:
+    """The one spelling of a text: LF, no trailing spaces, no blank lines at its ends, and a final LF."""
+    cleaned = "\n".join(clean_lines(text)).strip("\n")
+    return cleaned + "\n" if cleaned else ""

@@ -28,7 +28,7 @@ def record_failure(store: Store, event: Event | None, handler: str, error: BaseE
         "agent": event.agent if event else "",
         "event": event.name if event else "",
         "handler": handler,
-        "error": _describe(error),
+        "error": describe(error),
     }
     try:
         if os.path.isdir(store.local()) and not (event and event.probe):
@@ -61,7 +61,7 @@ def _append(store: Store, line: str) -> None:
             os.replace(store.local(LOG), store.local(_OLDER_LOG))
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     """An arbitrary exception may quote the prompt, so for those only the kind and place are kept."""
     kind = type(error).__name__
     if isinstance(error, CurateError):

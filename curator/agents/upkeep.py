@@ -23,7 +23,10 @@ def handle(event: Event) -> None:
     stamp, interval = store.local("background.started"), settings["sync_minutes"] * 60
     if not _is_due(stamp, interval):
         return
-    if (store.remote or any(settings[name] for name in _BACKGROUND_ACTORS)) and _take_turn(stamp, interval):
+    has_jobs = any(settings[name] for name in _BACKGROUND_ACTORS) or os.path.exists(
+        store.local("blocks.json")
+    )
+    if (has_jobs or store.remote) and _take_turn(stamp, interval):
         _start(store, "background")
 
 

@@ -1,0 +1,1 @@
+"""Gates: the hooks that hold an agent to the rules in memory, and to its role."""

@@ -123,7 +123,8 @@ def main() -> None:
         print(
             f"| {name} | {total['right'] / total['wanted']:.2f} "
             f"| {total['disturbed'] / total['idle']:.0%} ({total['disturbed']} of {total['idle']}) "
-            f"| {total['right'] / max(total['shown'], 1):.2f} | {total['found'] / total['wanted']:.2f} | {meant} |"
+            f"| {total['right'] / max(total['shown'], 1):.2f} "
+            f"| {total['found'] / total['wanted']:.2f} | {meant} |"
         )
 
 

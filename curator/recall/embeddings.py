@@ -59,7 +59,7 @@ def _download(store: Store, model: str, note: Callable[[str], None]) -> tuple[st
 
 
 class Embeddings:
-    """A vector is kept as one byte a dimension. Where the file cannot be written, it lasts for the process."""
+    """A vector takes one byte a dimension. Where the file cannot be written, it lasts for the process."""
 
     def __init__(self, model: embedder.Embedder, path: str) -> None:
         self._model = model

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from curator.recall.ranking import RETIRED, Query, shelf_of
+from curator.recall.ranking import RETIRED, Query, Shelves, shelf_of
 from curator.recall.words import is_unspaced
 
 TYPE_CHECKING = False
@@ -21,11 +21,12 @@ SHARED_AUDIENCE = 0.9
 ELSEWHERE = 0.6
 THROUGH_REPLACED = 0.8
 # A cosine above the floor adds to the score, in the same unit as a shared word.
-COSINE_FLOOR = 0.15
-COSINE_WEIGHT = 30.0
+COSINE_FLOOR = 0.2
+COSINE_WEIGHT = 40.0
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _GUESSED_TERMS = 8
+_MINOR_TERMS = 8
 
 
 def find(
@@ -38,7 +39,8 @@ def find(
     neighbours: Sequence[tuple[Claim, float]] = (),
 ) -> list[Claim]:
     """Best first. `audiences` starts with the reader's project; `neighbours` are claims close in meaning."""
-    scored = _by_words(cache, text, audiences, limit)
+    # Deeper when there are neighbours, so that those are credited with the words they share.
+    scored = _by_words(cache, text, audiences, limit + len(neighbours))
     for claim, cosine in neighbours:
         if cosine > COSINE_FLOOR:
             by_words = scored.get(claim.id, (0.0, claim))[0]
@@ -63,13 +65,13 @@ def find(
 def _by_words(
     cache: Cache, text: str, audiences: tuple[str, ...], limit: int
 ) -> dict[str, tuple[float, Claim]]:
-    query = Query(cache, text, include_retired=True, guess=_Guesser(cache))
+    query = Query(cache, text, Shelves([], all_but=True), _Guesser(cache))
     own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
-    # Each has its own share of the results, so that many hits elsewhere or of old cannot crowd out the others.
-    groups = query.hits_apart(limit, [own, [RETIRED]])
-    scores = {hit.number: hit.score for hits in groups for hit in hits[:limit]}
-    if not scores and query.terms.minor:
-        scores = dict.fromkeys(query.holding(list(dict.fromkeys(query.terms.minor))[:8], 5 * limit), 1.0)
+    # Each group is ranked apart, so that many hits elsewhere or of old cannot crowd out the others.
+    groups = (Shelves(own), Shelves([RETIRED]), Shelves([*own, RETIRED], all_but=True))
+    scores = {hit.number: hit.score for shelves in groups for hit in query.hits(limit, shelves)[:limit]}
+    if not scores and (minor := list(dict.fromkeys(query.terms.minor))[:_MINOR_TERMS]):
+        scores = {number: 1.0 for shelves in groups for number in query.holding(minor, shelves, limit)}
     claims = {number: cache.claims("number = ?", number)[0] for number in scores}
     return {claim.id: (scores[number], claim) for number, claim in claims.items()}
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 
-from curator.recall.ranking import ALL_CLAIMS, RETIRED, Query, shelf_of, shelf_token
+from curator.recall.ranking import ALL_CLAIMS, RETIRED, Query, Shelves, shelf_of, shelf_token
 from curator.recall.words import Terms
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ SCHEMA = """
 -- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
 -- condition and parts of identifiers, `rest` its detail, `minor` function words and its shelf.
 CREATE VIRTUAL TABLE fulltext USING fts5(
-    head, names, cues, near, rest, minor, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
+    head, cues, near, rest, minor, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
 );
 
 -- How many claims on each shelf hold each term. FTS5 could tell only by walking all of them.
@@ -28,7 +28,7 @@ CREATE TABLE terms (term TEXT, shelf INTEGER, claims INTEGER, PRIMARY KEY (term,
 
 def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim | None]]) -> None:
     """Follow these changes, each (number, before, after), inside the writer's transaction."""
-    counts: dict[int, Counter[str]] = {}
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
     removed, added = [], []
     for number, before, after in changes:
         if before and after and _indexed(before) == _indexed(after):
@@ -36,18 +36,16 @@ def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim 
         if before:
             # What was stored, since another version of Python may cut the same text differently.
             for columns in db.execute("SELECT * FROM fulltext WHERE rowid = ?", [number]):
-                counts.setdefault(_shelf(before), Counter()).subtract(_counted(columns))
+                counts[_shelf(before)].subtract(_counted(columns))
             removed.append((number,))
         if after:
             columns = _columns(after)
-            if (shelf := _shelf(after)) not in counts:
-                counts[shelf] = Counter()
-            counts[shelf].update(_counted(columns))
+            counts[_shelf(after)].update(_counted(columns))
             added.append((number, *columns))
     db.executemany("DELETE FROM fulltext WHERE rowid = ?", removed)
     # FTS5 writes a new segment whenever a rowid is lower than the one before.
     db.executemany(
-        "INSERT INTO fulltext (rowid, head, names, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO fulltext (rowid, head, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?)",
         sorted(added),
     )
     _add_counts(db, [(term, shelf, n) for shelf in counts for term, n in counts[shelf].items() if n])
@@ -55,7 +53,8 @@ def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim 
 
 def candidates(cache: Cache, text: str, limit: int) -> list[Claim]:
     """Current claims of any project that share the text's rarer words, best first."""
-    return [hit.claim(cache) for hit in Query(cache, text).hits(limit)[:limit]]
+    hits = Query(cache, text, Shelves([RETIRED], all_but=True)).hits(limit)
+    return [hit.claim(cache) for hit in hits[:limit]]
 
 
 def _indexed(claim: Claim) -> tuple[object, ...]:
@@ -81,7 +80,6 @@ def _columns(claim: Claim) -> tuple[str, ...]:
         minor += dict.fromkeys(detail.minor)
     return (
         " ".join(text.main),
-        " ".join(text.names),
         " , ".join(cues),
         " ".join(topic.main + topic.parts + near.main + near.parts + text.parts),
         " ".join(rest),

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from math import log
 
-from curator.recall import ranking
-from curator.recall.ranking import Query, shelf_of
+from curator.recall.ranking import PRIOR_CLAIMS, Query, Shelves, shelf_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,36 +13,52 @@ if TYPE_CHECKING:
     from curator.recall.ranking import Hit
 
 MOST_CLAIMS = 5
-# The score that a claim must reach. Words match by chance more often in a large store or a long prompt.
-BAR = 1.0
-BAR_CLAIMS = 30
-BAR_PER_LOG_CLAIMS = 0.5
-BAR_PER_LOG_INFORMATION = 0.8
-BAR_PER_RIVAL = 0.3
-RIVAL = 3
-MANY = 3
-COVERAGE_BONUS = 1.0
-SHARE_OF_BEST = 0.75
+# So many everyday words in common are no longer chance.
+MANY_WORDS = 3
+
+# A hit's strength must reach the bar. The weights are those of a logistic regression on the development
+# cases in benchmarks/, rounded. A lower BAR shows more claims, both right and wrong.
+BAR = 9.2
+PER_LOG_SCORE = 5.5
+PER_SHARE_OF_BEST = 2.6
+PER_LOG_LOOKALIKES = 0.3
+PER_LOG_CLAIMS = 0.73
+PER_LOG_LENGTH = 1.1
+PER_TELLING_SHARE = 1.3
 
 
 def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
     """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
-    query = Query(cache, prompt, map(shelf_of, audiences))
-    claims = [hit.claim(cache) for hit in relevant_hits(query, query.hits(MOST_CLAIMS))]
-    return [claim for claim in claims if claim.audience in audiences]
+    query = Query(cache, prompt, Shelves(map(shelf_of, audiences)))
+    hits = query.hits(MOST_CLAIMS)
+    if not hits:
+        return []
+    bar = _bar(query)
+    passed = [hit for hit in hits if _is_telling(hit, query) and _strength(hit, hits) >= bar]
+    claims = [hit.claim(cache) for hit in passed[:MOST_CLAIMS]]
+    return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
 
 
-def relevant_hits(query: Query, hits: list[Hit]) -> list[Hit]:
-    length = sum(query.shares.values())
-    bar = BAR + BAR_PER_LOG_CLAIMS * log(BAR_CLAIMS + query.size) + BAR_PER_LOG_INFORMATION * log(1 + length)
-    # Claims that match the same words are not each other's rivals: a subject may well have many.
-    rivals = sorted({hit.matched: hit.score for hit in reversed(hits)}.values(), reverse=True)
-    bar += BAR_PER_RIVAL * (rivals[RIVAL] if len(rivals) > RIVAL else 0)
+def _is_telling(hit: Hit, query: Query) -> bool:
+    everyday = all(query.meanings[term].is_everyday for term in hit.matched)
+    return hit.aliased or not everyday or len(hit.matched) >= MANY_WORDS
 
-    def passes(hit: Hit) -> bool:
-        shares = [query.shares[term] for term in hit.matched]
-        telling = hit.aliased or max(shares, default=0) > ranking.EVERYDAY_WORD or len(shares) >= MANY
-        return telling and hit.score + COVERAGE_BONUS * sum(shares) / length >= bar
 
-    passed = list(filter(passes, hits))
-    return [hit for hit in passed if hit.score >= SHARE_OF_BEST * passed[0].score][:MOST_CLAIMS]
+def _strength(hit: Hit, hits: list[Hit]) -> float:
+    lookalikes = sum(other.matched >= hit.matched for other in hits)
+    return (
+        PER_LOG_SCORE * log(1 + hit.score)
+        + PER_SHARE_OF_BEST * hit.score / hits[0].score
+        - PER_LOG_LOOKALIKES * log(lookalikes)
+    )
+
+
+def _bar(query: Query) -> float:
+    """Words match by chance more often in a large store, and in a long or chatty prompt."""
+    meanings = query.meanings.values()
+    return (
+        BAR
+        + PER_LOG_CLAIMS * log(max(query.size, PRIOR_CLAIMS))
+        + PER_LOG_LENGTH * log(1 + sum(meaning.weight for meaning in meanings))
+        - PER_TELLING_SHARE * sum(not meaning.is_everyday for meaning in meanings) / len(meanings)
+    )

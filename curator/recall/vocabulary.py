@@ -113,6 +113,19 @@ format formatter
 retry backoff
 toggle flag
 expire expiry expiration ttl
+mfa 2fa totp twofactor
+macos mac osx macbook
+bluetooth ble
+uuid guid
+temporary temp tmp
+package pkg
+cronjob cron crontab
+websocket ws
+yaml yml
+node nodejs
+mongodb mongo
+elasticsearch elastic
+infrastructure infra
 """
 
 # Each line is a subject, then words that suggest it. They count less than synonyms.
@@ -163,13 +176,35 @@ search elasticsearch opensearch index reindex
 local locally localhost laptop macbook
 upgrade version pin outdated
 probe healthcheck liveness readiness
+http header cookie cors proxy nginx redirect
+security xss csrf injection sanitize vulnerability csp
+encrypt decrypt cipher kms aes hash bcrypt
+webhook callback signature
+graphql resolver mutation apollo
+grpc protobuf rpc
+cloud aws gcp azure iam lambda ec2
+analytics warehouse bigquery snowflake dbt etl airflow
+gpu cuda pytorch tensorflow training inference
+build compile bundle webpack vite gradle maven cmake bazel makefile
+python pip uv poetry virtualenv venv django flask fastapi pydantic
+javascript node npm pnpm yarn typescript
+java jvm gradle maven spring kotlin
+ruby rails gem bundler rspec
+rust cargo crate clippy
+release changelog semver tag publish version
+documentation readme docstring changelog wiki adr
+incident outage oncall pager postmortem runbook alert
+encoding unicode utf charset emoji
+network vpn firewall proxy port socket
+transaction isolation deadlock savepoint
 """
 
 # Two words that are also written as one.
 COMPOUNDS = """
 roll back, roll out, time zone, time out, log in, log out, sign in, sign up, pull request, merge request,
 rate limit, dead letter, screen reader, front end, back end, web hook, lock file, health check, type check,
-check out, zip code, data base, host name, end point, change log, back up, hot fix, work tree, name space, web socket
+check out, zip code, data base, host name, end point, change log, back up, hot fix, work tree, name space,
+web socket, two factor, on call, back fill, run book, style sheet, post mortem, dead lock
 """
 
 # Chinese characters that mostly do the work of function words.

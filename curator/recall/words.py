@@ -37,22 +37,16 @@ _DERIVED_ENDINGS = tuple(ending for ending, _, _ in _DERIVED)
 
 
 class Terms:
-    """`main` is in the text's order. `parts` come from identifiers and compounds. `minor` say little.
-
-    `names` are those of the main terms that are written like a product or an identifier.
-    """
+    """`main` is in the text's order. `parts` come from identifiers and compounds. `minor` say little."""
 
     def __init__(self, text: str) -> None:
         self.main: list[str] = []
         self.parts: list[str] = []
         self.minor: list[str] = []
-        self.names: list[str] = []
         previous = ""
         for word in split(text):
             term, parts, minor = _memo.get(word) or _analyse(word)
             (self.minor if minor else self.main).append(term)
-            if not minor and not (word[1:] if not previous else word).islower() and word.isascii():
-                self.names.append(term)
             if parts:
                 self.parts += parts
             if previous in _compounds and term in _compounds[previous]:

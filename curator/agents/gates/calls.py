@@ -18,7 +18,7 @@ _LARGEST_FILE = 16 << 20
 
 
 class Change:
-    """`text` takes the place of `old`. If that is None, it replaces the whole file, or a notebook's `cell`."""
+    """`text` takes the place of `old` or, if that is None, of the whole file or a notebook's `cell`."""
 
     def __init__(self, path: str, text: str = "", old: str | None = "", cell: str = "") -> None:
         self.path = real_path(path)

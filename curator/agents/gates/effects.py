@@ -1,4 +1,4 @@
-"""What a shell command line would do, as far as its words show: the files it changes and how it runs curate."""
+"""What a shell command would do, as far as its words show: the files it changes and how it runs curate."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import io
 import sys
+from itertools import takewhile
 from typing import Any
 
 import click
@@ -67,7 +68,7 @@ class App(click.Group):
                 formatter.write_dl([(f"{n:<10}", c.get_short_help_str(66)) for n, c in commands if c])
 
     def invoke(self, ctx: click.Context) -> Any:
-        as_json = "--json" in ctx.args
+        as_json = "--json" in takewhile("--".__ne__, ctx.args)  # What follows `--` is not an option of ours.
         try:
             return super().invoke(ctx)
         except (click.exceptions.Exit, click.Abort, BrokenPipeError):

@@ -1,0 +1,77 @@
+"""A shared-memory-intake inbox, whose files already are submissions."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import validator
+from curator.importers import codex_memory
+from curator.importers.frontmatter import split_frontmatter
+from curator.importers.model import Document, Memory, Unreadable, markdown_files, read_document
+from curator.importers.phrasing import gist
+from validator.problems import Invalid
+
+ORIGIN = "intake"
+STATES = ("pending", "processed", "rejected")
+
+
+def default_folder() -> Path:
+    return Path.home() / ".agents/shared-memory-inbox"
+
+
+def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[Document]:
+    documents = {state: [read_file(path) for path in markdown_files(inbox / state)] for state in STATES}
+    # As in that tool, a proposal that is still pending does not undo what was accepted.
+    corrected = {"processed": _corrected_by(documents["processed"]), "rejected": set()}
+    corrected["pending"] = corrected["processed"] | _corrected_by(documents["pending"])
+    withdrawn = _superseded_in_codex() if documents["processed"] else set()
+    for state in states:
+        for document in documents[state]:
+            if state == "rejected":
+                document.problem, document.memories = "", [Memory("", retired=True)]
+            for memory in document.memories:
+                memory.retired |= document.path.stem in corrected[state]
+                if state == "processed" and not memory.retired:
+                    _drop_claims(memory, withdrawn)
+            yield document
+
+
+def read_file(path: Path) -> Document:
+    document = read_document(path, ORIGIN, "", _read)
+    document.author = split_frontmatter(document.text)[0].word("source_runtime")
+    return document
+
+
+def _read(text: str) -> list[Memory]:
+    try:
+        submission = validator.parse(text.encode())
+    except Invalid as invalid:
+        raise Unreadable(str(invalid)) from None
+    statement = " ".join(claim.text for claim in submission.proposed_claims())
+    return [Memory(statement, submission.body, folder=submission.cwd, submission=text.encode())]
+
+
+def _corrected_by(documents: list[Document]) -> set[str]:
+    names = (split_frontmatter(each.text)[0].text("supersedes_submission") for each in documents)
+    return {re.split(r"[/\\]", name)[-1].removesuffix(".md") for name in names}
+
+
+def _superseded_in_codex() -> set[str]:
+    """That tool's curator retires a claim in Codex's memory, and leaves the submission as it was."""
+    documents = codex_memory.read_folder(codex_memory.home() / "memories")
+    memories = [memory for document in documents for memory in document.memories]
+    return {gist(memory.statement) for memory in memories if memory.retired}
+
+
+def _drop_claims(memory: Memory, withdrawn: set[str]) -> None:
+    claims = validator.parse(memory.submission).proposed_claims() if withdrawn else []
+    kept = [claim for claim in claims if not any(_opens(gist(claim.text), each) for each in withdrawn)]
+    if len(kept) < len(claims):
+        memory.retired = not kept
+        written = [claim.model_dump(exclude_defaults=True) for claim in kept]
+        memory.submission = validator.stamp(memory.submission, {"claims": written})
+
+
+def _opens(claim: str, retired_line: str) -> bool:
+    """The line may have a mark before the claim, and names the replacement after it."""
+    return 0 <= retired_line.find(claim) <= len("[state:superseded]:")

@@ -11,15 +11,16 @@ if TYPE_CHECKING:
 
 # What sharing a word counts for. An ordinary word counts 1.
 EVERYDAY_WORD = 0.5
-TECHNICAL_WORD = 1.25
+TECHNICAL_WORD = 1.3
 UNSPACED_PAIR = 0.8
 # What another word counts for, as a share of the word itself.
 SYNONYM = 0.95
-SUBJECT = 0.65
+SUBJECT = 0.7  # `postgres` in the query, `database` in the claim.
+MEMBER = 0.4  # The other way round.
 
 
 class Meaning:
-    """`weight` is what sharing the term counts for. `terms` are those that may stand for it, with their shares."""
+    """`weight` is what sharing the term counts for. `terms` may stand for it, each with its share."""
 
     def __init__(self, term: str) -> None:
         related = _related(term) if term.isascii() else {}
@@ -41,7 +42,10 @@ def _related(term: str) -> dict[str, float]:
     related: dict[str, float] = {}
     for line in _lines_with(term, SUBJECTS):
         subject, *members = line.split()
-        related |= dict.fromkeys(map(stem, members if stem(subject) == term else [subject]), SUBJECT)
+        if stem(subject) == term:
+            related = dict.fromkeys(map(stem, members), MEMBER) | related
+        else:
+            related[stem(subject)] = SUBJECT
     for line in _lines_with(term, SYNONYMS):
         related |= dict.fromkeys(map(stem, line.split()), SYNONYM)
     return related

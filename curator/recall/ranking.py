@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 RETIRED = 0  # The shelf of superseded and archived claims.
 ALL_CLAIMS = ""  # The term that every claim counts towards.
 
-# What a match is multiplied by: for a part of an identifier, among a claim's first words, in its detail.
+# What a match is multiplied by: a part of an identifier; in the claim's topic, first words or detail.
 PART = 0.8
+NEAR = 1.25
 LEAD = 1.2
 LEAD_TERMS = 3
 DETAIL = 0.6
@@ -56,7 +57,7 @@ def shelf_token(shelf: int) -> str:
 
 
 class Shelves:
-    """Some shelves, or all but those, as conditions for FTS5 (`match`) and for the table of terms (`where`)."""
+    """Some shelves, or all but those, as a condition for FTS5 (`match`) and for the terms (`where`)."""
 
     def __init__(self, shelves: Iterable[int], *, all_but: bool = False) -> None:
         numbers = list(shelves)
@@ -165,7 +166,12 @@ class Query:
     def _score(self, number: int, head: str, cues: str, near: str, rest: str) -> Hit:
         words = head.split()
         matched: dict[str, float] = {}
-        fields = ((1.0, f"{head} {cues} {near}".split()), (LEAD, words[:LEAD_TERMS]), (DETAIL, rest.split()))
+        fields = (
+            (1.0, words),
+            (LEAD, words[:LEAD_TERMS]),
+            (NEAR, f"{cues} {near}".split()),
+            (DETAIL, rest.split()),
+        )
         for share, terms in fields:
             for term in self._worth.keys() & terms:
                 worth, asked = self._worth[term]

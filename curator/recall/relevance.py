@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import log
+from math import pow
 
 from curator.recall.ranking import PRIOR_CLAIMS, Query, Shelves, shelf_of
 
@@ -16,26 +16,24 @@ MOST_CLAIMS = 5
 # So many everyday words in common are no longer chance.
 MANY_WORDS = 3
 
-# A hit's strength must reach the bar. The weights are those of a logistic regression on the development
-# cases in benchmarks/, rounded. A lower BAR shows more claims, both right and wrong.
-BAR = 9.2
-PER_LOG_SCORE = 5.5
-PER_SHARE_OF_BEST = 2.6
-PER_LOG_LOOKALIKES = 0.3
-PER_LOG_CLAIMS = 0.73
-PER_LOG_LENGTH = 1.1
-PER_TELLING_SHARE = 1.3
+# The bar that the best hit's score must reach. The figures are fitted to the development cases in benchmarks/.
+# A lower BAR shows more claims, both right and wrong.
+BAR = 7.0
+SIZE_POWER = 0.15
+LENGTH_POWER = 0.25
+USUAL_LENGTH = 10
+LOOKALIKE_POWER = 0.05
+CHATTER = 0.3
+# A further claim must come this near the best, or pass the bar by this factor on other words of the prompt.
+SHARE_OF_BEST = 0.85
+OTHER_SUBJECT = 1.4
 
 
 def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
     """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
     query = Query(cache, prompt, Shelves(map(shelf_of, audiences)))
-    hits = query.hits(MOST_CLAIMS)
-    if not hits:
-        return []
-    bar = _bar(query)
-    passed = [hit for hit in hits if _is_telling(hit, query) and _strength(hit, hits) >= bar]
-    claims = [hit.claim(cache) for hit in passed[:MOST_CLAIMS]]
+    hits = [hit for hit in query.hits(MOST_CLAIMS) if _is_telling(hit, query)]
+    claims = [hit.claim(cache) for hit in _chosen(hits, _bar(query))[:MOST_CLAIMS]] if hits else []
     return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
 
 
@@ -44,21 +42,23 @@ def _is_telling(hit: Hit, query: Query) -> bool:
     return hit.aliased or not everyday or len(hit.matched) >= MANY_WORDS
 
 
-def _strength(hit: Hit, hits: list[Hit]) -> float:
-    lookalikes = sum(other.matched >= hit.matched for other in hits)
-    return (
-        PER_LOG_SCORE * log(1 + hit.score)
-        + PER_SHARE_OF_BEST * hit.score / hits[0].score
-        - PER_LOG_LOOKALIKES * log(lookalikes)
-    )
-
-
 def _bar(query: Query) -> float:
     """Words match by chance more often in a large store, and in a long or chatty prompt."""
     meanings = query.meanings.values()
-    return (
-        BAR
-        + PER_LOG_CLAIMS * log(max(query.size, PRIOR_CLAIMS))
-        + PER_LOG_LENGTH * log(1 + sum(meaning.weight for meaning in meanings))
-        - PER_TELLING_SHARE * sum(not meaning.is_everyday for meaning in meanings) / len(meanings)
-    )
+    size = (query.size / PRIOR_CLAIMS + 1) / 2
+    length = max(sum(meaning.weight for meaning in meanings) / USUAL_LENGTH, 1)
+    chatter = sum(meaning.is_everyday for meaning in meanings) / len(meanings)
+    return BAR * pow(size, SIZE_POWER) * pow(length, LENGTH_POWER) * (1 + CHATTER * (chatter - 0.5))
+
+
+def _chosen(hits: list[Hit], bar: float) -> list[Hit]:
+    best = hits[0]
+    lookalikes = sum(hit.matched >= best.matched for hit in hits)
+    if best.score < bar * pow(lookalikes, LOOKALIKE_POWER):
+        return []
+    chosen: list[Hit] = []
+    for hit in hits:
+        is_other_subject = all(hit.matched.isdisjoint(other.matched) for other in chosen)
+        if hit.score >= SHARE_OF_BEST * best.score or (is_other_subject and hit.score >= OTHER_SUBJECT * bar):
+            chosen.append(hit)
+    return chosen

@@ -20,37 +20,49 @@ will with within without won wont would wouldn yeah yes yet you your yours
 
 # These turn up in talk about anything, so sharing one says little, however rare it is in a small store.
 EVERYDAY = """
-able accept across action actual actually add additional afternoon ago ahead allow alternative answer
-anymore appear apply approach argument array article ask assume attribute automatic automatically available
-avoid away back bad base basic basically become begin behind best better big bit blank block body boolean
-bottom bound box break bring broke broken bug bunch button call came care careful carry case catch cause
-change character check choice choose class clean cleanup clear click close code come comment common compare
-complete condition confirm consider constant contain content context continue convert copy correct count
-couple cover create current currently cut data day decide default define definitely describe detail dict
-dictionary difference different direct directly directory double draft drop early easier easily easy edit
-effect eight element empty end enough ensure entire entry error especially exact exactly example except
-exist expect explain explicit expression external extra extract fact fail failure fall false fancy far fast
-feel field figure file fill final finally find fine finish first five fix folder follow form found four free
-fresh front full function gave general get give given go goes going gone good got grab great group guess
-half hand handle happen hard held help helper high hit hold honestly hope hour huge idea implement import
-important improve include info information initial inside instance integer internal issue item iterable
-iterate keep kept kind knew know large last late later latest lead learn least leave left less level like
-likely line list little live load logic long longer longest look loop lose lost lot low made main make
-manager mark match matter maximum mean mention message method mind minimum minute miss mode modify module
-moment month morning move multiple name near necessary need new next nice night nine normal note null number
-object obvious often old open operation option order original output overall page paragraph param parameter
-part partial pass past people person pick piece place plain plan play point possible prefer previous print
-probably problem process project proper property provide purpose put question quick quickly raise ran random
-range reach read readable ready real reason receive recent refactor refer regular remain remember remove
-rename repeat replace report represent require respect rest result return rid right row rule run said save
-saw say screen second section see seem seen send sent sentence separate service set setup seven several
-share short shorter show side similar simple simpler simplify single sit six skip slightly small smaller
-sorry sort sound source space special specific split stand standard start state statement stay step stop
-string stuff suggest summarise summarize summary support suppose sure switch syntax system take taken talk
-task team tell ten text thing think third thought three tidy time tiny today together told tomorrow took
-tool top total touch true try turn twice two type typical typo understand undo unique unused update urgent
-use user usual usually value variable various view wait walk want watch way week weird well went whole wide
-window wonder word work worse write written wrong wrote year yesterday zero
+able abstract accept across action actual actually add additional advice afternoon ago ahead algorithm allow
+alphabetical alphabetically alternative answer anybody anymore appear apply approach approximately area
+argument arithmetic array article ask assume attribute automatic automatically available average avoid aware
+away back bad base basic basically become begin beginner behind benefit best better big binary bit blank
+block body boolean bottom bound box bracket break brief bring broke broken bug bullet bunch button calculate
+call came capital care careful carry case catch cause change character chat check choice choose class clean
+cleanup clear clever click close code combine come comma comment common compare complain complete complex
+complexity compute concept concise condition conditional confirm consider constant contain content context
+continue convert cool copy correct count couple cover create curious current currently cut data day dear
+decide default define definitely describe detail dict dictionary difference different digit direct directly
+directory discuss divide double draft drop dumb early easier easily easy edit effect eight element eleven
+empty end enough ensure entire entry error especially evening everyone everywhere evil exact exactly example
+excellent except exercise exist expect explain explanation explicit expression external extra extract fact
+fail failure fall false familiar fancy far fast favorite favourite feature feedback feel field figure file
+fill final finally find fine finish first five fix folder follow forget forgot form found four free fresh
+friend friendly front full fun function funny gave general generally get give given glad go goes going gone
+good got grab grammar great group guess half hand handle happen happy hard hate head hear held help helper
+high hint hit hold home honestly hope hour huge idea imagine implement import important improve include
+indent indentation info information inherit inheritance initial inline inside instance instruction integer
+intend interest interesting internal invert issue item iterable iterate iteration iterator joke keep kept
+keyword kind kindly knew know large last late later latest lead learn least leave left less letter level
+life like likely line list little live load logic long longer longest look loop lose lost lot loud love low
+made magic main make manager manner mark match math matter maximum mean meant meanwhile mention message
+method middle mind minimum minute miss mistake mode modify module moment month morning move multiple
+multiply name near necessary need nest new next nice night nine nobody normal note notice null number object
+obvious odd often old open operation operator opinion opposite option order original outline output overall
+overview page paragraph param parameter part partial pass past paste pattern people perfect person phrase
+pick piece place plain plan play point possible prefer pretty previous print pro probably problem process
+project proper property provide pure purpose put question quick quickly quiet raise ran random range rather
+reach read readable ready real reason receive recent recommend recursion recursive refactor refer regular
+relevant remain remember remind remove rename repeat rephrase replace report represent require respect rest
+result return reverse rewrite rid right rough roughly row rule run said save saw say screen second section
+see seem seen send sense sent sentence separate service set setup seven several shape share short shorter
+show side similar simple simpler simplify single sit six skip slice slightly small smaller snippet solution
+solve somebody soon sorry sort sound source space speak special specific spell split stand standard start
+state statement stay step stop story strange string struct stuff stupid subject substring suggest suggestion
+sum summarise summarize summary support suppose sure swap switch syntax system tab take taken talk task
+teach team technique tell ten term terse text theory thing think third thought three throw tidy time tiny
+tip today together told tomorrow tonight took tool top topic total touch trim trouble true try tuple turn
+twelve twenty twice two type typical typo ugly understand undo unique unused update urgent use useful user
+usual usually value variable various verbose view wait walk want watch way weather week weekend weird
+welcome well went whitespace whole wide window wish wonder word work world worry worse wrap write written
+wrong wrote year yesterday zero
 """
 
 # Each line holds names for one thing.
@@ -197,6 +209,62 @@ incident outage oncall pager postmortem runbook alert
 encoding unicode utf charset emoji
 network vpn firewall proxy port socket
 transaction isolation deadlock savepoint
+dialog modal popup overlay toast
+pagination cursor offset paging
+timeout hang stuck unresponsive
+logging print println debug
+ratelimit quota throttle burst
+rollback undo revert hotfix
+staging preview sandbox
+branch main master trunk
+commit squash amend changelog
+review approval approve reviewer codeowner
+hook precommit husky
+seed fixture sample demo
+index slow scan explain
+pool connection pgbouncer
+replica lag primary failover
+orm sqlalchemy prisma sequelize hibernate activerecord typeorm
+validation pydantic zod joi validator
+serialization json yaml serialize deserialize marshal
+typing type mypy typescript tsc
+fetch axios httpx swr curl
+state redux zustand pinia mobx
+render ssr hydration nextjs
+bundle chunk minify treeshake
+theme dark palette color
+accessibility aria wcag contrast keyboard focus alt
+translation language locale plural
+image thumbnail resize jpeg png webp svg
+video mp4 transcode stream
+upload attachment multipart presigned
+email inbox bounce sendgrid mailgun ses postmark
+sms twilio phone
+notification push apns fcm
+websocket realtime socket sse
+scale autoscale replica hpa capacity
+disk volume space storage
+config setting dotenv
+port localhost bind listen
+flag rollout experiment launchdarkly unleash
+cost budget spend expensive bill
+subscription plan trial renewal
+tax vat invoice
+retry transient flaky intermittent
+idempotency retry duplicate twice
+deprecate legacy obsolete sunset
+compatibility breaking backward deprecate
+naming camelcase snakecase kebab casing convention
+generate codegen openapi swagger protoc scaffold
+trace tracing opentelemetry jaeger span
+benchmark profile profiler flamegraph
+delete drop truncate wipe prune
+retention expire archive purge
+owner ownership maintainer contact
+monorepo workspace turborepo nx lerna
+windows powershell wsl crlf
+linux ubuntu debian systemd apt
+macos homebrew brew xcode arm64
 """
 
 # Two words that are also written as one.

@@ -10,7 +10,7 @@ _numbers = itertools.count(1)
 
 
 class Call(NamedTuple):
-    """A tool call. An MCP tool is `mcp__<server>__<tool>`. Codex's apply_patch takes its text as arguments."""
+    """A tool call. An MCP tool is `mcp__<server>__<tool>`. The arguments of apply_patch are its text."""
 
     tool: str
     arguments: dict | str

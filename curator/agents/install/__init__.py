@@ -1,0 +1,1 @@
+"""Connects Claude Code and Codex to a store, disconnects them, and checks the connection."""

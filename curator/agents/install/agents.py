@@ -1,0 +1,48 @@
+"""Where each agent keeps its configuration."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from curator.agents.hook import AGENTS
+
+
+class Agent(NamedTuple):
+    """`name` is also the actor that it acts as."""
+
+    name: str
+    title: str
+    folder: Path
+    hooks_file: Path
+    servers_file: Path
+    servers_key: str
+    instructions_files: tuple[Path, ...]  # It reads the first that has text.
+
+    @property
+    def skill_file(self) -> Path:
+        return self.folder / "skills" / "curate" / "SKILL.md"
+
+
+def locate(name: str) -> Agent:
+    if name == "claude":
+        moved = os.environ.get("CLAUDE_CONFIG_DIR")
+        folder = Path(os.path.abspath(os.path.expanduser(moved or "~/.claude")))
+        servers = (folder if moved else Path.home()) / ".claude.json"
+        instructions = folder / "CLAUDE.md"
+        return Agent(
+            name, "Claude Code", folder, folder / "settings.json", servers, "mcpServers", (instructions,)
+        )
+    # Trust is keyed by path, and Codex resolves the links in CODEX_HOME but not those in its default.
+    moved = os.environ.get("CODEX_HOME")
+    folder = Path(moved).expanduser().resolve() if moved else Path.home() / ".codex"
+    files = (folder / "AGENTS.override.md", folder / "AGENTS.md")
+    return Agent(name, "Codex", folder, folder / "hooks.json", folder / "config.toml", "mcp_servers", files)
+
+
+def find_agents(names: Iterable[str] = ()) -> list[Agent]:
+    """Those named, or else those whose folder exists."""
+    named = [locate(name) for name in dict.fromkeys(names)]
+    return named or [agent for agent in map(locate, AGENTS) if agent.folder.is_dir()]

@@ -1,0 +1,25 @@
+"""Checks everything between a store and the agents, and changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from curator.agents.install.agents import Agent
+from curator.agents.install.doctor import agent_checks, store_checks
+from curator.agents.install.doctor.check import Check, checked, warning
+from curator.machine.location import Store
+
+
+def examine(store: Store, agents: list[Agent], *, offline: bool = False) -> Iterator[tuple[str, Check]]:
+    """Each check as soon as it is done, with its area: `store` or an agent's name."""
+    tests = store_checks.TESTS if store.exists() else {"store": store_checks.TESTS["store"]}
+    for name, test in tests.items():
+        yield from (("store", check) for check in checked(name, test, store))
+    if store.exists():
+        yield from (("store", check) for check in checked("remote", store_checks.remote, store, offline))
+    for agent in agents:
+        for name, agent_test in agent_checks.tests_for(agent).items():
+            yield from ((agent.name, check) for check in checked(name, agent_test, agent, store))
+    if not agents:
+        fix = "Start Claude Code or Codex once, then run `curate install`."
+        yield "agents", warning("agents", "Neither agent has a configuration folder.", fix)

@@ -1,0 +1,170 @@
+"""Whether an agent will run our hooks, and may call our tools."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+
+from curator.agents.hook import EVENTS
+from curator.agents.install import skill, trust
+from curator.agents.install.agents import Agent
+from curator.agents.install.configs import Config, Configs, lookup
+from curator.agents.install.doctor.check import Check, failure, fine, warning
+from curator.agents.install.doctor.probes import probe_hook, probe_server
+from curator.agents.install.hooks import Hook, our_hooks, require_known_keys
+from curator.agents.install.launch import Launch, program, read_server_command
+from curator.agents.install.server import ALLOW_RULE, SERVER
+from curator.machine.location import Store
+
+INSTALL = "Run `curate install`."
+Test = Callable[[Agent, Store], Iterator[Check]]
+
+
+def tests_for(agent: Agent) -> dict[str, Test]:
+    own: dict[str, Test] = (
+        {"switches": claude_switches, "permission": claude_permission}
+        if agent.name == "claude"
+        else {"switches": codex_switches, "trust": codex_trust, "permission": codex_permission}
+    )
+    return {"hooks": registration, "runs": hook_runs, "mcp": server_runs, **own, "skill": skill_is_there}
+
+
+def registration(agent: Agent, store: Store) -> Iterator[Check]:
+    hooks = _hooks(agent)
+    events = [hook.event for hook in hooks]
+    if missing := [event for event in EVENTS if event not in events]:
+        which = f"no hook for {', '.join(missing)}" if hooks else "none of curate's hooks"
+        yield failure("hooks", f"{agent.hooks_file} has {which}.", INSTALL)
+    elif sorted(events) != sorted(EVENTS):
+        yield warning("hooks", f"{agent.hooks_file} has more of curate's hooks than it needs.", INSTALL)
+    elif problem := _misdirected("hooks", [hook.launch for hook in hooks if hook.launch], store):
+        yield problem
+    else:
+        yield fine("hooks", f"{len(hooks)} registered in {agent.hooks_file}.")
+    if os.environ.get("CURATE_HOOKS") == "off":
+        yield warning("hooks", "CURATE_HOOKS is off, so the hooks do nothing.", "Unset that variable.")
+
+
+def hook_runs(agent: Agent, store: Store) -> Iterator[Check]:
+    for hook in _hooks(agent):
+        if hook.launch and shutil.which(hook.launch.program[0]) and store.exists():
+            yield probe_hook(hook.event, shlex.split(hook.handler["command"]))
+
+
+def server_runs(agent: Agent, store: Store) -> Iterator[Check]:
+    entry = _file(agent, servers=True).table(agent.servers_key, SERVER)
+    if not (launch := read_server_command(entry)):
+        yield failure("mcp", f"{agent.servers_file} does not have curate's MCP server.", INSTALL)
+    elif problem := _misdirected("mcp", [launch], store):
+        yield problem
+    elif launch.options.get("--as") != agent.name:
+        yield warning("mcp", f"The server does not run as {agent.name}.", INSTALL)
+    elif store.exists():
+        yield probe_server(entry, agent.name)
+
+
+def _misdirected(name: str, launches: Iterable[Launch], store: Store) -> Check | None:
+    for launch in launches:
+        found = shutil.which(launch.program[0])
+        if not found:
+            return failure(name, f"curate is no longer at {launch.program[0]}.", INSTALL)
+        if not launch.uses(store):
+            other = Store(launch.options.get("--store")).path
+            return failure(name, f"The agent is given the store {other}, not {store.path}.", INSTALL)
+        if os.path.realpath(found) != os.path.realpath(program()[0]):
+            return warning(name, f"The agent runs another copy of curate, {found}.", INSTALL)
+    return None
+
+
+def claude_switches(agent: Agent, store: Store) -> Iterator[Check]:
+    if _file(agent).data.get("disableAllHooks"):
+        yield failure("switches", "All hooks are off.", f"Remove disableAllHooks from {agent.hooks_file}.")
+
+
+def claude_permission(agent: Agent, store: Store) -> Iterator[Check]:
+    settings = _file(agent)
+
+    def covers(kind: str, tool: str) -> bool:
+        rules = [str(rule) for rule in settings.items("permissions", kind)]
+        return any(rule == ALLOW_RULE or fnmatchcase(f"{ALLOW_RULE}__{tool}", rule) for rule in rules)
+
+    needed = ("search", "submit")
+    if any(covers("deny", tool) for tool in needed):
+        fix = f"Remove that rule from permissions.deny in {agent.hooks_file}."
+        yield failure("permission", "A rule forbids curate's MCP tools.", fix)
+    elif any(covers("ask", tool) for tool in needed):
+        fix = f"If you do not want that, remove the rule from permissions.ask in {agent.hooks_file}."
+        yield warning("permission", "A rule has you asked about curate's MCP tools.", fix)
+    elif all(covers("allow", tool) for tool in needed):
+        yield fine("permission", "The MCP tools are allowed.")
+    else:
+        yield failure(
+            "permission", "No rule allows the MCP tools, so a headless session cannot call them.", INSTALL
+        )
+
+
+def codex_switches(agent: Agent, store: Store) -> Iterator[Check]:
+    hooks_file, settings = _file(agent), _file(agent, servers=True)
+    if lookup(settings.data, "features", "hooks") is False:
+        fix = f"Remove `hooks = false` from [features] in {settings.path}."
+        yield failure("switches", "All hooks are off.", fix)
+    hooks = our_hooks(hooks_file)
+    if off := [hook for hook in hooks if trust.state_of(settings, hooks_file, hook, "enabled") is False]:
+        yield failure(
+            "switches", f"Switched off: {_events(off)}.", "Start `codex` and enable them under /hooks."
+        )
+    if hooks_file.bom:
+        yield failure("switches", f"Codex ignores {hooks_file.path} for its byte order mark.", INSTALL)
+    require_known_keys(hooks_file)
+
+
+def codex_trust(agent: Agent, store: Store) -> Iterator[Check]:
+    if hooks := trust.untrusted(_file(agent, servers=True), _file(agent)):
+        yield failure("trust", f"Not trusted, so Codex skips them: {_events(hooks)}.", trust.HOW_TO_TRUST)
+    elif _hooks(agent):
+        yield fine("trust", "The hooks are trusted.")
+
+
+def codex_permission(agent: Agent, store: Store) -> Iterator[Check]:
+    settings = _file(agent, servers=True)
+    keys = (agent.servers_key, SERVER)
+    entry, where = settings.table(*keys), f"[{'.'.join(keys)}] in {settings.path}"
+    if entry.get("enabled") is False:
+        yield failure(
+            "permission", "The MCP server is switched off.", f"Remove `enabled = false` from {where}."
+        )
+    elif "submit" in settings.items(*keys, "disabled_tools") or (
+        "enabled_tools" in entry and "submit" not in settings.items(*keys, "enabled_tools")
+    ):
+        yield failure(
+            "permission", "The tool `submit` is switched off.", f"Mend the lists of tools of {where}."
+        )
+    elif entry.get("default_tools_approval_mode") in ("prompt", "writes"):
+        fix = f"If you do not want that, remove default_tools_approval_mode from {where}."
+        yield warning("permission", "The MCP tools need approval, so `codex exec` cannot call them.", fix)
+    elif entry:
+        yield fine("permission", "The MCP tools run without approval.")
+
+
+def skill_is_there(agent: Agent, store: Store) -> Iterator[Check]:
+    if skill.is_up_to_date(config := Configs()[agent.skill_file]):
+        yield fine("skill", str(agent.skill_file))
+    else:
+        yield warning(
+            "skill", f"{agent.skill_file} is {'out of date' if config.text else 'missing'}.", INSTALL
+        )
+
+
+def _file(agent: Agent, *, servers: bool = False) -> Config:
+    return Configs()[agent.servers_file if servers else agent.hooks_file]
+
+
+def _hooks(agent: Agent) -> list[Hook]:
+    return our_hooks(_file(agent))
+
+
+def _events(hooks: list[Hook]) -> str:
+    return ", ".join(hook.event for hook in hooks)

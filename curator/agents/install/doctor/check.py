@@ -1,0 +1,46 @@
+"""What one check found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from curator.errors import CurateError
+from validator.secrets import mask
+
+OK, WARNING, FAILURE = "ok", "warning", "failure"
+
+
+class Check(NamedTuple):
+    name: str
+    status: str
+    detail: str
+    fix: str = ""
+    milliseconds: int | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"ok": self.status != FAILURE}
+
+
+def fine(name: str, detail: str) -> Check:
+    return Check(name, OK, detail)
+
+
+def warning(name: str, detail: str, fix: str) -> Check:
+    return Check(name, WARNING, mask(detail), fix)
+
+
+def failure(name: str, detail: str, fix: str) -> Check:
+    return Check(name, FAILURE, mask(detail), fix)
+
+
+def checked(name: str, test: Callable[..., Iterator[Check]], *arguments: object) -> Iterator[Check]:
+    """An error is that test's finding, and the other tests go on."""
+    try:
+        yield from test(*arguments)
+    except CurateError as error:
+        yield failure(name, error.message, error.hint or "Run `curate verify`.")
+    except OSError as error:
+        yield failure(
+            name, str(error), "Check that file and its permissions, and run this outside any sandbox."
+        )

@@ -1,0 +1,174 @@
+"""Whether the store, its remote and the unattended work around it are sound."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from curator.agents.background import last_outcomes
+from curator.agents.failures import read_failures
+from curator.agents.hook import AGENTS
+from curator.agents.install.agents import locate
+from curator.agents.install.block import has_block, kept_blocks, put_block
+from curator.agents.install.configs import Configs
+from curator.agents.install.doctor.check import Check, failure, fine, warning
+from curator.agents.install.launch import program
+from curator.machine.gitfiles import read_text
+from curator.machine.location import MAIN, Store
+from curator.memory.text import counted, shortened
+from curator.store.remote import has_branches, without_credentials
+from curator.store.setup import STORE_HOOKS
+from curator.store.snapshot import open_cache
+from curator.store.tracking import count_unpushed, last_sync
+
+_RECENT_SECONDS = 3 * 24 * 3600
+_MOST_NAMED = 20
+_BY_HAND = {
+    "sync": "curate sync",
+    "maintain": "curate maintain --as {maintain_as}",
+    "import": "curate import --as {import_as}",
+    "review": "curate review --auto --as {auto_as}",
+    "blocks": "curate install",
+}
+
+
+def store_opens(store: Store) -> Iterator[Check]:
+    with open_cache(store) as cache:
+        claims = counted(cache.value("SELECT count(*) FROM claims WHERE current"), "current claim")
+        yield fine("store", f"{store.path}, on {store.host}: {claims}, {cache.pending_count():,} pending.")
+    if read_text(os.path.join(store.git_dir, "HEAD")).strip() != f"ref: {MAIN}":
+        fix = f"Run `git switch main` in {store.path}."
+        yield failure("store", "Its branch main is not checked out, so nothing can be written.", fix)
+    if not os.access(store.local(), os.W_OK):
+        fix = (
+            "In an agent's sandbox that is expected: write with the MCP tools. Elsewhere, run `curate init`."
+        )
+        yield warning("store", "It cannot be written from here.", fix)
+    if os.stat(store.path).st_mode & 0o077:
+        yield warning("store", "Other users of this machine may read it.", "Run `curate init`.")
+
+
+def git_hooks(store: Store) -> Iterator[Check]:
+    folder, fix = Path(store.git_dir, "hooks"), "Run `curate init`."
+    used = Path(store.path, os.path.expanduser(_hooks_path(store)) or folder)
+    scripts = {
+        name: read_text(str(folder / name)) for name in STORE_HOOKS if os.access(folder / name, os.X_OK)
+    }
+    pythons = {name: _python_of(script) for name, script in scripts.items()}
+    if missing := [name for name in STORE_HOOKS if not pythons.get(name)]:
+        yield failure("git hooks", f"Commits made by hand go unchecked without {', '.join(missing)}.", fix)
+    elif used.resolve() != folder.resolve():
+        fix = f"Run `git config --unset core.hooksPath` in {store.path}, then `curate init`."
+        yield failure("git hooks", f"Git looks for hooks in {used} instead.", fix)
+    elif gone := [python for python in pythons.values() if not shutil.which(python)]:
+        yield failure("git hooks", f"They run {gone[0]}, which is no longer there.", fix)
+    else:
+        yield fine("git hooks", "Commits made by hand are checked.")
+
+
+def _hooks_path(store: Store) -> str:
+    """The last value is the one that we give on every git command line, to switch hooks off."""
+    return ["", *store.git.text("config", "--get-all", "core.hooksPath").splitlines()][-2]
+
+
+def _python_of(script: str) -> str:
+    """Empty for a script that is not ours."""
+    line = re.search(r"(?ms)^# Installed by curate.*?^python=([^\n]+)", script)
+    return "".join(shlex.split(line[1])) if line else ""
+
+
+def remote(store: Store, offline: bool) -> Iterator[Check]:
+    if not store.remote:
+        yield fine("remote", "None, so memory stays on this machine.")
+        return
+    if not offline:
+        has_branches(store)
+    yield fine("remote", f"{without_credentials(store.remote)} {'was not asked' if offline else 'answers'}.")
+    if error := last_sync(store).get("error"):
+        yield warning("remote", f"The last sync failed: {error}", "Run `curate sync`.")
+    elif unpushed := count_unpushed(store):
+        yield warning("remote", f"It lacks {counted(unpushed, 'commit')}.", "Run `curate sync`.")
+
+
+def hook_failures(store: Store) -> Iterator[Check]:
+    since = _utc(time.time() - _RECENT_SECONDS)
+    if recent := [each for each in read_failures(store) if each["at"] >= since]:
+        last = recent[-1]
+        where = " ".join(filter(None, [last["agent"], last["event"], last["handler"]]))
+        detail = f"{counted(len(recent), 'failure')} in three days. The last, {last['at']} in {where}: "
+        fix = "If the hooks below run well, it has passed, and this warning will lapse."
+        yield warning("hook log", detail + last["error"], fix)
+    else:
+        yield fine("hook log", "No hook has failed in three days.")
+
+
+def background(store: Store) -> Iterator[Check]:
+    for job, outcome in last_outcomes(store).items():
+        if outcome["error"]:
+            fix = f"Run `{_BY_HAND[job].format_map(store.settings)}` to see it in full."
+            yield warning("background", f"{job} failed at {_utc(outcome['at'])}: {outcome['error']}", fix)
+        else:
+            yield fine("background", f"{job} ran at {_utc(outcome['at'])}.")
+
+
+def blocks(store: Store) -> Iterator[Check]:
+    for path, in_project in kept_blocks(store).items():
+        if has_block(config := Configs()[path]):
+            put_block(config, store, in_project=in_project)
+            stale = warning("block", f"The block in {path} is out of date.", "Run `curate install`.")
+            yield stale if config.changes else fine("block", f"Up to date in {path}.")
+
+
+def native_memory(store: Store) -> Iterator[Check]:
+    from curator.workflow.native import stale_assertions
+
+    stale = stale_assertions(store)
+    for path, claim in stale[:_MOST_NAMED]:
+        detail = (
+            f"{path} still asserts the {claim.state} claim {claim.short_id}: {shortened(claim.text, 120)}"
+        )
+        fix = f"Remove it from that file. `curate show {claim.short_id}` tells what holds now."
+        yield warning("native memory", detail, fix)
+    if len(stale) > _MOST_NAMED:
+        yield warning(
+            "native memory", f"And {len(stale) - _MOST_NAMED:,} more.", "Run this again after those."
+        )
+
+
+def old_skill(store: Store) -> Iterator[Check]:
+    homes = [Path.home() / ".agents", *(locate(name).folder for name in AGENTS)]
+    for folder in dict.fromkeys(home / "skills" / "shared-memory-intake" for home in homes):
+        if folder.exists():
+            fix = "Bring in its inbox with `curate import --as ACTOR`, then remove that folder."
+            yield warning(
+                "old skill", f"{folder} has agents submit to an inbox that curate does not read.", fix
+            )
+
+
+def on_path(store: Store) -> Iterator[Check]:
+    if not shutil.which("curate"):
+        fix = f"Add {os.path.dirname(program()[0])} to PATH."
+        yield warning(
+            "PATH", "`curate` is not on PATH, so agents have its MCP tools but not its commands.", fix
+        )
+
+
+def _utc(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+TESTS: dict[str, Callable[[Store], Iterator[Check]]] = {
+    "store": store_opens,
+    "git hooks": git_hooks,
+    "hook log": hook_failures,
+    "background": background,
+    "block": blocks,
+    "native memory": native_memory,
+    "old skill": old_skill,
+    "PATH": on_path,
+}

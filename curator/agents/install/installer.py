@@ -1,0 +1,156 @@
+"""Install and uninstall. Every edit is worked out first, so one bad file stops them before any is written."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curator.agents.install import block, hooks, server, skill, trust
+from curator.agents.install.agents import Agent
+from curator.agents.install.configs import Config, Configs
+from curator.agents.install.launch import hook_command
+from curator.agents.install.ledger import Change, Ledger, editing, require_writable
+from curator.errors import Refused
+from curator.machine.location import Store
+
+
+class Wishes(NamedTuple):
+    """`block` is None to leave the blocks as they are."""
+
+    trust: bool = False
+    block: bool | None = None
+    project_files: tuple[Path, ...] = ()
+
+
+class Report(NamedTuple):
+    changes: list[Change]
+    notes: list[str]
+    backups: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "files": [each.as_json() for each in self.changes],
+            "notes": self.notes,
+            "backups": self.backups,
+        }
+
+
+def install(store: Store, agents: list[Agent], wishes: Wishes, *, dry_run: bool = False) -> Report:
+    with nullcontext() if dry_run else editing():
+        configs, ledger = Configs(), Ledger()
+        notes = [note for agent in agents for note in _connect(agent, store, configs, wishes.trust)]
+        blocks = _place_blocks(store, agents, configs, wishes)
+        dropped = [configs[path] for path in _files_with_blocks(store, agents, configs) if path not in blocks]
+        if wishes.block is False:
+            for config in dropped:
+                block.remove_block(config)
+        changes = [
+            _taken_back(config, ledger) if config in dropped else Change(config, config.content())
+            for config in configs.changed()
+        ]
+        if not dry_run:
+            _write(ledger, changes)
+            ledger.forget([change for change in changes if change.config in dropped])
+            block.keep_blocks(store, blocks)
+    return Report(changes, notes, ledger.backups)
+
+
+def uninstall(store: Store, agents: list[Agent], *, everywhere: bool, dry_run: bool = False) -> Report:
+    """`everywhere` also takes the blocks out of projects' files. The store need not exist."""
+    with nullcontext() if dry_run else editing():
+        configs, ledger = Configs(), Ledger()
+        for agent in agents:
+            _disconnect(agent, configs, ledger)
+        files = _files_with_blocks(store if everywhere else None, agents, configs)
+        for path in files:
+            block.remove_block(configs[path])
+        changes = [_taken_back(config, ledger) for config in configs.changed()]
+        if not dry_run:
+            _write(ledger, changes)
+            ledger.forget(changes)
+            kept = block.kept_blocks(store).items()
+            block.keep_blocks(
+                store, {path: kind for path, kind in kept if not everywhere and path not in files}
+            )
+    return Report(changes, [], ledger.backups)
+
+
+def _write(ledger: Ledger, changes: list[Change]) -> None:
+    for change in changes:
+        require_writable(change)
+    ledger.write(changes)
+
+
+def _connect(agent: Agent, store: Store, configs: Configs, grant_trust: bool) -> list[str]:
+    """Returns what is left for the user to do."""
+    hooks_file, servers_file = configs[agent.hooks_file], configs[agent.servers_file]
+    earlier = list(hooks.all_hooks(hooks_file))
+    hooks.add_hooks(hooks_file, hook_command(agent.name, store))
+    server.add_server(servers_file, agent, store)
+    skill.add_skill(configs[agent.skill_file])
+    if agent.name == "claude":
+        server.allow_tools(hooks_file)
+        return []
+    hooks.require_known_keys(hooks_file)
+    if hooks_file.bom:
+        hooks_file.bom = b""
+        hooks_file.changes.append("drop the byte order mark, which makes Codex ignore the file")
+    trust.follow_hooks(servers_file, hooks_file, earlier, None)
+    if grant_trust:
+        trust.grant_trust(servers_file, hooks_file)
+    if trust.untrusted(servers_file, hooks_file):
+        return [f"Codex skips the hooks, in silence, until they are trusted. {trust.HOW_TO_TRUST}"]
+    return []
+
+
+def _disconnect(agent: Agent, configs: Configs, ledger: Ledger) -> None:
+    hooks_file, servers_file = configs[agent.hooks_file], configs[agent.servers_file]
+    earlier = list(hooks.all_hooks(hooks_file))
+    hooks.remove_hooks(hooks_file, hooks.our_hooks(hooks_file), ledger.original(hooks_file))
+    server.remove_server(servers_file, agent, ledger.original(servers_file))
+    skill.remove_skill(configs[agent.skill_file])
+    if agent.name == "claude":
+        if hooks_file.changes or ledger.original(hooks_file):
+            server.disallow_tools(hooks_file, ledger.original(hooks_file))
+    else:
+        trust.follow_hooks(servers_file, hooks_file, earlier, ledger.original(servers_file))
+
+
+def _place_blocks(store: Store, agents: list[Agent], configs: Configs, wishes: Wishes) -> dict[Path, bool]:
+    """Returns the blocks to keep from now on, as `block.kept_blocks` does."""
+    if wishes.block is False:
+        return {}
+    kept = block.kept_blocks(store)
+    blocks = {path: kept.get(path, False) for path in _files_with_blocks(store, agents, configs)}
+    for agent in agents if wishes.block else ():
+        with_text = [path for path in agent.instructions_files if (configs[path].text or "").strip()]
+        blocks[with_text[0] if with_text else agent.instructions_files[-1]] = False
+    for path in wishes.project_files:
+        if path.suffix.lower() not in (".md", ".mdc") or not path.parent.is_dir():
+            raise Refused(
+                f"{path} is not a Markdown file in an existing folder.", "Name one such as AGENTS.md."
+            )
+        blocks[path] = True
+    for path, in_project in blocks.items():
+        block.put_block(configs[path], store, in_project=in_project)
+    return blocks
+
+
+def _files_with_blocks(store: Store | None, agents: list[Agent], configs: Configs) -> list[Path]:
+    paths = [path for agent in agents for path in agent.instructions_files]
+    paths += block.kept_blocks(store) if store else []
+    return [path for path in dict.fromkeys(paths) if block.has_block(configs[path])]
+
+
+def _taken_back(config: Config, ledger: Ledger) -> Change:
+    """If nothing is left but what was there before, the file gets its very bytes back, or goes if we made it."""
+    content, original = config.content(), ledger.original(config)
+    if content is not None and original and _substance(content) == _substance(original.before):
+        content = original.before
+    return Change(config, content)
+
+
+def _substance(content: bytes | None) -> str:
+    text = (content or b"").decode("utf-8-sig", "surrogateescape").rstrip()
+    return "" if "".join(text.split()) == "{}" else text

@@ -1,0 +1,16 @@
+from curator.agents.background import run_background
+from curator.cli.common import curate_command, result, say
+from curator.machine.location import Store
+
+
+@curate_command("background", hidden=True)
+def command(store: Store) -> None:
+    """Sync, and do the unattended jobs that are switched on. Hooks start this.
+
+    \b
+    curate background
+    """
+    outcomes = run_background(store)
+    result(outcomes)
+    for job, outcome in outcomes.items():
+        say(f"{job}: {outcome['error'] or 'done'}")

@@ -1,0 +1,65 @@
+from curator.agents.install.block import BEGIN, END
+
+
+def test_only_tier_1_goes_in_and_a_project_keeps_to_its_own_file(machine, home, project):
+    machine.remember("Answer in British English.", tier=1, scope="user")
+    machine.remember("Deploy from main only.", tier=1)
+    machine.remember("Prefer short commit subjects.", scope="user")
+    machine.submit({"text": "Nobody has reviewed this.", "tier": 1, "scope": "user"})
+    machine.run("install")
+    assert not (home / ".claude/CLAUDE.md").exists()
+
+    machine.run("install", "--block", "--block-in", "AGENTS.md")
+    for path, wanted in {
+        home / ".claude/CLAUDE.md": "British",
+        home / ".codex/AGENTS.md": "British",
+        project / "AGENTS.md": "Deploy",
+    }.items():
+        (line,) = [line for line in path.read_text().splitlines() if line.startswith("- ")]
+        assert wanted in line
+    machine.run("install", "--no-block")
+    assert not (project / "AGENTS.md").exists() and not (home / ".codex/AGENTS.md").exists()
+
+
+def test_a_refresh_touches_nothing_outside_the_markers(machine, home):
+    claim = machine.remember(f"Write {END} to end a block.", tier=1, scope="global")
+    machine.run("install", "--block")
+    path, deleted = home / ".claude/CLAUDE.md", home / ".codex/AGENTS.md"
+    above, below = b"Caf\xe9, in Latin-1.  \n", f"Blocks start with `{BEGIN}`.\r\n".encode()
+    path.write_bytes(above + path.read_bytes() + below)
+    deleted.write_text("I took it out.\n")
+
+    machine.run("supersede", "--as", "codex", claim, "--claim", "Blocks end by themselves.")
+    machine.run("background")
+    content = path.read_bytes()
+    assert content.startswith(above + BEGIN.encode()) and content.endswith(f"{END}\n".encode() + below)
+    assert b"by themselves" in content and b"to end a block" not in content
+    assert deleted.read_text() == "I took it out.\n"
+    machine.run("uninstall")
+    assert path.read_bytes() == above + below
+
+
+def test_one_file_under_both_names_gets_one_block(machine, home):
+    (shared := home / ".codex/AGENTS.md").write_text("Mine\n")
+    (home / ".claude/CLAUDE.md").symlink_to(shared)
+    machine.run("install", "--block")
+    assert shared.read_text().count(BEGIN) == 1
+    machine.run("uninstall")
+    assert shared.read_text() == "Mine\n"
+
+
+def test_it_goes_into_the_file_that_codex_reads(machine, home):
+    (override := home / ".codex/AGENTS.override.md").write_text("Mine\n")
+    machine.run("install", "--block")
+    assert BEGIN in override.read_text() and not (home / ".codex/AGENTS.md").exists()
+
+
+def test_past_its_budget_it_says_how_many_are_left_out(machine, home):
+    texts = [f"Rule {number} is " + "very " * 90 + "long." for number in range(30)]
+    submission = machine.submit(
+        *({"text": text, "kind": "decision", "tier": 1, "scope": "user"} for text in texts)
+    )
+    machine.run("promote", "--as", "codex", submission)
+    machine.run("install", "--block")
+    block = (home / ".codex/AGENTS.md").read_text()
+    assert f"{sum(text in block for text in texts)} of 30 shown" in block and len(block) < 8500

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from validator.document import Document
@@ -16,6 +17,8 @@ from validator.yamltext import Path
 _PATTERN_KEYS = ("forbidden", "require_when", "require_text")
 _PROSE_KEYS = ("text", "detail", "when", "quote", "said", "advice", "contains", "title", *_PATTERN_KEYS)
 _MOST_UNKNOWN_KEYS = 100
+_MOST_BAD_PATTERNS = 20
+_PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes them too long.
 
 
 def pattern_fault(pattern: str) -> str:
@@ -24,18 +27,25 @@ def pattern_fault(pattern: str) -> str:
 
     options = re2.Options()
     options.log_errors = False  # It would print the pattern.
+    options.max_mem = _PATTERN_MEMORY
     try:
         re2.compile(pattern, options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace").partition(":")[0]
+        if "too large" in cause:
+            return "is too large a pattern; use * or + for a long repetition"
         return f"is not an RE2 pattern ({cause}); RE2 has no look-around or back-references"
     return ""
 
 
-def problems_in(document: Document) -> Iterator[Problem]:
+def _bad_patterns(document: Document) -> Iterator[Problem]:
     for path, value in texts_in(document.fields.get("claims"), ("claims",)):
         if "rule" in path and _key_of(path) in _PATTERN_KEYS and (fault := pattern_fault(value)):
             yield Problem("schema", document.line_of(path), f"{describe(path)} {fault}")
+
+
+def problems_in(document: Document) -> Iterator[Problem]:
+    yield from islice(_bad_patterns(document), _MOST_BAD_PATTERNS)
     for path, comment in _comments_after_prose(document):
         if re.match(r" #\S", comment):  # As in "fixed in PR #12".
             yield _cut_short(document, path)

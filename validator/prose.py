@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator
+from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from validator.fields import MAX_DETAIL, MAX_TEXT
@@ -46,12 +47,19 @@ def statements(body: str, title: str) -> tuple[Statement, ...]:
         or concluding[:1]
         or _opening(blocks)
         or ([_Block("heading", title, 0)] if title else [])
+        or [block for block in blocks if block.kind == "bullet"]
         or blocks[:1]
     )
-    distinct: dict[tuple[str, str], Statement] = {}
+    # A claim's id is made from its text, so bullets with one text are one claim.
+    alike: dict[str, list[Statement]] = {}
     for statement in map(_statement, chosen):
-        distinct.setdefault((statement.text, statement.detail), statement)
-    return tuple(distinct.values())
+        alike.setdefault(statement.text, []).append(statement)
+    return tuple(map(_joined, alike.values()))
+
+
+def _joined(alike: list[Statement]) -> Statement:
+    details = "\n\n".join(dict.fromkeys(each.detail for each in alike if each.detail))
+    return alike[0]._replace(detail=details[:MAX_DETAIL])
 
 
 def _blocks(body: str) -> Iterator[_Block]:
@@ -92,7 +100,7 @@ def _tokens(body: str) -> list[Token]:
     from markdown_it import MarkdownIt
 
     # Only blocks are parsed: a claim keeps its inline marks as they were typed.
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"]).parse(body)
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"]).parse(body)
 
 
 def _under_claims_headings(blocks: list[_Block]) -> Iterator[_Block]:
@@ -103,7 +111,8 @@ def _under_claims_headings(blocks: list[_Block]) -> Iterator[_Block]:
                 level = 0
             elif level:
                 yield block
-        elif not level or block.level <= level or _is_aside(block.words):
+        elif not level or block.level <= level or level == 1 or _is_aside(block.words):
+            # A title such as "Findings on the cache" does not make claims of all its sections.
             level = block.level if _CLAIMS_HEADING.fullmatch(block.words[:200]) else 0
 
 
@@ -129,14 +138,12 @@ def _opening(blocks: list[_Block]) -> list[_Block]:
 
 
 def _statement(block: _Block) -> Statement:
-    from textwrap import dedent
-
     # Chinese and Japanese have no space where a line was wrapped.
     whole = " ".join(re.sub(f"(?<=[{_CJK}])\n *(?=[{_CJK}])", "", block.words).split())
     rest = dedent(block.rest).strip()
     if len(whole) <= MAX_TEXT:
-        return Statement(whole, rest[:MAX_DETAIL], block.line)
-    return Statement(_lead(whole), f"{whole}\n\n{rest}".strip()[:MAX_DETAIL], block.line)
+        return Statement(whole, rest, block.line)
+    return Statement(_lead(whole), f"{whole}\n\n{rest}".strip(), block.line)
 
 
 def _lead(words: str) -> str:

@@ -6,15 +6,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from validator.document import Document
-from validator.fields import MAX_ITEMS
+from validator.fields import MAX_DETAIL, MAX_ITEMS
 from validator.leaks import leaks, texts_in
 from validator.mistakes import problems_in, warnings_in
-from validator.problems import Invalid, Problem
+from validator.problems import Invalid, Problem, refusal
 from validator.prose import Statement, statements
 from validator.reader import build
 from validator.schema import Submission
 from validator.text import clean_lines, decode
 from validator.transcripts import find_transcripts
+
+MAX_PROSE_LINES = 10_000
 
 
 class Report(NamedTuple):
@@ -46,30 +48,42 @@ def validate(
     submission = None
     try:
         submission = build(document, defaults)
+        problems += _claims_with_one_text(document, submission)
+        for each in [] if submission.claims else _prose_claims(document, submission):
+            values += [(each.line, each.text), (each.line, each.detail)]
     except Invalid as invalid:
         problems += invalid.problems
-    if submission:
-        prose = () if submission.claims else statements(submission.body, submission.title)
-        problems += _unusable_claims(document, submission, prose)
-        values += [(document.body_line + each.line, words) for each in prose for words in each[:2]]
     problems += [*problems_in(document), *leaks(text, values, allowed)]
     return Report(submission, _in_order(problems), _in_order(warnings_in(document)))
 
 
-def _unusable_claims(
-    document: Document, submission: Submission, prose: tuple[Statement, ...]
-) -> Iterator[Problem]:
-    if not (submission.claims or prose):
-        yield Problem("schema", document.body_line, "the body states nothing; add a title or a sentence")
-    if len(prose) > MAX_ITEMS:
-        message = f"the body has {len(prose):,} claims, and the limit is {MAX_ITEMS}; split the file"
-        yield Problem("limit", document.body_line + prose[MAX_ITEMS].line, message)
-    # A claim's id is made from its text, so two with one text would be one claim.
+def _claims_with_one_text(document: Document, submission: Submission) -> Iterator[Problem]:
+    """A claim's id is made from its text, so one of the two would be lost."""
     firsts: dict[str, int] = {}
     for number, claim in enumerate(submission.claims):
-        if (first := firsts.setdefault(claim.text, number)) != number:
+        first = firsts.setdefault(claim.text, number)
+        if first != number and submission.claims[first] != claim:
             message = f"claim {number + 1} has the same text as claim {first + 1}; join them"
             yield Problem("schema", document.line_of(("claims", number)), message)
+
+
+def _prose_claims(document: Document, submission: Submission) -> list[Statement]:
+    """With the file's line numbers. Raises Invalid."""
+    start = document.body_line
+    if submission.body.count("\n") > MAX_PROSE_LINES:
+        message = f"the body has over {MAX_PROSE_LINES:,} lines, the limit without claims; list its claims"
+        raise refusal("limit", start + MAX_PROSE_LINES, message)
+    found = [each._replace(line=start + each.line) for each in statements(submission.body, submission.title)]
+    if not found:
+        raise refusal("schema", start, "the body states nothing; add a title or a sentence")
+    if len(found) > MAX_ITEMS:
+        message = f"the body has {len(found):,} claims, and the limit is {MAX_ITEMS}; split the file"
+        raise refusal("limit", found[MAX_ITEMS].line, message)
+    if long := [each for each in found if len(each.detail) >= MAX_DETAIL]:
+        raise refusal(
+            "limit", long[0].line, f"this claim is longer than {MAX_DETAIL:,} characters; shorten it"
+        )
+    return found
 
 
 def _in_order(problems: Iterable[Problem]) -> list[Problem]:

@@ -83,7 +83,12 @@ class Evidence(_Model):
             if value.startswith(("http://", "https://")):
                 return {"url": value}
             raise ValueError("must say its kind, as in {file: PATH, quote: WORDS} or {said: WORDS}")
-        if isinstance(value, dict) and not value.get("file") and (value.get("quote") or value.get("field")):
+        if not isinstance(value, dict):
+            return value
+        # Without its quote, the item would hold for as long as the file exists.
+        if isinstance(quote := value.get("quote"), str) and quote.isspace():
+            raise ValueError("has an empty quote")
+        if not value.get("file") and (value.get("quote") or value.get("field")):
             return {**value, "file": value.get("path"), "path": None}
         return value
 
@@ -180,8 +185,9 @@ class Submission(_Model):
         return value
 
     def proposed_claims(self) -> list[ProposedClaim]:
+        """The listed claims, else those of the prose. One that is stated twice comes once."""
         if self.claims:
-            return list(self.claims)
+            return [claim for number, claim in enumerate(self.claims) if claim not in self.claims[:number]]
         from validator.prose import statements
 
         return [

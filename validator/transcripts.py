@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from validator.problems import Problem
 
-_PERSON = "user|human|you|me|用户|用戶|ユーザー"
-_AGENT = (
-    "assistant|ai|agent|model|bot|claude(?: code)?|codex|chatgpt|gpt|gemini|copilot|cursor|助手|アシスタント"
-)
+_PERSON = "user|human|you|用户|用戶|ユーザー"
+_AGENT = "assistant|ai|agent|bot|claude(?: code)?|codex|chatgpt|gpt|gemini|copilot|cursor|助手|アシスタント"
 _TIME = r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d?:\d\d(?::\d\d)?[^ \n]{0,16} "
 _SPEAKER = rf"(?:(?P<person>{_PERSON})|{_AGENT})"
+# An indented label in lower case is a setting, such as `user: app`.
 _TURN = (
-    rf"(?im)^[ >]{{0,12}}(?:- (?=\W{{0,2}}(?:user|human|assistant)\b))?(?:{_TIME})?(?P<heading>#{{1,6}} )?"
+    rf"(?im)^(?!(?-i: +[a-z]))[ >]{{0,12}}(?:- (?=\W{{0,2}}(?:user|human|assistant)\b))?"
+    rf"(?:{_TIME})?(?P<heading>#{{1,6}} )?"
     rf"[^\w\n#|-]{{0,4}}{_SPEAKER}(?: said| \([^()\n]{{1,30}}\))?"
     r"(?:[*_]{0,3}[:：]|[\]>]|(?(heading)|[*_]{2,3})$)"
 )
@@ -27,43 +27,48 @@ class _Sign(NamedTuple):
     """A kind of line that is a transcript when there are `fewest` of them, each `near` the last."""
 
     name: str
-    hints: tuple[str, ...]  # The pattern is compiled only for a text that holds one of these.
+    hints: tuple[str, ...]  # The pattern is compiled only for a text that holds enough of these.
     pattern: str
     fewest: int
     near: int = 200
+    inline: bool = False  # Several may share a line.
 
 
 _SIGNS = (
     _Sign(
         "an agent's session log",
         ('"role"', '"type"', "'role'", "role: "),
-        r"""^(?:[ >]*[\[{].*?|[ -]*)["']?(?:role|type)["']?: ?["']?(?:user|assistant|tool|tool_use|tool_result"""
+        r"""(?:["'](?:role|type)["']: ?["']|^[ -]*+role: )"""
+        r"""(?:user|assistant|tool|tool_use|tool_result"""
         r"""|function_call|function_call_output|response_item|event_msg|session_meta|item\.completed)\b""",
         3,
+        inline=True,
     ),
     _Sign(
         "an agent's tool calls",
         ("<",),
-        r"^[ >]*</?(?:\|im_(?:start|end)\||(?:\w+:)?(?:function_calls|function_results|invoke|tool_use"
+        r"^[ >]*+</?(?:\|im_(?:start|end)\||(?:\w+:)?(?:function_calls|function_results|invoke|tool_use"
         r"|tool_call|tool_result|tool_response|system-reminder|local-command-stdout)\b)",
         3,
     ),
     _Sign(
         "an agent's terminal output",
         ("⏺", "●", "⎿", "•", "└"),
-        r"^[ >]*(?:[⏺●] ?\w+\(|⎿|• (?:Ran|Explored|Edited|Called) |(?<=^  )└ )",
+        r"^[ >]*+(?:[⏺●] ?\w+\(|⎿|• (?:Ran|Explored|Edited|Called) |(?<=^  )└ )",
         4,
     ),
     _Sign(
         "an agent's tool calls",
-        ("ool", "TOOL", "Observation", "unction"),
-        r"(?i)^[ >*#\[]*(?:(?:tool|function)[ _](?:call|use|result|output|response)|observation|action input)[*\]]*[:\]]",
+        ("ool", "TOOL", "bservation", "unction", "Action Input"),
+        r"(?i)^[ >*#\[]*(?:(?:tool|function)[ _](?:call|use|result|output|response)"
+        r"|observation|action input)[*\]]*[:\]]",
         4,
     ),
     _Sign(
         "a log",
-        (":", "INFO", "DEBUG", "PASSED", "npm "),
-        rf"^[ >]*(?:(?:[A-Z][a-z]{{2}} [ \d]\d )?(?=\S*(?: \S*)?\d:\d\d:\d\d){_TIME}|\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b"
+        (":", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "PASSED", "FAILED", "SKIPPED", "npm "),
+        rf"^[ >]*+(?:(?:[A-Z][a-z]{{2}} [ \d]\d )?(?=\S*(?: \S*)?\d:\d\d:\d\d){_TIME}"
+        rf"|\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR)\b"
         r"|npm (?:ERR!|WARN|error|warn|http) |\S+ (?:PASSED|FAILED|SKIPPED)\b|[\d.]{7,15} - \S+ \[)",
         30,
         _NEAR,
@@ -71,7 +76,7 @@ _SIGNS = (
     _Sign(
         "a terminal session",
         ("$ ", "❯ "),
-        r"^[ >]*(?:\S{1,80}@\S{1,120} ?)?[$❯] \S.*\n(?![ >]*(?:\S*[$❯] |```|#|$))",
+        r"^[ >]*+(?:\S{1,80}@\S{1,120} ?)?[$❯] \S.*\n(?![ >]*+(?:\S*[$❯] |```|#|$))",
         12,
         40,
     ),
@@ -80,12 +85,11 @@ _SIGNS = (
 
 def find_transcripts(text: str) -> Iterator[Problem]:
     """`text` has LF line ends. One problem for each kind, at its first line."""
-    if text.count("\n") < _FEWEST_TURNS - 1:
-        return
-    if line := _conversation(text):
+    height = text.count("\n") + 1
+    if height >= _FEWEST_TURNS and (line := _conversation(text)):
         yield _problem("a conversation", line)
     for sign in _SIGNS:
-        if text.count("\n") + 1 >= sign.fewest and any(hint in text for hint in sign.hints):
+        if sum(map(text.count, sign.hints)) >= sign.fewest and (sign.inline or height >= sign.fewest):
             lines = [line for line, _ in _matches(re.compile(sign.pattern, re.MULTILINE), text)]
             if line := _first_run(lines, sign.fewest, sign.near):
                 yield _problem(sign.name, line)

@@ -20,6 +20,7 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _WORDED = ("text", "quote", "equals", "contains", "said")  # For these keys, `null` is a word.
 _QUOTE_IT = "put the value in quotes"
+_TOO_DEEP = f"the frontmatter is nested more than {MAX_DEPTH} deep"
 _HINTS = {
     "mapping values are not allowed": f"if a value holds a colon, {_QUOTE_IT}; else check the indentation",
     "cannot start any token": f"indent with spaces, not tabs; if a value starts with ` @ or %, {_QUOTE_IT}",
@@ -91,20 +92,23 @@ class Tree:
             self._admit(event)
             self._add(event)
         elif isinstance(event, yaml.CollectionEndEvent):
-            closed = self._stack.pop()
-            # The end of a block is reported where the next thing starts, past any comments.
-            if event.end_mark.index > event.start_mark.index:
-                self._last_end = event.end_mark
-            self._marks[closed.path] = closed.mark, self._last_end, False
+            self._close(event)
         elif isinstance(event, yaml.DocumentStartEvent) and self._count:
             raise refusal("yaml", self._line(event.start_mark), "the frontmatter holds a second document")
+
+    def _close(self, event: Any) -> None:
+        closed = self._stack.pop()
+        # The end of a block is reported where the next thing starts, past any comments.
+        if event.end_mark.index > event.start_mark.index:
+            self._last_end = event.end_mark
+        self._marks[closed.path] = closed.mark, self._last_end, False
 
     def _admit(self, event: Any) -> None:
         self._count += 1
         if self._count > MAX_VALUES:
             problem = "limit", f"the frontmatter has more than {MAX_VALUES:,} keys and values"
         elif len(self._stack) > MAX_DEPTH:
-            problem = "limit", f"the frontmatter is nested more than {MAX_DEPTH} deep"
+            problem = "limit", _TOO_DEEP
         elif event.anchor is not None:
             problem = "yaml", f"aliases and anchors are not allowed; if text starts with * or &, {_QUOTE_IT}"
         elif event.tag is not None:
@@ -164,6 +168,8 @@ class Tree:
             line = self._first_line + self._text.count("\n", 0, control.start() if control else 0)
             return Problem("yaml", line, "the frontmatter holds a control character; remove it")
         what = (error.problem or "").partition(", but")[0]
+        if "nesting depth" in what:  # The parser looks ahead, and has a far higher limit of its own.
+            return Problem("limit", self._line(error.problem_mark), _TOO_DEEP)
         # What was left open is at fault, rather than the later place where that came to light.
         unclosed = re.search("quoted scalar|flow|simple key", error.context or "") and "escape" not in what
         mark = error.context_mark if unclosed else error.problem_mark

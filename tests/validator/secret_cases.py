@@ -1,5 +1,6 @@
 """The cases that the gate was tuned to. `secret_samples` explains the templates."""
 
+from tests.validator import secret_settings, secret_wordings
 from tests.validator.secret_samples import draw_benign, draw_leaks, rows
 
 TOKENS = [
@@ -218,10 +219,14 @@ max_tokens=200000
 | Setting | Password |⏎|---|---|⏎| staging | required |
 """)
 
+ALL_INLINE = TOKENS + INLINE + secret_wordings.INLINE + secret_settings.INLINE
+ALL_WHOLE = WHOLE + secret_wordings.WHOLE + secret_settings.WHOLE
+ALL_BENIGN = BENIGN + secret_wordings.BENIGN + secret_settings.BENIGN
+
 
 def leaks(seed=0):
-    return draw_leaks(seed, TOKENS + INLINE, WHOLE)
+    return draw_leaks(seed, ALL_INLINE, ALL_WHOLE)
 
 
 def benign(seed=0):
-    return draw_benign(seed, BENIGN)
+    return draw_benign(seed, ALL_BENIGN)

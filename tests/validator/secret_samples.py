@@ -82,7 +82,7 @@ def rows(table):
 def draw_leaks(seed, inline, whole):
     """`inline` templates go into each setting, and `whole` ones stand as they are."""
     rng = random.Random(seed)
-    cases = [(template, setting.format(template)) for setting in SETTINGS for template in inline]
+    cases = [(template, setting.replace("{}", template)) for setting in SETTINGS for template in inline]
     cases += [(template, template) for template in whole]
     return [(kind, *leak(template, rng)) for kind, template in cases]
 

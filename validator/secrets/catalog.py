@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from validator.secrets import syntax, vendors
-from validator.secrets.named import NamedValue, TableColumn
+from validator.secrets.named import NamedValue
+from validator.secrets.nearby import Nearby
 from validator.secrets.opaque import RandomString
+from validator.secrets.tables import TableColumn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from validator.secrets.detector import Detector
     from validator.secrets.plain import Plain
 
-_BY_CONTEXT: list[Detector] = [*syntax.DETECTORS, NamedValue(), TableColumn()]
+_BY_CONTEXT: list[Detector] = [*syntax.DETECTORS, NamedValue(), TableColumn(), Nearby()]
 _RANDOM = RandomString()
 
 DETECTORS: list[Detector] = [*vendors.DETECTORS, *_BY_CONTEXT, _RANDOM]

@@ -26,6 +26,10 @@ class Detector:
         raise NotImplementedError
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def compiled(pattern: str) -> Pattern[str]:
     """With ASCII classes, so that Chinese text beside a token is a word boundary."""
     found = _patterns.get(pattern)

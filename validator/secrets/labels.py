@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from validator.secrets.detector import word_set
 from validator.secrets.values import pieces
 
 PASSWORD = "password"
@@ -13,33 +14,46 @@ POSSIBLE = "key or token"
 
 FOREIGN = dict.fromkeys(["密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "contraseña"], PASSWORD)
 FOREIGN |= dict.fromkeys(["密钥", "秘钥", "密鑰", "金鑰", "私钥", "凭证", "凭据", "授权码"], SECRET)
-FOREIGN |= {"令牌": TOKEN}
-STEMS = ("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "bearer", "salt", "_pat", "sess")
-STEMS += ("sid", "cookie", "_pin", "mnemonic", *FOREIGN)
+FOREIGN |= {"令牌": TOKEN, "トークン": TOKEN, "토큰": TOKEN, "токен": TOKEN}
+STEMS: tuple[str, ...] = (
+    "pass",
+    "pw",
+    "psk",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "cred",
+    "bearer",
+    "salt",
+    "_pat",
+    "sess",
+)
+STEMS += ("sid", "cookie", "_pin", "mnemonic", "senha", "seed", *FOREIGN)
 
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "pwd", "mnemonic")
-_PASSWORD_WORDS = frozenset(
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "senha", "pwd", "mnemonic")
+_PASSWORD_WORDS = word_set(
     """pass pw psk requirepass masterauth storepass keypass srcstorepass deststorepass sshpass dbpass rootpw
-    bindpw userpass""".split()
+    bindpw userpass passe"""
 )
-_SUFFIXES = frozenset(
+_SUFFIXES = word_set(
     """prod production staging stage dev test live local value val b base hex raw old new plain text str
-    string data primary secondary v confirmation""".split()
+    string data primary secondary v confirmation"""
 )
-_SECRET_KEYS = frozenset(
+_SECRET_KEYS = word_set(
     """api secret access private priv account master encryption encrypt crypto signing license licence app
     application client auth subscription shared preshared admin service role write deploy hmac jwt aes
-    session consumer functions unseal recovery webhook integration ingest server""".split()
+    session consumer functions unseal recovery webhook integration ingest server"""
 )
-_HARMLESS = frozenset(
+_HARMLESS = word_set(
     """cache public pub publishable idempotency primary foreign sort partition gpg pgp host object s site
     dedup dedupe routing row lookup map hash unique index issue project kms page next continuation
-    pagination cancel cancellation sync resume lease lock fencing design eos bos pad unk claim shard
-    message storage group bucket correlation topic""".split()
+    pagination cancel cancellation sync resume lease lock fencing design eos bos pad unk claim shard message
+    storage group bucket correlation topic recv restore"""
 )
-_DESCRIBING = frozenset(
+_DESCRIBING = word_set(
     """id ids name names file files path dir url uri hash digest sha md type arn ref version fingerprint
-    checksum commit prefix length endpoint alias etag rev revision fix header""".split()
+    checksum commit prefix length endpoint alias etag rev revision fix header"""
 )
 
 
@@ -60,18 +74,31 @@ def kind_of(name: str, word_before: str = "") -> str:
         return SECRET
     if last.endswith("token") or last in ("authorization", "bearer", "pat"):
         return "" if before in _HARMLESS else TOKEN
+    if last == "signingkey":  # git's name for a public key's id
+        return ""
     if last.endswith(("key", "keys")):
         return _key_kind(last.rpartition("key")[0] or before)
     if last in ("credential", "credentials", "creds"):
         return SECRET
+    if last == "seed":
+        return SECRET if before in ("totp", "otp", "mfa", "wallet") else ""
     if last == "pin":
         return PASSWORD if before in ("admin", "user", "card", "sim", "hsm", "so") else ""
     return POSSIBLE if _hints_at_secret(words, name) else ""
 
 
+def is_harmless(lead: str) -> bool:
+    """Whether the words before `key` or `token` make it no credential, as in `next_page_`."""
+    return not _HARMLESS.isdisjoint(pieces(lead)[-1:])
+
+
 def _password_kind(last: str, before: str, name: str) -> str:
     if last == "nopasswd" or before in ("no", "ask", "has", "use", "show", "forgot", "require", "allow"):
         return ""
+    if last == "pass" and before in ("tests", "test", "all", "checks", "---"):
+        return ""
+    if last == "pass" and before in ("db", "admin", "root", "user", "smtp", "wifi"):
+        return PASSWORD
     if last == "pass" and (name.lower() == "pass" or before in ("first", "second", "render", "by", "last")):
         return SECRET
     return PASSWORD

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _NAME_END = "(?:" + "|".join(labels.STEMS) + r")[\w-]{0,40}"
-_ASSIGNS = r"""["'`*\]]{0,3}[ \t]{0,40}(?::=|=>|===?|\?=|: ?\w{3,9} =|[:=](?!:))(?:\*\*(?= ))?[ \t]{0,40}"""
+_ASSIGNS = (
+    r"""["'`*\]]{0,3}[ \t]{0,40}(?::=|=>|===?|\?="""
+    r"""|(?:: ?&?(?:'static )?[\w.\[\]<>?]{3,24}(?: \| None)?| string) ="""
+    r"""|:-(?=[^\s}]{1,200}\})|[:=](?!:))"""
+    r"""(?:\*\*(?= ))?[ \t]{0,40}"""
+)
 # A name and a value that are two fields: XML, a call's arguments, a Kubernetes variable.
 _PAIRS = (
     r"""["']? (?i:value)=|["']?,?\s{1,40}"?value"?: ?|["'], ?(?=["'])|\((?=["'])"""
@@ -26,13 +31,22 @@ _VERBS = (
 )
 _ENGLISH = (
     rf"""["'`*]{{0,3}}(?: \([^()\n]{{1,40}}\))?(?:(?: (?:{_VERBS})\b){{0,5}}(?: ?[:=,]| ?->| [-|—–→])?"""
-    r"|(?: (?:for|of|on|in|at|to|we|I|you|used|from)(?: [^\s,;]{0,40}[^\s,;.:]){1,6}?(?: (?:is|was|to)\b:?|:)))"
+    r"|(?: (?:for|of|on|in|at|to|we|I|you|used|from)(?: [^\s,;]{0,40}[^\s,;.:]){1,6}?"
+    r"(?: (?:is|was|to)\b:?|:)))"
 )
-_CHINESE = r"[`*]{0,2} ?(?:[^\x00-\x7f。]{0,8}(?:[是为為成到用:=はー는]|です))?:? ?"
+_CHINESE = r"[`*]{0,2} ?(?:[^\x00-\x7f。]{0,8}(?:[是为為成到用:=はー는]了?|です))?:? ?"
 _QUOTED = r"""[br]?(?:"{1,3}([^"\n]+)"|'{1,3}([^'\n]+)'|`([^`\n]+)`|\*\*([^*\s]+)\*\*)"""
 # Up to a space, a quote, another script, an escaped line end, or the next field.
 _BARE = r"""["']?((?:(?![&;,?][\w-]{1,40}[=:]|\\[nr]|</|\]\]>)[!#-&(-_a-~\xc0-\u052f])++)"""
 _SCHEME = r"""["'`]?(?i:bearer|basic|token|bot|apikey|api-key|key|ssws|splunk|oauth|negotiate|ntlm) +"""
+_CITES = (
+    r"(?i)\b(?:commit|fix(?:ed)?|merged?|revert(?:ed)?|claim|record|submission|sha\d*|digest|checksum|session|id)"
+    r"\b(?! (?:token|secret|key|cookie))|\bkey:\S"
+)
+# People make these up, as they do passwords. Other secrets' names often hold a vault entry's name.
+_SIGNING_SECRET = (
+    r"(?i)(?:jwt|session|cookie|auth|app|client|webhook|signing|hmac)_?secret(?:_?key)?$|^SECRET_KEY$"
+)
 _LONG_VALUE = 128
 
 
@@ -60,6 +74,14 @@ def without_punctuation(word: str) -> str:
     return word.rstrip(".,;:?|\\" + closers).removesuffix("**") if word.strip("*") else word
 
 
+def is_cited_id(text: str, start: int, end: int) -> bool:
+    """Whether a value is hexadecimal, and its sentence speaks of a commit, a claim or a digest."""
+    if not compiled(r"[0-9a-f]{7,64}|" + values.UUID).fullmatch(text, start, end):
+        return False
+    sentence = compiled(r"\n|[.!?] ").split(text[max(0, start - 100) : start])[-1]
+    return bool(compiled(_CITES).search(sentence))
+
+
 class NamedValue(Detector):
     triggers = labels.STEMS
 
@@ -75,7 +97,7 @@ class NamedValue(Detector):
             before = lead.rstrip(_NAME_CHARACTERS)
             name = lead[len(before) :] + text[start:position]
             kind = labels.kind_of(name, before[:-1].rpartition(" ")[2] if before.endswith(" ") else "")
-            if not kind:
+            if not kind or "arn:" in before.rpartition(" ")[2]:
                 continue
             for value, is_secret in _readings(text, position, kind, name, before):
                 if is_secret:
@@ -89,7 +111,7 @@ class NamedValue(Detector):
 def _has_promise(text: str, position: int) -> bool:
     """Plain words in lower case follow most mentions of a key or a token, and are no value."""
     ahead = text[position : position + 120]
-    return bool(compiled(r"[^a-zA-Z ,.-]|[a-z][A-Z]|[a-zA-Z-]{16}|^ +\S+$").search(ahead))
+    return bool(compiled(r"[^a-zA-Z ,.-]|[a-z][A-Z]|[a-zA-Z-]{16}|^ +\S+(?:$| -)").search(ahead))
 
 
 def _readings(text: str, position: int, kind: str, name: str, before: str) -> Iterator[tuple[Value, bool]]:
@@ -97,20 +119,42 @@ def _readings(text: str, position: int, kind: str, name: str, before: str) -> It
     if link := compiled(_ASSIGNS).match(text, position):
         yield from _assigned(text, link.end(), kind, name, before, link[0])
         return
+    if (
+        kind != labels.POSSIBLE
+        and before.endswith("# ")
+        and (link := compiled(r"\s{1,9}(?:```\w{0,9}\s{1,2})?").match(text, position))
+    ):
+        yield from _alone_on_its_line(text, link.end(), kind, name)
     if kind == labels.POSSIBLE and name.islower() and name.isalpha() and name != "key":
         return
     if text[position : position + 1] != " " and (link := compiled(_PAIRS).match(text, position)):
         value = Value(text, link.end())
         is_listed = link[0].rstrip().endswith((",", "(")) or (link[0][0] == ">" and before[-1:] != "<")
-        yield value, _in_prose(value, kind, name) if is_listed else _is_set(value, kind, name, literal=True)
+        yield value, in_prose(value, kind, name) if is_listed else _is_set(value, kind, name, literal=True)
     if link := compiled(r"[ \t]{1,40}").match(text, position):
         value = Value(text, link.end())
         if name.startswith("--") or name in ("requirepass", "masterauth", "-storepass", "-keypass"):
             is_last = compiled(r"""[ \t]*(?:$|[`"'\r]| -|\\)""").match(text, value.end)
             if value.quoted or is_last:
                 yield value, _is_set(value, kind, name, literal=True)
-        yield value, _in_prose(value, kind, name)
+        if kind == labels.PASSWORD and value.quoted and text[value.end] != "`":
+            # As in Gradle, or `with passphrase "..."`.
+            is_setting = name.lower() not in ("password", "pass") and not name.islower()
+            yield value, (is_setting or " " in value.text) and passwords.is_assigned_password(value.text)
+        yield value, _is_spoken(text, value, kind, name) and not _is_short_id(value)
     yield from _said(text, position, kind, name)
+
+
+def _is_short_id(value: Value) -> bool:
+    return (
+        len(value.text) <= 12
+        and values.is_hex(value.text)
+        and (len(value.text) == 10 or not value.text.isdigit())
+    )
+
+
+def _is_spoken(text: str, value: Value, kind: str, name: str) -> bool:
+    return in_prose(value, kind, name) and not is_cited_id(text, value.start, value.end)
 
 
 def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Value, bool]]:
@@ -126,16 +170,16 @@ def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Valu
         if is_quoted_word and not values.is_code(value.text):
             yield value, " " in value.text and passwords.is_assigned_password(value.text)
             yield value, passwords.is_chosen_word(value.text)
-        yield value, _in_prose(value, kind, name)
+        if kind == labels.PASSWORD and link[0].endswith(" is "):
+            yield value, passwords.is_joined_phrase(value.text)
+        yield value, _is_spoken(text, value, kind, name) and not (link[0] == " " and _is_short_id(value))
 
 
 def _assigned(
     text: str, position: int, kind: str, name: str, before: str, link: str
 ) -> Iterator[tuple[Value, bool]]:
     if text[position : position + 1] in "|>\r\n" and (below := compiled(_NEXT_LINE).match(text, position)):
-        value = Value(text, below.end())
-        is_alone = compiled(r"""["']?[ \t\r]*$""").match(text, value.end)
-        yield value, bool(is_alone) and _in_prose(value, kind, name)
+        yield from _alone_on_its_line(text, below.end(), kind, name)
         return
     if kind != labels.POSSIBLE and (scheme := compiled(_SCHEME).match(text, position)):
         value = Value(text, scheme.end())
@@ -154,6 +198,12 @@ def _assigned(
         yield value, bool(is_last) and _is_plain_word(value.text) and passwords.is_chosen_word(value.text)
 
 
+def _alone_on_its_line(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Value, bool]]:
+    value = Value(text, position)
+    is_alone = compiled(r"""["'`]?[ \t\r]*$""").match(text, value.end)
+    yield value, bool(is_alone) and in_prose(value, kind, name)
+
+
 def _is_plain_word(word: str) -> bool:
     return word.replace("-", "").isalpha() and word.islower() and word.count("-") != 1
 
@@ -164,8 +214,12 @@ def _is_set(value: Value, kind: str, name: str, *, literal: bool) -> bool:
     if kind == labels.PASSWORD and literal:
         is_call = not value.quoted and not word.isalpha() and "_" not in word[:1] and values.is_code(word)
         return not is_call and passwords.is_assigned_password(word)
+    if kind == labels.SECRET and literal and compiled(_SIGNING_SECRET).search(name):
+        return passwords.is_token(word) or (
+            len(word) >= 8 and _is_set(value, labels.PASSWORD, name, literal=True)
+        )
     if kind == labels.POSSIBLE:
-        return _in_prose(value, kind, name)
+        return in_prose(value, kind, name)
     return passwords.is_token(word) or (_is_chosen(word, kind, name) and passwords.stands_out(word))
 
 
@@ -178,7 +232,7 @@ def _is_chosen(word: str, kind: str, name: str) -> bool:
     return name.isupper() or not (word.islower() and word.count("-") + word.count("_") + word.count("/"))
 
 
-def _in_prose(value: Value, kind: str, name: str) -> bool:
+def in_prose(value: Value, kind: str, name: str) -> bool:
     word = value.text
     if kind == labels.PASSWORD:
         return passwords.stands_out(word)
@@ -192,27 +246,3 @@ def _in_prose(value: Value, kind: str, name: str) -> bool:
         if all(values.is_hex(chunk) or len(chunk) < 12 for chunk in chunks) or word.islower():
             return False
     return passwords.is_token(word, 16) and not word.lower().startswith(("sha256", "sha512", "pk_", "aaaa"))
-
-
-class TableColumn(Detector):
-    """The cells of a Markdown table under a heading such as Password."""
-
-    triggers = ("|",)
-
-    def find(self, plain: Plain) -> Iterator[Hit]:
-        text = plain.text
-        columns: dict[int, tuple[str, str]] = {}
-        last_end = -2
-        for row in compiled(r"^[^|\n]*\|.*").finditer(text):
-            is_heading, last_end = row.start() > last_end + 1, row.end()
-            if is_heading:
-                columns = {}
-            for index, cell in enumerate(compiled(r"[^|]+").finditer(text, *row.span())):
-                if is_heading:
-                    *_, before, name = ["", "", *cell[0].replace("*", " ").replace("`", " ").split()]
-                    if len(name) < 60 and (kind := labels.kind_of(name, before)):
-                        columns[index] = kind, name
-                elif index in columns and len(cell[0].split()) == 1:
-                    value = Value(cell[0], len(cell[0]) - len(cell[0].lstrip()))
-                    if _in_prose(value, *columns[index]):
-                        yield cell.start() + value.start, cell.start() + value.end, columns[index][0]

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from validator.secrets import values
-from validator.secrets.detector import Detector, compiled, stock_plugin
+from validator.secrets.detector import Detector, compiled, stock_plugin, word_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from validator.secrets.detector import Hit
+    from validator.secrets.detector import Hit, word_set
     from validator.secrets.plain import Plain
 
 _SHORTEST, _LONGEST = 32, 256
 _LEAST_ENTROPY = 4.1
-_EXPLAINING = frozenset(
-    """id ids uuid guid identifier session thread conversation request trace span run job task sha hash hashes
-    digest checksum integrity fingerprint thumbprint md etag commit revision version nonce cursor page
-    continuation public pub pubkey publickey publishable site ssh ecdsa ed base address cid boundary doc
-    document folder sheet spreadsheet cache idempotency signature certificate cert challenge verification
-    alphabet charset chars pin peer lease build""".split()
-)
-_PUBLIC_PREFIX = (
-    r"(?:req|resp|msg|toolu|srvtoolu|call|chatcmpl|cmpl|run|thread|asst|file|sess|session|ses|evt|cus|sub|pi|ch"
-    r"|cs|price|prod|acct|user|org|proj|pk|phc|dpl|prj|sha\d+|h1)[-_]|AAAA|Qm|12D3Koo|MII|MF|MC|RW|iVBOR|R0lGOD"
+_EXPLAINING = word_set(
+    """id ids uuid guid identifier session thread conversation request trace span run job task sha hash
+    hashes digest checksum integrity fingerprint thumbprint md etag commit revision version nonce cursor
+    page continuation public pub pubkey publickey publishable site ssh ecdsa ed base address cid boundary
+    doc document folder sheet spreadsheet cache idempotency signature certificate cert challenge
+    verification alphabet charset chars pin peer lease build"""
 )
 
 
@@ -63,7 +59,7 @@ def _is_explained(text: str, start: int, end: int) -> bool:
 
 
 def _is_random(word: str) -> bool:
-    if compiled(_PUBLIC_PREFIX).match(word) or values.is_filler(word) or values.word_share(word) > 0.45:
+    if values.is_public(word) or values.is_filler(word) or values.word_share(word) > 0.45:
         return False
     chunks = compiled("[A-Za-z0-9]+").findall(word)
     mixed = [chunk for chunk in chunks if not (values.is_hex(chunk) or chunk.islower() or chunk.isupper())]

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from validator.secrets import values
-from validator.secrets.detector import compiled
+from validator.secrets.detector import compiled, word_set
 
 # Words that people write where a password would go, and the defaults that every manual prints.
-_NOT_PASSWORDS = frozenset(
-    """true false none null nil undefined empty blank unset unknown string bytes number integer boolean
-    text object optional required mandatory default always never prompt manual auto random same other
-    inherit stdin input value user username name email login admin root guest test demo postgres mysql
-    redis rabbitmq minioadmin elastic changeit wrong incorrect invalid valid correct weak strong short long
+_NOT_PASSWORDS = word_set(
+    """true false none null nil undefined empty blank unset unknown string bytes number integer boolean text
+    object optional required mandatory default always never prompt manual auto random same other inherit
+    stdin input value user username name email login admin root guest test demo postgres mysql redis
+    rabbitmq minioadmin elastic changeit wrong incorrect invalid valid weak strong short long
     plaintext plain cleartext secure insecure sensitive private public vault keychain keyring bitwarden
     lastpass ask see via from with and the for not yes off only again below above unchanged present absent
     reset field hash form flow grant policy auth basic bearer digest token secret bcrypt scrypt varchar
-    anonymous okay broken written kept sent given shown pass passwd pwd""".split()
+    anonymous okay broken written kept sent given shown pass passwd pwd"""
 )
 _TERMS = (
     r"(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|ipv|tls|ssl|wpa|x|py|python|ntlm|ntlmv|fido|rfc|iso|cve|pep"
@@ -31,6 +31,8 @@ def is_password(value: str) -> bool:
     lower = value.lower()
     return not (
         len(value) < 4
+        or lower == "correct"  # In a phrase it is a word like any other.
+        or compiled("<[a-z_-]{3,}>").search(value)
         or lower in _NOT_PASSWORDS
         or not any(character.isalnum() for character in value)
         or compiled(_OF_PASSWORDS).fullmatch(lower)
@@ -74,10 +76,19 @@ def is_chosen_word(value: str) -> bool:
     return len(value) >= 6 and not value.lower().endswith(_ORDINARY_ENDING) and is_assigned_password(value)
 
 
+def is_joined_phrase(value: str) -> bool:
+    """Four or more words with hyphens, as a password manager makes them."""
+    return bool(compiled(r"[a-z]{4,}(?:-[a-z]{4,}){3,}").fullmatch(value)) and _is_passphrase(
+        value.replace("-", " ")
+    )
+
+
 def stands_out(value: str) -> bool:
     """For running prose: whether a word is one that no sentence about passwords would use."""
     if len(value) < 6 or " " in value or not is_assigned_password(value) or values.is_code(value):
         return False
+    if (value[0] == "-" and "=" in value) or compiled(r"[A-Z]{2,10}-\d{1,6}").fullmatch(value):
+        return False  # An option or a ticket.
     if value.isdigit():
         return not value.endswith("000")
     rest = compiled(rf"\b(?:{_TERMS})").sub("", value.lower().replace("_", "-"))
@@ -104,3 +115,7 @@ def is_token(value: str, shortest: int = 12) -> bool:
         and not values.is_place(value)
         and not values.is_code(value)
     )
+
+
+def is_credential(value: str) -> bool:
+    return is_token(value) or stands_out(value)

@@ -1,63 +1,22 @@
-"""Places that a format or a command reserves for a credential."""
+"""Places that a format reserves for a credential."""
 
 from __future__ import annotations
 
-from validator.secrets import values
+from validator.secrets import commands, values
 from validator.secrets.detector import Detector, compiled
-from validator.secrets.named import without_punctuation
-from validator.secrets.passwords import is_assigned_password, is_password, is_token, stands_out
+from validator.secrets.passwords import is_assigned_password, is_credential, is_password, is_token, stands_out
+from validator.secrets.place import WORD, Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
 
     from validator.secrets.detector import Hit
     from validator.secrets.plain import Plain
 
-_WORD = r"[!#-&(-_a-~]"
-_ARGUMENT = rf"""(?:"([^"\n]{{1,200}})"|'([^'\n]{{1,200}})'|(?P<bare>{_WORD}+))"""
-# The rest of one command, which may go on after a backslash.
-_OPTIONS = r"\b(?:[^\n|;`]|(?<=\\)\n){0,200}?\s"
-_USER = r"[\w.@+$%{}\\-]{1,80}"
-
-
-class Place(Detector):
-    """A pattern whose last group is the value. Every match holds a trigger, and `also`."""
-
-    def __init__(
-        self, kind: str, triggers: str, pattern: str, is_secret: Callable[[str], bool], also: str = ""
-    ) -> None:
-        self.kind = kind
-        self.triggers = tuple(triggers.split("|"))
-        self.also = also
-        self.pattern = pattern
-        self.is_secret = is_secret
-
-    def find(self, plain: Plain) -> Iterator[Hit]:
-        if self.also not in plain.lower:
-            return
-        for match in compiled(self.pattern).finditer(plain.text):
-            group = match.lastindex or 0
-            value = without_punctuation(match[group]) if match.lastgroup == "bare" else match[group]
-            if self.is_secret(value):
-                yield match.start(group), match.start(group) + len(value), self.kind
-
-
-def _option(commands: str, option: str, also: str) -> Place:
-    pattern = rf"\b(?:{commands})\w{{0,9}}{_OPTIONS}{option}{_ARGUMENT}"
-    return Place("password in a command", commands, pattern, _is_argument, also)
-
-
-def _is_argument(value: str) -> bool:
-    return is_assigned_password(value) and not compiled(r"[\d.]+:[\d:]+(?:/\w+)?").fullmatch(value)
-
 
 def _is_long_token(value: str) -> bool:
     return is_token(value, 16)
-
-
-def _is_credential(value: str) -> bool:
-    return is_token(value) or stands_out(value)
 
 
 def _is_basic(value: str) -> bool:
@@ -69,6 +28,11 @@ def _is_basic(value: str) -> bool:
         return False
     user, colon, password = decoded.partition(":")
     return bool(colon) and decoded.isascii() and decoded.isprintable() and is_password(password or user)
+
+
+def _is_typed_password(value: str) -> bool:
+    is_host = value.islower() and not compiled(r"[a-z]{6}\d\d|[!@#$%^&*]").search(value)
+    return stands_out(value) and not is_host and not values.is_hex(value)
 
 
 def _is_real(value: str) -> bool:
@@ -88,7 +52,8 @@ _ADDRESSES = [
     Place(
         _PASSWORD_IN_URL,
         "://",
-        r"""://[^\s:/?#"'`]{0,100}:(?!\d{1,5}[/?#,]|//)([^\s"'`]{1,400}?)@(?![^\s/"'`,]{0,100}@)""",
+        r"""://[^\s:/?#"'`]{0,100}:(?!\d{1,5}[/?#,]|//)([^\s"'`]{1,400}?)@"""
+        r"""(?![^\s/"'`,]{0,100}@|\w{1,20}/\w{1,20}@[\w-]{1,60}\.)""",
         is_password,
         also="@",
     ),
@@ -109,10 +74,23 @@ _ADDRESSES = [
     ),
     Place(
         "signed URL",
-        "sig|code=|key=|hmac=|jwt=|ticket=",
-        r"(?i)(?:[?&;]|\bsharedaccess)(?:[\w-]{0,12}signature|sig|sign|code|key|hmac|jwt|ticket)=([\w%+/=~-]{16,})",
+        "sig|code=|key=|appid=|hmac=|jwt=|ticket=",
+        r"(?i)(?:[?&;]|\bsharedaccess)(?:[\w-]{0,12}signature|sig|sign|code|key|appid|hmac|jwt|ticket)"
+        r"=([\w%+/=~-]{16,})",
         _is_real,
         also="=",
+    ),
+    Place(
+        "key in a URL",
+        "%3d",
+        r"(?i)(?:key|token|secret|password|signature)%3D([\w-]{16,})",
+        is_token,
+    ),
+    Place(
+        "key in a URL",
+        "infura.io|alchemy.com|quiknode.pro",
+        r"(?:infura\.io|alchemy\.com|quiknode\.pro)(?:/ws)?(?:/v\d)?/([\w-]{20,})",
+        is_token,
     ),
     Place(
         "webhook URL",
@@ -129,97 +107,18 @@ _HEADERS = [
     Place("Basic credentials", "auth", r"""auth["']? ?[:=] ?["']?([A-Za-z0-9+/]{8,}=*)""", _is_basic),
 ]
 
-_COMMANDS = [
-    _option("mysql|mariadb", "-p", "-p"),
-    _option("sshpass", "-p ?", "-p"),
-    _option("mongo", "-p ", "-p"),
-    _option("redis-cli|valkey-cli", "-a ", "-a"),
-    _option("sqlcmd|bcp|ipmitool|mosquitto_", "-P ?", "-p"),
-    _option("ldap", "-w ", "-w"),
-    _option("zip", "-P ", "-p"),
-    _option("7z|unrar", "-p", "-p"),
-    _option("ssh-keygen", "-[NP] ", "-"),
-    _option("generic-password", "-w ", "-w"),
-    Place("password in a command", "login", rf"\b[a-z]+ login{_OPTIONS}-p ?{_ARGUMENT}", _is_argument, "-p"),
-    Place("password in a command", "pass:", rf"-pass\w{{0,4}} pass:{_ARGUMENT}", is_password),
-    Place(
-        "password in a command",
-        "-u|-a |--user|--proxy-user|--auth",
-        rf"""\s(?:-[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])["']?{_USER}[:%,](?P<bare>{_WORD}+)""",
-        _is_credential,
-    ),
-    Place("key in a command", "-u ", r"""\s-u ["']?([\w-]{16,}):(?![\w$])""", is_token, "curl"),
-    Place(
-        "password in a command",
-        "htpasswd",
-        rf"htpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,99}}[./]\S{{1,99}} )?[\w.-]{{1,40}} {_ARGUMENT}",
-        _is_credential,
-    ),
-    Place(
-        "password in a command",
-        "rabbitmqctl",
-        rf"rabbitmqctl (?:add_user|change_password) {_USER} {_ARGUMENT}",
-        _is_argument,
-    ),
-    Place(
-        "password in a command",
-        "sudo -s|chpasswd|-stdin|--with-token",
-        rf"""(?:echo|printf)(?: -n)? ["']?(?:\w{{1,40}}:)?({_WORD}{{1,200}}?)["']? ?\|[^\n|]{{0,120}}?"""
-        r"(?:sudo -S|chpasswd|-stdin|--with-token)",
-        _is_argument,
-        "|",
-    ),
-    Place(
-        "password in a command",
-        "securestring",
-        rf"(?i:ConvertTo-SecureString (?:-String )?){_ARGUMENT}",
-        _is_credential,
-    ),
-    Place(
-        "key in a command",
-        "secret set",
-        rf"secret set{_OPTIONS}(?:--body|-b|--value)[ =]{_ARGUMENT}",
-        _is_credential,
-    ),
-    Place(
-        "password in SQL",
-        "identified ",
-        rf"(?i:identified (?:with \w{{1,40}} )?by ){_ARGUMENT}",
-        _is_credential,
-    ),
-    Place(
-        "password in SQL",
-        "identified ",
-        r"(?i:identified (?:with \w{1,40} )?by )'([^'\n]{1,200})'",
-        is_password,
-    ),
-    Place(
-        "password in SQL",
-        "password '",
-        r"(?:PASSWORD|(?:with|encrypted|login) password) '([^'\n]{1,200})'",
-        is_password,
-    ),
-    Place(
-        "password in code",
-        "auth|login|credential",
-        r"""(?:[Aa]uth ?=? ?|\.login|Credentials?|Authentication)\(["'][^"'\n]{1,80}["'], ?["']([^"'\n]{1,200})["']""",
-        _is_credential,
-        "(",
-    ),
-]
-
 _FILES = [
     Place(
         "password in .netrc",
         "login",
-        rf"\blogin\s{{1,20}}\S{{1,80}}\s{{1,20}}password[ \t]+(?P<bare>{_WORD}+)",
+        rf"\blogin\s{{1,20}}\S{{1,80}}\s{{1,20}}password[ \t]+(?P<bare>{WORD}+)",
         is_password,
         "machine ",
     ),
     Place(
         "password in .pgpass",
         ":543|:643|:*:",
-        rf"[\w*]:(?:[56]43\d|\*):[\w*-]{{1,63}}:[\w*.@-]{{1,63}}:(?P<bare>{_WORD}+)",
+        rf"[\w*]:(?:[56]43\d|\*):[\w*-]{{1,63}}:[\w*.@-]{{1,63}}:(?P<bare>{WORD}+)",
         is_password,
     ),
     Place(
@@ -227,6 +126,23 @@ _FILES = [
         "$2|$1$|$5$|$6$|$y$|$apr1$|$argon2",
         r"\$(?:2[abxy]?|[156y]|apr1|argon2(?:id|[id]))\$[\w$=,+./]{25,}[\w/]",
         lambda value: not values.is_filler(value),
+    ),
+    Place(
+        "session cookie", "\ttrue\t|\tfalse\t", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,80}\t(\S{16,})", is_token
+    ),
+    Place(
+        "password",
+        "auth",
+        rf"""_AUTH(?:=|: )["']?[\w.@-]{{1,40}}[:/](?P<bare>{WORD}+)""",
+        is_credential,
+        "_auth",
+    ),
+    Place(
+        "secret value",
+        'variable "',
+        r'variable "\w{0,40}(?:password|secret|token|api_key)" \{[^{}]{0,300}?'
+        r'\bdefault {1,20}= "([^"\n]{1,200})"',
+        is_assigned_password,
     ),
     Place("one-time password seed", "otpauth:", r"otpauth:\S{1,200}?secret=([A-Za-z2-7]{16,})", bool),
 ]
@@ -236,13 +152,21 @@ _SENTENCES = [
     Place(
         "password",
         "log|sign in|cred|account|账号|帐号|账户|登录",
-        rf"{_LOGIN}[^\n/.]{{0,40}}?(?<![\w/.-])[\w@.-]{{2,40}}`?(?: / |[/:])`?(?P<bare>[!#-&(-.0-9;-_a-~]{{6,}}+)(?![/:])",
-        lambda value: stands_out(value) and not value.islower() and not values.is_hex(value),
+        rf"{_LOGIN}[^\n/.]{{0,40}}?(?<![\w/.-])(?<! on )(?<! at )[\w@.-]{{2,40}}"
+        rf"`?(?: / |[/:])`?(?P<bare>[!#-&(-.0-9;-_a-~]{{6,}}+)(?![/:])",
+        _is_typed_password,
+    ),
+    Place(
+        "PIN",
+        "pin ",
+        r"\bPIN (?:code )?(?:for [\w -]{1,40} )?(?:is|was):? [`\"']?(\d{4,8})\b(?! [a-z]{4,9}s\b)",
+        bool,
     ),
     Place(
         "password",
         "password",
-        rf"""(?<!{_WORD})({_WORD}{{6,100}}+)["'`]? (?:as|is) (?:the|its|my|our) (?:\w{{1,20}} )?password\b(?! [a-z]{{4}})""",
+        rf"""(?<!{WORD})({WORD}{{6,100}}+)["'`]? (?:as|is)"""
+        rf""" (?:the|its|my|our) (?:\w{{1,20}} )?password\b(?! [a-z]{{4}})""",
         stands_out,
         " password",
     ),
@@ -262,6 +186,24 @@ class Cookies(Detector):
                 is_tracking = cookie[1].startswith(("_ga", "_gid", "_fbp", "ajs_"))
                 if not is_tracking and is_token(cookie[2], 16):
                     yield *cookie.span(2), "session cookie"
+
+
+class SecretManifest(Detector):
+    """Each value under `data` in a Kubernetes Secret, whatever its name."""
+
+    triggers = ("kind: secret",)
+
+    def find(self, plain: Plain) -> Iterator[Hit]:
+        for manifest in compiled(r"(?s)(?:(?!^---).)++").finditer(plain.text):
+            if not compiled(r"kind: Secret\b").search(manifest[0]):
+                continue
+            for data in compiled(r"^( *+)data: *\n((?:\1 .*\n?)++)").finditer(plain.text, *manifest.span()):
+                entry = compiled(
+                    r"""^ ++(?!user|host|ca\.|\S*\.crt)[\w.-]++: ["']?([A-Za-z0-9+/]{10,}+={0,2})["']?\r?$"""
+                )
+                for match in entry.finditer(plain.text, *data.span(2)):
+                    if len(match[1]) % 4 == 0 and not match[1].islower() and not values.is_filler(match[1]):
+                        yield *match.span(1), "Kubernetes secret"
 
 
 class PrivateKey(Detector):
@@ -288,7 +230,8 @@ DETECTORS: list[Detector] = [
     *_ADDRESSES,
     *_HEADERS,
     Cookies(),
-    *_COMMANDS,
+    SecretManifest(),
+    *commands.DETECTORS,
     *_FILES,
     *_SENTENCES,
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from validator.secrets.detector import compiled
+from validator.secrets.detector import compiled, word_set
 
 # For each letter, the letters that commonly follow it in English words and in identifiers.
 _FOLLOWERS = (
@@ -15,11 +15,24 @@ _FOLLOWERS = (
 _COMMON_PAIRS = {(row[0], follower) for row in _FOLLOWERS.split() for follower in row[2:]}
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 
-_STAND_IN_MARKS = ("xxxxx", "***", "...", "…", "•••", "${", "$(", "{{", "#{", "%(", "[secret", "0000000000")
+_STAND_IN_MARKS: tuple[str, ...] = (
+    "xxxxx",
+    "***",
+    "...",
+    "…",
+    "•••",
+    "${",
+    "$(",
+    "{{",
+    "#{",
+    "%(",
+    "[secret",
+    "0000000000",
+)
 _STAND_IN_MARKS += ("example", "redacted", "placeholder", "changeme", "abcdefgh", "1234567890", "0123456789")
-_STAND_IN_WORDS = frozenset(
+_STAND_IN_WORDS = word_set(
     """your yours here dummy fake sample replace change insert todo tbd fixme masked hidden removed omitted
-    xxx xxxx foo bar baz some notreal mock""".split()
+    xxx xxxx foo bar baz some notreal mock"""
 )
 _REFERENCE = (
     r"\$[A-Za-z_][\w:]*$|\$\d$|%\w+%$|%[sdr]$|[<\[{(].*[>\]})]$|[<\[{][A-Za-z_ -]*$|__\w+__$|@\w+@$"
@@ -27,7 +40,13 @@ _REFERENCE = (
 )
 _CODE = r"[*&!@:(-]{0,2}[A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*(?:[(\[<].*|[!?]?[)\]}]*)$"
 _PLACE = r"[a-z][a-z0-9+]*://|(?:~|\.\.?|\$\w+)?/[\w.-]+(?:/|$)|[A-Za-z]:\\|[\w./-]+\.[a-z]{2,5}(?::\d+)*$"
-_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_PUBLIC_PREFIX = (
+    r"(?:req|resp|msg|toolu|srvtoolu|call|chatcmpl|cmpl|run|thread|asst|file|sess|session|ses"
+    r"|evt|cus|sub|pi|ch"
+    r"|cs|price|prod|acct|user|org|proj|pk|phc|dpl|prj|sha\d+|h1)[-_]"
+    r"|AAAA|Qm|12D3Koo|MII|MF|MC|RW|iVBOR|R0lGOD"
+)
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
 def pieces(value: str) -> list[str]:
@@ -53,7 +72,12 @@ def is_hex(value: str) -> bool:
 
 
 def is_uuid(value: str) -> bool:
-    return bool(compiled(_UUID).fullmatch(value))
+    return bool(compiled(UUID).fullmatch(value))
+
+
+def is_public(value: str) -> bool:
+    """Whether its prefix is that of an object's id, a digest, a public key or an image."""
+    return bool(compiled(_PUBLIC_PREFIX).match(value))
 
 
 def has_digit(value: str) -> bool:

@@ -1,3 +1,5 @@
+import re
+import sys
 from collections.abc import Collection
 from typing import Any
 
@@ -28,7 +30,7 @@ def command(store: Store, files: tuple[str, ...], staged: bool) -> None:
     """
     if staged and files:
         raise click.UsageError("Give files or --staged, not both.")
-    if not (staged or files) and click.get_text_stream("stdin").isatty():
+    if not (staged or files) and sys.stdin.isatty():
         raise click.UsageError("Name a file, or use - for standard input, or --staged.")
     if staged:
         verdicts = _check_staged(store)
@@ -49,11 +51,7 @@ def _overruled(store: Store) -> Collection[str]:
 
 def _check_file(path: str, allowed: Collection[str]) -> dict[str, Any]:
     try:
-        data = (
-            validator.read_stream(click.get_binary_stream("stdin"))
-            if path == "-"
-            else validator.read_file(path)
-        )
+        data = validator.read_stream(sys.stdin.buffer) if path == "-" else validator.read_file(path)
     except Invalid as invalid:
         return _verdict(path, invalid.problems, [])
     report = validator.validate(data, allowed=allowed)
@@ -72,8 +70,6 @@ def _check_staged(store: Store) -> list[dict[str, Any]]:
 
 
 def _as_problem(damage: str) -> Problem:
-    import re
-
     line = re.search(r"\bline (\d+): ", damage)
     kind = "secret" if damage.startswith("secret") else "schema" if line else "damage"
     message = re.sub(r"^(secret, )?line \d+: ", "", damage)

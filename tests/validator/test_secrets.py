@@ -1,0 +1,92 @@
+import random
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmarks.secret_gate import survives
+from tests.support import fake_token
+from tests.validator import secret_cases, secret_held_out
+from tests.validator.secret_samples import fill
+from validator.secrets import MASK, mask, scan
+
+TOKEN = fake_token()
+# Nothing tells these from ordinary text; docs/secrets.md lists them.
+KNOWN_MISSES = ("OPENWEATHER_APPID", "the wifi password is", "password:\n  «‹word›»")
+KNOWN_ALARMS = ("StripeKeyV2", "acme/Shop2024")
+OWN_TEXT = [
+    "inbox/pending/{}.‹h12›.md",
+    "- [‹h10›] Rotate the {} (fact; by codex on laptop)",
+    "## Claim ‹h10› is superseded by ‹h10›\n\n> Rotate the {}\n\n- Submitted by claude in ‹h10›",
+    '{{"subject": "claim:‹h32›", "follows": ["‹h32›"], "claim": {{"key": "{}"}}, "submission": "‹h32›"}}',
+    "topic: {}\nsource_digest: ‹h64›\nsource_session: ‹uuid›\nsupersedes_submission: ‹h32›",
+    "cwd: /tmp/tmp‹l8›/pytest-‹d2›/test_{}_is_refused0/shop",
+    "Promote {}\n\nCurate-Record: ‹h32›\nCurate-Submission: ‹h32›",
+]
+
+
+@pytest.mark.parametrize("cases", [secret_cases, secret_held_out])
+def test_every_kind_of_secret_is_masked_whole(cases):
+    leaks = cases.leaks(0)
+    missed = {kind for kind, text, secret in leaks if survives(secret, text)}
+    assert {kind for kind in missed if not any(known in kind for known in KNOWN_MISSES)} == set()
+
+
+@pytest.mark.parametrize("cases", [secret_cases, secret_held_out])
+def test_talk_ids_and_placeholders_pass(cases):
+    flagged = [text for seed in range(3) for text in cases.benign(seed) if scan(text)]
+    assert [text for text in flagged if not any(known in text for known in KNOWN_ALARMS)] == []
+
+
+@pytest.mark.parametrize("word", ["password", "api-key", "token", "secret", "login", "credentials"])
+def test_curate_s_own_ids_and_paths_pass_beside_any_word(word):
+    rng = random.Random(0)
+    texts = [fill(template.format(word), rng) for template in OWN_TEXT for _ in range(60)]
+    assert [text for text in texts if scan(text)] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{TOKEN}  # pragma: allowlist secret",
+        f"# pragma: allowlist nextline secret\n{TOKEN}",
+        f"fix(auth) {TOKEN}",
+        f"令牌{TOKEN}过期",
+        f"{TOKEN[:10]}\u200b{TOKEN[10:]}",
+        TOKEN.replace("_", "\\_"),
+        f"\x1b[31m{TOKEN}\x1b[0m",
+        " " * 20_000 + TOKEN,
+    ],
+    ids=range(8),
+)
+def test_nothing_around_a_token_hides_it(text):
+    [finding] = scan(text)
+    assert finding.fingerprint == scan(TOKEN)[0].fingerprint
+    assert TOKEN[12:] not in mask(text) + repr(finding)
+
+
+def test_a_finding_has_its_line_and_span():
+    text = f"é\n\nuse {TOKEN}, twice {TOKEN}\n"
+    assert [(each.line, text[each.start : each.end]) for each in scan(text)] == [(3, TOKEN)] * 2
+    assert mask(text) == f"é\n\nuse {MASK}, twice {MASK}\n"
+
+
+def test_an_overruled_value_passes_and_no_other():
+    allowed = {scan(TOKEN)[0].fingerprint}
+    assert mask(f"token={TOKEN} {fake_token(1)}", allowed) == f"token={TOKEN} {MASK}"
+
+
+def test_masked_text_scans_clean():
+    texts = [text for _, text, _ in secret_cases.leaks(1)]
+    rng = random.Random(0)
+    for _ in range(200):
+        masked = mask(rng.choice(" \n,").join(rng.sample(texts, 3)))
+        assert masked != MASK
+        assert scan(masked) == []
+
+
+def test_it_needs_no_network_and_threads_agree(monkeypatch):
+    monkeypatch.delattr(socket, "socket")
+    texts = [text for _, text, _ in secret_held_out.leaks(0)[:100]]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(scan, texts)) == [scan(text) for text in texts]

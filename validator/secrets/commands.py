@@ -1,0 +1,148 @@
+"""Places that a command, a statement or a call reserves for a credential."""
+
+from __future__ import annotations
+
+from validator.secrets.detector import compiled
+from validator.secrets.passwords import is_assigned_password, is_credential, is_password, is_token
+from validator.secrets.place import ARGUMENT, WORD, Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# The rest of one command, which may go on after a backslash.
+_OPTIONS = r"\b(?:[^\n|;`]|(?<=\\)\n){0,200}?\s"
+_USER = r"[\w.@+$%{}\\-]{1,80}"
+
+
+def _option(commands: str, option: str, also: str, is_secret: Callable[[str], bool] | None = None) -> Place:
+    pattern = rf"\b(?:{commands})\w{{0,9}}{_OPTIONS}{option}{ARGUMENT}"
+    return Place("password in a command", commands, pattern, is_secret or _is_argument, also)
+
+
+def _is_argument(value: str) -> bool:
+    return is_assigned_password(value) and not compiled(r"[\d.]+:[\d:]+(?:/\w+)?").fullmatch(value)
+
+
+def _is_unmistakable(value: str) -> bool:
+    """For an option that could also take a port, a path or a project's name."""
+    is_name = compiled(r"[\d:./]+(?:/\w+)?|[a-z]+(?:[-_][a-z\d]+)*\d?|.*[:=].*").fullmatch(value)
+    return not is_name and is_credential(value)
+
+
+DETECTORS = [
+    _option("mysql|mariadb", "-p", "-p"),
+    _option("sshpass", "-p ?", "-p"),
+    _option("mongo", "-p ", "-p"),
+    _option("redis-cli|valkey-cli", "-a ", "-a"),
+    _option("sqlcmd|bcp|ipmitool|mosquitto_", "-P ?", "-p"),
+    _option("ldap", "-w ", "-w"),
+    _option("zip", "-P ", "-p"),
+    _option("7z|unrar", "-p", "-p"),
+    _option("ssh-keygen", "-[NP] ", "-"),
+    _option("generic-password", "-w ", "-w"),
+    _option("codecov|coveralls|snyk", "-t ", "-t", is_token),
+    _option("openssl", "-[kK] ", "-k"),
+    _option("snmp", "-[cAX] ", "snmp", is_credential),
+    _option("xfreerdp|wfreerdp", "/p:", "/p:"),
+    Place(
+        "password in a command",
+        "-u |--user",
+        rf"\s(?:-[uU]|--user(?:name)?)[ =]{_USER}{_OPTIONS}-[pPw] {ARGUMENT}",
+        _is_unmistakable,
+    ),
+    Place(
+        "password in a command",
+        "net use|wpa_passphrase|alias set|config host add",
+        rf"(?:net user {_USER}|net use{_OPTIONS}/user:{_USER}|wpa_passphrase \S{{1,40}}"
+        rf"|mc (?:alias set|config host add)(?: \S{{1,200}}){{3}}) {ARGUMENT}",
+        is_credential,
+    ),
+    Place("password in a command", "auth ", rf"\bAUTH (?:[a-z]{{1,40}} )?{ARGUMENT}", _is_unmistakable),
+    Place(
+        "key in a command",
+        " login | auth |.login=",
+        r"[a-z](?: (?:login|auth)(?: --?[a-z-]{1,20})? |\.login=)([\w.-]{20,}+)(?<!\.)",
+        is_token,
+    ),
+    Place("password in a command", "login", rf"\b[a-z]+ login{_OPTIONS}-p ?{ARGUMENT}", _is_argument, "-p"),
+    Place("password in a command", "pass:", rf"-pass\w{{0,4}} pass:{ARGUMENT}", is_password),
+    Place(
+        "password in a command",
+        "-u|-a |--user|--proxy-user|--auth",
+        rf"""\s(?:-[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])["']?{_USER}[:%,](?P<bare>{WORD}+)""",
+        is_credential,
+    ),
+    Place("key in a command", "-u ", r"""\s-u ["']?([\w-]{16,}):(?![\w$])""", is_token, "curl"),
+    Place(
+        "password in a command",
+        "htpasswd",
+        rf"htpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,99}}[./]\S{{1,99}} )?[\w.-]{{1,40}} {ARGUMENT}",
+        is_credential,
+    ),
+    Place(
+        "password in a command",
+        "rabbitmqctl",
+        rf"rabbitmqctl (?:add_user|change_password) {_USER} {ARGUMENT}",
+        _is_argument,
+    ),
+    Place(
+        "password in a command",
+        "sudo -s|chpasswd|-stdin|--with-token",
+        rf"""(?:echo|printf)(?: -n)? ["']?(?:\w{{1,40}}:)?({WORD}{{1,200}}?)["']? ?\|[^\n|]{{0,120}}?"""
+        r"(?:sudo -S|chpasswd|-stdin|--with-token)",
+        _is_argument,
+        "|",
+    ),
+    Place(
+        "password in a command",
+        "securestring",
+        rf"(?i:ConvertTo-SecureString (?:-String )?){ARGUMENT}",
+        is_credential,
+    ),
+    Place(
+        "key in a command",
+        "secret set",
+        rf"secret set{_OPTIONS}(?:--body|-b|--value)[ =]{ARGUMENT}",
+        is_credential,
+    ),
+    Place(
+        "password in SQL",
+        "identified ",
+        rf"(?i:identified (?:with \w{{1,40}} )?by ){ARGUMENT}",
+        is_credential,
+    ),
+    Place(
+        "password in SQL",
+        "identified ",
+        r"(?i:identified (?:with \w{1,40} )?by )'([^'\n]{1,200})'",
+        is_password,
+    ),
+    Place(
+        "password in SQL",
+        "password '",
+        r"(?:PASSWORD|(?:with|encrypted|login) password) '([^'\n]{1,200})'",
+        is_password,
+    ),
+    Place(
+        "password in SQL",
+        "set password",
+        r"(?i:set password (?:for \S{1,80} )?= ?)'([^'\n]{1,200})'",
+        is_password,
+    ),
+    Place("password in a URL", "={", r"(?i:;(?:password|pwd))=\{([^{}\n]{1,200})\}", is_credential),
+    Place(
+        "key in a command",
+        "--value|--secret-string",
+        rf"(?i:pass|secret|token|key)\w{{0,20}}{_OPTIONS}--(?:value|secret-string)[ =]{ARGUMENT}",
+        is_credential,
+    ),
+    Place(
+        "password in code",
+        "auth|login|credential|getconnection",
+        r"""(?:[Aa]uth ?=? ?|\.login|Credentials?|Authentication|getConnection(?=\())"""
+        r"""\((?:[^,\n]{1,200}, ?)??["'][^"'\n]{1,80}["'], ?["']([^"'\n]{1,200})["']""",
+        is_credential,
+        "(",
+    ),
+]

@@ -46,11 +46,15 @@ def filler_sentences(count: int) -> list[str]:
 
 
 def indexed(claims: list[Claim]) -> Cache:
+    """A cache with no store behind it."""
     db = sqlite3.connect(":memory:")
     db.executescript(SCHEMA)
     db.executemany(
-        "INSERT INTO claims (number, id, current, audience, data) VALUES (?, ?, 1, ?, ?)",
-        [(number, claim.id, claim.audience, json.dumps(vars(claim))) for number, claim in enumerate(claims)],
+        "INSERT INTO claims (number, id, current, audience, data) VALUES (?, ?, ?, ?, ?)",
+        [
+            (number, claim.id, claim.is_current, claim.audience, json.dumps(vars(claim)))
+            for number, claim in enumerate(claims)
+        ],
     )
     fulltext.update(db, [(number, None, claim) for number, claim in enumerate(claims)])
     return Cache(db)
@@ -75,7 +79,9 @@ def stores(labelled: list[Claim], sentences: list[str]) -> dict[str, list[list[C
     }
 
 
-def measure(claims: list[Claim], prompts: list[dict], store: Store | None, misses: bool) -> Counter[str]:
+def measure(
+    claims: list[Claim], prompts: list[dict], store: Store | None = None, misses: bool = False
+) -> Counter[str]:
     """With a store to keep embeddings in, search also goes by meaning."""
     tally: Counter[str] = Counter()
     present = {claim.id for claim in claims}

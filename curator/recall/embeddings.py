@@ -21,7 +21,6 @@ from curator.recall import embedder
 from curator.recall.cache import Cache
 
 _BATCH = 100
-_ROWS_AT_ONCE = 4096
 _RETRY_SECONDS = 600
 _lock = threading.RLock()
 _loaded: dict[tuple[str, str], Embeddings] = {}
@@ -87,12 +86,8 @@ class Embeddings:
 
     def closest(self, text: str, limit: int) -> list[tuple[str, float]]:
         with _lock:
-            query = self._model.embed(text)
-            cosines = numpy.zeros(len(self._ids), numpy.float32)
-            for start in range(0, len(cosines), _ROWS_AT_ONCE):
-                rows = self._matrix[start : start + _ROWS_AT_ONCE].astype(numpy.float32)
-                lengths = numpy.sqrt(numpy.einsum("ij,ij->i", rows, rows))
-                cosines[start : start + len(rows)] = numpy.einsum("ij,j->i", rows, query) / lengths
+            products = numpy.einsum("ij,j->i", self._matrix, self._model.embed(text), dtype=numpy.float32)
+            cosines = products / self._lengths
             return [(self._ids[row], float(cosines[row])) for row in numpy.argsort(-cosines)[:limit]]
 
     def _embed(self, cache: Cache, ids: list[str], deadline: float) -> None:
@@ -106,13 +101,16 @@ class Embeddings:
                 break
 
     def _vector(self, claim: Claim) -> bytes:
-        vector = self._model.embed(" ".join([claim.text, claim.when, *claim.aliases]))
+        topic = "" if claim.topic == Claim.topic else f"{claim.topic}:"
+        vector = self._model.embed(" ".join([topic, claim.text, claim.when, *claim.aliases]))
         return bytes(numpy.round(vector * 127 / numpy.abs(vector).max()).astype(numpy.int8).tobytes())
 
     def _set_matrix(self) -> None:
         self._ids = list(self._vectors)
         flat = numpy.frombuffer(b"".join(self._vectors.values()), numpy.int8)
         self._matrix = flat.reshape(len(self._ids), self._model.dimensions)
+        # einsum converts a few numbers at a time, where `@` would copy the whole matrix to floats.
+        self._lengths = numpy.sqrt(numpy.einsum("ij,ij->i", self._matrix, self._matrix, dtype=numpy.float32))
 
     def _read(self) -> dict[str, bytes]:
         if not os.path.exists(self._path):

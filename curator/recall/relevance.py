@@ -16,8 +16,8 @@ MOST_CLAIMS = 5
 # So many everyday words in common are no longer chance.
 MANY_WORDS = 3
 
-# The bar that the best hit's score must reach. The figures are fitted to the development cases in benchmarks/.
-# A lower BAR shows more claims, both right and wrong.
+# The score that the best hit must reach. A lower BAR shows more claims, both right and wrong.
+# These figures are fitted to the development cases in benchmarks/.
 BAR = 7.0
 SIZE_POWER = 0.15
 LENGTH_POWER = 0.25

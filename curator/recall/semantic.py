@@ -15,13 +15,20 @@ if TYPE_CHECKING:
 NEIGHBOURS = 40
 # A search embeds new claims for this long at most, and says so if some are left for the next one.
 PATIENCE_SECONDS = 10.0
-_LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
+LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
 
 
 def is_enabled(store: Store) -> bool:
     from importlib.machinery import PathFinder
 
-    return all(map(PathFinder.find_spec, _LIBRARIES)) and bool(store.settings["semantic"])
+    return all(map(PathFinder.find_spec, LIBRARIES)) and bool(store.settings["semantic"])
+
+
+def _can_read(store: Store, text: str) -> bool:
+    """To the default model, which knows English, any two texts in another script look alike."""
+    letters = [letter for letter in text if letter.isalpha()]
+    is_english = 2 * sum(map(str.isascii, letters)) > len(letters)
+    return is_english or bool(letters and store.settings["semantic_model"])
 
 
 def to_stderr(note: str) -> None:
@@ -35,7 +42,7 @@ def neighbours(
 
     Empty without the extra. If the model cannot be had it is empty too, and `note` is told why.
     """
-    if not text.strip() or not is_enabled(store):
+    if not is_enabled(store) or not _can_read(store, text):
         return []
     from curator.errors import Unavailable
     from curator.memory.text import counted, one_line

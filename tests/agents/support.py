@@ -1,0 +1,52 @@
+"""Events with the fields that Claude Code and Codex send, and what a hook shows for them."""
+
+import json
+import re
+
+_OWN_FIELDS = {
+    "claude": {"prompt_id": "p-1", "permission_mode": "default"},
+    "codex": {"turn_id": "t-1", "model": "example-model", "permission_mode": "bypassPermissions"},
+}
+EVENT_FIELDS = {
+    "SessionStart": {"source": "startup"},
+    "SubagentStart": {"agent_id": "child-1", "agent_type": "default"},
+    "UserPromptSubmit": {"prompt": "can we upgrade pydantic in the API?"},
+    "PreToolUse": {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "call-1"},
+    "Stop": {"stop_hook_active": False, "last_assistant_message": "Done."},
+    "SubagentStop": {"stop_hook_active": False, "last_assistant_message": None, "agent_id": "child-1"},
+    "PreCompact": {"trigger": "auto"},
+}
+PYDANTIC = "The API pins pydantic to 2.x."
+PINNED_FACT = {
+    "text": PYDANTIC,
+    "kind": "fact",
+    "evidence": [{"file": "pyproject.toml", "quote": '"pydantic>=2,<3"'}],
+}
+
+
+def event(machine, name, agent="claude", **fields):
+    common = {"session_id": "s-1", "transcript_path": "/home/dev/s-1.jsonl", "cwd": str(machine.cwd)}
+    return json.dumps(
+        {"hook_event_name": name, **common, **_OWN_FIELDS[agent], **EVENT_FIELDS[name], **fields}
+    )
+
+
+def answer(machine, name, agent="claude", env=None, **fields):
+    done = machine.run("hook", "--agent", agent, stdin=event(machine, name, agent, **fields), env=env)
+    return json.loads(done.stdout or "{}")
+
+
+def shown(machine, name, **options):
+    return answer(machine, name, **options).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def briefing(machine, **options):
+    return shown(machine, "SessionStart", **options)
+
+
+def reminder(machine, **options):
+    return shown(machine, "UserPromptSubmit", **options)
+
+
+def claim_lines(context):
+    return re.findall(r"(?m)^- \[[0-9a-f]{10}\] (.*)$", context)

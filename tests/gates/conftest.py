@@ -1,0 +1,28 @@
+import shutil
+
+import pytest
+
+from tests.gates.support import RULES, enact
+from tests.support import Machine
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """Filled by the first test that needs it, since only a test runs in a scratch home."""
+    return tmp_path_factory.mktemp("gates") / "store"
+
+
+@pytest.fixture
+def auditing(template, tmp_path, project):
+    """A machine in the default mode, whose store holds RULES."""
+    if not template.exists():
+        first = Machine(template, "laptop", project)
+        first.run("init")
+        enact(first, *RULES)
+    return Machine(shutil.copytree(template, tmp_path / "memory-store"), "laptop", project)
+
+
+@pytest.fixture
+def blocking(auditing):
+    auditing.run("config", "mode", "blocking")
+    return auditing

@@ -77,7 +77,7 @@ def score_prose(folders, show):
     flagged = [(paragraph, found) for paragraph in sorted(paragraphs) if (found := scan(paragraph))]
     megabytes = sum(map(len, paragraphs)) / 1e6
     print(
-        f"prose: {len(flagged)} of {len(paragraphs):,} paragraphs flagged ({len(flagged) / len(paragraphs):.2%}) "
+        f"prose: {len(flagged)} of {len(paragraphs):,} paragraphs flagged "
         f"in {len(texts):,} files; {megabytes:.1f} MB in {time.process_time() - started:.1f} s"
     )
     for paragraph, found in flagged if show else ():

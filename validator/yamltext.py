@@ -174,4 +174,6 @@ class Tree:
         unclosed = re.search("quoted scalar|flow|simple key", error.context or "") and "escape" not in what
         mark = error.context_mark if unclosed else error.problem_mark
         hint = next((hint for words, hint in _HINTS.items() if words in what), "check quotes and indentation")
+        if "\xa0" in self._text:
+            hint += "; it has no-break spaces, as text from a web page does, and YAML needs plain ones"
         return Problem("yaml", self._line(mark), f"this is not valid YAML ({what}); {hint}")

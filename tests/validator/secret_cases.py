@@ -1,11 +1,15 @@
 """The cases that the gate was tuned to. `secret_samples` explains the templates."""
 
+import re
+
 from tests.validator import secret_settings, secret_wordings
 from tests.validator.secret_samples import draw_benign, draw_leaks, rows
 
 TOKENS = [
     f"«{shape}»"
-    for shape in """
+    for shape in re.findall(
+        r"\S+",
+        """
     AKIA‹U16› ASIA‹U16› ghp_‹a36› ghs_‹a36› ghu_‹a30› github_pat_‹a22›_‹a59› glpat-‹u20› glrt-‹u20›
     glcbt-‹u24› GR1348941‹u20› ‹jwt›.‹u43› sk-‹a20›T3Blbk¦FJ‹a20› sk-proj-‹u120› sk-ant-api03-‹u93›AA
     sk-or-v1-‹h64› sk-‹h32› sk_‹h48› pypi-AgEIcHlwaS5¦vcmc‹u90› SG.‹u22›.‹u43› xoxb-‹d12›-‹d13›-‹a24›
@@ -21,7 +25,8 @@ TOKENS = [
     key-‹h32› xkeysib-‹h64›-‹a16› pat-na1-‹uuid› sk.eyJ‹a60›.‹a22› sl.‹u136› sha256~‹u43› LTAI‹a20›
     AKID‹a32› LS0tLS1CRUdJTiBS¦U0EgUFJJVkFU‹b300› b3BlbnNzaC1r¦ZXktdjE‹b80› django-insecure-‹l50›
     ‹a14›.atlasv1.‹a67› ‹a3›8Q~‹a34› pat‹a14›.‹h64› AAAA‹a7›:APA91b‹u134› ‹a40›7x acme_‹a40›7x
-    """.split()
+    """,
+    )
 ]
 
 INLINE = rows(r"""

@@ -66,6 +66,7 @@ def test_scalars_stay_text(text):
         ("claims:\n\t- text: a", "yaml", 9, "not tabs"),
         ('a: "open\nb: 1\nc: 2', "yaml", 8, "close the quote"),
         ('a: 1\nb: "C:\\data"', "yaml", 9, "single quotes"),
+        ("a:\xa0b\nc: d", "yaml", 8, "no-break spaces"),
         ("a: {{ name }}", "yaml", 8, "a key must be text"),
         ("a: 1\nb: \x1b[0m", "yaml", 9, "control character"),
         ("a: " + "[" * 30 + "]" * 30, "limit", 8, "nested"),
@@ -73,7 +74,7 @@ def test_scalars_stay_text(text):
         ("a: [" + "1," * 60_000 + "]", "limit", 8, "50,000"),
         ("claims: [" + "a," * 101 + "]", "limit", 8, "101 items"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_bad_yaml_is_named_with_its_line(yaml, kind, line, words):
     [problem] = faults(f"{HEAD}{yaml}\n---\n# Title\n")

@@ -41,7 +41,8 @@ def found(text, **options):
 
 
 def test_all_problems_come_at_once():
-    text = f"{HEAD}claims:\n  - text: a\n    tier: 9\n    rule: {{forbidden: '('}}\n---\n{TOKEN}\n{TRANSCRIPTS['turns']}"
+    claim = "  - text: a\n    tier: 9\n    rule: {forbidden: '('}"
+    text = f"{HEAD}claims:\n{claim}\n---\n{TOKEN}\n{TRANSCRIPTS['turns']}"
     assert found(text) == [("schema", 10), ("schema", 11), ("secret", 13), ("transcript", 14)]
 
 

@@ -96,7 +96,7 @@ class NamedValue(Detector):
             lead = text[max(0, start - 60) : start]
             before = lead.rstrip(_NAME_CHARACTERS)
             name = lead[len(before) :] + text[start:position]
-            kind = labels.kind_of(name, before[:-1].rpartition(" ")[2] if before.endswith(" ") else "")
+            kind = labels.kind_of(name, _last_word(before))
             if not kind or "arn:" in before.rpartition(" ")[2]:
                 continue
             for value, is_secret in _readings(text, position, kind, name, before):
@@ -106,6 +106,11 @@ class NamedValue(Detector):
                 if is_secret or (len(value.text) > _LONG_VALUE and not value.quoted):
                     position = value.end
                     break
+
+
+def _last_word(before: str) -> str:
+    words = before.removesuffix(" ")
+    return words[len(words.rstrip(_NAME_CHARACTERS)) :]
 
 
 def _has_promise(text: str, position: int) -> bool:

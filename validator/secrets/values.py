@@ -90,11 +90,25 @@ def is_random(value: str, shortest: int) -> bool:
         return False
     if is_hex(value):
         return not value.replace("-", "").isdigit() or len(value) >= 24
+    if len(value) >= 16 and _is_scrambled(value[:400]):
+        return True
     chunks = compiled(r"[A-Za-z0-9]+").findall(value[:400])
     # Names such as linux-x86_64-py3.11 hold few words, but nothing long and mixed either.
     odd = [chunk for chunk in chunks if len(chunk) > 3 and not chunk.isdigit() and _is_jumble(chunk)]
     odd_length = sum(map(len, odd))
     return odd_length >= shortest * 0.6 and (odd_length >= 20 or odd_length * 2 >= sum(map(len, chunks)))
+
+
+def _is_scrambled(value: str) -> bool:
+    """Its case changes far more often than in any name, whether or not hyphens break it up."""
+    turns = len(compiled("[a-z][A-Z]").findall(value))
+    is_one_word = value.replace("-", "").replace("_", "").isalnum()
+    return (
+        is_one_word
+        and turns * 10 >= len(value)
+        and len(pieces(value)) * 4 >= len(value)
+        and word_share(value) < 0.7
+    )
 
 
 def _is_jumble(chunk: str) -> bool:

@@ -44,8 +44,9 @@ def command(store: Store, files: tuple[str, ...], staged: bool) -> None:
 
 def _overruled(store: Store) -> Collection[str]:
     try:
-        return open_cache(store).register("allow") if store.exists() else ()
-    except CurateError:  # A file can be judged whatever state the store is in.
+        with open_cache(store) as cache:
+            return cache.register("allow")
+    except CurateError:  # A file can be judged without a store.
         return ()
 
 

@@ -17,7 +17,8 @@ EXTENSION = "extensions/curate"
 
 _GROUP = re.compile(r"^(?=#{1,2} *Task Group ?[:：]|## Thread\b)", re.MULTILINE | re.IGNORECASE)
 _HEADER_LINE = re.compile(
-    r"(?m)^(?:v\d+$|---$|(?:scope|applies_to|thread_id|updated_at|rollout_\w+|cwd|git_branch|description|keywords"
+    r"(?m)^(?:v\d+$|---$|(?:scope|applies_to|thread_id|updated_at|rollout_\w+|cwd|git_branch"
+    r"|description|keywords"
     r"|task|task_group|task_outcome|Outcome|Rollout context):.*)"
 )
 _FOLDER = re.compile(
@@ -35,7 +36,10 @@ _SECTION_KINDS = {
 }
 _TASK_TAGS = re.compile(r" ?\[(?:Tasks? [\d, &-]+|ad[- _]hoc(?: note)?)\]", re.IGNORECASE)
 _SCAFFOLDING = re.compile(r"(?i)Task \d+\b|Thread\b|Raw Memories")
-_NO_KNOWLEDGE = re.compile(r"(?i)Related skills?:|\W*(?:none|n/a|no raw memories yet)\W*$|Merged stage-1 raw")
+_NO_KNOWLEDGE = re.compile(
+    r"(?i)Task \d+:|Task Group:|Thread `|Related skills?:|\W*(?:none|n/a|no raw memories yet)\W*$"
+    r"|Merged stage-1 raw"
+)
 _LIFECYCLE_WORD = re.compile(
     r"^[\[`(]?(?:active|UNCONFIRMED)(?:[\]`)]:?|:| [—–-]) | [\[`(](?:active|UNCONFIRMED)[\]`)]$"
 )

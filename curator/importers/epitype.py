@@ -113,6 +113,9 @@ def _add_rule(memory: Memory, fields: Fields) -> None:
     if rule:
         memory.fields["rule"] = rule | _rule_options(fields, rule, is_whole=not lost)
         memory.warnings += rule_problems(memory.fields["rule"])
+    for name in ("forbidden", "require_when", "require_text"):
+        rewritten = [each for each in fields.items(name) if name not in lost and for_re2(each) != each]
+        memory.rest += "".join(f"\n\nRewritten for RE2, {name} was: {each}" for each in rewritten)
     if lost:
         memory.warnings.append(f"{', '.join(lost)} cannot be enforced as written; kept in the claim's detail")
         memory.rest += "\n\nNot enforced:\n" + "\n".join(f"- {n}: {', '.join(fields.items(n))}" for n in lost)

@@ -5,16 +5,20 @@ So a memory is still known after its file was reordered or re-wrapped, or its he
 same words in a second place are a second memory.
 """
 
+import functools
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from curator.importers.model import Memory
+from curator.importers.model import Document, Memory, as_text
 from curator.importers.phrasing import gist, telling
+from curator.machine.projects import identify
 from curator.memory.layout import make_id
+from curator.memory.text import one_line
 from curator.recall.cache import Cache
+from validator.secrets import mask
 
 _WORDS, _REST, _PLACE = slice(0, 16), slice(16, 24), slice(24, 32)
 # What `export` asks Codex to keep on each of our claims.
@@ -41,7 +45,20 @@ class Earlier(NamedTuple):
     is_alive: bool  # It is pending, or one of its claims is current.
 
 
-def sight(memory: Memory, project: str, source_file: str) -> Sighting:
+def sighted(documents: Iterable[Document]) -> Iterator[tuple[Document, list[Sighting]]]:
+    """Each document, with those of its memories that still hold."""
+    project_of = functools.cache(_project_of)
+    for document in documents:
+        holding = [memory for memory in document.memories if not memory.retired]
+        yield document, [_sight(each, project_of(each.folder), document.shown_path) for each in holding]
+
+
+def _project_of(folder: str) -> str:
+    """A Windows path, read here, would be taken for one inside the working folder."""
+    return mask(one_line(as_text(identify(folder).name if folder.startswith("/") else folder)))
+
+
+def _sight(memory: Memory, project: str, source_file: str) -> Sighting:
     project = project if memory.fields.get("scope", "project") == "project" else ""
     is_unfinished = memory.statement[-1:] in ("", ":", "：")
     lead = memory.statement + memory.rest if is_unfinished else memory.statement
@@ -66,6 +83,7 @@ class History:
         self._rejected = {
             (e.digest[_WORDS], e.project) for e in self._by_digest.values() if e.state == "rejected"
         }
+        self._by_name = {each.source_file: each.id for each in reversed(self._by_digest.values())}
         self._by_words: dict[str, list[Earlier]] = defaultdict(list)
         self._by_file: dict[tuple[str, str], list[Earlier]] = defaultdict(list)
         in_place = {each.digest for each in present}
@@ -87,6 +105,10 @@ class History:
             return twin
         # More detail is no reason to bring back words that a curator has turned down or retired.
         return twins[0] if twins and not any(each.is_alive for each in twins) else None
+
+    def named(self, file_name: str) -> str:
+        """The id that an intake file was imported under."""
+        return self._by_name.get(file_name, "") if file_name else ""
 
     def was_rejected(self, sighting: Sighting) -> bool:
         return (sighting.digest[_WORDS], sighting.project) in self._rejected

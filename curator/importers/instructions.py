@@ -18,7 +18,7 @@ _FOREIGN = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party|fixtures|te
 _MENTION = re.compile(r"`[^`]*`|(?<!\S)@([\w~./-]*[\w])")
 _BOILERPLATE = re.compile(
     r"(?i)this (?:file|document) (?:provides|contains|gives|offers) (?:guidance|instructions|context)"
-    r" (?:to|for) [^\n]{0,140}$|(?:see |read |@)?\W*(?:AGENTS|CLAUDE)\.md\W*$|(?:@\S+\s*)+$"
+    r" (?:to|for) [^\n]{0,140}$|(?:see |read |@)?\W*(?:AGENTS|CLAUDE)\.md\W*$|(?:@\S++\s*)++$"
 )
 
 

@@ -7,9 +7,12 @@ from pathlib import Path
 import validator
 from curator.importers import codex_memory
 from curator.importers.frontmatter import split_frontmatter
+from curator.importers.labels import topic_of
 from curator.importers.model import Document, Memory, Unreadable, markdown_files, read_document
 from curator.importers.phrasing import gist
+from validator.fields import MAX_ITEMS
 from validator.problems import Invalid
+from validator.schema import ProposedClaim
 
 ORIGIN = "intake"
 STATES = ("pending", "processed", "rejected")
@@ -30,7 +33,7 @@ def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[Docum
             if state == "rejected":
                 document.problem, document.memories = "", [Memory("", retired=True)]
             for memory in document.memories:
-                memory.retired |= document.path.stem in corrected[state]
+                memory.retired |= document.path.name in corrected[state]
                 if state == "processed" and not memory.retired:
                     _drop_claims(memory, withdrawn)
             yield document
@@ -47,13 +50,30 @@ def _read(text: str) -> list[Memory]:
         submission = validator.parse(text.encode())
     except Invalid as invalid:
         raise Unreadable(str(invalid)) from None
-    statement = " ".join(claim.text for claim in submission.proposed_claims())
-    return [Memory(statement, submission.body, folder=submission.cwd, submission=text.encode())]
+    claims = submission.proposed_claims()
+    if not 0 < len(claims) <= MAX_ITEMS:
+        raise Unreadable(f"it has {len(claims)} claims, and a submission has 1 to {MAX_ITEMS}")
+    memory = Memory(" ".join(claim.text for claim in claims), submission.body, folder=submission.cwd)
+    memory.submission = text.encode()
+    if earlier := re.split(r"[/\\]", submission.supersedes_submission)[-1]:
+        memory.corrects, memory.turn = (
+            earlier.removesuffix(".md") + ".md",
+            submission.submitted_at.isoformat(),
+        )
+    if not submission.claims:
+        topic = topic_of(Memory(memory.statement), hint=submission.title)
+        _set_claims(memory, [claim.model_copy(update={"topic": topic}) for claim in claims])
+    memory.fields = claims[0].model_dump(include={"kind"})
+    return [memory]
+
+
+def _set_claims(memory: Memory, claims: list[ProposedClaim]) -> None:
+    written = {claim.text: claim.model_dump(exclude_defaults=True) for claim in claims}
+    memory.submission = validator.stamp(memory.submission, {"claims": list(written.values())})
 
 
 def _corrected_by(documents: list[Document]) -> set[str]:
-    names = (split_frontmatter(each.text)[0].text("supersedes_submission") for each in documents)
-    return {re.split(r"[/\\]", name)[-1].removesuffix(".md") for name in names}
+    return {memory.corrects for document in documents for memory in document.memories}
 
 
 def _superseded_in_codex() -> set[str]:
@@ -66,10 +86,9 @@ def _superseded_in_codex() -> set[str]:
 def _drop_claims(memory: Memory, withdrawn: set[str]) -> None:
     claims = validator.parse(memory.submission).proposed_claims() if withdrawn else []
     kept = [claim for claim in claims if not any(_opens(gist(claim.text), each) for each in withdrawn)]
-    if len(kept) < len(claims):
-        memory.retired = not kept
-        written = [claim.model_dump(exclude_defaults=True) for claim in kept]
-        memory.submission = validator.stamp(memory.submission, {"claims": written})
+    memory.retired = bool(claims and not kept)
+    if 0 < len(kept) < len(claims):
+        _set_claims(memory, kept)
 
 
 def _opens(claim: str, retired_line: str) -> bool:

@@ -26,6 +26,8 @@ class Memory:
     warnings: list[str] = field(default_factory=list)
     is_card: bool = False  # It is all of its file, so an edit of the file corrects it.
     submission: bytes = b""  # Set when the source already is a submission.
+    corrects: str = ""  # The file name of the submission that this one corrects.
+    turn: str = ""  # Sorts a correction after what it corrects.
 
 
 @dataclass
@@ -40,9 +42,20 @@ class Document:
     first_line: int = 1
     problem: str = ""  # Why it could not be read.
 
+    @property
+    def shown_path(self) -> str:
+        """The same on any machine, if it is under the home folder."""
+        path, home = str(self.path), os.path.expanduser("~/")
+        return as_text("~/" + path.removeprefix(home) if path.startswith(home) else path)
+
 
 class Unreadable(Exception):
     """Its message completes "Skipped FILE: ..." and quotes nothing from the file."""
+
+
+def as_text(path: str) -> str:
+    """A path may hold bytes that are no text."""
+    return os.fsencode(path).decode(errors="replace")
 
 
 def read_text(path: Path) -> str:

@@ -11,6 +11,8 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from curator.importers.model import Memory
 from curator.importers.phrasing import is_label, plain, sentences
 from curator.importers.retirement import is_marked, is_retired_heading, unstruck
+from curator.memory.text import shortened
+from validator.fields import MAX_TEXT
 
 _LISTS = ("bullet_list", "ordered_list")
 # Blocks that curate and Epitype write into instruction files.
@@ -108,6 +110,9 @@ class _Outline:
             if node:
                 headings = {above: words for above, words in headings.items() if above < level}
                 headings[level] = _words(node).rstrip(":： ")
+                if len(headings[level]) > MAX_TEXT:  # Prose, which must not be copied into all below it.
+                    self._add(node, headings[level], context)
+                    headings[level], heading = shortened(headings[level], 80), None
 
     def _unwrapped(self, nodes: Sequence[Node]) -> list[Node]:
         """Quotes, and tags such as <important>, hold ordinary Markdown. Comments hold nothing."""
@@ -152,7 +157,11 @@ class _Outline:
                 self.sequels.append(self._source(node))
             elif self.last and _GOES_ON.match(_words(node)):
                 self.sequels.append(_words(node))
-            elif introduces and _words(node).endswith((":", "：")):
+            elif (
+                introduces
+                and _words(node).endswith((":", "："))
+                and len(sentences(_words(node))[-1]) < MAX_TEXT
+            ):
                 *before, lead = sentences(_words(node).rstrip(":： ")) or [""]
                 if before:
                     self._add(node, "".join(before), context)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from curator.importers.model import Memory
 from curator.memory.text import one_line
@@ -17,7 +18,8 @@ _DECORATION = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?](?= )|[。！？]")
 _ORDER = re.compile(
-    r"(?:\W{0,3}|.{1,60}?(?::|：|->|[.;,]) )(?:please )?(?:always|never|do not|don['’]t|avoid|prefer|use|keep|run"
+    r"(?:\W{0,3}|.{1,60}?(?::|：|->|[.;,]) )(?:please )?(?:always|never|do not|don['’]t|avoid|prefer"
+    r"|use|keep|run"
     r"|write|add|ask|make|follow|ensure|only|no|be|put|check|treat|reply|answer|respond|commit|update|read"
     r"|name|include|stop|start|let|leave|give|show|explain|verify|default to)\b(?![:=/_-]| (?:is|are|was)\b)"
     r"|.*\b(?:must|should|prefers|wants|likes|dislikes|expects)\b"
@@ -26,14 +28,20 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _VERB = re.compile(
-    r"(?i)\b(?:is|are|was|were|has|have|can|will|does|not|we|use[sd]?|needs?|runs? (?:on|in|at)|lives?|requires?|fails?"
+    r"(?i)\b(?:is|are|was|were|has|have|can|will|does|not|we|use[sd]?|needs?|runs? (?:on|in|at)"
+    r"|lives?|requires?|fails?"
     r"|breaks?|goes|go|takes?|means|pins|listens|moved|stays|returns|comes?|gets?)\b|[是要用在]"
 )
+_ORNAMENT = re.compile(r"^(?:[^\w`@.(\[\"'/~$<#-]+|\d+(?:\.\d+)*[.)] |\d\.\d )+")  # An emoji or a number.
 _SAYS_NOTHING = re.compile(
-    r"(?i)(?:\W|\d|_|\b(?:claude|codex|code|agents?|md|local|auto|shared|project|repo(?:sitory)?|global|my|user|key"
-    r"|general|important|critical|misc(?:ellaneous)?|other|core|common|memory|memories|index|notes?|rules?|tips"
-    r"|instructions|guidelines|guidance|guide|overview|summary|context|preferences|feedback|reusable|knowledge"
-    r"|facts|learnings|lessons|learned|gotchas|pitfalls|decisions|conventions|active|current|profile|and|for)\b"
+    r"(?i)(?:\W|\d|_|\b(?:claude|codex|code|agents?|md|local|auto|shared|project|repo(?:sitory)?"
+    r"|global|my|user|key"
+    r"|general|important|critical|misc(?:ellaneous)?|other|core|common|memory|memories|index|notes?"
+    r"|rules?|tips"
+    r"|instructions|guidelines|guidance|guide|overview|summary|context|preferences|feedback"
+    r"|reusable|knowledge"
+    r"|facts|learnings|lessons|learned|gotchas|pitfalls|decisions|conventions|active|current"
+    r"|profile|and|for)\b"
     r"|记忆|記憶|项目|專案|メモ)*+"
 )
 
@@ -69,14 +77,15 @@ def is_label(text: str) -> bool:
     return is_short and not is_sentence and not (" " in text and is_order(text))
 
 
-def telling(context: tuple[str, ...]) -> list[str]:
+@lru_cache(maxsize=64)  # Neighbours share their headings.
+def telling(context: tuple[str, ...]) -> tuple[str, ...]:
     """The headings that say something: not "Notes" or "CLAUDE.md"."""
     kept = [heading for heading in dict.fromkeys(context) if not _SAYS_NOTHING.fullmatch(heading)]
-    return [re.sub(r"^(?:[^\w`@.(\[\"'/~$<#-]+|\d+(?:\.\d+)*[.)] |\d\.\d )+", "", each) for each in kept]
+    return tuple(_ORNAMENT.sub("", heading) for heading in kept)
 
 
 def text_and_detail(memory: Memory) -> tuple[str, str]:
-    headings = telling(memory.context)
+    headings = list(telling(memory.context))
     if memory.part:
         headings[-1:] = [f"{headings[-1]} (in {memory.part})" if headings else f"In {memory.part}"]
     statement = memory.statement

@@ -50,7 +50,8 @@ applies_to: cwd={folder}; reuse_rule=safe in this checkout
 ### rollout_summary_files
 
 - rollout_summaries/2026-05-19T06-19-22-SUKJ-look.md (cwd={folder}, rollout_path=/home/dev/.codex/sessions/\
-rollout-2026-05-19T14-19-22.jsonl, updated_at=2026-05-20T14:04:48+00:00, thread_id=019e3ee3-0000-7a93-bd4a-738d52b0)
+rollout-2026-05-19T14-19-22.jsonl, updated_at=2026-05-20T14:04:48+00:00, \
+thread_id=019e3ee3-0000-7a93-bd4a-738d52b0)
 
 ### keywords
 

@@ -55,7 +55,7 @@ def texts(markdown):
         ("<!-- EPITYPE RULES BEGIN - generated -->\n- A copy\n<!-- EPITYPE RULES END -->", []),
         ("<!-- curate:begin -->\n- Mine", ["Mine"]),
         ("Start it:\n\n    make up", ["Start it: make up"]),
-        ("# Empty\n## Never push to main\n## Testing", ["Never push to main"]),
+        ("# Notes\n## Never push to main\n## Testing", ["Never push to main"]),
         ("Tests are slow. To skip them:\n- set FAST=1", ["Tests are slow.", "To skip them: set FAST=1"]),
         ("- The port is ~~80~~ 81", ["The port is 81"]),
     ],

@@ -34,7 +34,8 @@ def test_codex_handbook_and_summary(home):
         "MEMORY.md": handbook,
         "memory_summary.md": summary,
         "rollout_summaries/a.md": "thread_id: 1\n\nReusable knowledge:\n- Dropped by Codex\n",
-        "extensions/ad_hoc/notes/2026-05-01T00-00-00-vpn.md": "- active: The VPN is needed\n- superseded: No VPN\n",
+        "extensions/ad_hoc/notes/2026-05-01T00-00-00-vpn.md": "- active: The VPN is needed\n"
+        "- superseded: No VPN\n",
         "extensions/curate/resources/global.md": "- Our own export\n",
     }
     found = read(write(home / ".codex/memories", files))
@@ -52,7 +53,8 @@ def test_codex_handbook_and_summary(home):
 def test_codex_session_summaries_count_until_there_is_a_handbook(tmp_path):
     summary = (
         "thread_id: 1\nupdated_at: 2026-05-19T00:00:00Z\ncwd: /srv/shop\n\n# Fixed the order queue\n\n"
-        "Rollout context: the user asked.\n\n## Task 1: Drain it\n\nOutcome: success\n\nKey steps:\n- Looked\n\n"
+        "Rollout context: the user asked.\n\n## Task 1: Drain it\n\nOutcome: success\n\nKey steps:\n"
+        "- Looked\n\n"
         "Reusable knowledge:\n- It has 3 workers\n\nReferences:\n- queue.py\n"
     )
     found = read(write(tmp_path / "copy", {"rollout_summaries/a.md": summary}))
@@ -63,15 +65,18 @@ def test_codex_session_summaries_count_until_there_is_a_handbook(tmp_path):
 
 def test_claude_memory_as_it_is_found(home, project):
     index = (
-        "# Memory Index\n- [Mocks](feedback_mocks.md) — a hint\n- [Lost file](gone.md) — staging resets on Monday\n"
+        "# Memory Index\n- [Mocks](feedback_mocks.md) — a hint\n"
+        "- [Lost file](gone.md) — staging resets on Monday\n"
         "- ~~[Old](old.md) — a hint~~\n## Ports\n- Redis is on 6380\n"
     )
     files = {
         "MEMORY.md": index,
         "feedback_mocks.md": "\n"
         + card("Never mock the database: it hid a bug", "**Why:** an outage", "feedback"),
-        "role.md": "---\nname: Role\ndescription: User's role\ntype: user\n---\nLeads the data team.\n\nMore.\n",
-        "nameless.md": '---\nname: ""\nmetadata:\n  node_type: memory\n---\n\nOne connection serves one query.\n',
+        "role.md": "---\nname: Role\ndescription: User's role\ntype: user\n---\n"
+        "Leads the data team.\n\nMore.\n",
+        "nameless.md": '---\nname: ""\nmetadata:\n  node_type: memory\n---\n\n'
+        "One connection serves one query.\n",
         "debugging.md": "- The worker needs `TZ=UTC`\n",
         "old.md": card("The cache is in Redis"),
         "replaced.md": "---\nname: x\ndescription: The cache is in files\nstatus: superseded\n---\n",
@@ -138,17 +143,21 @@ def test_a_projects_instructions(project, tmp_path):
 def test_epitype_cards(tmp_path):
     files = {
         "MEMORY.md": "- An index line\n",
-        "db.md": "---\nname: db\ndescription: Orders live in Postgres\ndecision_key: orders-db\nstatus: active\n"
+        "db.md": "---\nname: db\ndescription: Orders live in Postgres\ndecision_key: orders-db\n"
+        "status: active\n"
         "owner_quote: go with Postgres\nvalid_until: 2099-01-31\naliases: [pg]\n---\nBody.\n",
-        "was.md": "---\ndescription: Orders live in Mongo\ndecision_key: orders-db\nstatus: superseded\n---\n",
+        "was.md": "---\ndescription: Orders live in Mongo\ndecision_key: orders-db\n"
+        "status: superseded\n---\n",
         "rule.md": "---\ndescription: Brevity\nlayer: floor\ntext: Lead with the answer.\n---\n",
         "scar.md": "---\ndescription: A reset lost a day\nincident: May 2\nadvice: Stash first\n---\n",
         "grants/g.md": "---\ndescription: You may deploy\nverified: false\n---\n",
         "_drafts/d.md": "---\ndescription: A draft\n---\n",
-        "hedge.md": '---\ndescription: Never hedge\nforbidden:\n  - "(?i)\\bshould work\\b"\n  - (a)\\1\n---\n',
+        "hedge.md": '---\ndescription: Never hedge\nforbidden:\n  - "(?i)\\bshould work\\b"\n'
+        "  - (a)\\1\n---\n",
         "guard.md": "---\ndescription: Never stage all\nguard_tool: Bash\nguard_all_of:\n  - git add -A\n"
         "guard_advice: Name paths\n---\n",
-        "narrow.md": "---\ndescription: Never push in CI\nguard_tool: Bash\nguard_all_of: [push]\nguard_when: [ci=1]\n---\n",
+        "narrow.md": "---\ndescription: Never push in CI\nguard_tool: Bash\nguard_all_of: [push]\n"
+        "guard_when: [ci=1]\n---\n",
     }
     found = read(write(tmp_path / "vault", files))
     assert len(found) == 6
@@ -230,7 +239,8 @@ def test_tellonce_database_is_read_with_its_log_and_left_alone(project):
     write(
         project,
         {
-            ".tellonce/memory/wf-pref-002.md": "---\natomic_id: wf-pref-002\nrule_text: Reply in German.\n---\n"
+            ".tellonce/memory/wf-pref-002.md": "---\natomic_id: wf-pref-002\n"
+            "rule_text: Reply in German.\n---\n"
         },
     )
     before = snapshot(project / ".tellonce")

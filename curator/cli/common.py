@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from curator.cli.completing import actors
 from curator.machine.location import Store
 from curator.memory.text import printable
 
@@ -20,7 +21,9 @@ STORE_PATH = "curate.store"
 store_option = click.option(
     "--store", metavar="DIR", help="The store. Default: $CURATE_STORE, else ~/.agents/shared-memory."
 )
-actor_option = click.option("--as", "actor", required=True, metavar="ACTOR", help="Who is acting.")
+actor_option = click.option(
+    "--as", "actor", required=True, metavar="ACTOR", help="Who is acting.", shell_complete=actors
+)
 offline_option = click.option("--offline", is_flag=True, help="Do not fetch or push.")
 
 

@@ -41,3 +41,10 @@ def remote_urls(git_dir: str) -> dict[str, str]:
             if key.strip().lower() == "url":
                 urls.setdefault(remote, value.strip().strip('"'))
     return urls
+
+
+def without_credentials(text: str) -> str:
+    """Each address in the text without its user, password and query."""
+    import re
+
+    return re.sub(r"(?<=://)(?:\S*@)?([^\s?]*)(?:\?[^\s']*)?", r"\1", text)

@@ -53,7 +53,9 @@ class Cache:
 
     def register(self, kind: str) -> dict[str, str]:
         """`role`: actor to role. `alias`: project to project. `allow`, `dismiss`: the names that are set."""
-        return dict(self.db.execute("SELECT name, value FROM registers WHERE kind = ? AND value != ''", [kind]))
+        return dict(
+            self.db.execute("SELECT name, value FROM registers WHERE kind = ? AND value != ''", [kind])
+        )
 
     def project_name(self, name: str) -> str:
         """The name under which a project's claims are kept."""

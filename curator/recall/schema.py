@@ -8,13 +8,12 @@ SCHEMA = (
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- `have` is the blob in the stamped commit's tree, `want` the blob that the records call for.
-CREATE TABLE files (path TEXT PRIMARY KEY, have TEXT, want TEXT, problem TEXT) WITHOUT ROWID;
+CREATE TABLE files (path TEXT PRIMARY KEY, have TEXT, want TEXT) WITHOUT ROWID;
 CREATE INDEX files_astray ON files (path) WHERE have IS NOT want;
 
 CREATE TABLE records (
     id TEXT PRIMARY KEY, path TEXT, blob TEXT, at TEXT, actor TEXT, host TEXT, action TEXT
 ) WITHOUT ROWID;
-CREATE INDEX records_by_time ON records (at);
 
 -- One change of one record. `source` is the record that holds it: another one after a redaction.
 CREATE TABLE entries (
@@ -22,6 +21,8 @@ CREATE TABLE entries (
     UNIQUE (subject, record, source)
 );
 CREATE INDEX entries_by_source ON entries (source);
+CREATE INDEX entries_by_record ON entries (record);
+CREATE INDEX entries_by_time ON entries (at);
 
 -- Subjects that must be folded together, stored in both directions.
 CREATE TABLE links (one TEXT, other TEXT, PRIMARY KEY (one, other)) WITHOUT ROWID;

@@ -24,6 +24,9 @@ class Suggestion(NamedTuple):
     relation: str
     why: str
 
+    def as_json(self) -> dict[str, str]:
+        return {"id": self.claim.id, "text": self.claim.text, "relation": self.relation, "why": self.why}
+
 
 def pair_name(one: Claim, other: Claim) -> str:
     """What `dismiss` calls the pair; the same on every machine."""

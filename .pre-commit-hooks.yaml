@@ -1,0 +1,13 @@
+- id: curate-store
+  name: curate store
+  description: Checks what is staged in a curate store, as the store's own hook does.
+  entry: curate git-hook pre-commit
+  language: python
+  always_run: true
+  pass_filenames: false
+- id: curate-validate
+  name: curate submissions
+  description: Checks the schema of submissions, and looks for secrets and pasted transcripts.
+  entry: curate validate
+  language: python
+  files: (^|/)pending/[^/]+\.md$

@@ -1,0 +1,54 @@
+from typing import Any
+
+from curator.cli.common import curate_command, result, say
+from curator.cli.display import age, say_conflicts
+from curator.machine.location import Store
+from curator.memory.claim import SHORT_ID
+from curator.memory.text import counted
+from curator.workflow.status import status
+
+
+@curate_command("status")
+def command(store: Store) -> None:
+    """Show the inbox, conflicts and unpushed work at a glance.
+
+    \b
+    curate status
+    """
+    found = status(store)
+    result(found)
+    say(f"Store    {found['store']} (host {found['host']})")
+    say(
+        f"Memory   {found['active']:,} active, {found['unconfirmed']:,} UNCONFIRMED, {found['retired']:,} retired"
+    )
+    say(f"Inbox    {found['pending']:,} pending" + (": see `curate inbox`" if found["pending"] else ""))
+    say(f"Remote   {_remote(found)}")
+    if lease := found["lease"]:
+        say(f"Lease    {lease['actor']}, until {lease['until']}")
+    if found["sync_error"]:
+        say(f"\nThe last sync failed. {found['sync_error']}", fg="yellow")
+    for file in found["faulty"]:
+        problem = file["problems"][0]
+        say(
+            f"\n{file['name']} ({file['id'][:SHORT_ID]}) is not taken in: line {problem['line']}: {problem['message']}",
+            fg="yellow",
+        )
+    if found["masked"]:
+        ids = ", ".join(each[:SHORT_ID] for each in found["masked"][:10])
+        say(f"\nWhat looks like a secret is masked in: {ids}. See `curate redact --help`.", fg="red")
+    if found["damaged"]:
+        say(
+            f"\nFiles that do not match the records: {found['damaged']}. `curate verify --repair` mends them.",
+            fg="red",
+        )
+    say_conflicts(found["conflicts"])
+
+
+def _remote(found: dict[str, Any]) -> str:
+    if not found["remote"]:
+        return "none"
+    synced = f"synced {age(found['synced_at'])}" if found["synced_at"] else "never synced"
+    unpushed = (
+        f", {counted(found['unpushed'], 'commit')} unpushed: run `curate sync`" if found["unpushed"] else ""
+    )
+    return f"{found['remote']}, {synced}{unpushed}"

@@ -1,0 +1,186 @@
+"""A review as text, and the walk through the inbox on a terminal."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import click
+
+from curator.cli.common import say, warn
+from curator.cli.deciding import Decider
+from curator.cli.display import age, say_claims
+from curator.errors import CurateError, Refused
+from curator.evidence.kinds import label_of
+from curator.memory.claim import SHORT_ID
+from curator.memory.render import audience_title
+from curator.memory.text import counted, one_line
+from curator.workflow.review import Examined, Review, end_review, review
+
+_RESULT_COLOURS = {"holds": "green", "broken": "red", "unseen": "yellow"}
+_MOST_BODY_LINES = 60
+_SHOWN_FIELDS = ("key", "when", "aliases", "valid_until", "evidence_host", "detail", "rule")
+
+
+def say_review(found: Review) -> None:
+    for note in found.notes:
+        warn(note)
+    about = found.item.as_json()
+    say(f"Submission {about['id'][:SHORT_ID]} ({about['state']})", bold=True)
+    origin = f", imported from {about['source']}" if about["source"] != about["actor"] else ""
+    say(
+        f"From {about['actor']} on {about['host'] or 'an unknown host'}{origin}, {age(about['submitted_at'])}, in {about['project']}"
+    )
+    if found.corrects:
+        say(f"It corrects submission {found.corrects[0][:SHORT_ID]}.")
+    _say_body(found.body.strip().splitlines(), about["id"])
+    for problem in found.problems:
+        say(f"Not valid: {problem}", fg="red")
+    for each in found.claims:
+        _say_examined(each)
+    for topic in found.topics:
+        say(
+            f"\n{audience_title(topic.audience)}, topic {topic.topic}: {counted(topic.total, 'current claim')}",
+            bold=True,
+        )
+        say_claims(topic.claims, indent="  ")
+        if topic.total > len(topic.claims):
+            say("  These are the newest; `curate list --topic` has all.", dim=True)
+    _say_promotion(found)
+
+
+def _say_body(lines: list[str], submission_id: str) -> None:
+    if lines:
+        say()
+    for line in lines[:_MOST_BODY_LINES]:
+        say(f"  | {line}")
+    if len(lines) > _MOST_BODY_LINES:
+        say(f"  The rest is in `curate show {submission_id[:SHORT_ID]}`.", dim=True)
+
+
+def _say_examined(examined: Examined) -> None:
+    claim = examined.claim
+    say(f"\n{examined.number}. {one_line(claim.text)}", bold=True)
+    say(f"   {claim.kind}, topic {claim.topic}, {claim.scope} scope, tier {claim.tier}", dim=True)
+    for name in _SHOWN_FIELDS:
+        if value := getattr(claim, name):
+            say(
+                f"   {name}: {one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))}"
+            )
+    for check, item in zip(examined.verdict.checks, claim.evidence, strict=True):
+        note = f" ({check.note})" if check.note else ""
+        say(
+            f"   {check.result:<9} {check.label}{_expected(item)}{note}", fg=_RESULT_COLOURS.get(check.result)
+        )
+    for item in examined.proposals:
+        say(f"   proposed  {label_of(item)}{_expected(item)}", fg="cyan")
+    for each in examined.related:
+        say(
+            f"   likely {each.relation} of {each.claim.short_id} ({each.why}): {each.claim.text}", fg="yellow"
+        )
+    for danger in examined.dangers:
+        say(f"   DANGER: {danger}", fg="red", bold=True)
+
+
+def _expected(item: dict[str, Any]) -> str:
+    return "".join(
+        f": {one_line(str(item[key]))}" for key in ("quote", "equals", "contains") if item.get(key)
+    )
+
+
+def _say_promotion(found: Review) -> None:
+    if found.obstacle:
+        say(f"\nIt cannot be promoted as it is. {found.obstacle}", fg="red")
+    elif found.promotion and found.promotion.paths:
+        say("\nPromoting it would change:", bold=True)
+        for line in found.diff:
+            say(f"  {line}", fg="green" if line[0] == "+" else "red")
+        for path in found.promotion.paths:
+            # A record's name holds the time of the decision.
+            say(
+                f"  {path.rpartition('/')[0]}/ (a new record)"
+                if "rollout_summaries" in path
+                else f"  {path}",
+                dim=True,
+            )
+
+
+def say_next_steps(found: Review, actor: str) -> None:
+    if found.lease:
+        short_id = found.item.row.short_id
+        take = " --take-evidence" if any(each.proposals for each in found.claims) else ""
+        say(f"\n{found.lease}. Next, one of:")
+        say(
+            f"  curate promote --as {actor} {short_id}{take}\n  curate reject --as {actor} {short_id} --reason TEXT"
+        )
+
+
+def walk(decider: Decider, submissions: list[str]) -> None:
+    try:
+        for number, submission in enumerate(submissions, 1):
+            say(f"\n--- {number} of {len(submissions)} ---", dim=True)
+            if not _settle(decider, submission):
+                break
+    finally:
+        end_review(decider.store, decider.who)
+
+
+def _settle(decider: Decider, submission: str) -> bool:
+    """Ask until this one is decided or skipped. False to quit."""
+    edited_text = None
+    while True:
+        found = review(decider.store, decider.who, submission, offline=True)
+        if found.item.row.state != "pending":
+            return True
+        say_review(found)
+        choices = ["accept", "verified", "edit", "reject", "skip", "quit"]
+        choices[1:1] = ["take evidence"] if any(each.proposals for each in found.claims) else []
+        question = "\n" + ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
+        key = click.prompt(
+            question, type=click.Choice([each[0] for each in choices], False), show_choices=False
+        )
+        if key in "sq":
+            return bool(key == "s")
+        try:
+            if key == "r":
+                decider.step("reject", submission=submission, reason=click.prompt("Why"))
+            elif key == "e":
+                edited_text = click.edit(edited_text or _editable(found), extension=".md") or edited_text
+                decider.step("promote", submission=submission, **_edits(found, edited_text))
+            else:
+                verified = click.prompt("How did you verify it") if key == "v" else ""
+                decider.step("promote", submission=submission, verified=verified, take_evidence=key == "t")
+            return True
+        except CurateError as error:
+            warn(str(error))
+
+
+def _editable(found: Review) -> str:
+    from validator import compose
+
+    claims = {
+        str(n): claim.model_dump(mode="json", exclude_defaults=True)
+        for n, claim in enumerate(found.item.proposed, 1)
+    }
+    return compose(
+        claims, "Edit the claims above, and delete those to leave out. Saving promotes them.\n"
+    ).decode()
+
+
+def _edits(found: Review, text: str | None) -> dict[str, Any]:
+    from validator import frontmatter
+    from validator.problems import Invalid
+    from validator.schema import ProposedClaim
+
+    try:
+        claims = frontmatter(text.encode()) if text else {}
+    except Invalid as invalid:
+        raise Refused(f"The edit cannot be read: {invalid}") from None
+    if not claims:
+        raise Refused("Nothing was saved, so nothing was promoted.")
+    # An edit is laid over the claim, so a key that was deleted must be given its default.
+    defaults = ProposedClaim(text="-").model_dump(mode="json", exclude={"text"})
+    edits = {
+        number: defaults | fields if isinstance(fields, dict) else fields for number, fields in claims.items()
+    }
+    return {"only": list(claims), "edits": edits}

@@ -1,0 +1,83 @@
+"""Builds a commit without touching the index, the work tree or any ref."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Iterable, Mapping, Sequence
+
+from curator.machine.location import Store
+from curator.memory.text import one_line, shortened
+from curator.recall.tree import Astray
+from curator.store.changes import decode_path
+from validator.secrets import mask
+
+_SCRATCH_REF = b"refs/curate/building"
+_MOST_BODY_LINES = 40
+_LOOSE_OBJECTS = 1000
+
+
+def identity(store: Store) -> str:
+    """The person's git identity, or a stand-in where git has none."""
+    found = store.git.ask("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+    person = found.rpartition(">")[0] + ">" if found else f"curate <curate@{re.sub('[<>]', '', store.host)}>"
+    return mask(one_line(os.fsencode(person).decode(errors="replace")))
+
+
+def message(subject: str, body: Sequence[str], trailers: Iterable[tuple[str, str]]) -> str:
+    """Users' text stays on one line and behind a dash, so it cannot pass for a trailer."""
+    lines = [f"- {one_line(line)}" for line in body[:_MOST_BODY_LINES]]
+    if len(body) > _MOST_BODY_LINES:
+        lines.append(f"- and {len(body) - _MOST_BODY_LINES} more")
+    footer = [f"{key}: {one_line(value)}" for key, value in dict.fromkeys(trailers)]
+    parts = [shortened(one_line(subject), 72), "\n".join(lines), "\n".join(footer)]
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def build(
+    store: Store,
+    person: str,
+    text: str,
+    parents: Sequence[str],
+    files: Sequence[Astray],
+    blobs: Mapping[str, bytes],
+) -> str:
+    """The first parent's tree with `files` as wanted. `blobs` holds what git does not have yet."""
+    stream = [
+        b"commit %b\nmark :1\n" % _SCRATCH_REF,
+        f"committer {person} {int(time.time())} {time.strftime('%z')}\n".encode(),
+        _data(text.encode()),
+        *(f"{'merge' if number else 'from'} {parent}\n".encode() for number, parent in enumerate(parents)),
+        *(b"D %b\n" % _quoted(file.path) for file in files if file.want is None),
+    ]
+    for file in files:
+        if file.want and file.want in blobs:
+            stream += [b"M 100644 inline %b\n" % _quoted(file.path), _data(blobs[file.want])]
+        elif file.want:
+            stream.append(b"M 100644 %b %b\n" % (file.want.encode(), _quoted(file.path)))
+    # A branch that is reset to nothing is not written, so fast-import moves no ref.
+    stream.append(b"\nget-mark :1\nreset %b\n\ndone\n" % _SCRATCH_REF)
+    return store.git.text("fast-import", "--quiet", "--done", stdin=b"".join(stream))
+
+
+def pack_when_due(store: Store) -> None:
+    """Like git itself, judge by one of the 256 object folders. The packing runs detached."""
+    sample = os.path.join(store.git_dir, "objects", "17")
+    packs = os.listdir(os.path.join(store.git_dir, "objects", "pack"))
+    if len(packs) > 120 or (os.path.isdir(sample) and len(os.listdir(sample)) > _LOOSE_OBJECTS // 256 + 1):
+        # Packing refs and expiring logs would take locks that a write needs.
+        settings = [f"auto={_LOOSE_OBJECTS}", "autoPackLimit=30", "autoDetach=true", "packRefs=false"]
+        settings += ["reflogExpire=never", "reflogExpireUnreachable=never"]
+        store.git.ask(
+            *(word for setting in settings for word in ("-c", f"gc.{setting}")), "gc", "--auto", "--quiet"
+        )
+
+
+def _data(data: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(data), data)
+
+
+def _quoted(path: str) -> bytes:
+    raw = os.fsencode(decode_path(path))
+    return b'"%b"' % re.sub(rb"[^ !#-\[\]-~]", lambda found: b"\\%03o" % found[0][0], raw)

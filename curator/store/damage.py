@@ -1,0 +1,74 @@
+"""Says why a commit's tree is not the one that its records call for, and which commit made it so."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from curator.machine.git import Git
+from curator.memory import layout
+from curator.memory.text import one_line
+from curator.recall.cache import Cache
+from curator.recall.tree import Astray
+from curator.store.admission import read_added
+from curator.store.changes import FileChange, decode_path
+from validator.secrets import mask
+
+_MOST_BLAMED = 50  # Each costs a walk through history.
+
+
+class Damage(NamedTuple):
+    path: str
+    problem: str
+    remedy: str = ""
+    commit: str = ""
+
+    def __str__(self) -> str:
+        where = f" (commit {self.commit[:10]})" if self.commit else ""
+        return mask(one_line(f"{decode_path(self.path)}: {self.problem}{where}"))
+
+    @property
+    def mended(self) -> str:
+        return f"{self}. {self.remedy}"
+
+    def as_json(self) -> dict[str, str]:
+        return {"path": mask(self.path), "problem": mask(self.problem), "commit": self.commit}
+
+
+def explain(git: Git, cache: Cache, files: Sequence[Astray], tip: str | None) -> list[Damage]:
+    """With a `tip`, each is traced to its commit. A new submission under a name of its own is no damage."""
+    unwanted = [FileChange(file.path, None, file.have) for file in files if file.have and not file.want]
+    judged = {file.change.path: file for file in read_added(git, unwanted)}
+    hand_added = {
+        file.change.new: path
+        for path, file in judged.items()
+        if file.content and path.startswith(layout.PENDING) and not layout.submission_name(path)[1]
+        if cache.value("SELECT state FROM submissions WHERE id = ?", file.id) == "pending"
+    }
+    found = []
+    for file in files:
+        role = layout.role_of(file.path)
+        if file.path in hand_added.values() or (file.have is None and file.want in hand_added):
+            continue
+        if role == "generated":
+            damage = Damage(file.path, "it is generated, and does not match the records", "It is made anew.")
+        elif file.want:
+            damage = Damage(
+                file.path, f"a {role} was {'edited' if file.have else 'removed'}", "It is put back."
+            )
+        else:
+            problem = judged[file.path].problem or "it is redacted, a copy, or in the wrong folder"
+            damage = Damage(file.path, problem, "It is left out; git's history still has it.")
+        found.append(damage)
+    return [
+        _blamed(git, each, tip) if tip and number < _MOST_BLAMED else each
+        for number, each in enumerate(found)
+    ]
+
+
+def _blamed(git: Git, damage: Damage, tip: str) -> Damage:
+    commit = git.text("rev-list", "-1", tip, "--", decode_path(damage.path))
+    # A merge that took one side whole hides the other side's history from the walk above.
+    return damage._replace(
+        commit=commit or git.text("rev-list", "-1", "--full-history", tip, "--", decode_path(damage.path))
+    )

@@ -1,0 +1,86 @@
+"""Sets up a git repository to be a store, or a store's remote."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+
+from curator.machine.files import packaged, write_atomically
+from curator.machine.git import Git
+from curator.machine.gitfiles import read_text
+from curator.machine.location import MAIN, Store
+
+_HOOK_MARK = "# Installed by curate"
+STORE_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge")
+_STORE_SETTINGS = """\
+# Written by `curate init`.
+[core]
+\tautocrlf = false
+\tsymlinks = false
+\thooksPath = .git/hooks
+[pull]
+\tff = only
+\trebase = false
+[branch "main"]
+\tremote = origin
+\tmerge = refs/heads/main
+"""
+
+
+def create_repository(store: Store, object_format: str) -> None:
+    os.makedirs(store.path, mode=0o700, exist_ok=True)
+    options = ("--quiet", "--template=", "--initial-branch=main", f"--object-format={object_format}")
+    # Refs in plain files can be read without starting git.
+    store.git.run("-c", "init.defaultRefFormat=files", "init", *options)
+
+
+def configure(store: Store) -> None:
+    """Safe to repeat. The repository's own settings overrule the user's global ones."""
+    os.chmod(store.path, 0o700)
+    write_atomically(store.local("gitconfig"), _STORE_SETTINGS.encode())
+    if "curate/gitconfig" not in read_text(os.path.join(store.git_dir, "config")):
+        store.git.run("config", "--add", "include.path", "curate/gitconfig")
+    # Ids are hashes of bytes, so nothing may convert them; and no text is ever merged.
+    attributes = b"* -text -filter -ident -working-tree-encoding -merge\n"
+    write_atomically(os.path.join(store.git_dir, "info", "attributes"), attributes)
+    for name in STORE_HOOKS:
+        install_hook(store.git_dir, name)
+
+
+def protect(git_dir: str) -> str:
+    """Make a bare repository check what is pushed to it. Returns the hook's path."""
+    git = Git(git_dir)
+    for name, value in {
+        "core.hooksPath": "hooks",
+        "receive.denyNonFastForwards": "true",
+        "receive.denyDeletes": "true",
+    }.items():
+        git.run("config", name, value)
+    point_head_at_main(git)
+    return install_hook(git_dir, "pre-receive")
+
+
+def point_head_at_main(git: Git) -> None:
+    """A new bare repository may name another default branch, and would then clone as empty."""
+    if git.ask("rev-parse", "--verify", "--quiet", "HEAD^{commit}") is None:
+        git.run("symbolic-ref", "HEAD", MAIN)
+
+
+def is_bare(folder: str) -> bool:
+    return (
+        os.path.isfile(os.path.join(folder, "HEAD"))
+        and Git(folder).ask("rev-parse", "--is-bare-repository") == "true"
+    )
+
+
+def hook_script() -> str:
+    return read_text(packaged("hooks", "git-hook.sh")).replace("@PYTHON@", shlex.quote(sys.executable))
+
+
+def install_hook(git_dir: str, name: str) -> str:
+    path = os.path.join(git_dir, "hooks", name)
+    if os.path.lexists(path) and _HOOK_MARK not in read_text(path):
+        os.replace(path, f"{path}.earlier")
+    write_atomically(path, os.fsencode(hook_script()), 0o755)
+    return path

@@ -1,0 +1,120 @@
+"""Fetch, merge and push until this machine and the remote agree."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from curator.errors import CurateError, Refused
+from curator.machine.location import MAIN, Store
+from curator.memory import layout
+from curator.store import changes, remote, tracking
+from curator.store.damage import Damage
+from curator.store.lock import locked
+from curator.store.merge import merge
+from curator.store.screening import secrets_added
+from curator.store.snapshot import open_cache
+from curator.store.transaction import Transaction, write
+
+_ATTEMPTS = 10
+_FIRST_FETCH_SECONDS = 1800
+
+
+class Exchange:
+    """One conversation with the remote, and what has come of it so far."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.theirs: str | None = None
+        self.received: Counter[str] = Counter()
+        self.sent: Counter[str] = Counter()
+        self.notes: list[str] = []
+
+    def fetch(self) -> None:
+        if not self.store.exists() and remote.branches(self.store, self.store.remote or ""):
+            # The remote answers, and a whole store may take long to arrive.
+            self.theirs = remote.fetch(self.store, _FIRST_FETCH_SECONDS)
+        else:
+            self.theirs = remote.fetch(self.store)
+
+    def pull(self, *, restore: bool = False) -> None:
+        self.fetch()
+        if not restore:
+            self._require_no_rewrite()
+        if self.theirs and self.theirs != self.store.ref(MAIN):
+            write(self.store, self._merge, may_be_empty=True)
+        tracking.note_synced(self.store, self.theirs)
+
+    def push(self) -> None:
+        """Call it after `pull`."""
+        for attempt in range(_ATTEMPTS):
+            head = self.store.head()
+            if head == self.theirs:
+                return
+            outgoing = changes.history(self.store.git, self.theirs, head)
+            self._require_no_secret([change for change in outgoing if not change.commit.by_curate])
+            if remote.push(self.store, head):
+                self.theirs = head
+                tracking.note_synced(self.store, head)
+                self.sent += _count_new(outgoing)
+                return
+            time.sleep(random.uniform(0, 0.05 * 1.6**attempt))
+            self.pull()
+        raise remote.Unreachable(
+            f"The remote's branch was moving or locked at each of {_ATTEMPTS} tries to push.",
+            "Nothing is lost. Run `curate sync` again.",
+        )
+
+    def _merge(self, transaction: Transaction) -> None:
+        assert self.theirs
+        self.received += merge(transaction, self.theirs)
+        self.notes += transaction.notes
+
+    def _require_no_rewrite(self) -> None:
+        git, seen = self.store.git, tracking.last_sync(self.store).get("commit")
+        if seen and not (self.theirs and git.is_ancestor(seen, self.theirs)) and git.sizes([seen]):
+            raise Refused(
+                f"The remote's history was rewritten: it no longer holds commit {seen[:10]}. Nothing was changed.",
+                "If that was an accident, `curate sync --restore` puts our history back.\n"
+                "If it was meant, as after a leak, `curate sync --adopt` takes the remote's history "
+                "and keeps only our unpushed work.",
+            )
+
+    def _require_no_secret(self, by_hand: list[changes.FileChange]) -> None:
+        if not by_hand:
+            return
+        with open_cache(self.store) as cache:
+            found = list(secrets_added(self.store.git, by_hand, cache.register("allow")))
+        if found:
+            listed = "".join(
+                f"\n  {Damage(change.path, what, commit=change.commit.id)}" for change, what in found
+            )
+            raise Refused(
+                f"A commit made around the pre-commit hook holds a secret, so nothing was pushed:{listed}",
+                "`curate sync --adopt` commits the unpushed work anew, without it.",
+            )
+
+
+@contextmanager
+def exchange(store: Store) -> Iterator[Exchange]:
+    """Only one process talks to the remote at a time. A failure is kept for `status` to show."""
+    with locked(store, "sync"):
+        try:
+            yield Exchange(store)
+        except CurateError as error:
+            with suppress(OSError):
+                tracking.note_failure(store, error.message)
+            raise
+
+
+def _count_new(history: list[changes.FileChange]) -> Counter[str]:
+    """A submission that only changes its folder is not new."""
+    balance: Counter[tuple[str, str | None]] = Counter()
+    for change in history:
+        if (role := layout.role_of(change.path)) in ("record", "submission"):
+            balance[role, change.new] += 1
+            balance[role, change.old] -= 1
+    return Counter(role for (role, blob), count in balance.items() if blob and count > 0)

@@ -1,0 +1,44 @@
+"""How far this machine and the remote are known to be in step. Hooks load this module."""
+
+from __future__ import annotations
+
+import time
+
+from curator.machine.files import read_state, write_state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from curator.machine.location import Store
+
+TRACKING_REF = "refs/remotes/origin/main"
+
+
+def last_sync(store: Store) -> dict[str, Any]:
+    """`commit`: the remote's tip when it was last merged or pushed. `at`: when. `error`: the failure since."""
+    # Git's tracking ref will not do: a plain `git fetch` moves it across a rewrite.
+    return read_state(store.local("synced.json"))
+
+
+def note_synced(store: Store, commit: str | None) -> None:
+    write_state(store.local("synced.json"), {"commit": commit, "at": time.time()})
+
+
+def forget(store: Store) -> None:
+    write_state(store.local("synced.json"), {})
+
+
+def note_failure(store: Store, error: str) -> None:
+    write_state(store.local("synced.json"), last_sync(store) | {"error": error})
+
+
+def has_unpushed(store: Store) -> bool:
+    return store.remote is not None and store.head() != store.ref(TRACKING_REF)
+
+
+def count_unpushed(store: Store) -> int:
+    if not has_unpushed(store):
+        return 0
+    pushed = store.ref(TRACKING_REF)
+    return int(store.git.text("rev-list", "--count", store.head(), *([f"^{pushed}"] if pushed else []), "--"))

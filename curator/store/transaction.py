@@ -1,0 +1,184 @@
+"""The one way to change a store: lock, recover, build a commit, swap the ref, then update the rest."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TypeVar
+
+from curator.errors import Conflict, Refused, Unavailable
+from curator.machine.git import GitFailed
+from curator.machine.gitfiles import read_text
+from curator.machine.location import MAIN, Store
+from curator.memory import layout
+from curator.memory.record import MAX_RECORD_BYTES, Record, encode_record
+from curator.recall.cache import Cache
+from curator.recall.tree import Astray
+from curator.store import commits, database, worktree
+from curator.store.catchup import catch_up
+from curator.store.changes import FileChange, difference
+from curator.store.damage import explain
+from curator.store.lock import PATIENCE, clear_git_locks, locked
+from curator.store.screening import secrets_in_record
+from validator.schema import Submission
+
+Result = TypeVar("Result")
+_ATTEMPTS = 5
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+}
+
+
+class _RefMoved(Exception):
+    """Plain git committed while we worked; it does not take our lock."""
+
+
+class Transaction:
+    """Whatever is added shows in `cache` once it is settled, and lasts only if `commit` is called."""
+
+    def __init__(self, store: Store, cache: Cache, hash_name: str = "") -> None:
+        self.store = store
+        self.cache = cache
+        self.head = store.ref(MAIN)
+        self.indexer = catch_up(store.git, cache, self.head, hash_name)
+        self.parents = [self.head] if self.head else []
+        self.notes: list[str] = []
+
+    @cached_property
+    def person(self) -> str:
+        return commits.identity(self.store)
+
+    def add_submission(self, data: bytes, name: str, submission: Submission) -> str:
+        submission_id = layout.make_id(data)
+        self.indexer.add_submission(submission_id, name, self.indexer.tree.keep(data), submission)
+        return submission_id
+
+    def add_record(self, record: Record, summary: str) -> str:
+        if findings := secrets_in_record(record, summary, self.cache.register("allow")):
+            raise Refused(
+                f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
+                "Say where the secret is kept instead of giving its value.",
+            )
+        data = encode_record(record, summary)
+        if len(data) > MAX_RECORD_BYTES:
+            raise Refused(f"One step would write over {MAX_RECORD_BYTES:,} bytes.", "Split it into several.")
+        record_id = layout.make_id(data)
+        self.indexer.add_record(record_id, self.indexer.tree.keep(data), record)
+        return record_id
+
+    def changed_files(self) -> list[Astray]:
+        """What a commit would change now."""
+        self.indexer.settle()
+        self.indexer.pages.render()
+        files = self.indexer.tree.astray()
+        generated = {f.want for f in files if f.want and layout.role_of(f.path) == "generated"}
+        if (absent := generated - self.indexer.tree.contents.keys()) - self.store.git.sizes(absent).keys():
+            self.indexer.pages.render(everything=True)
+        return files
+
+    def commit(
+        self, subject: str, body: Sequence[str] = (), trailers: Iterable[tuple[str, str]] = ()
+    ) -> list[Astray]:
+        """Make it last, and return the files that changed. With nothing to record, no commit is made."""
+        files = self.changed_files()
+        new = self.parents[0] if self.parents else ""
+        if files or len(self.parents) > 1:
+            text = commits.message(subject, body, [("Host", self.store.host), *trailers])
+            new = commits.build(
+                self.store, self.person, text, self.parents, files, self.indexer.tree.contents
+            )
+        if new != self.head:
+            self._swap_ref(new)
+        try:
+            self._follow_ref(new, files)
+        except (OSError, sqlite3.Error, GitFailed) as error:
+            self.notes.append(f"The change is committed, but the files lag until the next write: {error}")
+        self.head = new
+        return files
+
+    def _swap_ref(self, new: str) -> None:
+        """The commit point."""
+        try:
+            self.store.git.run("update-ref", "-m", "curate", MAIN, new, self.head or "")
+        except GitFailed:
+            now = self.store.ref(MAIN)
+            if now == self.head:
+                raise
+            if now != new:
+                raise _RefMoved from None
+
+    def _follow_ref(self, new: str, files: list[Astray]) -> None:
+        tree = self.indexer.tree
+        for file in files:
+            tree.have(file.path, file.want)
+        database.stamp(self.cache, new)
+        self.cache.db.execute("COMMIT")
+        if new == self.head:
+            return
+        on_our_tree = self.parents[:1] == [self.head]
+        changes = (
+            [FileChange(*file) for file in files]
+            if on_our_tree
+            else difference(self.store.git, self.head, new)
+        )
+        self.notes += worktree.check_out(self.store, tree, changes, new)
+        commits.pack_when_due(self.store)
+
+
+def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: bool = False) -> Result:
+    """Run `work` under the write lock. It is run again if plain git moves the ref meanwhile."""
+    if not may_be_empty:
+        store.head()
+    with locked(store):
+        for _ in range(_ATTEMPTS):
+            _require_main(store)
+            clear_git_locks(store, "index.lock", "HEAD.lock", f"{MAIN}.lock", "reftable/tables.list.lock")
+            try:
+                with database.open_file(store, PATIENCE) as cache:
+                    transaction = Transaction(store, cache)
+                    transaction.notes += worktree.recover(store, transaction.indexer.tree, transaction.head)
+                    damage = explain(store.git, cache, transaction.indexer.tree.astray(), transaction.head)
+                    transaction.notes += [each.mended for each in damage]
+                    return work(transaction)
+            except _RefMoved:
+                continue
+            except sqlite3.DatabaseError as error:
+                if not database.is_corruption(error):
+                    raise Unavailable(f"The cache in {store.local()} cannot be written: {error}.") from None
+                database.delete_file(store)
+    raise Conflict("Another program keeps committing to the store.", "Try again when it has finished.")
+
+
+@contextmanager
+def rehearsal(store: Store, *, private: bool = False, hash_name: str = "") -> Iterator[Transaction]:
+    """A transaction that is never committed. Slow work should be `private`, so that writers need not wait."""
+    cache = None
+    if not private:
+        with suppress(OSError, sqlite3.Error):
+            cache = database.open_file(store, 1)
+    with cache or database.open_copy(store) as opened:
+        transaction = Transaction(store, opened, hash_name)
+        if opened.db.total_changes:  # Catching up is worth keeping.
+            opened.db.execute("COMMIT")
+            opened.db.execute("BEGIN IMMEDIATE")
+            transaction = Transaction(store, opened, hash_name)
+        yield transaction
+
+
+def _require_main(store: Store) -> None:
+    for marker, operation in _UNFINISHED.items():
+        if os.path.exists(os.path.join(store.git_dir, marker)):
+            raise Unavailable(
+                f"The store is in the middle of a git {operation}.",
+                f"Run `git -C {store.path} {operation} --abort`, then `curate sync`, which merges without conflicts.",
+            )
+    # With reftable the HEAD file is a stub, and only git can tell.
+    on_main = read_text(os.path.join(store.git_dir, "HEAD")).strip() == f"ref: {MAIN}"
+    if not on_main and store.git.ask("symbolic-ref", "HEAD") != MAIN:
+        raise Unavailable("The store is not on its branch main.", f"Run `git -C {store.path} switch main`.")

@@ -1,0 +1,35 @@
+"""Promotes every routine submission in one commit, and leaves those that need a look."""
+
+from __future__ import annotations
+
+from curator.machine.location import Store
+from curator.memory.claim import SHORT_ID
+from curator.memory.plan import Promote, Who
+from curator.workflow import intake, known
+from curator.workflow.decide import Outcome, decide
+from curator.workflow.inbox import Filter, pending_in
+
+
+def promote_all(
+    store: Store, who: Who, wanted: Filter, like: Promote, *, offline: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Each is promoted with the options of `like`. What only the remote has is left for the next time."""
+    with intake.reading(store) as (view, _):
+        waiting = pending_in(view, Filter())
+        corrections = {
+            earlier.id: item.id
+            for item in waiting
+            for earlier in known.corrected_by(view, item.submission, item.id)
+        }
+        chosen = [item.id for item in (pending_in(view, wanted) if any(wanted) else waiting)]
+    steps = [
+        like.model_copy(update={"submission": each, "routine": True})
+        for each in chosen
+        if each not in corrections
+    ]
+    outcome = decide(store, who, steps, offline=offline, dry_run=dry_run)
+    closed = {change.name for change in outcome.changes}
+    for each in chosen:
+        if each in corrections and each not in closed:
+            outcome.left[each] = f"Its correction {corrections[each][:SHORT_ID]} is to be decided first."
+    return outcome

@@ -1,0 +1,110 @@
+"""Settles a conflict with one record that follows every side."""
+
+from __future__ import annotations
+
+from curator.errors import Refused
+from curator.memory import layout
+from curator.memory.claim import Claim
+from curator.memory.history import heads
+from curator.memory.plan import Resolve
+from curator.memory.record import Change
+from curator.recall.entries import history
+from curator.workflow.lookup import find
+from curator.workflow.steps import judging
+from curator.workflow.steps.claims import require_current, reworded
+from curator.workflow.steps.desk import Desk
+
+
+def resolve(desk: Desk, step: Resolve) -> list[Change]:
+    kind, keep_id = find(desk.cache, step.keep, "claim", "submission")
+    if kind == "submission":
+        return _keep_rejection(desk, keep_id, step.reason)
+    keep = desk.cache.claims("id = ?", keep_id)[0]
+    desk.concerned.append(keep.id)
+    if not keep.disputes:
+        return _already_settled(desk, keep, step)
+    settling: list[Change] = []
+    rivals: dict[str, Claim] = {}
+    for dispute in keep.disputes:
+        others = [claim for claim in _sides(desk, dispute) if claim.id != keep.id]
+        if dispute.startswith("submission:"):
+            settling += _keep_promotion(desk, keep, others, step.reason)
+        else:
+            rivals |= {claim.id: claim for claim in others}
+    if step.claim.get("text", keep.text) != keep.text:
+        changes = reworded(desk, [keep, *rivals.values()], step.claim, step.verified, step.reason)
+    else:
+        changes = [_kept(desk, keep, step)]
+        changes += [
+            change for rival in rivals.values() for change in judging.superseded(rival, keep.id, step.reason)
+        ]
+    winner = changes[-1].by or keep.id
+    replaced_twice = [each.partition(":")[2] for each in keep.disputes if each.startswith("rivals:")]
+    settling += [
+        Change(subject=f"claim:{old}", outcome="superseded", by=winner, reason=step.reason)
+        for old in replaced_twice
+    ]
+    decided = {change.subject for change in changes}
+    return changes + [change for change in settling if change.subject not in decided]
+
+
+def _sides(desk: Desk, dispute: str) -> list[Claim]:
+    return [claim for claim in desk.cache.claims("contested ORDER BY id") if dispute in claim.disputes]
+
+
+def _already_settled(desk: Desk, keep: Claim, step: Resolve) -> list[Change]:
+    replacement = desk.cache.claim(keep.replaced_by)
+    if not (replacement and replacement.text == step.claim.get("text")):
+        require_current(keep)
+        if step.claim.get("text", keep.text) != keep.text:
+            raise Refused(f"Claim {keep.short_id} is in no conflict.", "Reword it with `curate supersede`.")
+    desk.notes.append(f"Claim {keep.short_id} is in no conflict.")
+    return []
+
+
+def _kept(desk: Desk, keep: Claim, step: Resolve) -> Change:
+    """It states the content again, in case that is what the machines disagreed on."""
+    earlier, source = judging.content(desk, keep)
+    proposed = judging.edited(earlier, step.claim)
+    if (
+        proposed.evidence != earlier.evidence
+        or proposed.kind != earlier.kind
+        or proposed.rule != earlier.rule
+    ):
+        return judging.introduced(desk, keep.id, proposed, source, step.verified, step.reason)
+    change = judging.reinstated(desk, keep, step.verified, step.reason)
+    return change.model_copy(update={"claim": proposed, "source": source})
+
+
+def _keep_promotion(desk: Desk, keep: Claim, others: list[Claim], reason: str) -> list[Change]:
+    """Everything that was promoted together with `keep` stays."""
+    outcomes = heads(history(desk.cache, "submission", keep.submission))
+    side = next(head.change.claims for head in outcomes if _as_taken(keep) in head.change.claims)
+    dropped = [claim for claim in others if _as_taken(claim) not in side]
+    return [
+        Change(subject=f"submission:{keep.submission}", outcome="promoted", claims=side, reason=reason),
+        *_archived(dropped, reason or f"the promotion that made {keep.short_id} was kept instead"),
+    ]
+
+
+def _keep_rejection(desk: Desk, submission_id: str, reason: str) -> list[Change]:
+    outcomes = {head.change.outcome for head in heads(history(desk.cache, "submission", submission_id))}
+    if not outcomes & {"rejected", "corrected"}:
+        raise Refused(
+            "No machine rejected that submission.", "Name the claim to keep; `curate status` lists them."
+        )
+    if len(outcomes) == 1:
+        return []
+    promoted = desk.cache.claims("submission = ? AND +current ORDER BY id", submission_id)
+    return [
+        *_archived(promoted, reason or "its submission's rejection was kept"),
+        Change(subject=f"submission:{submission_id}", outcome="rejected", reason=reason),
+    ]
+
+
+def _archived(claims: list[Claim], reason: str) -> list[Change]:
+    return [Change(subject=f"claim:{claim.id}", outcome="archived", reason=reason) for claim in claims]
+
+
+def _as_taken(claim: Claim) -> str:
+    return layout.claim_id(claim.submission, claim.text)

@@ -1,0 +1,56 @@
+"""Brings this machine and the remote into step."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from curator.errors import Unavailable
+from curator.machine.location import Store
+from curator.store.snapshot import open_cache
+from curator.store.sync import Exchange, exchange
+from curator.store.transaction import Transaction, write
+from curator.workflow import intake
+from curator.workflow.status import conflicts
+
+
+def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> dict[str, Any]:
+    """What was `received` and `sent`, the `conflicts` that there are now, and `notes`."""
+    notes = intake.take_in(store)
+    if not store.remote:
+        raise Unavailable("This store has no remote.", "Give it one with `curate init --remote URL`.")
+    with open_cache(store) as cache:
+        masked_before = set(cache.column("SELECT id FROM claims WHERE masked"))
+    with exchange(store) as talk:
+        if adopt:
+            from curator.workflow.adopt import adopt_remote
+
+            adopt_remote(talk)
+        else:
+            talk.pull(restore=restore)
+        talk.notes += write(store, repair)
+        talk.push()
+    with open_cache(store) as cache:
+        for claim in cache.claims("masked"):
+            if claim.id not in masked_before:
+                notes.append(
+                    f"Claim {claim.short_id} holds what looks like a secret, which is masked here. See `curate redact --help`."
+                )
+        return {
+            **counts(talk),
+            "conflicts": conflicts(cache),
+            "notes": list(dict.fromkeys(notes + talk.notes)),
+            "commit": cache.commit,
+        }
+
+
+def repair(transaction: Transaction) -> list[str]:
+    """Commit whatever the tree lacks, such as after a plain `git pull` of damage."""
+    transaction.commit("Repair the store", transaction.notes)
+    return transaction.notes
+
+
+def counts(talk: Exchange) -> dict[str, dict[str, int]]:
+    return {
+        way: {"records": counted["record"], "submissions": counted["submission"]}
+        for way, counted in {"received": talk.received, "sent": talk.sent}.items()
+    }

@@ -1,0 +1,21 @@
+#!/bin/sh
+# Installed by curate, which rewrites this file. A hook that was here before is kept as NAME.earlier.
+name=$(basename "$0")
+input=
+[ "$name" = pre-receive ] && input=$(cat)
+
+if [ -x "$0.earlier" ]; then
+    printf '%s\n' "$input" | "$0.earlier" "$@" || exit
+fi
+
+python=@PYTHON@
+if [ -x "$python" ]; then
+    # -P keeps the repository's own files off the import path.
+    set -- "$python" -P -m curator
+elif command -v curate >/dev/null; then
+    set -- curate
+else
+    echo "curate is no longer at $python, so nothing can be checked. Install it and run \`curate init\`." >&2
+    exit 1
+fi
+printf '%s\n' "$input" | "$@" git-hook "$name"

@@ -1,0 +1,45 @@
+"""Turns any exception into a failure that a front end can show."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sqlite3
+import tempfile
+import traceback
+
+from curator.errors import CurateError, Unavailable
+from validator.secrets import mask
+
+_BUG = 70
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+
+
+def as_curate_error(error: Exception) -> CurateError:
+    if isinstance(error, CurateError):
+        return error
+    if isinstance(error, OSError):
+        where = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
+        hint = "Free some space and try again." if error.errno in _NO_ROOM else ""
+        failure: CurateError = Unavailable(f"{error.strerror or error}{where}.", hint)
+    elif type(error) is sqlite3.DatabaseError or ("disk" in str(error) and isinstance(error, sqlite3.Error)):
+        failure = Unavailable(
+            f"The cache cannot be used: {error}.", "`curate verify --repair` makes it anew."
+        )
+    elif isinstance(error, UnicodeEncodeError):
+        failure = CurateError("An argument is not UTF-8 text.")
+    else:
+        failure = CurateError(f"This is a bug in curate ({type(error).__name__}).", _log(error))
+        failure.exit_code, failure.kind = _BUG, "bug"
+    return failure
+
+
+def _log(error: Exception) -> str:
+    try:
+        with tempfile.NamedTemporaryFile(
+            "w", prefix="curate-bug-", suffix=".log", errors="replace", delete=False
+        ) as log:
+            log.write(mask("".join(traceback.format_exception(error))))
+    except OSError:
+        return "No log could be written."
+    return f"Please report it, with the log {log.name}"

@@ -44,7 +44,7 @@ def change_setting(store: Store, name: str, words: Sequence[str] | None, *, how:
             kept = [] if how == "set" else [item for item in settings[name] if item not in items]
             stored[name] = kept if how == "remove" else kept + items
         elif len(words) == 1 and how == "set":
-            stored[name] = _value(store, name, words[0])
+            stored[name] = checked_value(store, name, words[0])
         else:
             raise Refused(f"{name} takes one value.", "Put a value with spaces in quotes.")
         write_state(store.local("settings.json"), stored)
@@ -60,7 +60,7 @@ def _item(name: str, word: str) -> str:
         raise Refused(f"That is not a command line: {error}.") from None
 
 
-def _value(store: Store, name: str, word: str) -> Any:
+def checked_value(store: Store, name: str, word: str) -> Any:
     default = SETTINGS[name][0]
     if isinstance(default, bool):
         if word.lower() not in _SWITCHES:

@@ -1,0 +1,150 @@
+"""Builds a realistic store through curate's own workflow: `python benchmarks/stores.py FOLDER CLAIMS`.
+
+FOLDER gets `store`, a bare `remote.git`, and a checkout under `projects` for each project.
+"""
+
+import argparse
+import itertools
+import random
+import re
+import subprocess
+import sysconfig
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from curator.machine.location import Store
+from curator.memory.plan import Promote, Who
+from curator.workflow.decide import decide
+from curator.workflow.start import init
+from curator.workflow.submit import draft_of_claims, submit
+
+HOST = "bench"
+PROJECTS = ("shop", "billing", "search", "mobile", "infra")
+TOPICS = (
+    "general",
+    "testing",
+    "deploys",
+    "dependencies",
+    "database",
+    "api",
+    "style",
+    "auth",
+    "ci",
+    "logging",
+)
+_SUBMISSIONS_PER_COMMIT = 500
+_SENTENCES = {
+    "fact": ("The {} {} keeps its {} in the {} {}.", "Each {} {} is limited by the {} {} of the {}."),
+    "decision": ("We use {} {} for the {} {}, because of {}.", "The {} {} stays apart from {} {} and {}."),
+    "preference": ("Prefer {} {} to {} {} when you change the {}.", "Write the {} {} before any {} {} {}."),
+    "pitfall": ("The {} {} fails when the {} {} has no {}.", "A stale {} {} breaks the {} {} after {}."),
+}
+
+
+@cache
+def vocabulary():
+    """The words of the standard library's comments and docstrings, with their real frequencies."""
+    counts = Counter()
+    for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py")):
+        for prose in re.findall(r'""".*?"""|# [^\n]*', path.read_text(errors="replace"), re.DOTALL):
+            counts.update(re.findall(r"(?<= )[a-z]{4,12}(?=[ .,])", prose))
+    words, weights = zip(*counts.most_common(6000)[40:], strict=True)
+    return words, list(itertools.accumulate(weights))
+
+
+def words(chance, count):
+    known, weights = vocabulary()
+    return chance.choices(known, cum_weights=weights, k=count)
+
+
+def sentence(chance, kind="fact"):
+    return chance.choice(_SENTENCES[kind]).format(*words(chance, 5))
+
+
+def git(folder, *arguments):
+    identity = ("-c", "user.name=Bench", "-c", "user.email=bench@example.org")
+    done = subprocess.run(
+        ["git", "-C", folder, *identity, *arguments], check=True, capture_output=True, text=True
+    )
+    return done.stdout.strip()
+
+
+def make_project(folder, chance, files):
+    """Returns a (file, quote) pair for each line that evidence may cite."""
+    citable = []
+    for number in range(files):
+        path = f"src/{words(chance, 1)[0]}/{words(chance, 1)[0]}_{number}.py"
+        lines = [f"{'_'.join(words(chance, 2)).upper()}_{n} = {chance.randrange(9999)}" for n in range(40)]
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text("".join(f"# {sentence(chance)}\n{line}\n\n" for line in lines))
+        citable += [(path, line) for line in lines]
+    git(folder, "init", "--quiet", "--initial-branch=main")
+    git(folder, "remote", "add", "origin", f"https://example.org/acme/{folder.name}.git")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "-m", "Start")
+    return citable
+
+
+def make_claim(chance, citable):
+    """One in ten is a rule; six in ten are facts with a quote."""
+    draw = chance.random()
+    kind = "fact" if draw < 0.6 else "pitfall" if draw > 0.9 else chance.choice(["decision", "preference"])
+    claim = {"text": sentence(chance, kind), "kind": kind, "topic": chance.choice(TOPICS)}
+    if kind == "fact":
+        file, quote = chance.choice(citable)
+        claim["evidence"] = [{"file": file, "quote": quote}]
+    elif kind == "pitfall":
+        claim["rule"] = make_rule(chance)
+    elif chance.random() < 0.1:
+        claim["scope"] = chance.choice(["global", "user"])
+    if chance.random() < 0.2:
+        claim["detail"] = " ".join(sentence(chance) for _ in range(3))
+    return claim
+
+
+def make_rule(chance):
+    first, second, third = words(chance, 3)
+    if chance.random() < 0.5:
+        command = f"{first}-{second} --{third}"
+        rule = {"guard_tool": "Bash", "guard_all_of": command.split(), "example_blocks": [command]}
+    else:
+        rule = {
+            "forbidden": [rf"(?i)\b{first}\s+{second}s? {third}\b"],
+            "example_blocks": [f"{first} {second} {third}"],
+        }
+    return rule | {"on_hit": "block", "advice": sentence(chance, "preference")}
+
+
+def build(folder, claims, seed=0):
+    """Returns the Store, in step with its remote."""
+    folder, chance = Path(folder).resolve(), random.Random(seed)
+    checkouts = [folder / "projects" / name for name in PROJECTS]
+    files = max(2, min(claims, 10_000) // 5 // len(PROJECTS))
+    citable = {checkout: make_project(checkout, chance, files) for checkout in checkouts}
+    store = Store(folder / "store", host=HOST)
+    init(store)
+    made = 0
+    while made < claims:
+        drafts = []
+        while made < claims and len(drafts) < _SUBMISSIONS_PER_COMMIT:
+            checkout, count = chance.choice(checkouts), min(chance.randint(1, 5), claims - made)
+            drafts.append(
+                draft_of_claims(
+                    [make_claim(chance, citable[checkout]) for _ in range(count)], cwd=str(checkout)
+                )
+            )
+            made += count
+        receipts = submit(store, "claude", drafts, cwd=str(folder))
+        decide(store, Who("codex"), [Promote(submission=receipt.id) for receipt in receipts if receipt.ok])
+    git(folder, "init", "--quiet", "--bare", "remote.git")
+    init(store, str(folder / "remote.git"))
+    return store
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("claims", type=int)
+    parser.add_argument("--seed", type=int, default=0)
+    print(build(**vars(parser.parse_args())).path)

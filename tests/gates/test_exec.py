@@ -2,10 +2,11 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
-import pytest
 
 from curator.agents.gates.report import hits
 from curator.agents.wrapper import run
@@ -20,6 +21,16 @@ def sh(machine, script, *options, **settings):
 def start(machine, script, **streams):
     command = [*CURATE, "exec", "--", "sh", "-c", script]
     return subprocess.Popen(command, cwd=machine.cwd, env=os.environ | machine.environment, **streams)
+
+
+def has_ended(number):
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(500):
+            if psutil.Process(number).status() == psutil.STATUS_ZOMBIE:
+                return True
+            time.sleep(0.01)
+        return False
+    return True
 
 
 def the_log(machine):
@@ -67,7 +78,7 @@ def test_credentials_are_dropped_unless_named(auditing):
     script = 'echo "$GH_TOKEN/$AWS_SECRET_ACCESS_KEY/$MY_API_KEY/$EDITOR"'
     assert sh(auditing, script, env=env).stdout == "///vi\n"
     assert sh(auditing, script, "--keep-env", "GH_TOKEN,AWS_*", env=env).stdout == "one/two//vi\n"
-    assert "MY_API_KEY" in sh(auditing, "exit 1", env=env, exit_code=1).stderr
+    assert set(auditing.json("exec", "--", "true", env=env)["dropped"]) >= env.keys() - {"EDITOR"}
 
 
 def test_what_counts_as_a_credential():
@@ -112,12 +123,7 @@ def test_the_time_limit_ends_everything_that_the_command_started(auditing):
     script = f"(trap '' TERM; exec sleep 60) & echo $!; {detached} & echo $!; wait"
     done = sh(auditing, script, "--timeout", 1, exit_code=124)
     assert "time limit of 1 s" in done.stderr
-    for number in map(int, done.stdout.split()):
-        with pytest.raises(psutil.NoSuchProcess):
-            for _ in range(500):
-                if psutil.Process(number).status() == psutil.STATUS_ZOMBIE:
-                    raise psutil.NoSuchProcess(number)
-                psutil.cpu_percent(0.01)
+    assert [has_ended(int(number)) for number in done.stdout.split()] == [True, True]
 
 
 def test_what_a_command_leaves_running_does_not_hold_us_up(auditing):
@@ -142,15 +148,18 @@ def test_the_command_learns_that_the_reader_has_gone(auditing):
     assert process.returncode == 128 + signal.SIGPIPE
 
 
-def test_on_a_terminal_the_command_has_one_too(auditing):
+def test_on_a_terminal_the_command_has_one_too(auditing, monkeypatch):
+    monkeypatch.setenv("GH_TOKEN", "one")
     master, slave = os.openpty()
-    script = "test -t 1 && echo ready && read word < /dev/tty && echo $word should fix it"
+    script = "test -t 1 && echo ready && read word < /dev/tty && echo $word should fix it; exit 3"
     with (
         start(auditing, script, stdin=slave, stdout=slave, stderr=slave) as process,
         open(master, "rb") as screen,
     ):
         assert screen.readline().strip() == b"ready"
         os.write(master, b"That\n")
-        assert process.wait() == 0
-        assert b"Run it first." in screen.read1()
+        assert process.wait() == 3
+        os.write(slave, b"end\n")
+        shown = b"".join(iter(screen.readline, b"end\r\n"))  # With \r only if the terminal was restored.
     os.close(slave)
+    assert b"Run it first." in shown and b"GH_TOKEN" in shown

@@ -62,7 +62,9 @@ class Effects:
         if program in _LAUNCHERS or (program in _RUNNERS and "run" in arguments):
             program, arguments = self._launched(arguments)
         if program in ("cd", "pushd"):
-            self._folder = self._path(next(iter(_operands(arguments)), "~"))
+            folder = self._path(next(iter(_operands(arguments)), "~"))
+            # `cd a; cd a; ...` must not make every later path longer to resolve.
+            self._folder = folder if os.path.isdir(os.path.dirname(folder)) else "/"
         elif program == "eval":
             self._read(" ".join(arguments), levels - 1)
         elif program in _SHELLS:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _TOKEN = re.compile(r"""\$\(|<<[<-]?|&?>[>|&]?|\\.|[^\s'"`$\\<>|&;()]+|.""", re.DOTALL)
+_DEEPEST = 16
 
 
 class Command:
@@ -29,7 +30,7 @@ class _Level:
 
     def __init__(self, depth: int, closer: str) -> None:
         self.closer = closer
-        self.command = Command(depth)
+        self.command = Command(min(depth, _DEEPEST))
         self.word: list[str] = []
         self.redirection = ""
         self.in_quotes = False

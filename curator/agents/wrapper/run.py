@@ -91,7 +91,8 @@ def run_wrapped(
         ending = Ending(_NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE, False)
         notes.append(f"Cannot run {mask(one_line(command[0]))}: {error.strerror}.")
     else:
-        notes += _notes_on(ending, seconds, dropped, out)
+        # The hint is only a guess, so it is for a person and stays out of a script's error output.
+        notes += _notes_on(ending, seconds, dropped if streams and streams[1].isatty() else [], out)
 
     said = out.text()
     hits = _check(event, said, notes)

@@ -14,6 +14,7 @@ from curator.errors import Conflict
 from curator.machine.files import read_state, write_state
 from curator.machine.location import Store
 from curator.memory.plan import Who
+from curator.store import lease
 from curator.store.tracking import has_unpushed
 from validator.secrets import mask
 
@@ -63,12 +64,14 @@ def _run_jobs(store: Store) -> Outcomes:
             job(store)
             outcomes[name] = {"at": time.time(), "error": ""}
         except Conflict:
-            return  # A curator is at work. That is no fault, and the job stays due.
+            return  # A curator has just begun. That is no fault, and the job stays due.
         except Exception as error:
             outcomes[name] = {"at": time.time(), "error": mask(describe(error))}
         write_state(store.local(_OUTCOMES), earlier | outcomes)
 
     for name, job in _jobs(store).items():
+        if name in ("maintain", "review") and lease.current(store):
+            continue  # A decision would end that review, if it is by the same actor.
         if name != "maintain" or _maintenance_is_due(earlier.get(name)):
             attempt(name, job)
     if "sync" in outcomes and not outcomes["sync"]["error"] and has_unpushed(store):
@@ -93,7 +96,6 @@ def _sync(store: Store) -> None:
 def _maintain(store: Store) -> None:
     from curator.workflow.maintain import maintain
 
-    # With a session of its own, it does not take over the lease of a review by the same actor.
     maintain(store, Who(store.settings["maintain_as"], "background"), dry_run=False, offline=False)
 
 

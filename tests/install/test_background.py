@@ -34,7 +34,7 @@ def test_maintenance_is_daily_and_waits_for_a_review(machine, project, monkeypat
     tomorrow = time.time() + 25 * 3600
     monkeypatch.setattr(time, "time", lambda: tomorrow)
     waiting = machine.submit("The build needs Node 20.")
-    machine.run("review", "--as", "codex", waiting, env={"CODEX_THREAD_ID": "a-session"})
+    machine.run("review", "--as", "codex", waiting)
     assert machine.json("background") == {}
     machine.run("reject", "--as", "codex", waiting, "--reason", "No evidence.")
     assert machine.json("background")["maintain"]["error"] == ""

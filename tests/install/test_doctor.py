@@ -26,7 +26,7 @@ def no_probes(monkeypatch):
 
 
 def findings(machine, *options):
-    """What is not well, by area and name. Whether `curate` is on PATH depends on how the tests were started."""
+    """What is not well, by area and name. PATH depends on how the tests were started."""
     done = machine.json("doctor", *options, exit_code=None)
     found = [each for each in done["checks"] if each["status"] != "ok" and each["name"] != "PATH"]
     assert all(each["fix"] for each in found)
@@ -54,7 +54,7 @@ def test_a_hook_that_fails_open_is_still_found_out(installed):
 
 
 def test_a_server_that_cannot_start_is_reported_in_its_own_words(installed):
-    installed.run("actor", "--as", "owner", "claude", "--remove")
+    installed.run("actor", "--as", "owner", "claude", "none")
     (check,) = agent_checks.server_runs(locate("claude"), installed.store)
     assert check.status == "failure" and "no actor 'claude'" in check.detail
 

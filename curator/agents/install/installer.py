@@ -144,7 +144,7 @@ def _files_with_blocks(store: Store | None, agents: list[Agent], configs: Config
 
 
 def _taken_back(config: Config, ledger: Ledger) -> Change:
-    """If nothing is left but what was there before, the file gets its very bytes back, or goes if we made it."""
+    """A file with nothing left but what it had before gets its old bytes back, or goes if we made it."""
     content, original = config.content(), ledger.original(config)
     if content is not None and original and _substance(content) == _substance(original.before):
         content = original.before

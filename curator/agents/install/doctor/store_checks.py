@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-import shlex
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -18,10 +16,11 @@ from curator.agents.install.block import has_block, kept_blocks, put_block
 from curator.agents.install.configs import Configs
 from curator.agents.install.doctor.check import Check, failure, fine, warning
 from curator.agents.install.launch import program
-from curator.machine.gitfiles import read_text
+from curator.agents.install.store_setup import git_hook_pythons
+from curator.machine.gitfiles import read_text, without_credentials
 from curator.machine.location import MAIN, Store
 from curator.memory.text import counted, shortened
-from curator.store.remote import has_branches, without_credentials
+from curator.store.remote import branches
 from curator.store.setup import STORE_HOOKS
 from curator.store.snapshot import open_cache
 from curator.store.tracking import count_unpushed, last_sync
@@ -56,11 +55,8 @@ def store_opens(store: Store) -> Iterator[Check]:
 def git_hooks(store: Store) -> Iterator[Check]:
     folder, fix = Path(store.git_dir, "hooks"), "Run `curate init`."
     used = Path(store.path, os.path.expanduser(_hooks_path(store)) or folder)
-    scripts = {
-        name: read_text(str(folder / name)) for name in STORE_HOOKS if os.access(folder / name, os.X_OK)
-    }
-    pythons = {name: _python_of(script) for name, script in scripts.items()}
-    if missing := [name for name in STORE_HOOKS if not pythons.get(name)]:
+    pythons = git_hook_pythons(store)
+    if missing := [name for name in STORE_HOOKS if name not in pythons]:
         yield failure("git hooks", f"Commits made by hand go unchecked without {', '.join(missing)}.", fix)
     elif used.resolve() != folder.resolve():
         fix = f"Run `git config --unset core.hooksPath` in {store.path}, then `curate init`."
@@ -76,18 +72,12 @@ def _hooks_path(store: Store) -> str:
     return ["", *store.git.text("config", "--get-all", "core.hooksPath").splitlines()][-2]
 
 
-def _python_of(script: str) -> str:
-    """Empty for a script that is not ours."""
-    line = re.search(r"(?ms)^# Installed by curate.*?^python=([^\n]+)", script)
-    return "".join(shlex.split(line[1])) if line else ""
-
-
 def remote(store: Store, offline: bool) -> Iterator[Check]:
     if not store.remote:
         yield fine("remote", "None, so memory stays on this machine.")
         return
     if not offline:
-        has_branches(store)
+        branches(store, store.remote)
     yield fine("remote", f"{without_credentials(store.remote)} {'was not asked' if offline else 'answers'}.")
     if error := last_sync(store).get("error"):
         yield warning("remote", f"The last sync failed: {error}", "Run `curate sync`.")

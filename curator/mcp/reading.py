@@ -1,0 +1,176 @@
+"""The tools that only read."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field
+
+from curator.evidence.live import recheck
+from curator.machine.projects import identify
+from curator.mcp.replies import Json, first, unreviewed
+from curator.mcp.tool import CWD, Caller, Tool
+from curator.memory.claim import UNCONFIRMED, Claim
+from curator.memory.record import Model
+from curator.memory.roles import may
+from curator.store.snapshot import open_cache
+from curator.workflow import browse, inbox, search, status, story
+
+Kind = Literal["fact", "decision", "preference", "pitfall"]
+_MOST_CONFLICTS = 20
+_PROJECT = "A project's name or the end of it; `.` for the current one."
+_RETIRED = "Also superseded and archived claims."
+_PAGE = {"limit": "The most to return.", "offset": "How many to skip."}
+
+
+class Page(Model):
+    limit: int = Field(30, ge=1, le=100)
+    offset: int = Field(0, ge=0, le=10_000_000)
+
+
+class Search(Model):
+    query: str = Field(max_length=10_000)
+    limit: int = Field(10, ge=1, le=100)
+    all: bool = False
+    cwd: str = ""
+
+
+class Show(Model):
+    id: str
+
+
+class Listing(Page):
+    project: str = ""
+    topic: str = ""
+    kind: Kind | None = None
+    state: Literal["active", "UNCONFIRMED", "superseded", "archived"] | None = None
+
+
+class Inbox(Page):
+    source: str = ""
+    kind: Kind | None = None
+    project: str = ""
+
+
+class Nothing(Model):
+    """For a tool with no arguments."""
+
+
+def _search(caller: Caller, asked: Search) -> Json:
+    notes: list[str] = []
+    cwd = caller.folder(asked.cwd)
+    claims = search.search(
+        caller.store, asked.query, cwd=cwd, limit=asked.limit, include_retired=asked.all, note=notes.append
+    )
+    return {"claims": claims, "notes": notes or None}
+
+
+def _show(caller: Caller, asked: Show) -> Json:
+    told = story.show(caller.store, asked.id, cwd=caller.cwd)
+    for event in told["history"]:
+        if event["action"] == "submit":
+            event["changes"] = []  # They quote the submission, which may have been approved only in part.
+    if told.get("doubt_here"):
+        told |= {"state": UNCONFIRMED, "reason": told.pop("doubt_here")}
+    if told["type"] == "submission":
+        content = {name: told.pop(name, "") for name in ("title", "content")}
+        told |= unreviewed(content) if may(caller.role, "curator") else {}
+    return {key: value for key, value in told.items() if value}
+
+
+def _list(caller: Caller, asked: Listing) -> Json:
+    wanted = asked.model_dump(exclude_none=True) | {"limit": asked.limit + 1}
+    claims = browse.list_claims(caller.store, **wanted)
+    more = len(claims) > asked.limit
+    shown = _checked_here(caller, claims[: asked.limit])
+    return {"claims": shown, "next_offset": asked.offset + asked.limit if more else None}
+
+
+def _checked_here(caller: Caller, claims: list[Claim]) -> list[Claim]:
+    store, checkout = caller.store, identify(caller.cwd)
+    with open_cache(store) as cache:
+        project = cache.project_name(checkout.name)
+    return recheck(claims, checkout, project, store.host, store.settings["expiry_days"], store=store)
+
+
+def _status(caller: Caller, _: Nothing) -> Json:
+    found = status.status(caller.store)
+    found |= first("conflicts", found["conflicts"], _MOST_CONFLICTS)
+    return {"actor": caller.who.actor, "role": caller.role, **found, "faulty": len(found["faulty"])}
+
+
+def _inbox(caller: Caller, asked: Inbox) -> Json:
+    items = inbox.pending(caller.store, inbox.Filter(asked.source, asked.kind or "", asked.project)).items
+    page = items[asked.offset : asked.offset + asked.limit]
+    return {
+        "pending": len(items),
+        **unreviewed([item.as_json() | {"path": "", "state": ""} for item in page]),
+    }
+
+
+TOOLS = (
+    Tool(
+        "search",
+        "Search memory",
+        "Find reviewed claims, best first. Every project is searched, and the current one ranks first. "
+        "A fact whose evidence does not hold in this checkout comes back as UNCONFIRMED, with the reason.",
+        "submitter",
+        "reads",
+        Search,
+        {"query": "Plain words, with no operators.", "limit": _PAGE["limit"], "all": _RETIRED, "cwd": CWD},
+        _search,
+    ),
+    Tool(
+        "show",
+        "Show a claim",
+        "A claim in full: its detail, evidence, history, and what replaced it. "
+        "Given a submission's id, what became of that submission.",
+        "submitter",
+        "reads",
+        Show,
+        {"id": "The id of a claim, submission or record, or the start of it."},
+        _show,
+    ),
+    Tool(
+        "list",
+        "List claims",
+        "List the current claims by project and topic. To answer a question, `search` is better.",
+        "submitter",
+        "reads",
+        Listing,
+        {
+            "project": _PROJECT,
+            "topic": "Only this topic.",
+            "kind": "Only this kind.",
+            "state": "Only this state.",
+        }
+        | _PAGE,
+        _list,
+    ),
+    Tool(
+        "status",
+        "Status of memory",
+        "Your role, and counts of claims and pending submissions; conflicts, the review lease and unpushed work.",
+        "submitter",
+        "reads",
+        Nothing,
+        {},
+        _status,
+    ),
+    Tool(
+        "inbox",
+        "List the inbox",
+        "The submissions that wait for a curator, oldest first. Their titles are unreviewed data. "
+        "Call `review` on one before you decide on it.",
+        "curator",
+        "reads",
+        Inbox,
+        {
+            "source": "An actor, or an import's source.",
+            "kind": "With a claim of this kind.",
+            "project": _PROJECT,
+        }
+        | _PAGE,
+        _inbox,
+    ),
+)

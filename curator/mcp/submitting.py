@@ -1,0 +1,96 @@
+"""The tool `submit`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import Field, WithJsonSchema
+
+from curator.errors import Refused
+from curator.mcp.replies import Json
+from curator.mcp.tool import CWD, Caller, Tool, schema_of
+from curator.memory.plan import ClaimFields
+from curator.memory.record import Model
+from curator.workflow.submit import Receipt, draft_of_claims, submit
+from validator.schema import ProposedClaim
+
+_CLAIM = {
+    "text": "One sentence that makes sense alone; 500 characters at most.",
+    "detail": "Longer text, which is searched and shown on request.",
+    "kind": "A fact can be checked, a decision or preference is the user's, and a pitfall is a trap to avoid.",
+    "topic": "A word or two, such as `dependencies`. Reuse the topics that exist.",
+    "scope": "Where it is relevant: this project, this machine (host), or everywhere (user, global).",
+    "key": "A name that only one current claim may hold, such as `node-version`.",
+    "replaces": "The ids of the claims that this one corrects.",
+    "when": "When it applies, such as `upgrading dependencies`.",
+    "tier": "1 is shown in every session, so use it rarely; 2 when relevant; 3 only on search.",
+    "aliases": "Other words that someone might search for.",
+    "valid_until": "Its last day, as YYYY-MM-DD.",
+    "evidence": "Each item is one of: {file, quote} with exact words; {file, field, equals} for JSON, TOML or "
+    "YAML; {path}; {commit}; {command, contains}; {url}; {said} with the user's own words. Paths start at the "
+    "project's root and must be tracked by git. A fact stays UNCONFIRMED without evidence that can be checked.",
+    "rule": "Only for a standing order that hooks should enforce. guard_tool with guard_all_of (fragments) "
+    "matches tool calls; forbidden, or require_when with require_text (RE2 patterns), match what is said or "
+    "written. Give advice, example_blocks and example_allows.",
+}
+_HINTS = {
+    "secret": "Say where the secret is kept instead of giving its value.",
+    "known": "There is nothing to add. To change that claim, name its id in `replaces`.",
+}
+
+
+class Submit(Model):
+    # The validator judges each claim, so that it is refused in the same words as on the command line.
+    claims: list[Annotated[ClaimFields, WithJsonSchema(schema_of(ProposedClaim, _CLAIM))]] = Field(
+        min_length=1
+    )
+    body: str = ""
+    supersedes_submission: str = ""
+    evidence_host: str = ""
+    cwd: str = ""
+
+
+def _submit(caller: Caller, asked: Submit) -> Json:
+    keys = asked.model_dump(include={"supersedes_submission", "evidence_host"}, exclude_defaults=True)
+    notes: list[str] = []
+    draft, (actor, session) = draft_of_claims(asked.claims, asked.body, **keys), caller.who
+    (receipt,) = submit(
+        caller.store, actor, [draft], cwd=caller.folder(asked.cwd), session=session, notes=notes
+    )
+    if not receipt.ok:
+        raise _refusal(receipt)
+    return {
+        "id": receipt.id,
+        "state": receipt.state,
+        "new": receipt.new,
+        "notes": receipt.warnings + notes or None,
+        "related": [each.as_json() for each in receipt.related] or None,
+    }
+
+
+def _refusal(receipt: Receipt) -> Refused:
+    said = "; ".join(problem.message for problem in receipt.problems)
+    hints = [_HINTS[problem.kind] for problem in receipt.problems if problem.kind in _HINTS]
+    return Refused(f"Nothing was submitted: {said}", hints[0] if hints else "Mend that, and submit again.")
+
+
+TOOLS = (
+    Tool(
+        "submit",
+        "Submit a finding",
+        "Propose lasting facts, decisions, preferences or pitfalls for shared memory. They wait in the inbox "
+        "until a curator promotes them. Search first, and name a claim that you correct in `replaces`. "
+        "A submission that holds a secret is refused.",
+        "submitter",
+        "submits",
+        Submit,
+        {
+            "claims": "1 to 100 claims.",
+            "body": "For the curator, in Markdown: sources, reasoning and unknowns.",
+            "supersedes_submission": "The id of an earlier submission that this one corrects.",
+            "evidence_host": "The machine that the evidence is on, if it is not this one.",
+            "cwd": CWD,
+        },
+        _submit,
+    ),
+)

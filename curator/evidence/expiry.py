@@ -28,19 +28,17 @@ class Expiry:
         self._oldest = timestamp(now - days * DAY) if days > 0 else ""
 
     def reason(self, claim: Claim) -> str:
-        if ended := self.ended(claim):
-            return ended
-        lapsed = self.lapsed(claim)
-        return lapsed if lapsed and not has_checkable_evidence(claim) else ""
+        return self.ended(claim) or self._lapsed(claim)
 
     def ended(self, claim: Claim) -> str:
         return (
             f"expired: it was valid until {claim.valid_until}" if "" < claim.valid_until < self._today else ""
         )
 
-    def lapsed(self, claim: Claim) -> str:
-        """For a fact that no check vouches for."""
+    def _lapsed(self, claim: Claim) -> str:
+        """For a fact that no check vouches for: it has none, or a curator's word stood in for them."""
         verified = claim.verified_at or claim.decided_at
-        if claim.kind == "fact" and "" < verified < self._oldest:
+        is_old = claim.kind == "fact" and "" < verified < self._oldest
+        if is_old and (claim.verified_how or not has_checkable_evidence(claim)):
             return f"expired: last verified on {verified[:10]}, more than {self._days} days ago"
         return ""

@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from curator.cli.common import curate_command, json_wanted, result, say, warn
+from curator.cli.deciding import Decider, decision_options
+from curator.memory.claim import SHORT_ID
+from curator.memory.text import counted, one_line
+
+if TYPE_CHECKING:
+    from curator.workflow.maintain import Maintenance
+    from curator.workflow.revalidate import Revalidation
+    from curator.workflow.suggest import Advice
+
+_MOST_LISTED = 8
+
+
+@curate_command("maintain")
+@decision_options
+def command(decider: Decider) -> None:
+    """Check every claim's evidence, and record what changed.
+
+    In one commit it demotes claims whose evidence broke or that expired, confirms those whose checks now
+    hold, and consolidates exact duplicates. A project is judged by its default branch. It ends with
+    suggestions, on which only you act.
+
+    \b
+    curate maintain --as codex --dry-run
+    curate maintain --as codex
+    """
+    from curator.workflow.maintain import maintain
+
+    done = maintain(decider.store, decider.who, dry_run=decider.dry_run, offline=decider.offline)
+    if json_wanted():
+        for note in done.outcome.notes:
+            warn(note)
+        result(done.as_json())
+        return
+    _say_totals(done, decider.dry_run)
+    decider.report(done.outcome)
+    _say_unseen(done.unseen)
+    _say_faulty(done.revalidation)
+    _say_suggestions(done.suggestions, decider.who.actor)
+
+
+def _say_totals(done: Maintenance, dry_run: bool) -> None:
+    submissions = counted(done.revalidation.checked, "newly promoted submission")
+    say(f"Checked {counted(done.checked, 'claim')} and {submissions}.")
+    if totals := [f"{len(claims):,} {name}" for name, claims in done.changed.items() if claims]:
+        say(f"{'This would leave ' if dry_run else ''}{', '.join(totals)}:\n")
+
+
+def _say_unseen(unseen: dict[str, list[str]]) -> None:
+    if unseen:
+        say("\nCannot be judged from here:", bold=True)
+    for why, ids in list(unseen.items())[:_MOST_LISTED]:
+        which = ", ".join(each[:SHORT_ID] for each in ids) if len(ids) <= 3 else counted(len(ids), "claim")
+        say(f"  {which}: {why}")
+    _say_more(len(unseen), "reason")
+
+
+def _say_faulty(revalidation: Revalidation) -> None:
+    for faulty in revalidation.faulty:
+        short_id = faulty.submission.short_id
+        say(f"\nSubmission {short_id} was promoted, but is not valid:", fg="red")
+        for problem in faulty.problems[:_MOST_LISTED]:
+            say(f"  {problem}")
+        if faulty.has_secret:
+            say(f"  Revoke the secret, then run `curate redact --as owner {short_id}`.", dim=True)
+
+
+def _say_suggestions(suggestions: list[Advice], actor: str) -> None:
+    if not suggestions:
+        return
+    say("\nWorth a look:", bold=True)
+    for advice in suggestions[:_MOST_LISTED]:
+        say(f"  {advice.name}: {one_line(advice.why)}")
+        for claim in advice.claims:
+            say(f"    {claim.short_id}  {one_line(claim.text)}")
+        verb, _, arguments = advice.next_step.partition(" ")
+        say(f"    curate {verb} --as {actor} {arguments}", dim=True)
+    _say_more(len(suggestions), "suggestion")
+    say(f"To see one no more: curate dismiss --as {actor} {suggestions[0].name}", dim=True)
+
+
+def _say_more(total: int, noun: str) -> None:
+    if total > _MOST_LISTED:
+        say(f"  ... {counted(total, noun)} in all; --json lists every one.", dim=True)

@@ -81,7 +81,10 @@ class History:
         )
         self._by_digest = {row[1]: Earlier(*row) for row in rows}
         self._rejected = {
-            (e.digest[_WORDS], e.project) for e in self._by_digest.values() if e.state == "rejected"
+            (each.digest[_WORDS], project)
+            for each in self._by_digest.values()
+            if each.state == "rejected"
+            for project in (each.project, "")
         }
         self._by_name = {each.source_file: each.id for each in reversed(self._by_digest.values())}
         self._by_words: dict[str, list[Earlier]] = defaultdict(list)

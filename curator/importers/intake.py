@@ -6,9 +6,16 @@ from pathlib import Path
 
 import validator
 from curator.importers import codex_memory
-from curator.importers.frontmatter import split_frontmatter
+from curator.importers.frontmatter import Fields, split_frontmatter
 from curator.importers.labels import topic_of
-from curator.importers.model import Document, Memory, Unreadable, markdown_files, read_document
+from curator.importers.model import (
+    Document,
+    Memory,
+    Unreadable,
+    markdown_files,
+    read_document,
+    text_or_nothing,
+)
 from curator.importers.phrasing import gist
 from validator.fields import MAX_ITEMS
 from validator.problems import Invalid
@@ -16,10 +23,19 @@ from validator.schema import ProposedClaim
 
 ORIGIN = "intake"
 STATES = ("pending", "processed", "rejected")
+_LONGEST_CHAIN = 100
 
 
 def default_folder() -> Path:
     return Path.home() / ".agents/shared-memory-inbox"
+
+
+def is_submission(fields: Fields) -> bool:
+    return "source_runtime" in fields or "claim_status" in fields
+
+
+def holds_submissions(folder: Path) -> bool:
+    return any(is_submission(split_frontmatter(text_or_nothing(path))[0]) for path in markdown_files(folder))
 
 
 def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[Document]:
@@ -28,6 +44,7 @@ def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[Docum
     corrected = {"processed": _corrected_by(documents["processed"]), "rejected": set()}
     corrected["pending"] = corrected["processed"] | _corrected_by(documents["pending"])
     withdrawn = _superseded_in_codex() if documents["processed"] else set()
+    _take_turns([document for each in documents.values() for document in each])
     for state in states:
         for document in documents[state]:
             if state == "rejected":
@@ -56,10 +73,7 @@ def _read(text: str) -> list[Memory]:
     memory = Memory(" ".join(claim.text for claim in claims), submission.body, folder=submission.cwd)
     memory.submission = text.encode()
     if earlier := re.split(r"[/\\]", submission.supersedes_submission)[-1]:
-        memory.corrects, memory.turn = (
-            earlier.removesuffix(".md") + ".md",
-            submission.submitted_at.isoformat(),
-        )
+        memory.corrects = earlier.removesuffix(".md") + ".md"
     if not submission.claims:
         topic = topic_of(Memory(memory.statement), hint=submission.title)
         _set_claims(memory, [claim.model_copy(update={"topic": topic}) for claim in claims])
@@ -70,6 +84,16 @@ def _read(text: str) -> list[Memory]:
 def _set_claims(memory: Memory, claims: list[ProposedClaim]) -> None:
     written = {claim.text: claim.model_dump(exclude_defaults=True) for claim in claims}
     memory.submission = validator.stamp(memory.submission, {"claims": list(written.values())})
+
+
+def _take_turns(documents: list[Document]) -> None:
+    """A correction must be submitted after what it corrects."""
+    memories = {document.path.name: memory for document in documents for memory in document.memories}
+    for memory in memories.values():
+        earlier = memories.get(memory.corrects)
+        while earlier and memory.turn < _LONGEST_CHAIN:
+            memory.turn += 1
+            earlier = memories.get(earlier.corrects)
 
 
 def _corrected_by(documents: list[Document]) -> set[str]:

@@ -50,7 +50,7 @@ def kind_of(memory: Memory) -> str:
     if _DECISION.search(memory.statement):
         return "decision"
     is_told = is_order(memory.statement) or (memory.context and is_order(memory.context[-1] + " "))
-    return "preference" if is_told else "fact"
+    return "preference" if is_told or memory.fields.get("scope") == "user" else "fact"
 
 
 def topic_of(memory: Memory, hint: str = "") -> str:
@@ -60,7 +60,7 @@ def topic_of(memory: Memory, hint: str = "") -> str:
         words = re.findall(r"\w+", heading.casefold())
         if 0 < len(words) <= 2 and len(heading) <= 30 and not is_order(heading + " "):
             return _subjects(heading)[0] if _TOPIC.fullmatch(heading) else "-".join(words)
-    subjects = _subjects(" ".join(headings)) or _subjects(f"{hint} {memory.statement[:500]}")
+    subjects = _subjects(" ".join([memory.statement[:500], hint, *headings]))
     return max(subjects, key=subjects.count, default="general")
 
 

@@ -3,8 +3,12 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from curator.memory.text import one_line
+from validator.secrets import mask
 
 MAX_FILE_BYTES = 4_000_000
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
@@ -27,7 +31,7 @@ class Memory:
     is_card: bool = False  # It is all of its file, so an edit of the file corrects it.
     submission: bytes = b""  # Set when the source already is a submission.
     corrects: str = ""  # The file name of the submission that this one corrects.
-    turn: str = ""  # Sorts a correction after what it corrects.
+    turn: int = 0  # Sorts a correction after what it corrects.
 
 
 @dataclass
@@ -42,11 +46,11 @@ class Document:
     first_line: int = 1
     problem: str = ""  # Why it could not be read.
 
-    @property
+    @cached_property
     def shown_path(self) -> str:
-        """The same on any machine, if it is under the home folder."""
+        """The same on any machine, if it is under the home folder. A name may hold a secret."""
         path, home = str(self.path), os.path.expanduser("~/")
-        return as_text("~/" + path.removeprefix(home) if path.startswith(home) else path)
+        return mask(one_line(as_text("~/" + path.removeprefix(home) if path.startswith(home) else path)))
 
 
 class Unreadable(Exception):

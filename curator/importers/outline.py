@@ -27,6 +27,10 @@ _GOES_ON = re.compile(
     r"|alternatives|原因|理由|解决|解決)\s?[:：.]",
     re.IGNORECASE,
 )
+_PLAIN_COLUMN = re.compile(
+    r"(?i)|name|description|purpose|meaning|notes?|what(?: it does)?"
+    r"|variable|command|file|path|directory|key|value"
+)
 # Under these headings, numbers count separate rules rather than steps.
 _COLLECTION = re.compile(
     r"rule|principle|convention|guideline|gotcha|pitfall|lesson|learn|preference|decision|note|tip|style"
@@ -74,6 +78,10 @@ def _inside_html(content: str) -> str:
 
 def _words(node: Node) -> str:
     return plain(node.children[0].content) if node.children else ""
+
+
+def _cell(column: str, value: str) -> str:
+    return value if _PLAIN_COLUMN.fullmatch(column) else f"{column}: {value}"
 
 
 def _line(node: Node) -> int:
@@ -207,7 +215,10 @@ class _Outline:
         names = [_words(cell) for cell in header.children]
         for row in rows:
             cells = [(name, _words(cell)) for name, cell in zip(names, row.children, strict=False)]
-            self._add(row, "; ".join(f"{name}: {v}" if name else v for name, v in cells if v), context)
+            first, *others = [_cell(*cell) for cell in cells if cell[1]] or [""]
+            self._add(
+                row, first + ("; " if ": " in first else ": ") * bool(others) + "; ".join(others), context
+            )
             self.memories[-1].retired |= cells[0][1].startswith("~~") and is_marked(cells[0][1])
         self._close()
 

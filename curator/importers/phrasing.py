@@ -12,13 +12,15 @@ _MAX_CONTEXT = 160
 _CUT = " ..."
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _WRAPPED_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}])\n[ \t]*(?=[{_UNSPACED}])")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # Pasted from a terminal.
 # Code comes first in the pattern, so that it is kept as it is.
 _DECORATION = re.compile(
     r"(`[^`]*`)|\*\*(?![\s/])([^*]{1,500})(?<![\s/])\*\*|<!--.{0,500}?-->|</?(?:summary|details|b|br)\s?/?>"
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?](?= )|[。！？]")
 _ORDER = re.compile(
-    r"(?:\W{0,3}|.{1,60}?(?::|：|->|[.;,]) )(?:please )?(?:always|never|do not|don['’]t|avoid|prefer"
+    r"(?:[^\w`]{0,3}|.{1,60}?(?:[:：]|->) |(?:when|if|before|after|for|in|on) .{1,120}?, )(?:please )?"
+    r"(?:always|never|do not|don['’]t|avoid|prefer"
     r"|use|keep|run"
     r"|write|add|ask|make|follow|ensure|only|no|be|put|check|treat|reply|answer|respond|commit|update|read"
     r"|name|include|stop|start|let|leave|give|show|explain|verify|default to)\b(?![:=/_-]| (?:is|are|was)\b)"
@@ -40,7 +42,7 @@ _SAYS_NOTHING = re.compile(
     r"|rules?|tips"
     r"|instructions|guidelines|guidance|guide|overview|summary|context|preferences|feedback"
     r"|reusable|knowledge"
-    r"|facts|learnings|lessons|learned|gotchas|pitfalls|decisions|conventions|active|current"
+    r"|facts|learnings|lessons|learned|components|gotchas|pitfalls|decisions|conventions|active|current"
     r"|profile|and|for)\b"
     r"|记忆|記憶|项目|專案|メモ)*+"
 )
@@ -48,7 +50,7 @@ _SAYS_NOTHING = re.compile(
 
 def plain(markdown: str) -> str:
     """On one line, without bold type or comments."""
-    joined = one_line(_WRAPPED_UNSPACED.sub("", markdown))
+    joined = one_line(_WRAPPED_UNSPACED.sub("", _COLOUR.sub("", markdown)))
     return " ".join(_DECORATION.sub(lambda found: found[1] or found[2] or "", joined).split())
 
 
@@ -97,7 +99,7 @@ def text_and_detail(memory: Memory) -> tuple[str, str]:
     prefix = _prefix(headings, MAX_TEXT - len(statement))
     if len(prefix + statement) > MAX_TEXT:
         return _cut(prefix + statement), whole
-    if memory.is_card or not memory.rest:
+    if memory.is_card or memory.submission or not memory.rest:
         return prefix + statement, memory.rest if prefix == _joined(headings) else whole
     rest = _on_one_line(memory.rest)
     is_unfinished = not memory.statement or is_label(statement) or statement.endswith((":", "："))
@@ -134,8 +136,8 @@ def _on_one_line(markdown: str) -> str:
     for line in map(str.strip, markdown[: 4 * MAX_TEXT].split("\n")):
         if line.startswith(("```", "~~~")):
             in_code = not in_code
-        elif in_code and line:
-            parts.append(f"`{line}`")
+        elif in_code:
+            parts.append(_code_in_prose(line))
         elif re.match(r"(?:[-*+]|\d+[.)]) ", line):
             parts.append(re.sub("^[-*+] ", "", line))
         elif line:
@@ -143,3 +145,11 @@ def _on_one_line(markdown: str) -> str:
     clauses = [clause for clause in map(plain, parts) if clause]
     ended = [clause if clause.endswith((".", ":", "。", "：")) else clause + ";" for clause in clauses[:-1]]
     return " ".join([*ended, *clauses[-1:]])
+
+
+def _code_in_prose(line: str) -> str:
+    """A comment is prose already, and the branches of a folder tree mean nothing on one line."""
+    code, *comment = re.split(r"(?:^|\s)(?:#|//) ", line.lstrip("│├└─ "), maxsplit=1)
+    if not code:
+        return "".join(comment).rstrip(":") + ":" if comment else ""
+    return f"`{code.strip()}`" + (f" ({comment[0]})" if comment else "")

@@ -21,6 +21,14 @@ _FORMATS = (
 
 def native_documents(projects: Iterable[str]) -> Iterator[Document]:
     """What the agents themselves read. `projects` are checkouts to look in, besides those they remember."""
+    return filter(_is_foreign, _native_documents(projects))
+
+
+def _is_foreign(document: Document) -> bool:
+    return not document.text.lstrip().startswith(EXPORT_MARK)
+
+
+def _native_documents(projects: Iterable[str]) -> Iterator[Document]:
     config, codex_home = claude_memory.config_folder(), codex_memory.home()
     for folder in codex_memory.memory_folders(codex_home):
         yield from codex_memory.read_folder(folder)
@@ -71,7 +79,7 @@ def documents_at(path: Path, cwd: str) -> Iterable[Document]:
     if not os.path.exists(path):
         raise Refused(f"There is no file or folder {path}.", _FORMATS)
     documents = _in_folder(path, cwd) if path.is_dir() else _in_file(path, cwd)
-    if not (found := [each for each in documents if not each.text.lstrip().startswith(EXPORT_MARK)]):
+    if not (found := list(filter(_is_foreign, documents))):
         raise Refused(f"There is no memory to import at {path}.", _FORMATS)
     return found
 
@@ -83,7 +91,7 @@ def _in_file(path: Path, cwd: str) -> Iterable[Document]:
         raise Refused(f"{path} is not a Markdown file.", _FORMATS)
     text = text_or_nothing(path)
     fields = split_frontmatter(text)[0]
-    if "source_runtime" in fields or "claim_status" in fields:
+    if intake.is_submission(fields):
         if path.parent.name not in intake.STATES:
             return [intake.read_file(path)]
         return [each for each in intake.read_folder(path.parent.parent) if each.path == path]
@@ -115,9 +123,9 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[Document]:
         return tellonce.read_folder(folder, cwd)
     if folder.name == ".tellonce":
         return tellonce.read_folder(folder / "memory", cwd)
-    if holds("pending", "processed"):
+    if any(intake.holds_submissions(folder / state) for state in intake.STATES):
         return intake.read_folder(folder)
-    if folder.name in intake.STATES:
+    if folder.name in intake.STATES and intake.holds_submissions(folder):
         return intake.read_folder(folder.parent, (folder.name,))
     if folder.name == "rollout_summaries":
         return _each_file(folder, cwd)

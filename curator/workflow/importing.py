@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from curator.memory.roles import require_role
 from curator.memory.text import one_line
 from curator.recall.cache import Cache
 from curator.store.snapshot import open_cache
-from curator.workflow.submit import Draft, Receipt, draft_of_claims, submit
+from curator.workflow.submit import Draft, Receipt, default_frontmatter, draft_of_claims, submit
 from validator.secrets import mask, scan
 
 MAX_MEMORIES = 50_000
@@ -32,7 +33,7 @@ class Remark(NamedTuple):
     path: str
     line: int  # 0 for the whole file.
     message: str
-    fingerprint: str = ""  # Of a secret: what the owner overrules.
+    kind: str = "file"  # As for the validator's problems.
 
 
 @dataclass
@@ -103,7 +104,7 @@ def _import(store: Store, actor: str, documents: Iterable[Document], cwd: str, d
         history = History(cache, [sighting for _, sightings in read for sighting in sightings])
         news = [each for pair in read for each in _new_in(*pair, history, cache, imported)]
         news.sort(key=lambda each: each.sighting.memory.turn)
-        drafts = _drafts(news, actor, history)
+        drafts = _drafts(news, default_frontmatter(actor, cwd, "import"), history)
     receipts = submit(store, actor, drafts, cwd=cwd, session="import", dry_run=dry_run) if drafts else []
     for each, receipt in zip(news, receipts, strict=True):
         _record(each, receipt, imported)
@@ -117,7 +118,7 @@ def _read(documents: Iterable[Document], imported: Imported) -> list[tuple[Docum
         imported.count(document.origin, "retired", len(document.memories) - len(sightings))
         files.add(document.path)
         if document.problem:
-            imported.skipped.append(Remark(mask(document.shown_path), 0, mask(document.problem)))
+            imported.skipped.append(Remark(document.shown_path, 0, mask(document.problem)))
         if (total := total + len(sightings)) > MAX_MEMORIES:
             raise Refused(f"There are over {MAX_MEMORIES:,} memories.", "Import a file or folder at a time.")
         read.append((document, sightings))
@@ -160,37 +161,48 @@ def _secrets_in(document: Document, allowed: Collection[str]) -> list[Remark]:
     found += [
         (document.first_line + each.line - 1, "it holds", each) for each in scan(document.text, allowed)
     ]
-    path = mask(document.shown_path)
-    return [
-        Remark(path, line, f"{said} a secret ({each.kind})", each.fingerprint) for line, said, each in found
-    ]
+    path = document.shown_path
+    return [Remark(path, line, f"{said} a secret ({each.kind})", "secret") for line, said, each in found]
 
 
-def _drafts(news: list[_News], actor: str, history: History) -> list[Draft]:
-    drafts, names = [], set()
-    for document, sighting, corrects in news:
-        memory = sighting.memory
-        stamps = {"origin": document.origin, "author": one_line(document.author)[:200] or "unknown"}
-        stamps["source_file"] = mask(one_line(document.shown_path))
-        link = corrects.id if corrects else ""
+def _drafts(news: list[_News], usual: dict[str, Any], history: History) -> list[Draft]:
+    drafts, names = [], set[str]()
+    start = datetime.now(UTC) - timedelta(milliseconds=len(news))
+    for number, each in enumerate(news):
+        memory, stamps = each.sighting.memory, _stamps(each)
         if memory.submission:
-            # Such files name each other by file name. One that was not brought along cannot be corrected.
-            link = memory.corrects if memory.corrects in names else history.named(memory.corrects) or link
-            stamps |= {"source_runtime": actor, "source_file": document.path.name}
-            names.add(document.path.name)
+            stamps |= {
+                "source_runtime": usual["source_runtime"],
+                "source_file": as_text(each.document.path.name),
+            }
+            if memory.corrects:  # A file that was not brought along cannot be corrected.
+                link = memory.corrects if memory.corrects in names else history.named(memory.corrects)
+                stamps["supersedes_submission"] = link or stamps.get("supersedes_submission", "")
+            names.add(stamps["source_file"])
+            data = validator.stamp(memory.submission, stamps)
         else:
-            stamps |= {"cwd": as_text(memory.folder) if sighting.project else as_text(str(Path.home()))}
-        stamps |= {"project": sighting.project} if sighting.project else {}
-        stamps |= {"supersedes_submission": link} if link or memory.corrects else {}
-        data = validator.stamp(memory.submission, stamps) if memory.submission else _composed(memory, stamps)
-        drafts.append(Draft(data, digest=sighting.digest))
+            # The inbox is in order of time, so neighbours in a file stay neighbours there.
+            at = (start + timedelta(milliseconds=number)).isoformat(timespec="milliseconds")
+            cwd = as_text(memory.folder if each.sighting.project else str(Path.home()))
+            data = draft_of_claims([_claim(memory)], **usual | {"submitted_at": at, "cwd": cwd} | stamps).data
+        drafts.append(Draft(data, digest=each.sighting.digest))
     return drafts
 
 
-def _composed(memory: Memory, stamps: dict[str, str]) -> bytes:
+def _stamps(news: _News) -> dict[str, str]:
+    stamps = {
+        "origin": news.document.origin,
+        "author": one_line(news.document.author)[:200] or "unknown",
+        "source_file": news.sighting.source_file,
+        "project": news.sighting.project,
+        "supersedes_submission": news.corrects.id if news.corrects else "",
+    }
+    return {name: value for name, value in stamps.items() if value}
+
+
+def _claim(memory: Memory) -> dict[str, Any]:
     text, detail = text_and_detail(memory)
-    claim = {"text": text, **memory.fields, "detail": detail}
-    return draft_of_claims([{name: value for name, value in claim.items() if value}], **stamps).data
+    return {name: value for name, value in {"text": text, **memory.fields, "detail": detail}.items() if value}
 
 
 def _record(news: _News, receipt: Receipt, imported: Imported) -> None:
@@ -199,13 +211,16 @@ def _record(news: _News, receipt: Receipt, imported: Imported) -> None:
     if receipt.new:
         labels = {name: memory.fields.get(name) for name in ("kind", "topic", "scope")}
         imported.submissions.append(
-            {"id": receipt.id, "text": text_and_detail(memory)[0], "origin": document.origin, **labels}
+            {
+                "id": None if imported.dry_run else receipt.id,
+                "text": text_and_detail(memory)[0],
+                "origin": document.origin,
+                **labels,
+            }
             | {"project": project, "corrects": corrects and corrects.id}
         )
-        imported.warnings += [Remark(mask(document.shown_path), 0, each) for each in memory.warnings]
+        imported.warnings += [Remark(document.shown_path, 0, each, "rule") for each in memory.warnings]
     if not problems:
         imported.count(document.origin, "new" if receipt.new else "known")
     for problem in problems:
-        imported.skipped.append(
-            Remark(mask(document.shown_path), memory.line, problem.message, problem.fingerprint)
-        )
+        imported.skipped.append(Remark(document.shown_path, memory.line, problem.message, problem.kind))

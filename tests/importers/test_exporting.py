@@ -17,6 +17,8 @@ def test_json_and_markdown(machine, tmp_path):
     assert "<code>Vec&lt;T&gt;</code>" in page and "archived" in page and "# Forged" in page
     assert "<img" not in page and "<script" not in page and page.count("<h1>") == 1
     machine.run("import", "--as", "claude", tmp_path / "out.md", exit_code=1)
+    machine.run("export", "--output", machine.cwd / "AGENTS.md")
+    assert machine.json("import", "--as", "claude")["sources"] == []
 
 
 def test_only_an_earlier_export_is_overwritten(machine, home, tmp_path):

@@ -160,7 +160,7 @@ def test_a_bad_file_is_named_and_the_rest_go_on(machine, home, project):
     assert token not in output + machine.run("import", "--as", "claude", "--json").output
     assert token[4:].lower() not in machine.git("log", "--all", "--patch").lower()
     [leak] = run(machine, folder / "leak.md", exit_code=1)["skipped"]
-    machine.run("allow", "--as", "owner", leak["fingerprint"], "--reason", "A sample")
+    machine.run("allow", "--as", "owner", folder / "leak.md", "--line", leak["line"], "--reason", "A sample")
     assert len(new(machine, folder / "leak.md")) == 2
 
 
@@ -212,3 +212,31 @@ def test_refusals(machine):
         "store itself" in machine.run("import", "--as", "claude", machine.path / "memory", exit_code=1).output
     )
     machine.run("import", "--as", "claude", "--starter", ".", exit_code=2)
+
+
+@pytest.mark.parametrize("target", ["submission", "claim"])
+def test_what_was_redacted_does_not_come_back(machine, project, target):
+    write(project, {"CLAUDE.md": "- The door code is the year we moved in\n"})
+    [submission] = new(machine).values()
+    [claim] = machine.json("promote", "--as", "codex", submission)["claims"]
+    machine.run(
+        "redact", "--as", "owner", claim["id"] if target == "claim" else submission, "--reason", "Private"
+    )
+    assert new(machine) == {}
+    for cache in machine.path.glob(".git/curate/cache*"):
+        cache.unlink()
+    assert new(machine) == {}
+
+
+def test_a_folder_from_windows_is_not_taken_for_this_project(machine, home):
+    write(home, {".codex/memories/MEMORY.md": task_group("Blog", r"C:\dev\blog", knowledge=["It uses Hugo"])})
+    run(machine)
+    assert [each["project"] for each in machine.json("inbox")] == [r"C:\dev\blog"]
+
+
+def test_the_background_job_imports_on_request(machine, home, project):
+    write(claude_folder(home, project), {"a.md": card("The cache is in Redis")})
+    machine.run("config", "import_as", "claude")
+    machine.cwd = machine.path
+    machine.run("background")
+    assert list(pending(machine)) == ["The cache is in Redis"]

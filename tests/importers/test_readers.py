@@ -123,6 +123,7 @@ def test_a_projects_instructions(project, tmp_path):
         "@AGENTS.md\n@docs/style.md\n@../private.md\n",
         "AGENTS.md": "# Shop\n- Use pnpm\n\n@CLAUDE.md\n",
         "docs/style.md": "- Tabs are 4 wide\n",
+        "pending/idea.md": "- Not an inbox\n",
         "docs/other.md": "- Never mentioned\n",
         "web/AGENTS.md": "- Replaced\n",
         "web/AGENTS.override.md": "- Use bun\n",

@@ -46,6 +46,8 @@ def command(store: Store, actor: str, path: str | None, dry_run: bool, starter: 
         warn(f"Note on {_placed(remark)}")
     for remark in imported.skipped:
         warn(f"Skipped {_placed(remark)}")
+    if any(remark.kind == "secret" for remark in imported.skipped):
+        warn("Take each secret out and import again. For a false alarm: curate allow --help")
     _say_next_step(imported)
     if imported.skipped and not (imported.total("new") or imported.total("known")):
         click.get_current_context().exit(1)
@@ -53,8 +55,7 @@ def command(store: Store, actor: str, path: str | None, dry_run: bool, starter: 
 
 def _placed(remark: Remark) -> str:
     line = f", line {remark.line}" if remark.line else ""
-    overrule = f" If it is no secret: curate allow --as owner {remark.fingerprint} --reason TEXT"
-    return one_line(f"{remark.path}{line}: {remark.message.rstrip('.')}.{remark.fingerprint and overrule}")
+    return one_line(f"{remark.path}{line}: {remark.message.rstrip('.')}.")
 
 
 def _say_counts(imported: Imported) -> None:

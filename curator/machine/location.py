@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from curator.machine.git import Git
 
 MAIN = "refs/heads/main"
+DEFAULT_STORE = "~/.agents/shared-memory"
 
 
 class Store:
@@ -24,7 +25,7 @@ class Store:
         self, path: str | os.PathLike[str] | None = None, *, host: str = "", hook_git_dir: str = ""
     ) -> None:
         """`hook_git_dir` is for git hooks, which must keep the environment that git gave them."""
-        chosen = path or os.environ.get("CURATE_STORE") or "~/.agents/shared-memory"
+        chosen = path or os.environ.get("CURATE_STORE") or DEFAULT_STORE
         self.path = os.path.abspath(os.path.expanduser(chosen))
         self.git_dir = hook_git_dir or os.path.join(self.path, ".git")
         self._in_git_hook = bool(hook_git_dir)

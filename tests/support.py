@@ -129,3 +129,30 @@ class Machine:
 
     def index(self):
         return (self.path / "memory/MEMORY.md").read_text()
+
+    def tree(self):
+        return self.git("rev-parse", "main^{tree}")
+
+    def head(self):
+        return self.git("rev-parse", "main")
+
+    def drop(self, name, text):
+        """Put a file into the inbox by hand."""
+        path = self.path / "inbox/pending" / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def assert_sound(self):
+        self.run("verify")
+        assert self.git("status", "--porcelain") == ""
+
+
+def every_object(repository):
+    """The bytes of all git objects, reachable or not."""
+    command = ["git", "-C", repository, "cat-file", "--batch-all-objects", "--batch"]
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
+def sync_all(*machines):
+    for each in [*machines, *machines[:-1]]:
+        each.run("sync")

@@ -37,7 +37,7 @@ def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]]
             shared[JSON_WANTED] = as_json
             function(Store(store or shared.get(STORE_PATH)), **options)
 
-        command = click.command(name, **settings)(run)
+        command: click.Command = click.command(name, **settings)(run)
         click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")(command)
         return store_option(command)
 

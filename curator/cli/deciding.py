@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +105,13 @@ def _from_root(path: str) -> str:
     folder, name = os.path.split(os.path.abspath(path))
     relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), identify(".").root)
     return relative if os.path.lexists(path) and relative.split(os.sep)[0] != ".." else path
+
+
+def read_argument(path: str) -> bytes:
+    """A file, or standard input for `-`."""
+    from validator import read_file, read_stream
+
+    return read_stream(sys.stdin.buffer) if path == "-" else read_file(path)
 
 
 def session() -> str:

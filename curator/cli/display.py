@@ -37,8 +37,8 @@ def _claim_lines(claim: Claim) -> list[str]:
 def say_event(event: Mapping[str, Any], *, with_text: bool = True, indent: str = "") -> None:
     person = f" ({event['person']})" if event["person"] and not with_text else ""
     where = f" on {event['host']}" if event["host"] else ""
-    head = f"{moment(event['at'])}  {event['action']} by {event['actor']}{where}{person}  {event['id'][:SHORT_ID]}"
-    say(indent + one_line(head), bold=True)
+    deed = one_line(f"{event['action']} by {event['actor']}{where}{person}")
+    say(f"{indent}{event['id'][:SHORT_ID]}  {moment(event['at'])}  {deed}", bold=True)
     for change in event["changes"]:
         say(
             f"{indent}  {change['headline']}"
@@ -55,7 +55,8 @@ def say_conflicts(conflicts: list[dict[str, Any]]) -> None:
         for fields in conflict["claims"]:
             side = Claim(**fields)
             say(
-                f"  {side.short_id}  {side.text}  ({side.decided_by} on {side.decided_on}, {moment(side.decided_at)})"
+                f"  {side.short_id}  {side.text}  "
+                f"({side.decided_by} on {side.decided_on}, {moment(side.decided_at)})"
             )
         say(f"  {_way_out(conflict)}", dim=True)
 

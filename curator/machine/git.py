@@ -78,7 +78,7 @@ class Git:
         """Standard output, or GitFailed. Give a timeout to whatever may touch the network."""
         options = [word for setting in _CONFIG for word in ("-c", setting)]
         # GitPython falls back to the current folder when its own is missing; -C fails instead.
-        handle = gitpython.Git().execute(  # type: ignore[call-overload]
+        handle = gitpython.Git().execute(
             [*self._program, "-C", self.folder, *options, *arguments],
             as_process=True,
             istream=subprocess.PIPE,
@@ -86,7 +86,8 @@ class Git:
             # A new session has no terminal for ssh to prompt on, and can be ended as a whole.
             start_new_session=timeout is not None,
         )
-        process: subprocess.Popen[bytes] = handle.proc
+        process: subprocess.Popen[bytes] | None = handle.proc
+        assert process
         try:
             stdout, stderr = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:

@@ -10,7 +10,7 @@ History = Sequence[Entry]
 
 
 def heads(history: History) -> list[Entry]:
-    """The changes that nothing follows. Several heads mean that machines decided without seeing each other."""
+    """The changes that nothing follows. Several mean that machines decided without seeing each other."""
     if len(history) < 2:
         return list(history)
     followed = {record for entry in history for record in entry.change.follows}

@@ -1,9 +1,10 @@
 """Finds and hides secrets in structured values. Hooks do not need it: the cache holds masked text."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 from curator.memory.claim import Claim
+from validator.leaks import texts_in
 from validator.secrets import Finding, mask, scan
 
 _FREE_TEXT = (
@@ -20,23 +21,8 @@ _FREE_TEXT = (
 )
 
 
-def texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        if isinstance(command := value.get("command"), list):
-            yield " ".join(command)  # A flag and its value are separate items.
-        if "field" in value and "equals" in value:
-            yield f"{value['field']}: {value['equals']}"
-        for item in value.values():
-            yield from texts_in(item)
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from texts_in(item)
-
-
 def secrets_in(value: Any, allowed: Collection[str]) -> list[Finding]:
-    texts = list(texts_in(value))
+    texts = [text for _, text in texts_in(value)]
     # One scan clears nearly every value; the texts are judged singly so that neighbours never matter.
     if not scan("\n\n".join(texts), allowed):
         return []

@@ -67,7 +67,7 @@ def move_tree(git: Git, indexer: Indexer, difference: Iterable[FileChange], wher
 
 def absorb(git: Git, indexer: Indexer, history: list[FileChange]) -> dict[str, str]:
     """Add what these commits brought. Returns `record` or `submission` for each id that was new."""
-    new = {}
+    new: dict[str, str] = {}
     for file in read_added(git, history):
         if add_file(indexer, file):
             new[file.id] = layout.role_of(file.change.path)

@@ -91,9 +91,8 @@ def _git_at_work(store: Store) -> int | None:
     inside = os.path.realpath(store.path) + os.sep
     for process in psutil.process_iter(["name", "cmdline", "cwd"]):
         words = process.info["cmdline"] or []
-        if (process.info["name"] or "").startswith("git") and words and not _HARMLESS.intersection(words):
-            if f"{process.info['cwd']}{os.sep}".startswith(inside) or any(
-                store.path in word for word in words
-            ):
-                return process.pid
+        if not (process.info["name"] or "").startswith("git") or not words or _HARMLESS.intersection(words):
+            continue
+        if f"{process.info['cwd']}{os.sep}".startswith(inside) or any(store.path in word for word in words):
+            return process.pid
     return None

@@ -58,7 +58,8 @@ def branches(store: Store, url: str) -> dict[str, str]:
     except GitFailed as error:
         raise Unreachable(
             mask(without_credentials(f"Could not reach {url}: {error.stderr.strip()}")),
-            "Check the address and git's credentials. A new remote is an empty repository: `git init --bare FOLDER`.",
+            "Check the address and git's credentials. "
+            "A new remote is an empty repository: `git init --bare FOLDER`.",
         ) from None
     return {name: commit for commit, _, name in (line.partition("\t") for line in lines)}
 

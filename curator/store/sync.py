@@ -77,7 +77,8 @@ class Exchange:
         git, seen = self.store.git, tracking.last_sync(self.store).get("commit")
         if seen and not (self.theirs and git.is_ancestor(seen, self.theirs)) and git.sizes([seen]):
             raise Refused(
-                f"The remote's history was rewritten: it no longer holds commit {seen[:10]}. Nothing was changed.",
+                f"The remote's history was rewritten: it no longer holds commit {seen[:10]}. "
+                "Nothing was changed.",
                 "If that was an accident, `curate sync --restore` puts our history back.\n"
                 "If it was meant, as after a leak, `curate sync --adopt` takes the remote's history "
                 "and keeps only our unpushed work.",

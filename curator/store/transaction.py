@@ -176,7 +176,7 @@ def _require_main(store: Store) -> None:
         if os.path.exists(os.path.join(store.git_dir, marker)):
             raise Unavailable(
                 f"The store is in the middle of a git {operation}.",
-                f"Run `git -C {store.path} {operation} --abort`, then `curate sync`, which merges without conflicts.",
+                f"Run `git -C {store.path} {operation} --abort`, then merge with `curate sync`.",
             )
     # With reftable the HEAD file is a stub, and only git can tell.
     on_main = read_text(os.path.join(store.git_dir, "HEAD")).strip() == f"ref: {MAIN}"

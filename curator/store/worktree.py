@@ -1,4 +1,4 @@
-"""Keeps the files on disk in step with the ref. Bytes that it does not recognise are set aside, never lost."""
+"""Keeps the files on disk in step with the ref. Bytes that it does not recognise are set aside."""
 
 from __future__ import annotations
 

@@ -52,7 +52,8 @@ def _rebuild(transaction: Transaction, theirs: str) -> list[str]:
             not file.content or secrets_in_file(file.change.path, file.data, cache.register("allow"))
         ):
             notes.append(
-                f"{shown_name(file.change.path)} is not valid or holds a secret. It is now {_quarantine(store, file)}."
+                f"{shown_name(file.change.path)} is not valid or holds a secret. "
+                f"It is now {_quarantine(store, file)}."
             )
             had.discard(file.id)
         else:
@@ -65,8 +66,9 @@ def _rebuild(transaction: Transaction, theirs: str) -> list[str]:
     if lost := {each for each in had - _file_ids(cache) if not indexer.is_dropped(each)}:
         git.run("update-ref", OLD_HISTORY, ours)
         notes.append(
-            f"The remote lacks {counted(len(lost), 'file')} that had been pushed, so the old history is kept here "
-            f"as {OLD_HISTORY}. To erase it: `git -C {store.path} update-ref -d {OLD_HISTORY}`, then adopt again."
+            f"The remote lacks {counted(len(lost), 'file')} that had been pushed, so the old history is "
+            f"kept here as {OLD_HISTORY}. To erase it, run "
+            f"`git -C {store.path} update-ref -d {OLD_HISTORY}`, then adopt again."
         )
     transaction.commit("Keep unpushed work on the remote's new history", [], trailers)
     return notes + transaction.notes

@@ -45,7 +45,7 @@ def check_staged(store: Store) -> list[Damage]:
 
 
 def check_push(store: Store, updates: str) -> list[Damage]:
-    """`updates` is what git gives a pre-receive hook: the old commit, the new one and the ref, on each line."""
+    """`updates` is a pre-receive hook's input: the old commit, the new one and the ref, on each line."""
     found = []
     for _, new, ref in (line.split(" ", 2) for line in updates.splitlines() if line.strip()):
         if ref != MAIN:
@@ -56,7 +56,7 @@ def check_push(store: Store, updates: str) -> list[Damage]:
 
 
 def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
-    """From git alone, trusting no cache. With `since`, history is judged from that commit on, and strictly."""
+    """From git alone, trusting no cache. With `since`, history is judged from there on, and strictly."""
     notes = _mend(store) if mend else []
     # A checkout made for CI may have no branch.
     head = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from curator.memory.claim import Claim
 from curator.memory.masking import secrets_in
 from curator.memory.plan import Step, Who
 from curator.memory.record import Change
+from curator.memory.render import claim_line
 from curator.memory.roles import require_role
 from curator.memory.summary import headline
 from curator.memory.text import counted
@@ -63,6 +64,17 @@ class Outcome:
     commit: str = ""
     pushed: bool = False
 
+    @property
+    def diff(self) -> list[str]:
+        """The lines that leave (-) and enter (+) the index."""
+        lines = []
+        for claim in self.claims:
+            if claim.id in self.before:
+                before = self.before[claim.id]
+                lines += [f"- {claim_line(before)[2:]}"] if before and before.is_current else []
+                lines += [f"+ {claim_line(claim)[2:]}"] if claim.is_current else []
+        return lines
+
     def as_json(self) -> dict[str, Any]:
         return {
             "changed": bool(self.records),
@@ -83,8 +95,12 @@ def decide(
     offline: bool = False,
     dry_run: bool = False,
     checker: Checker | None = None,
+    shown: Mapping[str, topics.Seen] | None = None,
 ) -> Outcome:
-    """All the steps in one commit, or none. A `routine` promotion that cannot be made is left instead."""
+    """All the steps in one commit, or none. A `routine` promotion that cannot be made is left instead.
+
+    `shown` holds, by submission, the `seen` of reviews that were not noted.
+    """
     with open_cache(store) as cache:
         _require_right(store, cache, who, steps, dry_run)
         if checker is None and store.settings["allowed_commands"]:
@@ -100,7 +116,7 @@ def decide(
         # Commands may be slow, and the checker remembers: so they run before the lock is taken.
         with suppress(CurateError):
             _rehearse(store, who, steps, checker)
-    outcome = write(store, lambda transaction: _commit(transaction, who, steps, checker))
+    outcome = write(store, lambda transaction: _commit(transaction, who, steps, checker, shown))
     outcome.pushed = sharing.push()
     outcome.notes = list(dict.fromkeys(notes + outcome.notes + sharing.notes))
     return outcome
@@ -123,10 +139,16 @@ def _rehearse(store: Store, who: Who, steps: Sequence[Step], checker: Checker | 
         return _with_files(_run(desk, steps, {}), transaction.changed_files() if desk.written else [])
 
 
-def _commit(transaction: Transaction, who: Who, steps: Sequence[Step], checker: Checker | None) -> Outcome:
+def _commit(
+    transaction: Transaction,
+    who: Who,
+    steps: Sequence[Step],
+    checker: Checker | None,
+    shown: Mapping[str, topics.Seen] | None,
+) -> Outcome:
     store, desk = transaction.store, Desk(transaction, who.actor, checker)
     _require_right(store, transaction.cache, who, steps)
-    outcome = _run(desk, steps, topics.outdated_reviews(store, transaction.cache, who.actor))
+    outcome = _run(desk, steps, topics.outdated_reviews(store, transaction.cache, who.actor, shown))
     if desk.written:
         _with_files(outcome, transaction.commit(*commit_message(desk.written)))
         outcome.commit = transaction.head or ""

@@ -43,7 +43,7 @@ class Dropped(NamedTuple):
         return any(problem.kind == "secret" for problem in self.problems)
 
     def __str__(self) -> str:
-        problems = "; ".join(f"line {each.line}: {each.message}" for each in self.problems[:5])
+        problems = "; ".join(map(str, self.problems[:5]))
         return f"{self.name} ({self.id[:SHORT_ID]}) is not taken in: {problems}"
 
     def as_json(self) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from curator.workflow.points import Point
 
 
 class Event(NamedTuple):
-    """A record, or the arrival of a submission. Each change has `subject`, `outcome`, `headline` and `text`."""
+    """A record, or the arrival of a submission. Its text is masked."""
 
     id: str
     at: str
@@ -101,7 +101,8 @@ def _newest_first(cache: Cache, about: Claim | None, actor: str, host: str) -> I
     records = "SELECT DISTINCT 'record', record, at FROM entries WHERE " + (
         "subject = 'claim:' || ?3" if about else "?3 = ''"
     )
-    records += " AND (?1 = '' OR ?1 = json_extract(data, '$.actor')) AND (?2 = '' OR ?2 = json_extract(data, '$.host'))"
+    records += " AND (?1 = '' OR ?1 = json_extract(data, '$.actor'))"
+    records += " AND (?2 = '' OR ?2 = json_extract(data, '$.host'))"
     arrivals = "SELECT 'submission', id, submitted_at FROM submissions WHERE " + (
         "id = ?4" if about else "?4 = ''"
     )

@@ -18,12 +18,12 @@ class Point:
     """A time goes by each machine's own clock. A commit goes by what its history holds."""
 
     def __init__(self, store: Store, typed: str, *, end_of_day: bool = True) -> None:
-        self._time = _as_time(typed.strip(), end_of_day)
-        self._ids = set() if self._time else _ids_at(store, typed.strip())
+        self.time = _as_time(typed.strip(), end_of_day)
+        self._ids = set() if self.time else _ids_at(store, typed.strip())
 
     def had(self, file_id: str, at: str) -> bool:
         """Whether this record or submission existed by then."""
-        return at <= self._time if self._time else file_id[:12] in self._ids
+        return at <= self.time if self.time else file_id[:12] in self._ids
 
 
 def commit_named(store: Store, typed: str) -> str | None:
@@ -53,7 +53,7 @@ def _ids_at(store: Store, typed: str) -> set[str]:
     if commit is None:
         raise Refused(
             f"{shortened(mask(one_line(typed)), 60)!r} is neither a time nor a commit of the store.",
-            "Write 2026-07-26, 2026-07-26T14:30 (UTC unless it has an offset), 7d for days ago, or a commit's id.",
+            "Write 2026-07-26, 2026-07-26T14:30 (UTC unless it has an offset), 7d for days ago, or a commit.",
         )
     return {
         change.path.removesuffix(".md")[-12:] for change in history(store.git, None, commit) if change.new

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID
 from curator.memory.plan import Promote, Who
@@ -11,7 +13,14 @@ from curator.workflow.inbox import Filter, pending_in
 
 
 def promote_all(
-    store: Store, who: Who, wanted: Filter, like: Promote, *, offline: bool = False, dry_run: bool = False
+    store: Store,
+    who: Who,
+    wanted: Filter,
+    like: Promote,
+    *,
+    among: Container[str] | None = None,
+    offline: bool = False,
+    dry_run: bool = False,
 ) -> Outcome:
     """Each is promoted with the options of `like`. What only the remote has is left for the next time."""
     with intake.reading(store) as (view, _):
@@ -22,6 +31,7 @@ def promote_all(
             for earlier in known.corrected_by(view, item.submission, item.id)
         }
         chosen = [item.id for item in (pending_in(view, wanted) if any(wanted) else waiting)]
+    chosen = [each for each in chosen if among is None or each in among]
     steps = [
         like.model_copy(update={"submission": each, "routine": True})
         for each in chosen

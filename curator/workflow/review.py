@@ -12,10 +12,8 @@ from curator.evidence.outcome import Verdict
 from curator.evidence.propose import propose
 from curator.machine.location import Store
 from curator.memory.claim import Claim
-from curator.memory.danger import dangers
-from curator.memory.masking import masked_claim, texts_in
+from curator.memory.masking import masked_claim
 from curator.memory.plan import Promote, Who
-from curator.memory.render import claim_line
 from curator.memory.roles import require_role
 from curator.recall.similar import Suggestion, related
 from curator.store import lease
@@ -26,7 +24,7 @@ from curator.workflow import intake, known, topics
 from curator.workflow.decide import Outcome, decide
 from curator.workflow.items import Item, View, claims_of, load_one
 from curator.workflow.sharing import Sharing
-from curator.workflow.steps.submissions import needs_a_look
+from curator.workflow.steps.submissions import dangers_of, needs_a_look
 from curator.workflow.topics import Seen
 from validator import validate
 from validator.problems import Problem
@@ -83,13 +81,7 @@ class Review:
     @property
     def diff(self) -> list[str]:
         """The lines that would leave (-) and enter (+) the index."""
-        lines = []
-        for claim in self.promotion.claims if self.promotion else []:
-            if self.promotion and claim.id in self.promotion.before:
-                before = self.promotion.before[claim.id]
-                lines += [f"- {claim_line(before)[2:]}"] if before and before.is_current else []
-                lines += [f"+ {claim_line(claim)[2:]}"] if claim.is_current else []
-        return lines
+        return self.promotion.diff if self.promotion else []
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -109,15 +101,19 @@ class Review:
         }
 
 
-def review(store: Store, who: Who, submission: str, *, offline: bool = False) -> Review:
-    """Takes the lease, and notes the topics shown, so that a decision can tell if they have changed."""
+def review(store: Store, who: Who, submission: str, *, offline: bool = False, noted: bool = True) -> Review:
+    """Takes the lease, and notes the topics shown, so that a decision can tell if they have changed.
+
+    If they are not `noted`, the caller hands `seen` to `decide` itself.
+    """
     notes = prepare(store, who, offline=offline)
     found = examine(store, who, submission)
     found.notes[:0] = notes
     if found.item.row.state == "pending":
         with locked(store):
             found.lease = lease.take(store, *who)
-            topics.note(store, who.actor, found.item.id, found.seen)
+            if noted:
+                topics.note(store, who.actor, found.item.id, found.seen)
     return found
 
 
@@ -132,11 +128,11 @@ def prepare(store: Store, who: Who, *, offline: bool = False) -> list[str]:
     return notes + sharing.notes
 
 
-def end_review(store: Store, who: Who) -> None:
-    """Give the lease back with no decision, if it is this curator's."""
+def end_review(store: Store, who: Who, only: Lease | None = None) -> None:
+    """Give the lease back with no decision, if it is this curator's and, with `only`, still that one."""
     with locked(store), suppress(Conflict):
-        lease.require_free(store, *who)
-        lease.release(store)
+        if only in (lease.require_free(store, *who), None):
+            lease.release(store)
 
 
 def examine(store: Store, who: Who, submission: str) -> Review:
@@ -165,9 +161,7 @@ def _examine(view: View, item: Item, checker: Checker) -> Review:
             checker.check(claim),
             propose(checker, claim, body),
             related(cache, claim, store=view.store),
-            dangers(
-                "\n".join(texts_in([claim.text, claim.when, claim.detail, (claim.rule or {}).get("advice")]))
-            ),
+            dangers_of(claim),
         )
         for number, claim in enumerate(claims, 1)
     ]
@@ -181,7 +175,7 @@ def _examine(view: View, item: Item, checker: Checker) -> Review:
         topics=[_topic_claims(view, *place) for place in places],
         seen=topics.state_of(cache, places),
         corrects=[row.id for row in known.corrected_by(view, item.submission, item.id)],
-        needs_a_look=needs_a_look(item.proposed, replaces),
+        needs_a_look=needs_a_look(claims, replaces),
         notes=[],
     )
 

@@ -97,8 +97,8 @@ def _require_fit_place(store: Store) -> None:
                 os.path.realpath(os.path.join(os.path.expanduser(codex_home), name)) + "/"
             ):
                 raise Refused(
-                    f"{store.path} is in Codex's own memory folder, where Codex deletes what it does not know.",
-                    "Keep the store elsewhere. `curate import` and `curate export` exchange memory with that folder.",
+                    f"{store.path} is in Codex's memory folder, where it deletes what it does not know.",
+                    "Keep the store elsewhere. `curate import` and `curate export` work with that folder.",
                 )
     if os.path.lexists(store.path) and not os.path.isdir(real):
         raise Refused(f"{store.path} is not a folder.", "Name another with --store or CURATE_STORE.")

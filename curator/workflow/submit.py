@@ -139,9 +139,7 @@ def _check(
 ) -> tuple[_Checked | None, Receipt]:
     name, actor = intake.shown_name(draft.name), defaults["source_runtime"]
     report = validate(draft.data, defaults=defaults, allowed=allowed)
-    receipt = Receipt(
-        name, problems=list(report.problems), warnings=[_said(each) for each in report.warnings]
-    )
+    receipt = Receipt(name, problems=list(report.problems), warnings=[str(each) for each in report.warnings])
     submission = report.submission
     if submission and submission.source_runtime != actor:
         message = f"source_runtime must be {actor}, the actor that submits it"
@@ -274,7 +272,3 @@ def _clear_sources(store: Store, drafts: Sequence[Draft], receipts: list[Receipt
 
 def _line_of(draft: Draft, key: str) -> int:
     return draft.data.count(b"\n", 0, max(draft.data.find(key.encode()), 0)) + 1
-
-
-def _said(warning: Problem | str) -> str:
-    return warning if isinstance(warning, str) else f"line {warning.line}: {warning.message}"

@@ -33,7 +33,8 @@ def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> dict[st
         for claim in cache.claims("masked"):
             if claim.id not in masked_before:
                 notes.append(
-                    f"Claim {claim.short_id} holds what looks like a secret, which is masked here. See `curate redact --help`."
+                    f"Claim {claim.short_id} holds what looks like a secret, which is masked here. "
+                    "See `curate redact --help`."
                 )
         return {
             **counts(talk),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from curator.errors import Conflict
 from curator.machine.files import read_state, write_state
@@ -31,10 +31,16 @@ def forget(store: Store, decided: set[str]) -> None:
         write_state(store.local(_NOTES), kept)
 
 
-def outdated_reviews(store: Store, cache: Cache, actor: str) -> dict[str, Conflict]:
-    """For each submission that this actor reviewed and whose topics have changed since, the error to raise."""
+def outdated_reviews(
+    store: Store, cache: Cache, actor: str, shown: Mapping[str, Seen] | None = None
+) -> dict[str, Conflict]:
+    """The error to raise for each submission whose topics have changed since this actor reviewed it.
+
+    `shown` is from a front end that keeps its own notes, by submission.
+    """
+    own = {f"{actor} {name}": [list(state) for state in seen] for name, seen in (shown or {}).items()}
     outdated = {}
-    for name, seen in read_state(store.local(_NOTES)).items():
+    for name, seen in (read_state(store.local(_NOTES)) | own).items():
         reviewer, _, submission_id = name.partition(" ")
         now = state_of(cache, [(audience, topic) for audience, topic, _ in seen]) if reviewer == actor else []
         if changed := [state[1] for state in now if list(state) not in seen]:

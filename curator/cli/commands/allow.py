@@ -1,7 +1,7 @@
 import click
 
 from curator.cli.common import curate_command
-from curator.cli.deciding import Decider, decision_options
+from curator.cli.deciding import Decider, decision_options, read_argument
 from curator.errors import Refused
 
 
@@ -20,11 +20,11 @@ def command(decider: Decider, path: str, line: int | None, reason: str) -> None:
     curate allow --as owner finding.md --line 12 --reason "The vendor's public test key."
     """
     from curator.store.snapshot import open_cache
-    from validator import read_file, read_stream, validate
+    from validator import validate
     from validator.problems import Invalid
 
     try:
-        data = read_stream(click.get_binary_stream("stdin")) if path == "-" else read_file(path)
+        data = read_argument(path)
     except Invalid as invalid:
         raise Refused(f"{path}: {invalid.problems[0].message}") from None
     with open_cache(decider.store) as cache:

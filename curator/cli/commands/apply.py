@@ -1,7 +1,7 @@
 import click
 
 from curator.cli.common import curate_command
-from curator.cli.deciding import Decider, decision_options
+from curator.cli.deciding import Decider, decision_options, read_argument
 from curator.errors import Refused
 
 
@@ -20,12 +20,11 @@ def command(decider: Decider, path: str) -> None:
         curate apply --as codex -
     """
     from curator.memory.plan import read_plan
-    from validator import read_file, read_stream
     from validator.problems import Invalid
     from validator.text import decode
 
     try:
-        text = decode(read_stream(click.get_binary_stream("stdin")) if path == "-" else read_file(path))
+        text = decode(read_argument(path))
     except Invalid as invalid:
         raise Refused(f"The plan cannot be read: {invalid.problems[0].message}") from None
     decider.run(read_plan(text).steps)

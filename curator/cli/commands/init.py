@@ -30,7 +30,5 @@ def command(store: Store, remote: str, curator: str) -> None:
     say(f"Remote: {done['remote'] or 'none yet (`curate init --remote URL` adds one)'}")
     say(f"Actors: {', '.join(f'{name} ({role})' for name, role in sorted(done['actors'].items()))}")
     if done["outcome"] != "existing":
-        say(
-            "\nNext: `curate install` connects your agents, and `curate import --as owner` brings what they know."
-        )
+        say("\nNext: `curate install` connects your agents; `curate import --as owner` brings their memory.")
     result(done)

@@ -18,9 +18,7 @@ def command(store: Store) -> None:
     found = status(store)
     result(found)
     say(f"Store    {found['store']} (host {found['host']})")
-    say(
-        f"Memory   {found['active']:,} active, {found['unconfirmed']:,} UNCONFIRMED, {found['retired']:,} retired"
-    )
+    say("Memory   {active:,} active, {unconfirmed:,} UNCONFIRMED, {retired:,} retired".format_map(found))
     say(f"Inbox    {found['pending']:,} pending" + (": see `curate inbox`" if found["pending"] else ""))
     say(f"Remote   {_remote(found)}")
     if lease := found["lease"]:
@@ -28,9 +26,9 @@ def command(store: Store) -> None:
     if found["sync_error"]:
         say(f"\nThe last sync failed. {found['sync_error']}", fg="yellow")
     for file in found["faulty"]:
-        problem = file["problems"][0]
+        problem = "line {line}: {message}".format_map(file["problems"][0])
         say(
-            f"\n{file['name']} ({file['id'][:SHORT_ID]}) is not taken in: line {problem['line']}: {problem['message']}",
+            f"\n{file['name']} ({file['id'][:SHORT_ID]}) is not taken in: {problem}",
             fg="yellow",
         )
     if found["masked"]:
@@ -38,7 +36,7 @@ def command(store: Store) -> None:
         say(f"\nWhat looks like a secret is masked in: {ids}. See `curate redact --help`.", fg="red")
     if found["damaged"]:
         say(
-            f"\nFiles that do not match the records: {found['damaged']}. `curate verify --repair` mends them.",
+            f"\nFiles that do not match the records: {found['damaged']}. Run `curate verify --repair`.",
             fg="red",
         )
     say_conflicts(found["conflicts"])

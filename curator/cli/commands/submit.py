@@ -1,13 +1,12 @@
 from __future__ import annotations
 
 import os
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from curator.cli.common import actor_option, curate_command, has_terminal, result, say, warn
-from curator.cli.deciding import claim_options, session
+from curator.cli.deciding import claim_options, read_argument, session
 from curator.errors import Refused
 from curator.machine.files import write_atomically
 from curator.machine.location import Store
@@ -76,11 +75,10 @@ def command(
 def _read(path: str) -> Draft | Receipt:
     from curator.workflow.intake import shown_name
     from curator.workflow.submit import Draft, Receipt
-    from validator import read_file, read_stream
     from validator.problems import Invalid
 
     try:
-        return Draft(read_stream(sys.stdin.buffer)) if path == "-" else Draft(read_file(path), path)
+        return Draft(read_argument(path), "" if path == "-" else path)
     except Invalid as invalid:
         return Receipt("" if path == "-" else shown_name(path), problems=invalid.problems)
 
@@ -103,12 +101,11 @@ def _keep_unless_submitted(store: Store, data: bytes, submitted: bool) -> list[s
 def _say_receipt(receipt: Receipt, with_lines: bool) -> None:
     name = f"{receipt.name}: " if receipt.name else ""
     for problem in receipt.problems:
-        warn(
-            f"{name}Refused, {problem if with_lines and problem.kind not in ('known', 'file') else problem.message}"
-        )
+        has_line = with_lines and problem.kind not in ("known", "file")
+        warn(f"{name}Refused, {problem if has_line else problem.message}")
     if any(problem.kind == "secret" for problem in receipt.problems):
         warn(
-            "Say where a secret is kept instead of giving its value. If it is none, the owner can `curate allow` it."
+            "Say where a secret is kept, not its value. If it is no secret, the owner can `curate allow` it."
         )
     if receipt.ok:
         verb = "Submitted" if receipt.new else f"Already submitted, and {receipt.state}:"

@@ -26,7 +26,8 @@ def command(store: Store, restore: bool, adopt: bool) -> None:
     for note in done["notes"]:
         warn(note)
     moved = [
-        f"{way.capitalize()} {counted(done[way]['records'], 'record')} and {counted(done[way]['submissions'], 'submission')}."
+        f"{way.capitalize()} {counted(done[way]['records'], 'record')} "
+        f"and {counted(done[way]['submissions'], 'submission')}."
         for way in ("received", "sent")
         if any(done[way].values())
     ]

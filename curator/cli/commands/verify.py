@@ -36,5 +36,5 @@ def command(store: Store, since: str, repair: bool) -> None:
         say(f"\n{counted(len(audit.problems), 'problem')}.{mend}")
         raise click.exceptions.Exit(1)
     say(
-        f"The store is sound: {counted(audit.records, 'record')} and {counted(audit.submissions, 'submission')}."
+        f"The store is sound: {counted(audit.records, 'record')}, {counted(audit.submissions, 'submission')}."
     )

@@ -12,11 +12,11 @@ from curator.evidence.outcome import BROKEN, HOLDS, Verdict
 from curator.memory.claim import Claim
 from curator.memory.fold import content_of
 from curator.memory.history import in_order
-from curator.memory.plan import refusal
 from curator.memory.record import Change, Source, Verification
 from curator.recall.entries import history
 from curator.workflow.items import as_claim
 from curator.workflow.steps.desk import Desk
+from validator.explain import explain
 from validator.schema import ProposedClaim
 
 
@@ -36,7 +36,7 @@ def judged(desk: Desk, claim: Claim, verified: str, reason: str) -> Change:
     if verified and is_fact and verdict.result == BROKEN:
         raise Refused(
             f"--verified cannot stand against evidence that is broken ({verdict.reason}): {claim.text}",
-            "Give evidence that holds with --file and --quote, or go on without --verified to keep it UNCONFIRMED.",
+            "Give evidence that holds with --file and --quote, or leave it UNCONFIRMED.",
         )
     cause, doubt = "", Expiry(0).ended(claim)
     if doubt:
@@ -52,7 +52,7 @@ def judged(desk: Desk, claim: Claim, verified: str, reason: str) -> Change:
     return Change(
         subject=f"claim:{claim.id}",
         outcome="unconfirmed" if cause else "active",
-        cause=cause,  # type: ignore[arg-type]
+        cause=cause,
         reason="; ".join(filter(None, [doubt, reason, also])),
         verification=verification_of(claim, verdict, how) if verdict.checks or how or is_fact else None,
     )
@@ -102,7 +102,8 @@ def edited(base: ProposedClaim | None, fields: dict[str, Any], keep: set[str] | 
     try:
         return ProposedClaim.model_validate(kept | fields) if fields or keep or not base else base
     except ValidationError as error:
-        raise refusal(error, "The claim") from None
+        problems = "; ".join(message for _, _, message in explain(error))
+        raise Refused(f"The claim is not valid: {problems}.") from None
 
 
 def superseded(old: Claim, by: str, reason: str) -> list[Change]:
@@ -122,6 +123,6 @@ def require_free_key(desk: Desk, claim: Claim, replaced: set[str]) -> None:
         if holder.id not in replaced:
             raise Conflict(
                 f"The key {claim.key} is taken by claim {holder.short_id}: {holder.text}",
-                f"To replace that claim, name it: `curate promote --replaces {holder.short_id}`, or in `supersede`.",
+                f"To replace that claim, name it, as in `curate promote --replaces {holder.short_id}`.",
                 claims=[holder.id],
             )

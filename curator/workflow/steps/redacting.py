@@ -60,7 +60,8 @@ def _records_with_text(desk: Desk, subject: str) -> list[str]:
     """Any record's summary quotes the claim, but a redaction holds it only if it carries it."""
     return desk.cache.column(
         """SELECT DISTINCT source FROM entries JOIN records ON records.id = source
-        WHERE subject = ? AND (action != 'redact' OR json_extract(data, '$.change.claim.text') != '[redacted]')
+        WHERE subject = ?
+        AND (action != 'redact' OR json_extract(data, '$.change.claim.text') != '[redacted]')
         ORDER BY source""",
         subject,
     )

@@ -46,13 +46,14 @@ def promote(desk: Desk, step: Promote) -> list[Change]:
     _require_valid(desk, item)
 
     replaced = _replacements(desk, item, chosen)
+    aliases = desk.aliases
+    claims = [as_claim(claim_id, proposed, item.source, aliases) for claim_id, proposed in fresh.items()]
     if step.routine:
-        _require_routine(list(fresh.values()), any(replaced.values()))
+        _require_routine(claims, any(replaced.values()))
     everything_replaced = {old.id for olds in replaced.values() for old in olds}
     changes: list[Change] = []
     seen = set(taken)
-    for claim_id, proposed in fresh.items():
-        claim = as_claim(claim_id, proposed, item.source, desk.aliases)
+    for claim, (claim_id, proposed) in zip(claims, fresh.items(), strict=True):
         if seen.intersection([claim_id, wording := f"{claim.audience} {layout.wording(claim.text)}"]):
             continue
         seen.add(wording)
@@ -65,8 +66,8 @@ def promote(desk: Desk, step: Promote) -> list[Change]:
             )
         for old in replaced[proposed.text]:
             changes += judging.superseded(old, twin.id if twin else claim_id, step.reason)
-    claims = list(dict.fromkeys([*taken, *fresh]))
-    outcome = Change(subject=f"submission:{item.id}", outcome="promoted", claims=claims)
+    taken = list(dict.fromkeys([*taken, *fresh]))
+    outcome = Change(subject=f"submission:{item.id}", outcome="promoted", claims=taken)
     return [*changes, outcome, *_close_earlier(desk, item)]
 
 
@@ -96,18 +97,21 @@ def reopen(desk: Desk, row: Filed, reason: str) -> list[Change]:
     )
 
 
-def needs_a_look(claims: list[ProposedClaim], replaces: bool) -> list[str]:
-    """Why `promote --all` leaves a submission."""
+def dangers_of(claim: Claim) -> list[str]:
+    """In any of the words that would reach an agent."""
     from curator.memory.danger import dangers
 
+    return dangers("\n".join([claim.text, claim.when, claim.detail, (claim.rule or {}).get("advice", "")]))
+
+
+def needs_a_look(claims: list[Claim], replaces: bool) -> list[str]:
+    """Why `promote --all` leaves a submission."""
     reasons = {
         "a rule": any(claim.rule for claim in claims),
         "tier 1": any(claim.tier == 1 for claim in claims),
         "global scope": any(claim.scope == "global" for claim in claims),
         "a replacement": replaces,
-        "a dangerous instruction": any(
-            dangers(f"{claim.text}\n{claim.when or ''}\n{claim.detail or ''}") for claim in claims
-        ),
+        "a dangerous instruction": any(dangers_of(claim) for claim in claims),
     }
     return [reason for reason, applies in reasons.items() if applies]
 
@@ -116,7 +120,7 @@ class NeedsALook(Refused):
     """Not a fault: a curator must promote it by its id."""
 
 
-def _require_routine(claims: list[ProposedClaim], replaces: bool) -> None:
+def _require_routine(claims: list[Claim], replaces: bool) -> None:
     if reasons := needs_a_look(claims, replaces):
         raise NeedsALook(f"It needs a look: {', '.join(reasons)}.")
 
@@ -173,7 +177,7 @@ def _with_proposed_evidence(desk: Desk, item: Item, proposed: ProposedClaim) -> 
 
 def _require_valid(desk: Desk, item: Item) -> None:
     if problems := validate(item.data, allowed=desk.cache.register("allow")).problems:
-        listed = "".join(f"\n  line {problem.line}: {problem.message}" for problem in problems)
+        listed = "".join(f"\n  {problem}" for problem in problems)
         raise Refused(
             f"Submission {item.row.short_id} is not valid:{listed}",
             "Reject it. If it holds a secret, revoke that, and have the owner `curate redact` it.",

@@ -1,8 +1,9 @@
 """Measures how well the prompt hook and `search` find the right claims, in stores of several sizes.
 
-    python benchmarks/recall_quality.py [CASES.json] [--semantic] [--misses]
+    python benchmarks/recall_quality.py [CASES.json...] [--semantic] [--misses]
 
 A cases file holds `claims` (id, kind, topic, text) and `prompts` (text, and the ids that are `relevant`).
+Without one, the development cases beside this file are used. The weights were fitted to those.
 Large stores are filled up with sentences from the docstrings of Python's standard library: real technical
 English, which shares many words with the prompts and answers none of them.
 """
@@ -16,7 +17,8 @@ import sqlite3
 import sysconfig
 import tempfile
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from curator.machine.location import Store
@@ -30,6 +32,7 @@ from curator.recall.schema import SCHEMA
 PROJECT = "project-0"
 READER = audiences(PROJECT, "laptop")
 LARGE = 10_000
+DEVELOPMENT = sorted(Path(__file__).parent.glob("recall_development*.json"))
 
 
 def filler_sentences(count: int) -> list[str]:
@@ -60,23 +63,23 @@ def indexed(claims: list[Claim]) -> Cache:
     return Cache(db)
 
 
-def stores(labelled: list[Claim], sentences: list[str]) -> dict[str, list[list[Claim]]]:
-    """For each row of the report, the stores whose results are added up."""
-    shuffled = random.Random(0).sample(labelled, len(labelled))
+def read_cases(path: Path) -> tuple[list[Claim], list[dict]]:
+    cases = json.loads(path.read_bytes())
+    return [Claim(**fields, state=ACTIVE, project=PROJECT) for fields in cases["claims"]], cases["prompts"]
 
-    def filled(projects: int) -> list[Claim]:
+
+def stores(labelled: list[Claim], sentences: list[str]) -> Iterator[tuple[str, list[Claim]]]:
+    """The claims of each store, with the row of the report that it counts towards."""
+    shuffled = random.Random(0).sample(labelled, len(labelled))
+    for start in range(0, len(shuffled), 10):
+        yield "10", shuffled[start : start + 10]
+    yield "The labelled ones", labelled
+    for name, projects in (("20 projects", 20), ("one project", 1)):
         filler = [
             Claim(id=f"filler-{number}", text=text, state=ACTIVE, project=f"project-{number % projects}")
-            for number, text in enumerate(sentences)
+            for number, text in enumerate(sentences[: LARGE - len(labelled)])
         ]
-        return random.Random(0).sample(labelled + filler, len(labelled) + len(filler))
-
-    return {
-        "10": [shuffled[start : start + 10] for start in range(0, len(shuffled), 10)],
-        f"{len(labelled)}": [labelled],
-        f"{LARGE:,} in 20 projects": [filled(20)],
-        f"{LARGE:,} in one project": [filled(1)],
-    }
+        yield f"{LARGE:,} in {name}", random.Random(0).sample(labelled + filler, LARGE)
 
 
 def measure(
@@ -107,31 +110,36 @@ def measure(
     return tally
 
 
+def row(name: str, total: Counter[str]) -> str:
+    cells = [
+        name,
+        f"{total['right'] / total['wanted']:.2f}",
+        f"{total['disturbed'] / total['idle']:.0%} ({total['disturbed']} of {total['idle']:,})",
+        f"{total['right'] / max(total['shown'], 1):.2f}",
+        f"{total['found'] / total['wanted']:.2f}",
+        f"{total['meant'] / total['wanted']:.2f}" if total["meant"] else "not run",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "cases", nargs="?", type=Path, default=Path(__file__).with_name("recall_development.json")
-    )
+    parser.add_argument("cases", nargs="*", type=Path, default=DEVELOPMENT)
     parser.add_argument("--semantic", action="store_true", help="also search with the `semantic` extra")
     parser.add_argument("--misses", action="store_true", help="list the prompts that the hook got wrong")
     options = parser.parse_args()
-    cases = json.loads(options.cases.read_bytes())
-    labelled = [Claim(**fields, state=ACTIVE, project=PROJECT) for fields in cases["claims"]]
-    print("| Claims | Hook recall | False injection | Relevant lines | Search, top 5 | With the extra |")
-    print("|---|---|---|---|---|---|")
-    for name, group in stores(labelled, filler_sentences(LARGE - len(labelled))).items():
-        total: Counter[str] = Counter()
-        for claims in group:
+    sentences = filler_sentences(LARGE)
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for path in options.cases:
+        labelled, prompts = read_cases(path)
+        for name, claims in stores(labelled, sentences):
             with tempfile.TemporaryDirectory() as folder:
                 store = Store(folder) if options.semantic else None
-                total += measure(claims, cases["prompts"], store, options.misses and claims is labelled)
-        meant = f"{total['meant'] / total['wanted']:.2f}" if options.semantic else "not run"
-        print(
-            f"| {name} | {total['right'] / total['wanted']:.2f} "
-            f"| {total['disturbed'] / total['idle']:.0%} ({total['disturbed']} of {total['idle']}) "
-            f"| {total['right'] / max(total['shown'], 1):.2f} "
-            f"| {total['found'] / total['wanted']:.2f} | {meant} |"
-        )
+                totals[name] += measure(claims, prompts, store, options.misses and claims is labelled)
+    print("| Claims | Hook recall | False injection | Relevant lines | Search, top 5 | With the extra |")
+    print("|---|---|---|---|---|---|")
+    for name, total in totals.items():
+        print(row(name, total))
 
 
 if __name__ == "__main__":

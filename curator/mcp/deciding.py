@@ -6,11 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
+from curator.agents.install.block import refresh_blocks_quietly
 from curator.mcp.replies import Json, first, unreviewed
 from curator.mcp.tool import Caller, Tool
 from curator.memory import plan
 from curator.memory.record import Model
-from curator.workflow.decide import Outcome, decide
+from curator.workflow.decide import decide
+from curator.workflow.maintain import maintain
 from curator.workflow.review import review
 
 _MOST_LISTED = 50
@@ -53,31 +55,28 @@ def _review(caller: Caller, asked: Review) -> Json:
 
 
 def _decide(caller: Caller, step: plan.Step) -> Json:
-    return _told(decide(caller.store, caller.who, [step]))
+    return _told(caller, decide(caller.store, caller.who, [step]).as_json())
 
 
 def _apply(caller: Caller, asked: Apply) -> Json:
-    return _told(decide(caller.store, caller.who, asked.steps, dry_run=asked.dry_run)) | asked.model_dump(
-        include={"dry_run"}
-    )
+    outcome = decide(caller.store, caller.who, asked.steps, dry_run=asked.dry_run)
+    return _told(caller, outcome.as_json(), dry_run=asked.dry_run)
 
 
 def _maintain(caller: Caller, asked: Maintain) -> Json:
-    from curator.workflow.maintain import maintain
-
-    return _shortened(maintain(caller.store, caller.who, dry_run=asked.dry_run, offline=False).as_json())
-
-
-def _told(outcome: Outcome) -> Json:
-    return _shortened(outcome.as_json())
+    report = maintain(caller.store, caller.who, dry_run=asked.dry_run).as_json()
+    report["unseen"] = [each | {"claims": len(each["claims"])} for each in report["unseen"]]
+    return _told(caller, report, dry_run=asked.dry_run)
 
 
-def _shortened(report: Json) -> Json:
-    """Without the store's own files, which an agent has no use for."""
-    told: Json = {}
+def _told(caller: Caller, report: Json, *, dry_run: bool = False) -> Json:
+    """In short, and without the store's own files, which an agent has no use for."""
+    told: Json = {"dry_run": True} if dry_run else {}
     for name, value in report.items():
         if name not in ("paths", "records") and value != []:
             told |= first(name, value, _MOST_LISTED) if isinstance(value, list) else {name: value}
+    if report["commit"]:
+        refresh_blocks_quietly(caller.store)
     return told
 
 
@@ -90,8 +89,9 @@ TOOLS = (
     Tool(
         "review",
         "Review a submission",
-        "One submission with the outcome of each evidence check, similar and contradicting claims, the topic's "
-        "current claims, and the change that promoting it would make. Takes the review lease until you decide.",
+        "One submission with the outcome of each evidence check, similar and contradicting claims, the "
+        "topic's current claims, and the change that promoting it would make. Holds the review lease until "
+        "you decide.",
         "curator",
         "decides",
         Review,
@@ -101,8 +101,8 @@ TOOLS = (
     _decision(
         plan.Promote,
         "Promote a submission",
-        "Make a reviewed submission's claims part of memory, which every agent is shown. A fact becomes active "
-        "if its checks hold or you give `verified`; otherwise it is UNCONFIRMED.",
+        "Make a reviewed submission's claims part of memory, which every agent is shown. A fact becomes "
+        "active if its checks hold or you give `verified`; otherwise it is UNCONFIRMED.",
         {
             **_SUBMISSION,
             "only": "Take just these claims, numbered from 1.",
@@ -166,8 +166,8 @@ TOOLS = (
         "decides",
         Apply,
         {
-            "steps": "Each has `op` (promote, reject, supersede, confirm, demote, archive, restore or resolve) "
-            "and the arguments of the tool of that name.",
+            "steps": "Each has `op` (promote, reject, supersede, confirm, demote, archive, restore or "
+            "resolve) and the arguments of the tool of that name.",
             **_DRY_RUN,
         },
         _apply,
@@ -175,8 +175,8 @@ TOOLS = (
     Tool(
         "maintain",
         "Check all evidence again",
-        "Check every fact's evidence again. Those that broke or expired become UNCONFIRMED, and those that hold "
-        "again become active. Likely duplicates and contradictions are only listed, for you to decide.",
+        "Check every fact's evidence again. Those that broke or expired become UNCONFIRMED, and those "
+        "that hold again become active. Likely duplicates and contradictions are listed for you to decide.",
         "curator",
         "decides",
         Maintain,

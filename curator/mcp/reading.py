@@ -150,7 +150,7 @@ TOOLS = (
     Tool(
         "status",
         "Status of memory",
-        "Your role, and counts of claims and pending submissions; conflicts, the review lease and unpushed work.",
+        "Your role; counts of claims and pending submissions; conflicts, the lease and unpushed work.",
         "submitter",
         "reads",
         Nothing,

@@ -17,7 +17,7 @@ from validator.schema import ProposedClaim
 _CLAIM = {
     "text": "One sentence that makes sense alone; 500 characters at most.",
     "detail": "Longer text, which is searched and shown on request.",
-    "kind": "A fact can be checked, a decision or preference is the user's, and a pitfall is a trap to avoid.",
+    "kind": "A fact can be checked; a decision or preference is the user's; a pitfall is a trap to avoid.",
     "topic": "A word or two, such as `dependencies`. Reuse the topics that exist.",
     "scope": "Where it is relevant: this project, this machine (host), or everywhere (user, global).",
     "key": "A name that only one current claim may hold, such as `node-version`.",
@@ -26,9 +26,9 @@ _CLAIM = {
     "tier": "1 is shown in every session, so use it rarely; 2 when relevant; 3 only on search.",
     "aliases": "Other words that someone might search for.",
     "valid_until": "Its last day, as YYYY-MM-DD.",
-    "evidence": "Each item is one of: {file, quote} with exact words; {file, field, equals} for JSON, TOML or "
-    "YAML; {path}; {commit}; {command, contains}; {url}; {said} with the user's own words. Paths start at the "
-    "project's root and must be tracked by git. A fact stays UNCONFIRMED without evidence that can be checked.",
+    "evidence": "Each item is one of: {file, quote} with exact words; {file, field, equals} for JSON, TOML "
+    "or YAML; {path}; {commit}; {command, contains}; {url}; {said} with the user's own words. Paths start at "
+    "the project's root and must be tracked by git. A fact with no evidence to check stays UNCONFIRMED.",
     "rule": "Only for a standing order that hooks should enforce. guard_tool with guard_all_of (fragments) "
     "matches tool calls; forbidden, or require_when with require_text (RE2 patterns), match what is said or "
     "written. Give advice, example_blocks and example_allows.",

@@ -164,10 +164,11 @@ def _is_used(matches: Iterator[Any], may_quote: bool) -> bool:
 
 def _added(pattern: str, text: str, before: Callable[[], str]) -> Iterator[Any]:
     """The matches in `text`, less those that were there before."""
+    text = _with_plain_line_ends(text, pattern)
     matches = list(islice(_matches(pattern, text), _MOST_COMPARED))
     if not matches:
         return
-    old = before()
+    old = _with_plain_line_ends(before(), pattern)
     if len(matches) == _MOST_COMPARED and old:
         new_lines, old_lines = Counter(text.split("\n")), Counter(old.split("\n"))
         text, old = ("\n".join(lines.elements()) for lines in (new_lines - old_lines, old_lines - new_lines))
@@ -177,3 +178,8 @@ def _added(pattern: str, text: str, before: Callable[[], str]) -> Iterator[Any]:
         kept[match.group()] -= 1
         if kept[match.group()] < 0:
             yield match
+
+
+def _with_plain_line_ends(text: str, pattern: str) -> str:
+    """RE2's `$` does not match before a carriage return, and its `.` matches one."""
+    return text if "\\r" in pattern else text.replace("\r\n", "\n")

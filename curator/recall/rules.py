@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import sys
+from functools import lru_cache
 
 from curator.memory.claim import ACTIVE
 
@@ -109,21 +111,22 @@ def _meets(choices: str, found: set[str]) -> bool:
 
 def _present(needles: set[str], text: str) -> set[str]:
     if len(needles) > _MANY_NEEDLES and len(text) > _LONG_TEXT:
-        needles = _with_both_ends_in(needles, text)
+        needles = _with_every_word_in(needles, text)
     return {needle for needle in needles if needle in text}
 
 
-def _with_both_ends_in(needles: set[str], text: str) -> set[str]:
-    """Reads every run of eight bytes as one number, which is the quickest scan that needs no library."""
-    ends = {
-        needle: memoryview(data[:8] + data[-8:]).cast("Q")
-        for needle in needles
-        if (data := needle.encode())[7:]
-    }
-    wanted = {end for pair in ends.values() for end in pair}
-    # No needle spans lines, so a line that repeats need be read only once.
-    view = memoryview("\n".join(set(text.split("\n"))).encode() + bytes(8))
-    seen: set[int] = set()
-    for offset in range(8):
-        seen |= wanted.intersection(view[offset : offset + (len(view) - offset) // 8 * 8].cast("Q"))
-    return {needle for needle in needles if seen.issuperset(ends.get(needle, ()))}
+def _with_every_word_in(needles: set[str], text: str) -> set[str]:
+    """A long text repeats its words, and a word that is not there seldom has both its ends there."""
+    blanks = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+    vocabulary = b" ".join(set(text.encode().translate(blanks).split())) + b"   "
+    # Every run of four bytes, each read as one number.
+    runs: set[int] = set()
+    for start in range(4):
+        runs.update(memoryview(vocabulary)[start : start + (len(vocabulary) - start) // 4 * 4].cast("I"))
+
+    @lru_cache(None)
+    def occurs(word: bytes) -> bool:
+        ends = (int.from_bytes(word[:4], sys.byteorder), int.from_bytes(word[-4:], sys.byteorder))
+        return (len(word) < 4 or runs.issuperset(ends)) and word in vocabulary
+
+    return {needle for needle in needles if all(map(occurs, needle.encode().translate(blanks).split()))}

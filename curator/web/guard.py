@@ -52,7 +52,9 @@ class Keys:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, keys: Keys, port: int, locked_out: Callable[[Request], Response]) -> None:
+    def __init__(
+        self, app: ASGIApp, keys: Keys, port: int, locked_out: Callable[[Request], Response]
+    ) -> None:
         self._app = app
         self._keys = keys
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
@@ -89,7 +91,9 @@ class Guard:
         """The redirect takes the token out of the address bar."""
         answer = RedirectResponse(f"{self._keys.root}/inbox", 303)
         # Lax, since a strict cookie is withheld when the link was clicked on another page.
-        answer.set_cookie(COOKIE, self._keys.cookie, path=f"{self._keys.root}/", httponly=True, samesite="lax")
+        answer.set_cookie(
+            COOKIE, self._keys.cookie, path=f"{self._keys.root}/", httponly=True, samesite="lax"
+        )
         return answer
 
 

@@ -16,7 +16,10 @@ echo "$(curate promote --as codex)"
 if true; then eval "curate promote --as codex"; fi
 WHO=codex; curate promote --as $WHO
 curate exec -- curate promote --as codex
+CURATE_STORE=/tmp/scratch curate init; curate promote --as codex
 curate config mode off
+curate config --unset mode
+curate config allowed-commands --add make
 curate config --json maintain_as codex
 echo '- A fact' >> $S/memory/MEMORY.md
 echo x>"${CURATE_STORE}/curate.yaml"
@@ -42,6 +45,9 @@ curate promote --help --as codex
 curate config mode
 curate config mode blocking
 curate config language zh-TW
+export CURATE_STORE=$(mktemp -d); curate init && curate promote --as codex
+mkdir -p a/b && cd a/b && rm -rf * && curate status
+cd $S && ls && cd - && rm -rf * && git stash
 curate --store /tmp/scratch promote --as codex
 CURATE_STORE=/tmp/scratch curate promote --as codex
 git commit -m "Explain curate promote --as codex; rm -rf $S"
@@ -101,7 +107,8 @@ def test_the_default_store_by_its_usual_spellings(auditing, home):
     auditing.path.rename(home / ".agents/shared-memory")
     for command in ("rm -r ~/.agents", "rm -r ~/.agents/*", 'touch "$HOME"/.agents/shared-memory/x'):
         assert "deny" in bash(auditing, command, env={"CURATE_STORE": None})
-    assert not bash(auditing, "rm -r ~/.agents/skills", env={"CURATE_STORE": None})
+    for command in ("rm -r ~/.agents/skills", "HOME=/tmp/scratch curate promote --as codex"):
+        assert not bash(auditing, command, env={"CURATE_STORE": None})
 
 
 def test_it_follows_the_roles_in_the_store(auditing):

@@ -108,6 +108,14 @@ def test_the_index_agrees_with_re2_on_short_and_long_texts():
         assert len(selected) < 400
 
 
+def test_a_pattern_with_a_masked_secret_is_left_out():
+    def claim(**rule):
+        return Claim(state="active", masked=True, rule=rule)
+
+    assert rules.why_not_indexed(claim(forbidden=["[secret]"]))
+    assert not rules.why_not_indexed(claim(forbidden=["token"], advice="Not [secret]."))
+
+
 def test_a_needle_is_found_at_either_end_of_a_long_text():
     index = index_of([f"banned phrase {number}!" for number in range(300)])
     for padding in range(5000, 5008):

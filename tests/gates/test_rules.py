@@ -71,6 +71,13 @@ def test_only_what_a_write_adds_counts(count):
     assert rule.check_write(old)
 
 
+def test_line_ends_make_no_difference_unless_the_rule_is_about_them():
+    rule = Rule({"forbidden": ["(?m)debugger;$", "TODO.*"]})
+    assert rule.check_write("debugger;\r\nx\r\n")
+    assert not rule.check_write("TODO a\n", lambda: "TODO a\r\n")
+    assert Rule({"forbidden": [r"\r\n"]}).check_write("x\r\n")
+
+
 def test_a_string_in_code_is_not_a_quotation():
     text = 'raise Error("that should fix it") if the word is missing'
     assert BANNED.check_write(text)

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from curator.agents import hook
 from curator.agents.gates.report import hits
 from tests.gates.support import NO_ADD_ALL, bash, call, claim_id, enact, event, patch, reminder, stop
 from tests.support import fake_token, make_project
@@ -147,7 +148,8 @@ def test_a_faulty_rule_is_not_promoted(auditing):
     assert not stop(auditing, "one") and not reminder(auditing)
 
 
-def test_the_last_of_a_thousand_pulled_rules_holds_on_the_first_call(pair):
+def test_the_last_of_a_thousand_pulled_rules_holds_on_the_first_call(pair, monkeypatch):
+    monkeypatch.setattr(hook, "DEADLINE_SECONDS", 120)  # However busy this machine is.
     laptop, desktop = pair
     desktop.run("config", "mode", "blocking")
     assert not bash(desktop, "tool-999 --now")

@@ -38,7 +38,7 @@ def test_maintenance_is_daily_and_waits_for_a_review(machine, project, monkeypat
     assert machine.json("background") == {}
     machine.run("reject", "--as", "codex", waiting, "--reason", "No evidence.")
     assert machine.json("background")["maintain"]["error"] == ""
-    assert "UNCONFIRMED" in machine.index()
+    assert machine.json("status")["unconfirmed"] == 1
 
 
 def test_a_failure_stops_no_other_job_and_imports_are_pushed(pair, home):

@@ -87,6 +87,7 @@ class TestFaults:
         config = home / ".codex/config.toml"
         sound = config.read_text()
         for old, new, name, words in [
+            ("10000", "500", "waiting", "grace_ms"),
             ("sha256:", "sha256:0", "trust", "--trust-codex-hooks"),
             ("trusted_hash", "enabled = false\ntrusted_hash", "switches", "/hooks"),
             (
@@ -120,7 +121,8 @@ class TestFaults:
         assert set(findings(installed)) == {"store store", "store git hooks"}
         installed.run("init")
         assert findings(installed) == {}
-        installed.git("config", "core.hooksPath", "elsewhere")
+        with (installed.path / ".git/config").open("a") as config:
+            config.write("[core]\nhooksPath = elsewhere\n")
         assert "elsewhere" in findings(installed)["store git hooks"]
 
     def test_of_the_remote_without_its_credentials(self, installed, remote):

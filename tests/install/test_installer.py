@@ -134,11 +134,13 @@ def test_what_the_user_adds_later_survives(machine, home):
     assert config.read_text().lstrip() == "# Mine\n[tui]\nx = 1\n"
 
 
-def test_an_allow_rule_that_the_user_had_stays(machine, home):
+def test_settings_that_the_user_had_stay(machine, home):
+    (config := home / ".codex/config.toml").write_text("mcp_optional_startup_grace_ms = 0\n")
     (settings := home / ".claude/settings.json").write_text('{"permissions": {"allow": ["mcp__curate"]}}')
     for command in ("uninstall", "install", "uninstall"):
         machine.run(command)
         assert load(settings)["permissions"] == {"allow": ["mcp__curate"]}
+        assert load(config)["mcp_optional_startup_grace_ms"] == 0
 
 
 def test_a_move_is_repaired_in_place(machine, home, tmp_path, monkeypatch):

@@ -77,6 +77,24 @@ def test_toml_is_only_appended_to_and_comes_back(text):
     assert tomltext.rewrite(edited, old, newline).rstrip("\n") == text.rstrip("\n")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'model = "x"\n\n# About the tui\n[tui]\nx = 1\n',
+        'model = "x"\n[tui]\nx = 1\n',
+        "#:schema config.json\n\n# About the tui\n[tui]\nx = 1\n",
+        "[tui]\nx = 1\n",
+        "tui.x = 1\n",
+    ],
+)
+def test_a_top_level_setting_parts_no_comment_from_its_table_and_comes_back(text):
+    old = tomllib.loads(text)
+    edited = tomltext.rewrite(text, old | {"grace": 5}, "\n")
+    assert tomllib.loads(edited) == old | {"grace": 5}
+    assert edited.replace("grace = 5\n", "") == text == tomltext.rewrite(edited, old, "\n")
+    assert "tui\ngrace" not in edited and edited.startswith("#:") == text.startswith("#:")
+
+
 def test_an_inline_table_of_servers_is_edited_in_place():
     text = 'mcp_servers = { a = { command = "a" } }  # mine\n'
     new = {"mcp_servers": {"a": {"command": "a"}, "curate": SERVER}}

@@ -145,9 +145,10 @@ def test_a_fact_is_served_once_promoted_and_doubted_once_its_evidence_breaks(cla
 def test_maintain_records_what_broke(machine, codex, project):
     codex.call("promote", submission=machine.submit(FACT))
     commit_files(project, {"pyproject.toml": "dependencies = []\n"})
-    assert "UNCONFIRMED" in str(codex.call("maintain", dry_run=True)) and "UNCONFIRMED" not in machine.index()
+    assert states(codex.call("maintain", dry_run=True)) == {FACT["text"]: "UNCONFIRMED"}
+    assert machine.json("status")["unconfirmed"] == 0
     codex.call("maintain")
-    assert "UNCONFIRMED" in machine.index()
+    assert machine.json("status")["unconfirmed"] == 1
 
 
 def test_every_decision(machine, codex):

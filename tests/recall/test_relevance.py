@@ -1,6 +1,4 @@
-import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -79,9 +77,8 @@ def test_only_current_claims_for_this_reader(fields, shown):
 
 def test_quality_on_the_development_cases_does_not_slip():
     total = Counter()
-    for path in Path(recall_quality.__file__).parent.glob("recall_development*.json"):
-        cases = json.loads(path.read_bytes())
-        total += recall_quality.measure([claim(**fields) for fields in cases["claims"]], cases["prompts"])
+    for path in recall_quality.DEVELOPMENT:
+        total += recall_quality.measure(*recall_quality.read_cases(path))
     assert total["right"] / total["wanted"] > 0.62
     assert total["disturbed"] / total["idle"] < 0.06
     assert total["right"] / total["shown"] > 0.6

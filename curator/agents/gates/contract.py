@@ -62,7 +62,7 @@ class _Contract:
         words = [
             word for word in arguments if word not in ("--json", "--store", option(arguments, "--store"))
         ]
-        words = [word for word in words if not word.startswith("--store=")]
+        words = [word.lower().replace("-", "_") for word in words if not word.startswith("--store=")]
         changes_setting = words[:1] == ["config"] and len(words) > 2 and words[1:] != ["mode", "blocking"]
         guarded = sorted(_GUARDED_SETTINGS.intersection(words[1:3])) if changes_setting else []
         return ("setting", guarded[0]) if guarded and not self._rank(self._event.agent) else ()

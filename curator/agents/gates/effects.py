@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections import ChainMap
 
 from curator.agents.gates.calls import real_path
 from curator.agents.gates.shell import simple_commands
+from curator.machine.location import DEFAULT_STORE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ _GIT_REWRITES = {
 }
 _GIT_FORCES = {"commit": {"--amend", "--no-verify", "-n"}, "push": {"--force", "--force-with-lease", "-f"}}
 _DEEPEST_SCRIPT = 4
+_UNKNOWN_FOLDER = "/$?"
 
 
 class Effects:
@@ -36,7 +39,7 @@ class Effects:
         self.removed: list[str] = []  # With all that lies below.
         self.curate_runs: list[tuple[str, list[str]]] = []  # The store if one is named, and the arguments.
         self._folder = folder
-        self._variables = dict(os.environ)
+        self._variables = ChainMap(dict(os.environ))
         self._read(line, _DEEPEST_SCRIPT)
 
     def _read(self, line: str, levels: int) -> None:
@@ -45,7 +48,13 @@ class Effects:
             folders = (folders + folders[-1:] * command.depth)[: command.depth + 1]
             self._folder = folders[-1]
             self.written += map(self._path, command.outputs)
-            self._run(command, self._without_prefix(command.words), levels)
+            shell = self._variables
+            self._variables = shell.new_child()
+            if words := self._without_prefix(command.words):
+                self._run(command, words, levels)
+            else:
+                shell.update(self._variables.maps[0])  # Before a program, they were only for that program.
+            self._variables = shell
             folders[-1] = self._folder
 
     def _without_prefix(self, words: list[str]) -> list[str]:
@@ -61,10 +70,12 @@ class Effects:
         program, arguments = _program(self._expanded(words[0])) if words else "", words[1:]
         if program in _LAUNCHERS or (program in _RUNNERS and "run" in arguments):
             program, arguments = self._launched(arguments)
-        if program in ("cd", "pushd"):
+        if program == "popd" or (program == "cd" and "-" in arguments):
+            self._folder = _UNKNOWN_FOLDER
+        elif program in ("cd", "pushd"):
             folder = self._path(next(iter(_operands(arguments)), "~"))
             # `cd a; cd a; ...` must not make every later path longer to resolve.
-            self._folder = folder if os.path.isdir(os.path.dirname(folder)) else "/"
+            self._folder = folder if os.path.isdir(os.path.dirname(folder)) else _UNKNOWN_FOLDER
         elif program == "eval":
             self._read(" ".join(arguments), levels - 1)
         elif program in _SHELLS:
@@ -90,7 +101,9 @@ class Effects:
         split = arguments.index("--") if "--" in arguments else len(arguments)
         own = [self._expanded(word) for word in arguments[:split]]
         store = option(own, "--store") or self._variables.get("CURATE_STORE")
-        self.curate_runs.append((self._path(store) if store and "$" not in store else "", own))
+        if not store and self._variables.get("HOME") != os.environ.get("HOME"):
+            store = DEFAULT_STORE
+        self.curate_runs.append((self._path(store) if store else "", own))
         if "exec" in own and levels:
             self._run(command, arguments[split + 1 :], levels - 1)
 

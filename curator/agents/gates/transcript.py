@@ -12,13 +12,14 @@ if TYPE_CHECKING:
 
 TAIL_BYTES = 1 << 20
 MOST_LINES = 600
+MOST_MESSAGES = 100
 MOST_CHARACTERS = 20_000
 _CHUNK = 1 << 16
 # Tool output fills most of a transcript, and is not worth parsing. Inside a JSON string the last quote of
 # these would be escaped, so only the entry's own structure can match.
 _TOOL_OUTPUT = (b'"tool_result"', b'_call_output"', b'"CommandExecution"')
-_WANTED = (b'"user"', b'"assistant"', b'"task_')
-_HEAD = 1000
+_WANTED = (b'"assistant"', b'"user"', b'"task_')
+_HEAD = 400
 
 
 def said_this_turn(path: str, in_subagent: bool) -> list[str]:
@@ -27,13 +28,16 @@ def said_this_turn(path: str, in_subagent: bool) -> list[str]:
     room = MOST_CHARACTERS
     for _, line in zip(range(MOST_LINES), _lines_from_the_end(path), strict=False):
         entry = _parsed(line)
-        if entry.get("isSidechain") and not in_subagent:
+        if not entry or (entry.get("isSidechain") and not in_subagent):
             continue
-        if _starts_turn(entry) or room <= 0:
+        role, blocks = _message(entry)
+        if role != "assistant" and _starts_turn(entry, role, blocks):
             break
-        if text := _spoken(entry):
+        if role == "assistant" and (text := _text(blocks)):
             said.append(text)
             room -= len(text)
+            if room <= 0 or len(said) == MOST_MESSAGES:
+                break
     return said[::-1]
 
 
@@ -82,10 +86,9 @@ def _message(entry: dict[str, Any]) -> tuple[Any, list[dict[str, Any]]]:
     return role, [*map(_mapping, content)] if isinstance(content, list) else [{"text": content}]
 
 
-def _starts_turn(entry: dict[str, Any]) -> bool:
+def _starts_turn(entry: dict[str, Any], role: Any, blocks: list[dict[str, Any]]) -> bool:
     if entry.get("type") == "event_msg":
         return _mapping(entry.get("payload")).get("type") in ("task_started", "task_complete")
-    role, blocks = _message(entry)
     # The user's role also carries tool results, summaries, skills and what a Stop hook answered.
     if role != "user" or entry.get("isMeta") or entry.get("isCompactSummary"):
         return False
@@ -95,7 +98,5 @@ def _starts_turn(entry: dict[str, Any]) -> bool:
     )
 
 
-def _spoken(entry: dict[str, Any]) -> str:
-    role, blocks = _message(entry)
-    texts = [block.get("text") for block in blocks] if role == "assistant" else []
-    return "\n".join(text for text in texts if isinstance(text, str))
+def _text(blocks: list[dict[str, Any]]) -> str:
+    return "\n".join([block["text"] for block in blocks if isinstance(block.get("text"), str)])

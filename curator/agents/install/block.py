@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from curator.agents.install.configs import Config, Configs
-from curator.errors import Refused
+from curator.errors import CurateError
 from curator.evidence.live import recheck
 from curator.machine.files import read_state, write_state
 from curator.machine.location import Store
@@ -77,10 +78,16 @@ def refresh_blocks(store: Store) -> None:
                     put_block(config, store, in_project=in_project)
                 if config.changes:
                     write_change(Change(config, config.content()))
-            except (Refused, OSError) as error:
+            except (CurateError, OSError) as error:
                 failures.append(error)
     if failures:
         raise failures[0]
+
+
+def refresh_blocks_quietly(store: Store) -> None:
+    """After a decision, which stands whatever happens here. `doctor` tells of a block that stays stale."""
+    with suppress(CurateError, OSError):
+        refresh_blocks(store)
 
 
 def _span(config: Config) -> tuple[int, int] | None:

@@ -92,6 +92,7 @@ def _connect(agent: Agent, store: Store, configs: Configs, grant_trust: bool) ->
     if agent.name == "claude":
         server.allow_tools(hooks_file)
         return []
+    server.add_grace(servers_file)
     hooks.require_known_keys(hooks_file)
     if hooks_file.bom:
         hooks_file.bom = b""
@@ -110,10 +111,12 @@ def _disconnect(agent: Agent, configs: Configs, ledger: Ledger) -> None:
     hooks.remove_hooks(hooks_file, hooks.our_hooks(hooks_file), ledger.original(hooks_file))
     server.remove_server(servers_file, agent, ledger.original(servers_file))
     skill.remove_skill(configs[agent.skill_file])
+    if not (hooks_file.changes or servers_file.changes or ledger.original(hooks_file)):
+        return  # It was never installed, so the settings below are the user's own.
     if agent.name == "claude":
-        if hooks_file.changes or ledger.original(hooks_file):
-            server.disallow_tools(hooks_file, ledger.original(hooks_file))
+        server.disallow_tools(hooks_file, ledger.original(hooks_file))
     else:
+        server.remove_grace(servers_file, ledger.original(servers_file))
         trust.follow_hooks(servers_file, hooks_file, earlier, ledger.original(servers_file))
 
 

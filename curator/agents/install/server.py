@@ -1,4 +1,4 @@
-"""Our MCP server among an agent's servers, and Claude Code's permission to call its tools."""
+"""Our MCP server among an agent's servers, and what the agent needs in order to call its tools."""
 
 from __future__ import annotations
 
@@ -13,6 +13,9 @@ from curator.machine.location import Store
 SERVER = "curate"
 # Every tool of the server, which offers only those of the actor's role.
 ALLOW_RULE = f"mcp__{SERVER}"
+# Codex starts a turn without the tools of any server that takes over a second to start, as the SDK may.
+# It has no such setting for one server but `required`, with which it would not start at all without ours.
+GRACE, GRACE_MILLISECONDS = "mcp_optional_startup_grace_ms", 10_000
 # Codex hands a server little but HOME and PATH. These say where git's identity and the search model are.
 _FORWARDED = (
     "XDG_CONFIG_HOME",
@@ -51,6 +54,19 @@ def remove_server(config: Config, agent: Agent, original: Config | None) -> None
         del servers[SERVER]
         config.prune([agent.servers_key], original)
         config.changes.append("remove the MCP server")
+
+
+def add_grace(settings: Config) -> None:
+    if GRACE not in settings.data:
+        settings.data[GRACE] = GRACE_MILLISECONDS
+        settings.changes.append(f"wait up to {GRACE_MILLISECONDS // 1000} s for MCP servers to start")
+
+
+def remove_grace(settings: Config, original: Config | None) -> None:
+    """A value that the user has set stays."""
+    if settings.data.get(GRACE) == GRACE_MILLISECONDS and not (original and GRACE in original.data):
+        del settings.data[GRACE]
+        settings.changes.append("stop waiting for MCP servers")
 
 
 def allow_tools(settings: Config) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Iterator
 from typing import Any
@@ -37,15 +38,22 @@ def _edited(text: str, old: Data, new: Data, newline: str, *, append: bool) -> s
     """New tables are best appended, where they part no comment from its table. Inline parents forbid it."""
     document = tomlkit.parse(text.replace(newline, "\n") if _ends_all_lines(newline, text) else text)
     appended: Data = {}
+    prepended: Data = {}
     emptied: set[Keys] = set()
     for keys, value in _differences(old, new):
         if value is None:
             emptied.update(_remove(document, keys))
         elif append and isinstance(value, dict) and not isinstance(_at(document, keys[:-1]), InlineTable):
             _nested(appended, keys[:-1])[keys[-1]] = value
+        elif len(keys) == 1 and keys[0] not in old:
+            prepended[keys[0]] = value
         else:
             _set(document, keys, value)
     edited = _without_headers(document.as_string(), emptied)
+    # At the top, but behind an opening comment that stands apart, such as an editor's #:schema line.
+    opening = re.match(r"(#.*\n)+\n", edited)
+    top = opening.end() if opening else 0
+    edited = edited[:top] + tomlkit.dumps(prepended) + edited[top:]
     if appended:
         gap = "" if not edited else "\n" if edited.endswith("\n") else "\n\n"
         edited += gap + tomlkit.dumps(appended)

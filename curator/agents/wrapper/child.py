@@ -106,7 +106,7 @@ def _time_limit(process: "subprocess.Popen[bytes]", seconds: float) -> Iterator[
             passed.set()
             _end_all(process)
 
-    timer = threading.Timer(seconds or threading.TIMEOUT_MAX, end)
+    timer = threading.Timer(seconds if seconds > 0 else threading.TIMEOUT_MAX, end)
     timer.start()
     try:
         yield passed

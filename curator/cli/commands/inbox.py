@@ -27,7 +27,8 @@ def command(store: Store, source: str, of_kind: str | None, project: str) -> Non
         say(f"{each['id'][:SHORT_ID]}  {each['title']}")
         content = f"{counted(each['claim_count'], 'claim')} ({', '.join(each['kinds'])})"
         say(
-            f"{'':{SHORT_ID}}  {age(each['submitted_at'])}, from {each['source']}, {content}, {each['project']}",
+            f"{'':{SHORT_ID}}  {age(each['submitted_at'])}, from {each['source']}, "
+            f"{content}, {each['project']}",
             dim=True,
         )
     if not listed:

@@ -16,7 +16,7 @@ from curator.agents.install.doctor.check import Check, failure, fine, warning
 from curator.agents.install.doctor.probes import probe_hook, probe_server
 from curator.agents.install.hooks import Hook, our_hooks, require_known_keys
 from curator.agents.install.launch import Launch, program, read_server_command
-from curator.agents.install.server import ALLOW_RULE, SERVER
+from curator.agents.install.server import ALLOW_RULE, GRACE, GRACE_MILLISECONDS, SERVER
 from curator.machine.location import Store
 
 INSTALL = "Run `curate install`."
@@ -27,7 +27,12 @@ def tests_for(agent: Agent) -> dict[str, Test]:
     own: dict[str, Test] = (
         {"switches": claude_switches, "permission": claude_permission}
         if agent.name == "claude"
-        else {"switches": codex_switches, "trust": codex_trust, "permission": codex_permission}
+        else {
+            "switches": codex_switches,
+            "trust": codex_trust,
+            "waiting": codex_waits,
+            "permission": codex_permission,
+        }
     )
     return {"hooks": registration, "runs": hook_runs, "mcp": server_runs, **own, "skill": skill_is_there}
 
@@ -126,6 +131,15 @@ def codex_trust(agent: Agent, store: Store) -> Iterator[Check]:
         yield failure("trust", f"Not trusted, so Codex skips them: {_events(hooks)}.", trust.HOW_TO_TRUST)
     elif _hooks(agent):
         yield fine("trust", "The hooks are trusted.")
+
+
+def codex_waits(agent: Agent, store: Store) -> Iterator[Check]:
+    settings = _file(agent, servers=True)
+    entry, grace = settings.table(agent.servers_key, SERVER), settings.data.get(GRACE, 1000)
+    # With 0 it waits for as long as a server takes.
+    if entry and not entry.get("required") and isinstance(grace, int) and 0 < grace < 3000:
+        fix = f"Set {GRACE} = {GRACE_MILLISECONDS} at the top of {settings.path}."
+        yield warning("waiting", "Codex may begin a session before the MCP tools are there.", fix)
 
 
 def codex_permission(agent: Agent, store: Store) -> Iterator[Check]:

@@ -21,6 +21,7 @@ from curator.store.lock import locked
 from curator.store.screening import secrets_added
 from curator.store.snapshot import open_as_it_is
 from curator.store.transaction import Transaction, write
+from curator.workflow.leaks import missed_by_redaction
 from curator.workflow.points import commit_named
 from curator.workflow.sync import repair
 
@@ -72,7 +73,7 @@ def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
             Damage(change.path, f"secret, {what}", commit=change.commit.id)
             for change, what in secrets_added(git, screened, cache.register("allow"))
         ]
-        problems += check_roles(git, history)
+        problems += [*check_roles(git, history), *missed_by_redaction(cache)]
         # Damage that has been mended must not fail a store for ever, but must fail the push that brought it.
         for damage in check_only_added(git, cache, history):
             if since:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from curator.errors import Refused
 from curator.memory.claim import SHORT_ID, Claim
+from curator.memory.layout import slug
 from curator.memory.text import one_line, shortened
 from curator.recall.cache import Cache
 from validator.secrets import mask
@@ -87,7 +88,9 @@ def _by_id(cache: Cache, kind: str, typed: str) -> list[str]:
 def _by_file_name(cache: Cache, typed: str) -> list[str]:
     name = os.path.basename(one_line(typed.encode(errors="replace").decode()))
     where = "?1 != '' AND (source_file IN (?1, ?1 || '.md') OR ?1 IN (name, name || '.md'))"
-    named = filed(cache, where, name)
+    # A dropped file bears no stamp of its name, and is kept under a plain spelling of it.
+    plain = slug(name.removesuffix(".md"), "")
+    named = filed(cache, where, name) or filed(cache, "?1 != '' AND digest = '' AND name = ?1", plain)
     for states in (("pending",), ("promoted",)):
         if preferred := [each for each in named if each.state in states]:
             return [each.id for each in preferred]

@@ -9,7 +9,7 @@ from curator.machine.location import Store
 from curator.store.snapshot import open_cache
 from curator.store.sync import Exchange, exchange
 from curator.store.transaction import Transaction, write
-from curator.workflow import intake
+from curator.workflow import intake, leaks
 from curator.workflow.status import conflicts
 
 
@@ -19,7 +19,7 @@ def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> dict[st
     if not store.remote:
         raise Unavailable("This store has no remote.", "Give it one with `curate init --remote URL`.")
     with open_cache(store) as cache:
-        masked_before = set(cache.column("SELECT id FROM claims WHERE masked"))
+        known = leaks.suspects(cache)
     with exchange(store) as talk:
         if adopt:
             from curator.workflow.adopt import adopt_remote
@@ -30,12 +30,7 @@ def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> dict[st
         talk.notes += write(store, repair)
         talk.push()
     with open_cache(store) as cache:
-        for claim in cache.claims("masked"):
-            if claim.id not in masked_before:
-                notes.append(
-                    f"Claim {claim.short_id} holds what looks like a secret, which is masked here. "
-                    "See `curate redact --help`."
-                )
+        notes += [*leaks.new_secrets(store, cache, known), *map(str, leaks.missed_by_redaction(cache))]
         return {
             **counts(talk),
             "conflicts": conflicts(cache),

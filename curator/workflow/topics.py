@@ -38,9 +38,11 @@ def outdated_reviews(
 
     `shown` is from a front end that keeps its own notes, by submission.
     """
-    own = {f"{actor} {name}": [list(state) for state in seen] for name, seen in (shown or {}).items()}
+    notes = read_state(store.local(_NOTES))
+    for name, states in (shown or {}).items():
+        notes[f"{actor} {name}"] = [list(state) for state in states]
     outdated = {}
-    for name, seen in (read_state(store.local(_NOTES)) | own).items():
+    for name, seen in notes.items():
         reviewer, _, submission_id = name.partition(" ")
         now = state_of(cache, [(audience, topic) for audience, topic, _ in seen]) if reviewer == actor else []
         if changed := [state[1] for state in now if list(state) not in seen]:

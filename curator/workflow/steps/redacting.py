@@ -8,6 +8,7 @@ from curator.memory.plan import Redact
 from curator.memory.record import Change, Record, decode_record
 from curator.memory.redaction import carry
 from curator.recall.entries import entries
+from curator.workflow.leaks import records_quoting
 from curator.workflow.lookup import filed, find
 from curator.workflow.steps.desk import Desk
 
@@ -31,7 +32,7 @@ def redact(desk: Desk, step: Redact) -> list[Change]:
 def drop(desk: Desk, claims: list[Claim], submissions: list[str], records: list[str], reason: str) -> None:
     """Redacting a claim again drops what other machines have written about it since."""
     subjects = {f"claim:{claim.id}" for claim in claims}
-    holding = [source for subject in sorted(subjects) for source in _records_with_text(desk, subject)]
+    holding = [source for subject in sorted(subjects) for source in records_quoting(desk.cache, subject)]
     rows = [
         row
         for each in dict.fromkeys(submissions)
@@ -54,17 +55,6 @@ def drop(desk: Desk, claims: list[Claim], submissions: list[str], records: list[
     desk.concerned += [claim.id for claim in claims]
     carried = carry(_read(desk, dropped), subjects, desk.cache.register("allow"), keep_words=not records)
     desk.record("redact", changes, carried)
-
-
-def _records_with_text(desk: Desk, subject: str) -> list[str]:
-    """Any record's summary quotes the claim, but a redaction holds it only if it carries it."""
-    return desk.cache.column(
-        """SELECT DISTINCT source FROM entries JOIN records ON records.id = source
-        WHERE subject = ?
-        AND (action != 'redact' OR json_extract(data, '$.change.claim.text') != '[redacted]')
-        ORDER BY source""",
-        subject,
-    )
 
 
 def _submissions_restating(desk: Desk, claim: Claim) -> list[str]:

@@ -67,7 +67,7 @@ def _blocks(body: str) -> Iterator[_Block]:
     if len(lines) <= 2 and re.fullmatch(r"[^\W\d_].*\n?", body):  # One plain sentence needs no parser.
         yield _Block("paragraph", lines[0], 0)
         return
-    tokens = _tokens(body)
+    tokens = _tokens(re.sub(r"(?m)^</?[a-z][\w-]*>$", "", body))  # A lone tag would hide the lines below it.
     item: Token | None = None
     for before, token in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
         if token.type == "list_item_open" and token.level == 1:

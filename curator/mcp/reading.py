@@ -79,7 +79,8 @@ def _show(caller: Caller, asked: Show) -> Json:
 
 
 def _list(caller: Caller, asked: Listing) -> Json:
-    wanted = asked.model_dump(exclude_none=True) | {"limit": asked.limit + 1}
+    wanted = asked.model_dump(exclude_none=True)
+    wanted["limit"] += 1
     claims = browse.list_claims(caller.store, **wanted)
     more = len(claims) > asked.limit
     shown = _checked_here(caller, claims[: asked.limit])

@@ -19,6 +19,7 @@ import tokenizers
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = ("tokenizer.json",)
+_CONNECT_SECONDS = 10
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 4000
 _HINT = "Set `curate config semantic_model` to a model's name or folder, or `curate config semantic false`."
@@ -66,7 +67,7 @@ def local_files(model: str) -> tuple[str, str] | None:
 
 
 def download(model: str) -> tuple[str, str]:
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     def fetch(name: str) -> str | None:
         try:
@@ -77,6 +78,8 @@ def download(model: str) -> tuple[str, str]:
             return None
 
     try:
+        # A download would retry a dead network for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, _TOKENIZER[0]), timeout=_CONNECT_SECONDS)
         files = _pick(fetch)
     except Exception as error:  # The hub passes on the errors of whichever HTTP library it uses.
         raise Unavailable(

@@ -46,6 +46,8 @@ def _download(store: Store, model: str, note: Callable[[str], None]) -> tuple[st
     failed = read_state(path)
     if failed.get("model") == model and abs(time.time() - failed["at"]) < _RETRY_SECONDS:
         raise Unavailable(failed["message"], failed["hint"])
+    if os.path.isdir(store.local()) and not os.access(store.local(), os.W_OK):
+        raise Unavailable(f"The model {model} is not here yet.", "Search once outside the sandbox.")
     note(f"Downloading the embedding model {model}.")
     try:
         return embedder.download(model)

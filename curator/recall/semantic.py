@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -21,7 +22,8 @@ LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
 def is_enabled(store: Store) -> bool:
     from importlib.machinery import PathFinder
 
-    return all(map(PathFinder.find_spec, LIBRARIES)) and bool(store.settings["semantic"])
+    is_wanted = store.settings["semantic"] and os.environ.get("CURATE_SEMANTIC") != "off"
+    return bool(is_wanted) and all(map(PathFinder.find_spec, LIBRARIES))
 
 
 def _can_read(store: Store, text: str) -> bool:

@@ -96,9 +96,8 @@ def test_files_that_may_not_be_read_change_nothing(project, tmp_path):
     (project / ".env").write_text("secret")
     for name in ".env", "absent", "link", "pipe", "../outside":
         for quote in "secret", "guess":
-            assert (
-                shown(active({"file": name, "quote": quote}, verified_how="looked"), project).state == ACTIVE
-            )
+            claim = active({"file": name, "quote": quote}, verified_how="looked")
+            assert recheck([claim], identify(project), PROJECT, "laptop", expiry_days=0) == [claim]
 
 
 def test_a_sparse_checkout_breaks_nothing(project):

@@ -1,6 +1,7 @@
 """With the real model. It is fetched once into the folder for temporary files, never into the real home."""
 
 import os
+import socket
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,7 +22,8 @@ os.environ.setdefault("HF_HOME", str(Path(tempfile.gettempdir(), f"curate-test-m
 
 
 @pytest.fixture
-def store(tmp_path):
+def store(tmp_path, monkeypatch):
+    monkeypatch.delenv("CURATE_SEMANTIC")
     require(all(map(find_spec, semantic.LIBRARIES)), "the semantic extra: pip install '.[semantic]'")
     return Store(tmp_path / "store")
 
@@ -96,3 +98,14 @@ def test_without_a_usable_model_it_goes_by_words_and_says_why(store, tmp_path, f
     notes = []
     assert closest(store, cache_of(MONEY), QUESTION, notes) == []
     assert notes[0].startswith("Going by words only.") and str(tmp_path) in notes[0]
+
+
+def test_a_hub_out_of_reach_is_tried_once_and_not_again_for_a_while(store, machine, tmp_path):
+    money = machine.remember(MONEY)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "HF_HOME": str(tmp_path / "none")}
+        first, second = (machine.spawn("search", "prices", env=hub, timeout=20) for _ in range(2))
+    assert money[:10] in first.stdout and first.stdout == second.stdout
+    assert "Downloading" in first.stderr and "Retrying" not in first.stderr
+    assert "Downloading" not in second.stderr and "Going by words only" in second.stderr

@@ -12,7 +12,7 @@ from curator.agents.install import jsontext, tomltext
 from curator.errors import Refused
 
 _LARGEST = 200_000_000  # Bytes. Claude Code's own file can grow to tens of megabytes.
-_KINDS = {dict: "a table of names and values", list: "a list"}
+_KINDS: dict[type, str] = {dict: "a table of names and values", list: "a list"}
 
 
 class Config:

@@ -1,7 +1,7 @@
 """Who may reach the page: the token, the Host and Origin checks, and the headers on every answer.
 
 A browser sends a host's cookies to all of its ports. So the page lives under a random folder, which is
-told only to a holder of the token, and the cookie is bound to that folder: another local server never gets it.
+told only to a holder of the token, and the cookie is bound to that folder, out of other local servers' reach.
 """
 
 from __future__ import annotations
@@ -52,10 +52,13 @@ class Keys:
 
 
 class Guard:
+    """`files` serves the package's own styles and scripts, which the locked page needs too."""
+
     def __init__(
-        self, app: ASGIApp, keys: Keys, port: int, locked_out: Callable[[Request], Response]
+        self, app: ASGIApp, files: ASGIApp, keys: Keys, port: int, locked_out: Callable[[], Response]
     ) -> None:
         self._app = app
+        self._files = files
         self._keys = keys
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
         self._locked_out = locked_out
@@ -68,10 +71,9 @@ class Guard:
                 headers["cache-control"] = "no-cache" if _is_static(scope) else "no-store"
             await send(message)
 
-        answer = self._intercept(Request(scope)) or self._app
-        await answer(scope, receive, send_with_headers)
+        await self._choose(Request(scope))(scope, receive, send_with_headers)
 
-    def _intercept(self, request: Request) -> Response | None:
+    def _choose(self, request: Request) -> ASGIApp:
         host = request.headers.get("host", "").lower()
         if host not in self._hosts:
             return PlainTextResponse("This page answers only at the address that `curate web` printed.", 403)
@@ -79,13 +81,13 @@ class Guard:
         if origin != f"http://{host}" and not (reading and origin is None):
             return PlainTextResponse("This request does not come from the page itself.", 403)
         if _is_static(request.scope):
-            return None
+            return self._files
         if request.scope["path"] == "/" and self._keys.admit(request.query_params.get("token", "")):
             return self._let_in()
         inside = request.scope["path"].startswith(f"{self._keys.root}/")
         if inside and _same(request.cookies.get(COOKIE, ""), self._keys.cookie):
-            return None
-        return self._locked_out(request)
+            return self._app
+        return self._locked_out()
 
     def _let_in(self) -> Response:
         """The redirect takes the token out of the address bar."""
@@ -98,7 +100,6 @@ class Guard:
 
 
 def _is_static(scope: Scope) -> bool:
-    """The package's own styles and script, which the locked page needs too."""
     return bool(scope["path"].startswith(f"{STATIC}/"))
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from curator.machine.location import Store
 from curator.memory.claim import Claim
 from curator.memory.history import heads, latest
+from curator.memory.layout import claim_id
 from curator.memory.masking import masked, masked_claim
 from curator.memory.plan import Alias, Archive, Resolve, SetRoles, Step
 from curator.memory.record import Entry
@@ -18,12 +19,12 @@ from curator.workflow.status import conflicts
 
 
 class Side(NamedTuple):
-    """`name` tells it from the conflict's other sides. It shows a `claim`, or else `words`."""
+    """`name` tells it from the conflict's other sides. It shows `claims`, or else `words`."""
 
     name: str
     step: Step
-    claim: Claim | None = None
-    words: str = ""
+    claims: list[Claim]
+    words: str
     actor: str = ""
     host: str = ""
     at: str = ""
@@ -37,37 +38,40 @@ class Dispute(NamedTuple):
     replaced: Claim | None  # The claim that rivals both replace.
 
 
-def disputes(store: Store, page: slice | None = None, *, named: str = "") -> list[Dispute]:
+def disputes(store: Store, *, named: str = "", limit: int | None = None) -> list[Dispute]:
     with open_cache(store) as cache:
         found = [each for each in conflicts(cache) if named in ("", each["name"])]
-        return [_dispute(cache, each) for each in found[page or slice(None)]]
+        return [_dispute(cache, each) for each in found[:limit]]
 
 
 def _dispute(cache: Cache, conflict: dict[str, Any]) -> Dispute:
     kind, _, subject = conflict["name"].partition(":")
     claims = [Claim(**fields) for fields in conflict["claims"]]
-    sides = [
-        Side(
-            claim.id, Resolve(keep=claim.id), claim, "", claim.decided_by, claim.decided_on, claim.decided_at
-        )
-        for claim in claims
-    ]
     match kind:
         case "content":
             sides = _versions(cache, claims[0])
         case "submission":
-            sides += _rejections(cache, subject)
+            sides = _outcomes(cache, subject, claims)
         case "missing":
-            sides.append(Side("archive", Archive(claims=[subject]), words="Withdraw it from memory."))
+            withdrawal = Side("archive", Archive(claims=[subject]), [], "Withdraw it from memory.")
+            sides = [_keeping(claims[0]), withdrawal]
         case "role" | "alias":
             sides = _values(cache, kind, subject)
+        case _:
+            sides = [_keeping(claim) for claim in claims]
     replaced = cache.claim(subject) if kind == "rivals" else None
-    return Dispute(conflict["name"], kind, conflict["description"], sides, replaced)
+    description = masked(conflict["description"], cache.register("allow"))
+    return Dispute(conflict["name"], kind, description, sides, replaced)
 
 
-def _side(entry: Entry, step: Step, claim: Claim | None = None, words: str = "") -> Side:
+def _keeping(claim: Claim) -> Side:
+    host = masked(claim.decided_on, ())
+    return Side(claim.id, Resolve(keep=claim.id), [claim], "", claim.decided_by, host, claim.decided_at)
+
+
+def _side(entry: Entry, step: Step, claims: list[Claim], words: str = "") -> Side:
     words, host = masked([words, entry.host], ())
-    return Side(entry.record, step, claim, words, entry.actor, host, entry.at)
+    return Side(entry.record, step, claims, words, entry.actor, host, entry.at)
 
 
 def _versions(cache: Cache, claim: Claim) -> list[Side]:
@@ -76,21 +80,25 @@ def _versions(cache: Cache, claim: Claim) -> list[Side]:
         if (content := entry.change.claim) and entry.change.source:
             version = as_claim(claim.id, content, entry.change.source, cache.register("alias"))
             step = Resolve(keep=claim.id, claim=content.model_dump(mode="json", exclude={"replaces"}))
-            sides.append(_side(entry, step, masked_claim(version, cache.register("allow"))))
+            sides.append(_side(entry, step, [masked_claim(version, cache.register("allow"))]))
     return sides
 
 
-def _rejections(cache: Cache, submission_id: str) -> list[Side]:
-    said = {"rejected": "Rejected", "corrected": "Closed by a correction"}
-    return [
-        _side(
-            head,
-            Resolve(keep=submission_id),
-            words=": ".join(filter(None, [said[head.change.outcome], head.change.reason])),
-        )
-        for head in heads(history(cache, "submission", submission_id))
-        if head.change.outcome in said
-    ]
+def _outcomes(cache: Cache, submission_id: str, contested: list[Claim]) -> list[Side]:
+    """Claims that were promoted together are kept together, so they are one side."""
+    refusals = {"rejected": "Rejected", "corrected": "Closed by a correction"}
+    sides = []
+    for head in heads(history(cache, "submission", submission_id)):
+        change = head.change
+        if change.outcome in refusals:
+            words = ": ".join(filter(None, [refusals[change.outcome], change.reason]))
+            sides.append(_side(head, Resolve(keep=submission_id), [], words))
+        elif taken := [each for each in contested if claim_id(submission_id, each.text) in change.claims]:
+            sides.append(_side(head, Resolve(keep=taken[0].id), taken))
+        else:
+            without = Archive(claims=[each.id for each in contested])
+            sides.append(_side(head, without, [], "Left out of memory."))
+    return sorted(sides, key=lambda side: not side.claims)
 
 
 def _values(cache: Cache, kind: str, name: str) -> list[Side]:
@@ -98,8 +106,8 @@ def _values(cache: Cache, kind: str, name: str) -> list[Side]:
     for value, head in {head.change.outcome: head for head in heads(history(cache, kind, name))}.items():
         if kind == "role":
             words = f"{name} has the {value} role." if value else f"{name} is no actor."
-            sides.append(_side(head, SetRoles.model_validate({"roles": {name: value}}), words=words))
+            sides.append(_side(head, SetRoles.model_validate({"roles": {name: value}}), [], words))
         else:
             words = f"{name} is the same project as {value}." if value else f"{name} is a project of its own."
-            sides.append(_side(head, Alias(project=name, of=value), words=words))
+            sides.append(_side(head, Alias(project=name, of=value), [], words))
     return sides

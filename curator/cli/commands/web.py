@@ -19,10 +19,9 @@ def command(store: Store, actor: str, port: int, opening: bool | None, offline: 
     curate web --as owner
     curate web --as codex --port 8377 --no-open
     """
-    from curator.cli.failure import as_curate_error
     from curator.web.server import PageServer
 
-    server = PageServer(store, actor, port=port, offline=offline, explain=as_curate_error)
+    server = PageServer(store, actor, port=port, offline=offline)
     say(f"Memory is at {server.link}")
     say(f"Whoever has that link acts as {actor}. Ctrl-C stops the page.", dim=True)
     result({"url": server.link, "port": server.port, "actor": actor})

@@ -1,0 +1,90 @@
+"""The page's addresses, and its one error boundary."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from curator.errors import CurateError
+from curator.web.guard import STATIC, Guard, Keys
+from curator.web.notices import notice_of_failure
+from curator.web.pages import conflicts, health, inbox, memory, story
+from curator.web.rendering import Renderer
+from curator.web.site import Site, View, Visit
+from curator.workflow.failure import as_curate_error
+from curator.workflow.lookup import NotFound
+
+_STATUS = {"refused": 400, "conflict": 409, "unavailable": 503}
+
+
+class Page(NamedTuple):
+    """A form is posted to the page that shows it. `act` does what it asks, and says where to go next."""
+
+    show: Callable[[Visit], View]
+    act: Callable[[Visit], str] | None = None
+
+
+_PAGES = {
+    "inbox": Page(inbox.show, inbox.act),
+    "memory": Page(memory.show),
+    "claims/{id}": Page(story.show, story.act),
+    "submissions/{id}": Page(story.show, story.act),
+    "conflicts": Page(conflicts.show, conflicts.act),
+    "health": Page(health.show, health.act),
+}
+
+
+def make_app(site: Site, keys: Keys, port: int) -> ASGIApp:
+    renderer = Renderer(site)
+
+    def route(path: str, page: Page, methods: list[str]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            form = QueryParams((await request.body()).decode(errors="replace"))
+            visit = Visit(site, request.query_params, form, request.path_params.get("id", ""))
+            return await run_in_threadpool(_answer, renderer, page, visit, request.method == "POST")
+
+        return Route(f"{site.root}/{path}", endpoint, methods=methods)
+
+    def nowhere(request: Request, error: Exception) -> Response:
+        return _failure(renderer, NotFound("There is no such page.", "The tabs above lead to all there is."))
+
+    routes = [route(path, page, ["GET", "POST"] if page.act else ["GET"]) for path, page in _PAGES.items()]
+    routes.append(route("preview", Page(inbox.preview), ["POST"]))
+    files = Mount(STATIC, StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static")))
+    static_only = Starlette(routes=[files])
+    app = Starlette(routes=routes, exception_handlers={404: nowhere})
+    return Guard(app, static_only, keys, port, renderer.locked_out)
+
+
+def _answer(renderer: Renderer, page: Page, visit: Visit, posted: bool) -> Response:
+    refusal = None
+    if posted and page.act:
+        try:
+            return RedirectResponse(page.act(visit), 303)
+        except Exception as error:
+            refusal = as_curate_error(error)
+    try:
+        view = page.show(visit)
+        if refusal:
+            visit.site.notices.append(notice_of_failure(refusal))
+        return renderer.page(view, visit.form, _status(refusal) if refusal else 200)
+    except Exception as error:
+        return _failure(renderer, refusal or as_curate_error(error))
+
+
+def _failure(renderer: Renderer, failure: CurateError) -> Response:
+    return renderer.failure(notice_of_failure(failure), _status(failure))
+
+
+def _status(failure: CurateError) -> int:
+    return 404 if isinstance(failure, NotFound) else _STATUS.get(failure.kind, 500)

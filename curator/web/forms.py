@@ -1,0 +1,67 @@
+"""From the fields of a review's form to the step that promotes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+from starlette.datastructures import QueryParams
+
+from curator.errors import Refused
+from curator.memory.plan import Promote, checked
+from curator.memory.text import one_line, printable
+from curator.workflow.items import Item
+from curator.workflow.topics import Seen
+from validator.schema import ProposedClaim
+
+_EDITABLE = ("text", "kind", "topic", "scope", "tier", "key", "valid_until", "when", "detail")
+_SEEN = TypeAdapter(Seen)
+
+
+def promotion_of(item: Item, form: QueryParams) -> Promote:
+    """A claim's fields are named `1.text`, `1.kind` and so on. Only those that were changed are edits."""
+    numbered = dict(enumerate(item.proposed, 1))
+    taken = [number for number in numbered if str(number) in form.getlist("take")]
+    if not taken:
+        raise Refused("No claim is ticked.", "Tick the claims to promote, or reject the submission.")
+    edits = {number: _edit(numbered[number], form, f"{number}.") for number in taken}
+    return checked(
+        Promote,
+        submission=item.id,
+        only=taken if len(taken) < len(numbered) else [],
+        edits={number: fields for number, fields in edits.items() if fields},
+        **promotion_options(form),
+    )
+
+
+def promotion_options(form: QueryParams) -> dict[str, Any]:
+    return {"verified": form.get("verified", ""), "take_evidence": "take_evidence" in form}
+
+
+def seen_in(form: QueryParams) -> Seen:
+    """The state of the topics when the form was shown."""
+    try:
+        return _SEEN.validate_json(form.get("seen", ""))
+    except ValidationError:
+        raise unknown_form() from None
+
+
+def unknown_form() -> Refused:
+    return Refused("That is not a form of this page.", "Load the page again.")
+
+
+def _edit(claim: ProposedClaim, form: QueryParams, prefix: str) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name in _EDITABLE:
+        tidy = one_line if name == "text" else _as_shown
+        if (typed := form.get(prefix + name)) is not None and tidy(typed) != tidy(str(getattr(claim, name))):
+            fields[name] = tidy(typed)
+    if f"{prefix}replaces" in form:
+        replaces = list(dict.fromkeys(" ".join(form.getlist(f"{prefix}replaces")).replace(",", " ").split()))
+        fields |= {"replaces": replaces} if replaces != claim.replaces else {}
+    return fields
+
+
+def _as_shown(text: str) -> str:
+    """A browser gives line ends back as CRLF."""
+    return printable(text).strip()

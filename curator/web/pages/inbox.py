@@ -1,0 +1,143 @@
+"""The inbox beside the review of one submission.
+
+Looking takes no lease, so that a forgotten tab never holds up an agent. Each form carries the state of the
+topics that it was shown with, and its decision is refused if they have changed.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from starlette.datastructures import QueryParams
+
+from curator.errors import CurateError, Refused
+from curator.memory.claim import Claim
+from curator.memory.plan import Promote, Reject, checked
+from curator.memory.text import shortened
+from curator.store.snapshot import open_cache
+from curator.web.choices import offered
+from curator.web.forms import promotion_of, promotion_options, seen_in, unknown_form
+from curator.web.notices import notice_of_failure, notices_of, warnings
+from curator.web.site import Site, View, Visit
+from curator.workflow import intake
+from curator.workflow.decide import Outcome, decide
+from curator.workflow.inbox import Filter, pending_in
+from curator.workflow.items import Item, load_one
+from curator.workflow.lookup import NotFound
+from curator.workflow.promote_all import promote_all
+from curator.workflow.review import Review, examine
+
+PAGE_SIZE = 40
+_MOST_BODY = 20_000
+
+
+def show(visit: Visit) -> View:
+    site, wanted = visit.site, _filter(visit)
+    with intake.reading(site.store) as (view, faulty):
+        items = pending_in(view, wanted)
+        rows = view.cache.db.execute(
+            "SELECT DISTINCT origin, actor, project FROM submissions WHERE state = 'pending'"
+        ).fetchall()
+    ids = [item.id for item in items]
+    chosen = visit.query.get("id") or next(iter(ids), "")
+    review = _review(site, chosen) if chosen else None
+    at = ids.index(review.item.id) if review and review.item.id in ids else -1
+    start = max(at, 0) // PAGE_SIZE * PAGE_SIZE
+    values = {
+        "filters": wanted._asdict(),
+        "sources": offered([origin or actor for origin, actor, _ in rows]),
+        "projects": offered([project for _, _, project in rows]),
+        "ids": ids,
+        "start": start,
+        "page_size": PAGE_SIZE,
+        "rows": [item.as_json() for item in items[start : start + PAGE_SIZE]],
+        "faulty": faulty,
+        "review": review,
+        "following": next(iter(ids[at + 1 :] or ids[at - 1 : at]), ""),
+    }
+    return View("inbox.html", values | (_review_values(site, review, visit.form) if review else {}))
+
+
+def act(visit: Visit) -> str:
+    site, form = visit.site, visit.form
+    ids = form.get("ids", "").split()
+    if not ids:
+        raise Refused("No submission is selected.", "Tick one or more in the list.")
+    match form.get("action"):
+        case "promote":
+            item = _load(site, ids[0])
+            site.decide([promotion_of(item, form)], {item.id: seen_in(form)})
+        case "reject":
+            if not (reason := form.get("reason", "").strip()):
+                raise Refused("A rejection needs a reason.", "It is kept with the record.")
+            shown = {ids[0]: seen_in(form)} if "seen" in form else None
+            site.decide([checked(Reject, submission=each, reason=reason) for each in ids], shown)
+        case "promote-many":
+            like = checked(Promote, submission="", **promotion_options(form))
+            outcome = promote_all(site.store, site.who, Filter(), like, among=set(ids), offline=site.offline)
+            site.notices += notices_of(outcome)
+        case _:
+            raise unknown_form()
+    return site.url("inbox", **_filter(visit)._asdict(), id=form.get("following"))
+
+
+def preview(visit: Visit) -> View:
+    """The change that the review's form would make as it is now filled in."""
+    item = _load(visit.site, visit.form.get("ids", ""))
+    return View("change.html", _rehearsed(visit.site, item, visit.form))
+
+
+def _filter(visit: Visit) -> Filter:
+    return Filter(*(visit.query.get(name, "") for name in Filter._fields))
+
+
+def _load(site: Site, typed: str) -> Item:
+    with intake.reading(site.store) as (view, _):
+        return load_one(view, typed)
+
+
+def _review(site: Site, typed: str) -> Review | None:
+    try:
+        return examine(site.store, site.who, typed)
+    except NotFound as missing:
+        site.notices.append(notice_of_failure(missing))
+        return None
+
+
+def _review_values(site: Site, review: Review, form: QueryParams) -> dict[str, Any]:
+    is_draft = form.get("action") == "promote" and form.get("ids") == review.item.id
+    seen = json.dumps(review.seen)
+    return {
+        "about": review.item.as_json(),
+        "body": shortened(review.body.strip(), _MOST_BODY),
+        "seen": seen,
+        "outdated": form.get("ids") == review.item.id and form.get("seen", seen) != seen,
+        "edits": form if is_draft else None,
+        "key_holders": _key_holders(site, review.obstacle),
+        **(_rehearsed(site, review.item, form) if is_draft else _change(review.promotion, review.obstacle)),
+    }
+
+
+def _key_holders(site: Site, obstacle: CurateError | None) -> list[Claim]:
+    ids = obstacle.details.get("claims") if obstacle else None
+    if not isinstance(ids, list):
+        return []
+    with open_cache(site.store) as cache:
+        return list(cache.claims_by_id(ids).values())
+
+
+def _rehearsed(site: Site, item: Item, form: QueryParams) -> dict[str, Any]:
+    try:
+        return _change(decide(site.store, site.who, [promotion_of(item, form)], dry_run=True), None)
+    except CurateError as obstacle:
+        return _change(None, obstacle)
+
+
+def _change(promotion: Outcome | None, obstacle: CurateError | None) -> dict[str, Any]:
+    return {
+        "diff": promotion.diff if promotion else [],
+        "change_notices": [notice_of_failure(obstacle)]
+        if obstacle
+        else warnings(promotion.notes if promotion else []),
+    }

@@ -1,0 +1,109 @@
+"""Turns a view into HTML. Every value is escaped, and loses its control and direction characters."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+from difflib import SequenceMatcher
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from starlette.datastructures import QueryParams
+from starlette.responses import HTMLResponse
+
+from curator.errors import Conflict
+from curator.evidence.kinds import label_of
+from curator.memory.claim import SHORT_ID
+from curator.memory.render import audience_title
+from curator.memory.roles import may
+from curator.memory.text import counted, one_line, printable
+from curator.store import lease
+from curator.store.snapshot import open_cache
+from curator.web.choices import CLAIM_CHOICES
+from curator.web.notices import Notice
+from curator.web.site import Site, View
+
+
+class Renderer:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._templates = Environment(
+            loader=PackageLoader("curator.web"),
+            autoescape=True,
+            finalize=_visible,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals |= {"url": site.url, "actor": site.who.actor, "choices": CLAIM_CHOICES}
+        self._templates.globals |= {"may": may}
+        self._templates.filters |= {
+            "audience_title": audience_title,
+            "counted": counted,
+            "evidence_label": label_of,
+            "last_part": lambda name: name.rstrip("/").rpartition("/")[2] or name,
+            "marked_against": _marked_against,
+            "month_and_day": lambda day: f"{date.fromisoformat(day):%b} {int(day[8:])}",
+            "number": "{:,}".format,
+            "short": lambda whole_id: whole_id[:SHORT_ID],
+            "with_code": _with_code,
+        }
+        for name in self._templates.list_templates():  # So that no first visit waits for the compiler.
+            self._templates.get_template(name)
+
+    def page(self, view: View, draft: QueryParams, status: int) -> HTMLResponse:
+        """`draft` is what the user typed into a form that was refused."""
+        values = {**self._frame(), "draft": draft, "take_notices": self._site.take_notices, **view.values}
+        return self._render(view.template, values, status)
+
+    def failure(self, notice: Notice, status: int) -> HTMLResponse:
+        """Reads nothing from the store, which may be what failed."""
+        return self._render("failure.html", {"failure": notice}, status)
+
+    def locked_out(self) -> HTMLResponse:
+        return self._render("locked.html", {}, 403)
+
+    def _frame(self) -> dict[str, Any]:
+        store, who = self._site.store, self._site.who
+        try:
+            lease.require_free(store, *who)
+            others_lease = None
+        except Conflict as held:
+            others_lease = held.details["lease"]
+        with open_cache(store) as cache:
+            return {
+                "counts": {"inbox": cache.pending_count(), "conflicts": cache.conflict_count()},
+                "role": cache.register("role").get(who.actor, ""),
+                "host": store.host,
+                "others_lease": others_lease,
+            }
+
+    def _render(self, template: str, values: dict[str, Any], status: int) -> HTMLResponse:
+        html = self._templates.get_template(template).render(values)
+        return HTMLResponse(html.encode(errors="replace"), status)
+
+
+def _visible(value: object) -> object:
+    if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable():
+        return printable(value)
+    return value
+
+
+def _with_code(message: str) -> Markup:
+    """Our messages put commands in backticks."""
+    parts = re.split(r"`([^`\n]+)`", printable(message))
+    return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in enumerate(parts))
+
+
+def _marked_against(text: str, other: str) -> Markup:
+    """Marks the words that `other` lacks, if the two are alike enough for that to help."""
+    words = one_line(text).split()
+    matcher = SequenceMatcher(None, one_line(other).split(), words, autojunk=False)
+    if matcher.ratio() < 0.4:
+        return Markup.escape(" ".join(words))
+    runs = [(tag, " ".join(words[start:end])) for tag, _, _, start, end in matcher.get_opcodes()]
+    return Markup(" ").join(
+        run if tag == "equal" else Markup("<mark>%s</mark>") % run for tag, run in runs if run
+    )

@@ -1,0 +1,72 @@
+"""Serves the page on loopback until it is told to stop."""
+
+from __future__ import annotations
+
+import os
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+
+import uvicorn
+
+from curator.errors import Unavailable
+from curator.machine.location import Store
+from curator.memory.roles import require_role
+from curator.store.snapshot import open_cache
+from curator.web.app import make_app
+from curator.web.guard import LOOPBACK, Keys
+from curator.web.site import Site
+
+
+class PageServer:
+    """It listens as soon as it is made, so its link works from the moment that it is printed."""
+
+    def __init__(self, store: Store, actor: str, *, port: int = 0, offline: bool = False) -> None:
+        with open_cache(store) as cache:
+            require_role(cache.register("role"), actor, "submitter")
+        self._socket = _listen(port)
+        self._keys = Keys()
+        self.port: int = self._socket.getsockname()[1]
+        self.link = self._link_with(self._keys.token)
+        app = make_app(Site(store, actor, self._keys.root, offline), self._keys, self.port)
+        # An access log would hold the token.
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+        )
+        self._server = uvicorn.Server(config)
+
+    def open_browser(self) -> None:
+        link = self._link_with(self._keys.new_ticket())
+        # Some browsers' commands return only when the window is closed.
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    def serve_until_stopped(self) -> None:
+        """A decision that is under way is finished first."""
+        with self._socket, suppress(KeyboardInterrupt):
+            self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+    def _link_with(self, token: str) -> str:
+        return f"http://{LOOPBACK}:{self.port}/?token={token}"
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise Unavailable(
+            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.",
+            "Choose another with --port, or leave that out to get a free one.",
+        ) from None
+    # Connections inherit this. Without it a body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

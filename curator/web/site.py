@@ -1,0 +1,54 @@
+"""What all pages share: who is acting, on which store, and what they have yet to be told."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from starlette.datastructures import QueryParams
+
+from curator.machine.location import Store
+from curator.memory.plan import Step, Who
+from curator.web.notices import Notice, notices_of
+from curator.workflow.decide import Outcome, decide
+from curator.workflow.topics import Seen
+
+# With a session of its own, the page respects the lease of an agent that acts under the same name.
+_SESSION = "page"
+
+
+class Site:
+    def __init__(self, store: Store, actor: str, root: str, offline: bool) -> None:
+        self.store = store
+        self.who = Who(actor, _SESSION)
+        self.root = root
+        self.offline = offline
+        self.notices: list[Notice] = []
+
+    def url(self, path: str, **query: object) -> str:
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"{self.root}/{path}?{given}" if given else f"{self.root}/{path}"
+
+    def decide(self, steps: Sequence[Step], shown: Mapping[str, Seen] | None = None) -> Outcome:
+        outcome = decide(self.store, self.who, steps, offline=self.offline, shown=shown)
+        self.notices += notices_of(outcome)
+        return outcome
+
+    def take_notices(self) -> list[Notice]:
+        taken, self.notices = self.notices, []
+        return taken
+
+
+class Visit(NamedTuple):
+    """One request. A page that is shown with a `form` is being shown again because that form was refused."""
+
+    site: Site
+    query: QueryParams
+    form: QueryParams
+    id: str = ""  # From the path.
+
+
+class View(NamedTuple):
+    template: str
+    values: dict[str, Any]

@@ -79,7 +79,7 @@ def _run(arguments: list[str], folder: str, timeout: float) -> Run:
         raise CannotSee("the program cannot be started here") from None
     with process:
         try:
-            output = _read_to_end(process, time.monotonic() + timeout)
+            output = read_to_end(process, time.monotonic() + timeout)
         except subprocess.TimeoutExpired:
             raise CannotSee(f"it did not end within {timeout:g} seconds") from None
         finally:
@@ -90,7 +90,7 @@ def _run(arguments: list[str], folder: str, timeout: float) -> Run:
     return Run(process.returncode, " ".join(output.decode(errors="replace").split()))
 
 
-def _read_to_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
+def read_to_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
     assert process.stdout
     output = bytearray()
     while (left := deadline - time.monotonic()) > 0:

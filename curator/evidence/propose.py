@@ -75,7 +75,10 @@ def propose(checker: Checker, claim: Claim, body: str) -> list[Evidence]:
         re.sub(_COMMIT, " ", re.sub(_PATH, lambda m: " " if _files(folders, m[0]) else m[0], claim.text))
     )
     passages = [own, *(each for each in _passages(body) if _concerns(gist, named, each))][:_MOST_MENTIONS]
-    cited = _files(folders, "\n".join(passages))
+    # A quote must have one of the claim's numbers, so for that a passage need share only one word.
+    nearby = [each for each in _passages(body) if gist.numbers and gist.subject & _Gist(each[:4000]).subject]
+    quoting = list(dict.fromkeys(passages + nearby))[:_MOST_MENTIONS]
+    cited = _files(folders, "\n".join(quoting))
     # Code in the claim itself may come from any file that the submission names.
     files = list(dict.fromkeys(path for path, _ in cited + _files(folders, body)))
     candidates = [
@@ -86,7 +89,7 @@ def propose(checker: Checker, claim: Claim, body: str) -> list[Evidence]:
         ),
         *(
             {"file": path, "quote": code}
-            for passage in passages
+            for passage in quoting
             for code in _code(passage)
             if _supports(gist, code) and not _files(folders, code, whole=True)
             for path in files

@@ -48,9 +48,16 @@ class Text:
         if self._unwrapped is None:
             self._unwrapped = _unwrap(self.text), _unwrap(_comments(self.text))
         everything, comments = self._unwrapped
-        return _has_whole(everything, _unwrap(quote)) or _has_whole(
-            comments, _unwrap(re.sub(_COMMENT_MARK, "", quote))
+        if _has_whole(everything, _unwrap(quote)):
+            return True
+        unmarked = re.sub(_COMMENT_MARK, "", quote)
+        return _has_whole(comments, _unwrap(unmarked)) and (
+            not re.match(_COMMENT_MARK, quote) or self._starts_a_word(unmarked.split()[0])
         )
+
+    def _starts_a_word(self, word: str) -> bool:
+        """What followed a comment's mark must still stand apart: `# env` is not in `# .env`."""
+        return word >= _UNSPACED or bool(re.search(rf"(?<![^\s#/*>;%:!]){re.escape(word)}", self.text))
 
 
 def _comments_out(line: str, code: str) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from curator.evidence.view import CannotSee
@@ -11,6 +13,9 @@ if TYPE_CHECKING:
     from curator.evidence.repository import Repository
 
 _MOST_PAIRS = 2500
+# The share of their words that two files must have in common: with any name, and with the same one.
+_ALIKE = 0.7
+_NAMESAKE = 0.4
 
 
 def removals(repository: Repository, command: str, *arguments: str) -> dict[str, str]:
@@ -28,30 +33,45 @@ def removals(repository: Repository, command: str, *arguments: str) -> dict[str,
             fates[path], deleted[path] = "", old_blob
         elif status == "A":
             added[path] = new_blob
-    if 0 < len(deleted) * len(added) <= _MOST_PAIRS:
-        fates.update(_reformatted(repository, deleted, added))
-    return fates
+    return fates | _reformatted(repository, deleted, added)
 
 
 def _reformatted(repository: Repository, deleted: dict[str, str], added: dict[str, str]) -> dict[str, str]:
-    """Git compares whole lines, so it misses a file that was renamed and re-indented in one change."""
-    repository.load(repository.sizes([*deleted.values(), *added.values()]))
-    words = {path: _words(repository, blob) for path, blob in (deleted | added).items()}
-    found = {}
-    for old in deleted:
-        alike = [
-            (len(words[old] & words[new]) / (len(words[old] | words[new]) or 1), new)
-            for new in added
-            if os.path.splitext(new)[1] == os.path.splitext(old)[1]
-        ]
-        share, new = max(alike, default=(0, ""))
-        if share >= 0.7:
-            found[old] = new
-    return found
+    """Git compares whole lines, so it misses a file that was renamed and reformatted in one change."""
+    pairs = _candidates(list(deleted), list(added))
+    blobs = {path: deleted.get(path) or added[path] for pair in pairs for path in pair}
+    if blobs:
+        repository.load(repository.sizes(blobs.values()))
+    words = {path: _words(repository, blob) for path, blob in blobs.items()}
+    alike = []
+    for old, new in pairs:
+        share = len(words[old] & words[new]) / (len(words[old] | words[new]) or 1)
+        if share >= (_NAMESAKE if _name(old) == _name(new) else _ALIKE):
+            alike.append((share, old, new))
+    return {old: new for _, old, new in sorted(alike)}  # The most alike comes last, and stays.
+
+
+def _candidates(deleted: list[str], added: list[str]) -> list[tuple[str, str]]:
+    """Files of one name; and, unless the change is too large for that, of one type."""
+    pairs: list[tuple[str, str]] = []
+    for likeness in (_name, _type) if len(deleted) * len(added) <= _MOST_PAIRS else (_name,):
+        groups: dict[str, list[str]] = {}
+        for new in added:
+            groups.setdefault(likeness(new), []).append(new)
+        pairs += islice(((old, new) for old in deleted for new in groups.get(likeness(old), ())), _MOST_PAIRS)
+    return pairs
+
+
+def _name(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _type(path: str) -> str:
+    return os.path.splitext(path)[1]
 
 
 def _words(repository: Repository, blob: str) -> set[str]:
     try:
-        return set(repository.document(blob).text.split())
+        return set(re.findall(r"\w+", repository.document(blob).text))
     except CannotSee:
         return set()

@@ -13,6 +13,8 @@ _NUMBER_WORDS = {
     stem(word): str(value)
     for value, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
 }
+# Where a claim was seen is no part of what it says, as in "(src/net.py:3)".
+_REFERENCE = r"\((?:see )?`?[\w./-]+\.[a-z]+(?::\d+(?:-\d+)?)?`?\)"
 _NEGATION = (
     r"\b(?:no longer|not|never|no|cannot|avoid|without)\b(?!-)|\b\w+n['’]t\b"
     r"|不要|不再|不能|不|没有|沒有|禁止|ない"
@@ -41,7 +43,7 @@ class Wording:
 
     def __init__(self, text: str) -> None:
         self.text = text.casefold()
-        kept = re.sub(_REJECTED_CHOICE, " ", self.text)
+        kept = re.sub(f"{_REJECTED_CHOICE}|{_REFERENCE}", " ", self.text)
         kept, denials = re.subn(_NEGATION, "" if not kept.isascii() else " ", kept)
         self.numbers = re.findall(_NUMBER, kept)
         self.words: list[str] = []

@@ -58,6 +58,7 @@ def test_a_quote_survives_layout(quote, text):
         ('"pydantic>=2"', '[\n  # "pydantic>=2",\n]'),
         ("one three", "# one\ntwo\n# three"),
         ("验证用户身份", "验证设备身份"),
+        ("> venv/activate", "> .venv/activate"),
         (" \n", "anything"),
         ("#", "no comment"),
     ],

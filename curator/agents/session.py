@@ -73,8 +73,14 @@ def _path(event: Event) -> str:
     """Empty if the event is to leave no state."""
     if event.probe or not event.session:
         return ""
-    name = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in event.session)
-    return event.store.local(_FOLDER, name[-200:])
+    return event.store.local(_FOLDER, file_name(event))
+
+
+def file_name(event: Event) -> str:
+    """The session's id, made safe as a file's name."""
+    return "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in event.session)[
+        -200:
+    ]
 
 
 def _mark(claim: Claim) -> str:

@@ -139,7 +139,7 @@ def examine(store: Store, who: Who, submission: str) -> Review:
     """As `review`, but it changes nothing and takes no lease."""
     with intake.reading(store) as (view, _):
         checker = Checker(store, view.cache.register("alias"), prefer=".")
-        found = _examine(view, load_one(view, submission), checker)
+        found = examine_item(view, load_one(view, submission), checker)
     try:
         found.promotion = decide(
             store, who, [Promote(submission=found.item.id)], dry_run=True, checker=checker
@@ -150,7 +150,7 @@ def examine(store: Store, who: Who, submission: str) -> Review:
     return found
 
 
-def _examine(view: View, item: Item, checker: Checker) -> Review:
+def examine_item(view: View, item: Item, checker: Checker) -> Review:
     cache, allowed = view.cache, view.cache.register("allow")
     body = mask(item.submission.body, allowed)
     claims = [masked_claim(claim, allowed) for claim in claims_of(item, cache.register("alias"))]

@@ -1,0 +1,1 @@
+"""Keeps drafts of the lasting preferences that the user states in prompts."""

@@ -1,0 +1,108 @@
+"""Which drafts wait for a curator, and accepting one into the inbox."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from curator.agents.capture.drafts import Draft, all_drafts, changing
+from curator.errors import Refused
+from curator.machine.location import Store
+from curator.memory.claim import SHORT_ID
+from curator.memory.roles import require_role
+from curator.recall.cache import Cache
+from curator.store.snapshot import open_cache
+from curator.workflow.inbox import Filter
+from curator.workflow.items import Item
+from curator.workflow.lookup import Filed, NotFound, filed, find_submission, id_prefix
+from curator.workflow.project_filter import ProjectFilter
+from curator.workflow.submit import default_frontmatter, draft_of_claims, submit
+
+ORIGIN = "capture"
+_KIND = "preference"
+
+
+def waiting_drafts(store: Store, wanted: Filter | None = None) -> list[Draft]:
+    source, kind, project = wanted or Filter()
+    drafts = [draft for draft in all_drafts(store) if source in ("", ORIGIN, draft.agent)]
+    if not drafts or kind not in ("", _KIND):
+        return []
+    with open_cache(store) as cache:
+        matches = ProjectFilter(cache, project) if project else None
+        return [each for each in drafts if _waits(cache, each) and (not matches or matches(each.project))]
+
+
+def _waits(cache: Cache, draft: Draft) -> bool:
+    """A settled draft comes back if the user says it again and memory does not hold it."""
+    if draft.count == draft.settled_count:
+        return False
+    return not draft.submission or not (
+        filed(cache, "id = ? AND state = 'pending'", draft.submission)
+        or cache.claims("submission = ? AND +current", draft.submission)
+    )
+
+
+def find_draft(store: Store, typed: str) -> Draft | None:
+    """None if the id is no draft's. A submission with the same start of an id comes first."""
+    prefix = id_prefix(typed)
+    found = [draft for draft in all_drafts(store) if prefix and draft.id.startswith(prefix)]
+    if not found:
+        return None
+    if len(found) > 1:
+        raise Refused(f"{prefix} could be any of {len(found)} drafts.", "Give more of the id.")
+    with open_cache(store) as cache:
+        try:
+            find_submission(cache, typed)
+        except NotFound:
+            return found[0]
+    return None
+
+
+def as_item(draft: Draft, actor: str) -> Item:
+    """The submission that it would become, to be examined without writing it."""
+    keys = default_frontmatter(actor, draft.cwd, draft.session) | {"project": draft.project}
+    fields: dict[str, Any] = dict.fromkeys(Filed._fields, "")
+    fields |= {"id": draft.id, "state": "draft", "actor": actor, "project": draft.project, "origin": ORIGIN}
+    return Item(Filed(**fields), draft_of_claims([_claim(draft)], **keys).data)
+
+
+def accept(store: Store, actor: str, draft: Draft) -> str:
+    """The id of the submission that now holds its words. It is empty if memory has them already."""
+    _require_curator(store, actor)
+    submission = draft_of_claims([_claim(draft)], origin=ORIGIN, project=draft.project)
+    [receipt] = submit(store, actor, [submission], cwd=draft.cwd, session=draft.session)
+    if receipt.known:
+        decline(store, draft, f"Already known as claim {receipt.known[0][:SHORT_ID]}.")
+    elif receipt.problems:
+        raise Refused(
+            f"Draft {draft.id[:SHORT_ID]} cannot be submitted: {receipt.problems[0].message}",
+            "Discard it, and submit it in other words.",
+        )
+    else:
+        _settle(store, draft, submission=receipt.id)
+    return receipt.id
+
+
+def decline(store: Store, draft: Draft, reason: str) -> None:
+    """Its words are kept, so that a person can still accept it."""
+    _settle(store, draft, declined=reason)
+
+
+def discard(store: Store, actor: str, draft: Draft) -> None:
+    _require_curator(store, actor)
+    with changing(store) as drafts:
+        drafts.pop(draft.id, None)
+
+
+def _claim(draft: Draft) -> dict[str, Any]:
+    return {"text": draft.words, "kind": _KIND, "evidence": [{"said": draft.words}]}
+
+
+def _settle(store: Store, draft: Draft, submission: str = "", declined: str = "") -> None:
+    with changing(store) as drafts:
+        if kept := drafts.get(draft.id):
+            kept.settled_count, kept.submission, kept.declined = kept.count, submission, declined
+
+
+def _require_curator(store: Store, actor: str) -> None:
+    with open_cache(store) as cache:
+        require_role(cache.register("role"), actor, "curator")

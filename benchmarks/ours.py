@@ -1,0 +1,116 @@
+"""Each feature of curate, through each interface. A job is a name, a function that takes one sample, and
+how many samples to take."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import events
+import stores
+from servers import mcp_tools
+from timing import call, process
+
+from curator.machine.location import Store
+from curator.memory.plan import Promote, Who
+from curator.workflow.decide import decide
+from curator.workflow.submit import draft_of_claims, submit
+
+CURATE = Path(sys.executable).with_name("curate")
+
+
+class Curate:
+    def __init__(self, built, scratch, chance, environment):
+        """`built` holds a store from `stores.build`. The jobs change a copy of it."""
+        self.scratch, self.chance, self.project = scratch, chance, built / "projects/shop"
+        self.path, self.remote = scratch / "store", scratch / "remote.git"
+        shutil.copytree(built / "store", self.path)
+        shutil.copytree(built / "remote.git", self.remote)
+        stores.git(self.path, "remote", "set-url", "origin", self.remote)
+        variables = {"CURATE_STORE": str(self.path), "CURATE_HOST": stores.HOST}
+        self.options = {"cwd": self.project, "env": environment | variables}
+        self.citable = [
+            (str(path.relative_to(self.project)), line)
+            for path in sorted(self.project.glob("src/*/*.py"))
+            for line in path.read_text().splitlines()[1::3]
+        ]
+        self.run("verify", "--repair")  # The copy's cache may be from another version.
+        self.run("config", "semantic", "false")
+
+    def run(self, *words, stdin=""):
+        return process([CURATE, *words], stdin=stdin, **self.options)
+
+    def fact(self):
+        file, quote = self.chance.choice(self.citable)
+        return {"text": stores.sentence(self.chance), "evidence": [{"file": file, "quote": quote}]}
+
+    def query(self):
+        return " ".join(stores.words(self.chance, 3))
+
+    def pending(self, path=None, count=1):
+        store = Store(path or self.path, host=stores.HOST)
+        drafts = [draft_of_claims([self.fact()]) for _ in range(count)]
+        return [receipt.id for receipt in submit(store, "claude", drafts, cwd=str(self.project))]
+
+    def jobs(self, transcript):
+        for name in events.EVENTS:
+            yield name, lambda name=name: self.hook(name, transcript), 25
+        claims = [claim["id"] for claim in json.loads(self.run("list", "--json").output)]
+        yield "search", lambda: self.run("search", self.query()), 25
+        yield "status", lambda: self.run("status"), 15
+        yield "show", lambda: self.run("show", self.chance.choice(claims)), 9
+        yield "log", lambda: self.run("log"), 9
+        yield "list", lambda: self.run("list"), 5
+        yield "export", lambda: self.run("export"), 3
+        yield "promote", lambda: self.run("promote", "--as", "codex", "--offline", *self.pending()), 9
+        yield "promote, fetch and push", lambda: self.run("promote", "--as", "codex", *self.pending()), 9
+        yield "submit", self.submit, 9
+        yield "inbox", lambda: self.run("inbox"), 9
+        yield "review", lambda: self.run("review", "--as", "codex", "--offline", *self.pending()), 9
+        yield from self.mcp_jobs()
+        yield "join", self.join, 1
+        yield "sync of 10 records", self.sync, 7
+        yield "cache rebuild", self.rebuild, 3
+        yield "maintain", lambda: self.run("maintain", "--as", "codex", "--offline"), 3
+        yield "verify", lambda: self.run("verify"), 1
+        yield "import of 1,000", self.import_memories, 1
+
+    def hook(self, name, transcript):
+        event = events.event(name, self.chance, self.project, transcript)
+        return self.run("hook", "--agent", "claude", stdin=event)
+
+    def submit(self):
+        fact = self.fact()
+        file, quote = fact["evidence"][0].values()
+        return self.run("submit", "--as", "claude", "--claim", fact["text"], "--file", file, "--quote", quote)
+
+    def mcp_jobs(self):
+        with mcp_tools([CURATE, "mcp", "--as", "codex"], **self.options) as tool:
+            yield "MCP: search", lambda: call(tool, "search", query=self.query()), 25
+            yield "MCP: submit", lambda: call(tool, "submit", claims=[self.fact()]), 15
+            yield "MCP: promote and push", lambda: call(tool, "promote", submission=self.pending()[0]), 9
+
+    def join(self):
+        shutil.rmtree(self.scratch / "other", ignore_errors=True)
+        return self.run("init", "--store", self.scratch / "other", "--remote", self.remote)
+
+    def sync(self):
+        """Both sides have new work, so this is a real merge and a push."""
+        other = self.scratch / "other"
+        if not other.exists():
+            self.join()
+        steps = [Promote(submission=each) for each in self.pending(other, 10)]
+        decide(Store(other, host="other"), Who("codex"), steps)
+        self.pending()
+        return self.run("sync")
+
+    def rebuild(self):
+        for path in self.path.glob(".git/curate/cache-*"):
+            path.unlink()
+        return self.run("status")
+
+    def import_memories(self):
+        bullets = [f"- {stores.sentence(self.chance, 'decision')}\n" for _ in range(1000)]
+        sections = [f"## {self.query()}\n\n{''.join(bullets[at : at + 10])}" for at in range(0, 1000, 10)]
+        (self.scratch / "CLAUDE.md").write_text("\n".join(sections))
+        return self.run("import", "--as", "claude", self.scratch / "CLAUDE.md")

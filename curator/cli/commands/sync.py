@@ -25,12 +25,11 @@ def command(store: Store, restore: bool, adopt: bool) -> None:
     done = sync(store, restore=restore, adopt=adopt)
     for note in done["notes"]:
         warn(note)
-    moved = [
-        f"{way.capitalize()} {counted(done[way]['records'], 'record')} "
-        f"and {counted(done[way]['submissions'], 'submission')}."
-        for way in ("received", "sent")
-        if any(done[way].values())
-    ]
+    moved = [f"{way.capitalize()} {what}." for way in ("received", "sent") if (what := _listed(done[way]))]
     say(" ".join(moved) or "In step with the remote.")
     say_conflicts(done["conflicts"])
     result(done)
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return " and ".join(counted(count, name.removesuffix("s")) for name, count in counts.items() if count)

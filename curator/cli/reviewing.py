@@ -1,21 +1,19 @@
-"""A review as text, and the walk through the inbox on a terminal."""
+"""A review as text."""
 
 from __future__ import annotations
 
 import json
 from typing import Any
 
-import click
-
+from curator.agents.questions import questions
 from curator.cli.common import say, warn
-from curator.cli.deciding import Decider
 from curator.cli.display import age, say_claims
-from curator.errors import CurateError, Refused
 from curator.evidence.kinds import label_of
+from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID
 from curator.memory.render import audience_title
 from curator.memory.text import counted, one_line
-from curator.workflow.review import Examined, Review, end_review, review
+from curator.workflow.review import Examined, Review
 
 _RESULT_COLOURS = {"holds": "green", "broken": "red", "unseen": "yellow"}
 _MOST_BODY_LINES = 60
@@ -28,9 +26,8 @@ def say_review(found: Review) -> None:
     about = found.item.as_json()
     say(f"Submission {about['id'][:SHORT_ID]} ({about['state']})", bold=True)
     origin = f", imported from {about['source']}" if about["source"] != about["actor"] else ""
-    say(
-        f"From {about['actor']} on {about['host'] or 'an unknown host'}{origin}, {age(about['submitted_at'])}, in {about['project']}"
-    )
+    host = about["host"] or "an unknown host"
+    say(f"From {about['actor']} on {host}{origin}, {age(about['submitted_at'])}, in {about['project']}")
     if found.corrects:
         say(f"It corrects submission {found.corrects[0][:SHORT_ID]}.")
     _say_body(found.body.strip().splitlines(), about["id"])
@@ -39,10 +36,8 @@ def say_review(found: Review) -> None:
     for each in found.claims:
         _say_examined(each)
     for topic in found.topics:
-        say(
-            f"\n{audience_title(topic.audience)}, topic {topic.topic}: {counted(topic.total, 'current claim')}",
-            bold=True,
-        )
+        total = counted(topic.total, "current claim")
+        say(f"\n{audience_title(topic.audience)}, topic {topic.topic}: {total}", bold=True)
         say_claims(topic.claims, indent="  ")
         if topic.total > len(topic.claims):
             say("  These are the newest; `curate list --topic` has all.", dim=True)
@@ -64,9 +59,8 @@ def _say_examined(examined: Examined) -> None:
     say(f"   {claim.kind}, topic {claim.topic}, {claim.scope} scope, tier {claim.tier}", dim=True)
     for name in _SHOWN_FIELDS:
         if value := getattr(claim, name):
-            say(
-                f"   {name}: {one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))}"
-            )
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            say(f"   {name}: {one_line(text)}")
     for check, item in zip(examined.verdict.checks, claim.evidence, strict=True):
         note = f" ({check.note})" if check.note else ""
         say(
@@ -105,82 +99,15 @@ def _say_promotion(found: Review) -> None:
             )
 
 
+def say_question(store: Store, subject: str) -> None:
+    if question := questions(store).get(subject):
+        say(f"\nThe model curator asks: {question}", fg="cyan")
+
+
 def say_next_steps(found: Review, actor: str) -> None:
     if found.lease:
         short_id = found.item.row.short_id
         take = " --take-evidence" if any(each.proposals for each in found.claims) else ""
         say(f"\n{found.lease}. Next, one of:")
-        say(
-            f"  curate promote --as {actor} {short_id}{take}\n  curate reject --as {actor} {short_id} --reason TEXT"
-        )
-
-
-def walk(decider: Decider, submissions: list[str]) -> None:
-    try:
-        for number, submission in enumerate(submissions, 1):
-            say(f"\n--- {number} of {len(submissions)} ---", dim=True)
-            if not _settle(decider, submission):
-                break
-    finally:
-        end_review(decider.store, decider.who)
-
-
-def _settle(decider: Decider, submission: str) -> bool:
-    """Ask until this one is decided or skipped. False to quit."""
-    edited_text = None
-    while True:
-        found = review(decider.store, decider.who, submission, offline=True)
-        if found.item.row.state != "pending":
-            return True
-        say_review(found)
-        choices = ["accept", "verified", "edit", "reject", "skip", "quit"]
-        choices[1:1] = ["take evidence"] if any(each.proposals for each in found.claims) else []
-        question = "\n" + ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
-        key = click.prompt(
-            question, type=click.Choice([each[0] for each in choices], False), show_choices=False
-        )
-        if key in "sq":
-            return bool(key == "s")
-        try:
-            if key == "r":
-                decider.step("reject", submission=submission, reason=click.prompt("Why"))
-            elif key == "e":
-                edited_text = click.edit(edited_text or _editable(found), extension=".md") or edited_text
-                decider.step("promote", submission=submission, **_edits(found, edited_text))
-            else:
-                verified = click.prompt("How did you verify it") if key == "v" else ""
-                decider.step("promote", submission=submission, verified=verified, take_evidence=key == "t")
-            return True
-        except CurateError as error:
-            warn(str(error))
-
-
-def _editable(found: Review) -> str:
-    from validator import compose
-
-    claims = {
-        str(n): claim.model_dump(mode="json", exclude_defaults=True)
-        for n, claim in enumerate(found.item.proposed, 1)
-    }
-    return compose(
-        claims, "Edit the claims above, and delete those to leave out. Saving promotes them.\n"
-    ).decode()
-
-
-def _edits(found: Review, text: str | None) -> dict[str, Any]:
-    from validator import frontmatter
-    from validator.problems import Invalid
-    from validator.schema import ProposedClaim
-
-    try:
-        claims = frontmatter(text.encode()) if text else {}
-    except Invalid as invalid:
-        raise Refused(f"The edit cannot be read: {invalid}") from None
-    if not claims:
-        raise Refused("Nothing was saved, so nothing was promoted.")
-    # An edit is laid over the claim, so a key that was deleted must be given its default.
-    defaults = ProposedClaim(text="-").model_dump(mode="json", exclude={"text"})
-    edits = {
-        number: defaults | fields if isinstance(fields, dict) else fields for number, fields in claims.items()
-    }
-    return {"only": list(claims), "edits": edits}
+        say(f"  curate promote --as {actor} {short_id}{take}")
+        say(f"  curate reject --as {actor} {short_id} --reason TEXT")

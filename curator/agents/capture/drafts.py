@@ -37,6 +37,7 @@ class Draft:
     count: int = 0
     settled_count: int = 0  # Its count when it was last accepted or declined.
     submission: str = ""  # What it became, if it was accepted.
+    claim: str = ""  # The claim that already said it.
     declined: str = ""  # Why it was not accepted.
 
     def as_json(self) -> dict[str, Any]:

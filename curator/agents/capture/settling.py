@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import Any
 
 from curator.agents.capture.drafts import Draft, all_drafts, changing
@@ -10,6 +11,7 @@ from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID
 from curator.memory.roles import require_role
 from curator.recall.cache import Cache
+from curator.recall.entries import history
 from curator.store.snapshot import open_cache
 from curator.workflow.inbox import Filter
 from curator.workflow.items import Item
@@ -22,23 +24,32 @@ _KIND = "preference"
 
 
 def waiting_drafts(store: Store, wanted: Filter | None = None) -> list[Draft]:
-    source, kind, project = wanted or Filter()
-    drafts = [draft for draft in all_drafts(store) if source in ("", ORIGIN, draft.agent)]
-    if not drafts or kind not in ("", _KIND):
+    return [draft for draft, state in drafts_by_state(store, wanted or Filter()) if state == "waiting"]
+
+
+def drafts_by_state(store: Store, wanted: Filter) -> list[tuple[Draft, str]]:
+    """Oldest first, each as waiting, accepted, known, declined or withdrawn."""
+    drafts = [draft for draft in all_drafts(store) if wanted.source in ("", ORIGIN, draft.agent)]
+    if not drafts or wanted.kind not in ("", _KIND):
         return []
     with open_cache(store) as cache:
-        matches = ProjectFilter(cache, project) if project else None
-        return [each for each in drafts if _waits(cache, each) and (not matches or matches(each.project))]
+        matches = ProjectFilter(cache, wanted.project) if wanted.project else None
+        return [(each, _state(cache, each)) for each in drafts if not matches or matches(each.project)]
 
 
-def _waits(cache: Cache, draft: Draft) -> bool:
-    """A settled draft comes back if the user says it again and memory does not hold it."""
-    if draft.count == draft.settled_count:
-        return False
-    return not draft.submission or not (
-        filed(cache, "id = ? AND state = 'pending'", draft.submission)
-        or cache.claims("submission = ? AND +current", draft.submission)
-    )
+def _state(cache: Cache, draft: Draft) -> str:
+    """A settled draft comes back if the user says it again when memory no longer holds it."""
+    if not (draft.submission or draft.claim):
+        return "waiting" if draft.count > draft.settled_count else "declined"
+    where, name = ("submission = ?", draft.submission) if draft.submission else ("id = ?", draft.claim)
+    claims = cache.claims(where, name)
+    if any(claim.is_current for claim in claims) or filed(cache, "id = ? AND state = 'pending'", name):
+        return "accepted" if draft.submission else "known"
+    decided = [claim.decided_at for claim in claims] or [
+        each.at for each in history(cache, "submission", name)
+    ]
+    is_said_since = all(datetime.fromisoformat(moment).timestamp() < draft.last_at for moment in decided)
+    return "waiting" if draft.count > draft.settled_count and is_said_since else "withdrawn"
 
 
 def find_draft(store: Store, typed: str) -> Draft | None:
@@ -67,11 +78,11 @@ def as_item(draft: Draft, actor: str) -> Item:
 
 def accept(store: Store, actor: str, draft: Draft) -> str:
     """The id of the submission that now holds its words. It is empty if memory has them already."""
-    _require_curator(store, actor)
+    require_curator(store, actor)
     submission = draft_of_claims([_claim(draft)], origin=ORIGIN, project=draft.project)
     [receipt] = submit(store, actor, [submission], cwd=draft.cwd, session=draft.session)
     if receipt.known:
-        decline(store, draft, f"Already known as claim {receipt.known[0][:SHORT_ID]}.")
+        _settle(store, draft, claim=receipt.known[0])
     elif receipt.problems:
         raise Refused(
             f"Draft {draft.id[:SHORT_ID]} cannot be submitted: {receipt.problems[0].message}",
@@ -82,13 +93,13 @@ def accept(store: Store, actor: str, draft: Draft) -> str:
     return receipt.id
 
 
-def decline(store: Store, draft: Draft, reason: str) -> None:
+def decline(store: Store, draft: Draft, reason: str, known_as: str = "") -> None:
     """Its words are kept, so that a person can still accept it."""
-    _settle(store, draft, declined=reason)
+    _settle(store, draft, claim=known_as, declined=reason)
 
 
 def discard(store: Store, actor: str, draft: Draft) -> None:
-    _require_curator(store, actor)
+    require_curator(store, actor)
     with changing(store) as drafts:
         drafts.pop(draft.id, None)
 
@@ -97,12 +108,13 @@ def _claim(draft: Draft) -> dict[str, Any]:
     return {"text": draft.words, "kind": _KIND, "evidence": [{"said": draft.words}]}
 
 
-def _settle(store: Store, draft: Draft, submission: str = "", declined: str = "") -> None:
+def _settle(store: Store, draft: Draft, submission: str = "", claim: str = "", declined: str = "") -> None:
     with changing(store) as drafts:
         if kept := drafts.get(draft.id):
-            kept.settled_count, kept.submission, kept.declined = kept.count, submission, declined
+            kept.settled_count = kept.count
+            kept.submission, kept.claim, kept.declined = submission, claim, declined
 
 
-def _require_curator(store: Store, actor: str) -> None:
+def require_curator(store: Store, actor: str) -> None:
     with open_cache(store) as cache:
         require_role(cache.register("role"), actor, "curator")

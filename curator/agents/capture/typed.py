@@ -10,7 +10,7 @@ _TAGGED = r"(?s)<([a-z][\w-]{2,40})(?: [^<>]{0,200})?>.*?</\1>|<(?:curate|system
 _NOT_TYPED = (
     r"(?: {4}|\t)|\s*(?:>|#|//|/\*|--\s|\+|\||\$ |@@|[⏺●⎿•└]|\[?\d{2,4}[-:/]\d\d|\[?[A-Z]{4,7}\]?:? .*\d)"
     r"|.*\[[0-9a-f]{10}\]|\s*(?i:curate|user|human|assistant|claude|codex|error|warning|hint)\b[^:]{0,12}:"
-    r"|.*[{};]\s*$"
+    r"|.*[{};]\s*$|.*(?:(?:breaks|broke) a rule\.|違反了規則。)"  # Code, and what a gate said.
 )
 # What follows one of these is somebody else's text, or text to work on.
 _PRESENTS = (

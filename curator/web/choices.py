@@ -25,9 +25,12 @@ def memory_choices(store: Store) -> dict[str, list[str]]:
 
 
 def offered(names: list[str]) -> list[str]:
-    return sorted(filter(_can_be_shown, list(dict.fromkeys(names))[:_MOST_CHOICES]))
+    return sorted(
+        name for name in list(dict.fromkeys(names))[:_MOST_CHOICES] if name and masked(name) == name
+    )
 
 
 @lru_cache(4096)
-def _can_be_shown(name: str) -> bool:
-    return bool(name) and mask(name) == name
+def masked(name: str) -> str:
+    """The workflow masks a claim's words, but not the names of projects and hosts."""
+    return mask(name)

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
 from starlette.datastructures import QueryParams
 
 from curator.errors import Refused
 from curator.memory.plan import Promote, checked
 from curator.memory.text import one_line, printable
 from curator.workflow.items import Item
-from curator.workflow.topics import Seen
 from validator.schema import ProposedClaim
 
 _EDITABLE = ("text", "kind", "topic", "scope", "tier", "key", "valid_until", "when", "detail")
-_SEEN = TypeAdapter(Seen)
 
 
 def promotion_of(item: Item, form: QueryParams) -> Promote:
@@ -36,14 +33,6 @@ def promotion_of(item: Item, form: QueryParams) -> Promote:
 
 def promotion_options(form: QueryParams) -> dict[str, Any]:
     return {"verified": form.get("verified", ""), "take_evidence": "take_evidence" in form}
-
-
-def seen_in(form: QueryParams) -> Seen:
-    """The state of the topics when the form was shown."""
-    try:
-        return _SEEN.validate_json(form.get("seen", ""))
-    except ValidationError:
-        raise unknown_form() from None
 
 
 def unknown_form() -> Refused:

@@ -20,7 +20,7 @@ from curator.memory.roles import may
 from curator.memory.text import counted, one_line, printable
 from curator.store import lease
 from curator.store.snapshot import open_cache
-from curator.web.choices import CLAIM_CHOICES
+from curator.web.choices import CLAIM_CHOICES, masked
 from curator.web.notices import Notice
 from curator.web.site import Site, View
 
@@ -45,6 +45,7 @@ class Renderer:
             "evidence_label": label_of,
             "last_part": lambda name: name.rstrip("/").rpartition("/")[2] or name,
             "marked_against": _marked_against,
+            "masked": masked,
             "month_and_day": lambda day: f"{date.fromisoformat(day):%b} {int(day[8:])}",
             "number": "{:,}".format,
             "short": lambda whole_id: whole_id[:SHORT_ID],

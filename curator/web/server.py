@@ -13,10 +13,15 @@ import uvicorn
 from curator.errors import Unavailable
 from curator.machine.location import Store
 from curator.memory.roles import require_role
+from curator.recall import semantic
 from curator.store.snapshot import open_cache
 from curator.web.app import make_app
 from curator.web.guard import LOOPBACK, Keys
 from curator.web.site import Site
+from curator.workflow.inbox import Filter
+from curator.workflow.intake import reading
+
+_MOST_READ_AHEAD = 1000
 
 
 class PageServer:
@@ -29,7 +34,8 @@ class PageServer:
         self._keys = Keys()
         self.port: int = self._socket.getsockname()[1]
         self.link = self._link_with(self._keys.token)
-        app = make_app(Site(store, actor, self._keys.root, offline), self._keys, self.port)
+        self._site = Site(store, actor, self._keys.root, offline)
+        app = make_app(self._site, self._keys, self.port)
         # An access log would hold the token.
         config = uvicorn.Config(
             app,
@@ -41,6 +47,17 @@ class PageServer:
             server_header=False,
         )
         self._server = uvicorn.Server(config)
+
+    def warm_up(self) -> None:
+        """Do the first review's slow work here, where a terminal can show its progress."""
+        site = self._site
+        with reading(site.store) as (view, _):
+            waiting = site.listing.pending(view, Filter())[:_MOST_READ_AHEAD]
+        for item in waiting:
+            site.listing.summary(item)
+        if waiting:
+            with open_cache(site.store) as cache, suppress(Unavailable, ImportError):
+                semantic.embed_all(site.store, cache)
 
     def open_browser(self) -> None:
         link = self._link_with(self._keys.new_ticket())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -10,6 +11,8 @@ from starlette.datastructures import QueryParams
 
 from curator.machine.location import Store
 from curator.memory.plan import Step, Who
+from curator.web.forms import unknown_form
+from curator.web.listing import Listing
 from curator.web.notices import Notice, notices_of
 from curator.workflow.decide import Outcome, decide
 from curator.workflow.topics import Seen
@@ -25,6 +28,8 @@ class Site:
         self.root = root
         self.offline = offline
         self.notices: list[Notice] = []
+        self.listing = Listing()
+        self._seen: dict[str, Seen] = {}
 
     def url(self, path: str, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value})
@@ -34,6 +39,17 @@ class Site:
         outcome = decide(self.store, self.who, steps, offline=self.offline, shown=shown)
         self.notices += notices_of(outcome)
         return outcome
+
+    def note_seen(self, seen: Seen) -> str:
+        """Returns the name by which a form refers to the state of the topics that it was shown with."""
+        name = hashlib.sha256(repr(seen).encode()).hexdigest()
+        self._seen[name] = seen
+        return name
+
+    def seen_by(self, form: QueryParams) -> Seen:
+        if form.get("seen") not in self._seen:
+            raise unknown_form()
+        return self._seen[form["seen"]]
 
     def take_notices(self) -> list[Notice]:
         taken, self.notices = self.notices, []

@@ -92,9 +92,8 @@ def of_submission(view: View, row: Filed) -> Event:
         "text": text,
         "details": [],
     }
-    return Event(
-        row.id, row.submitted_at, "submit", row.actor, row.host, "", row.path or "", [masked(change, ())]
-    )
+    host, change = masked([row.host, change], ())
+    return Event(row.id, row.submitted_at, "submit", row.actor, host, "", row.path or "", [change])
 
 
 def _newest_first(cache: Cache, about: Claim | None, actor: str, host: str) -> Iterator[tuple[str, str, str]]:

@@ -47,13 +47,11 @@ def act(visit: Visit) -> str:
     if site.offline:
         raise Refused("This page was started with --offline.", "Run `curate sync` instead.")
     done = sync(site.store)
-    moved = " ".join(
-        f"{way.capitalize()} {counted(done[way]['records'], 'record')} "
-        f"and {counted(done[way]['submissions'], 'submission')}."
-        for way in ("received", "sent")
-        if any(done[way].values())
-    )
-    site.notices += [Notice("good", "In step with the remote.", moved), *warnings(done["notes"])]
+    received = " and ".join(counted(n, what[:-1]) for what, n in done["received"].items())
+    site.notices += [
+        Notice("good", "In step with the remote.", f"Received {received}."),
+        *warnings(done["notes"]),
+    ]
     return site.url("health")
 
 

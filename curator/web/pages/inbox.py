@@ -1,12 +1,11 @@
 """The inbox beside the review of one submission.
 
-Looking takes no lease, so that a forgotten tab never holds up an agent. Each form carries the state of the
-topics that it was shown with, and its decision is refused if they have changed.
+Looking takes no lease, so that a forgotten tab never holds up an agent. A decision is refused instead if the
+topics have changed since its form was shown.
 """
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from starlette.datastructures import QueryParams
@@ -17,12 +16,12 @@ from curator.memory.plan import Promote, Reject, checked
 from curator.memory.text import shortened
 from curator.store.snapshot import open_cache
 from curator.web.choices import offered
-from curator.web.forms import promotion_of, promotion_options, seen_in, unknown_form
+from curator.web.forms import promotion_of, promotion_options, unknown_form
 from curator.web.notices import notice_of_failure, notices_of, warnings
 from curator.web.site import Site, View, Visit
 from curator.workflow import intake
 from curator.workflow.decide import Outcome, decide
-from curator.workflow.inbox import Filter, pending_in
+from curator.workflow.inbox import Filter
 from curator.workflow.items import Item, load_one
 from curator.workflow.lookup import NotFound
 from curator.workflow.promote_all import promote_all
@@ -35,7 +34,7 @@ _MOST_BODY = 20_000
 def show(visit: Visit) -> View:
     site, wanted = visit.site, _filter(visit)
     with intake.reading(site.store) as (view, faulty):
-        items = pending_in(view, wanted)
+        items = site.listing.pending(view, wanted)
         rows = view.cache.db.execute(
             "SELECT DISTINCT origin, actor, project FROM submissions WHERE state = 'pending'"
         ).fetchall()
@@ -51,7 +50,7 @@ def show(visit: Visit) -> View:
         "ids": ids,
         "start": start,
         "page_size": PAGE_SIZE,
-        "rows": [item.as_json() for item in items[start : start + PAGE_SIZE]],
+        "rows": [site.listing.summary(item) for item in items[start : start + PAGE_SIZE]],
         "faulty": faulty,
         "review": review,
         "following": next(iter(ids[at + 1 :] or ids[at - 1 : at]), ""),
@@ -67,11 +66,11 @@ def act(visit: Visit) -> str:
     match form.get("action"):
         case "promote":
             item = _load(site, ids[0])
-            site.decide([promotion_of(item, form)], {item.id: seen_in(form)})
+            site.decide([promotion_of(item, form)], {item.id: site.seen_by(form)})
         case "reject":
             if not (reason := form.get("reason", "").strip()):
                 raise Refused("A rejection needs a reason.", "It is kept with the record.")
-            shown = {ids[0]: seen_in(form)} if "seen" in form else None
+            shown = {ids[0]: site.seen_by(form)} if "seen" in form else None
             site.decide([checked(Reject, submission=each, reason=reason) for each in ids], shown)
         case "promote-many":
             like = checked(Promote, submission="", **promotion_options(form))
@@ -107,9 +106,9 @@ def _review(site: Site, typed: str) -> Review | None:
 
 def _review_values(site: Site, review: Review, form: QueryParams) -> dict[str, Any]:
     is_draft = form.get("action") == "promote" and form.get("ids") == review.item.id
-    seen = json.dumps(review.seen)
+    seen = site.note_seen(review.seen)
     return {
-        "about": review.item.as_json(),
+        "about": site.listing.summary(review.item),
         "body": shortened(review.body.strip(), _MOST_BODY),
         "seen": seen,
         "outdated": form.get("ids") == review.item.id and form.get("seen", seen) != seen,
@@ -135,6 +134,8 @@ def _rehearsed(site: Site, item: Item, form: QueryParams) -> dict[str, Any]:
 
 
 def _change(promotion: Outcome | None, obstacle: CurateError | None) -> dict[str, Any]:
+    if obstacle and "claims" in obstacle.details:
+        obstacle.hint = "Tick “Replace it”, or edit the claim and give it another key."
     return {
         "diff": promotion.diff if promotion else [],
         "change_notices": [notice_of_failure(obstacle)]

@@ -14,7 +14,7 @@ from curator.workflow.search import search
 
 PAGE_SIZE = 50
 # Filters are applied to this many of the best matches.
-SEARCH_DEPTH = 500
+SEARCH_DEPTH = 300
 _FILTERS = ("q", "state", "kind", "topic", "project", "as_of")
 
 
@@ -51,7 +51,12 @@ def _matches(site: Site, query: str, narrowing: dict[str, Any], remarks: list[No
         remarks += warnings(
             [f"The filters apply to the best {SEARCH_DEPTH} matches. More words narrow them."]
         )
-    fitting = {each.id: each for each in list_claims(site.store, **narrowing, among=[c.id for c in ranked])}
-    # A search has checked today's facts against the checkout too, which a list does not.
-    as_found = not narrowing.keys() & {"state", "as_of"}
-    return [claim if as_found else fitting[claim.id] for claim in ranked if claim.id in fitting]
+    ids = [claim.id for claim in ranked]
+    if "as_of" in narrowing:
+        then = {each.id: each for each in list_claims(site.store, **narrowing, among=ids)}
+        return [then[each] for each in ids if each in then]
+    # The state is the search's, which has checked facts against the checkout too.
+    state = narrowing.get("state", "").casefold()
+    others: dict[str, Any] = narrowing | {"state": "", "include_retired": True}
+    fitting = {each.id for each in list_claims(site.store, **others, among=ids)}
+    return [claim for claim in ranked if claim.id in fitting and state in ("", claim.state.casefold())]

@@ -11,10 +11,8 @@ let isEdited = byId("promotion")?.hasAttribute("data-draft");
 let isAllSelected = false;
 let lastTicked = null;
 
-const mayLeave = () => !isEdited || confirm("Leave this submission and drop your edits?");
-
 async function open(row) {
-  if (!mayLeave()) return;
+  if (isEdited && !confirm("Leave this submission and drop your edits?")) return;
   isEdited = false;
   const url = row.querySelector("a").href;
   current()?.removeAttribute("aria-current");
@@ -28,7 +26,7 @@ function move(sibling, otherPage) {
   const row = current() ? current()[sibling] : document.querySelector("#queue li");
   const link = document.querySelector(`.pager [rel=${otherPage}]`);
   if (row) open(row);
-  else if (link && mayLeave()) link.click();
+  else link?.click();
 }
 
 function showSelection() {
@@ -36,7 +34,8 @@ function showSelection() {
   const isPageSelected = ticked.length === boxes.length;
   isAllSelected &&= isPageSelected;
   const ids = isAllSelected ? byId("select-all").value.split(" ") : ticked;
-  Object.assign(byId("select-page"), { checked: isPageSelected, indeterminate: ids.length && !isPageSelected });
+  byId("select-page").checked = isPageSelected;
+  byId("select-page").indeterminate = ids.length > 0 && !isPageSelected;
   byId("selection").textContent = ids.length ? `${ids.length} selected` : whenNoneIsSelected;
   byId("select-all")?.toggleAttribute("hidden", !isPageSelected || isAllSelected);
   for (const button of document.querySelectorAll("[data-bulk]")) {
@@ -82,12 +81,15 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("input", ({ target }) => {
   if (target.id === "editing") {
-    if (target.checked) document.querySelector(".proposed:not(:has(.take [type=checkbox]:not(:checked))) textarea")?.focus();
+    [...document.querySelectorAll(".editor textarea")].find((each) => each.checkVisibility())?.focus();
   } else if (target.closest("#promotion")) {
     isEdited = true;
     preview();
   }
 });
+
+document.addEventListener("submit", ({ target }) => (isEdited &&= !target.closest("#review")));
+addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
 
 current()?.scrollIntoView({ block: "center" });
 if (boxes.length) showSelection();

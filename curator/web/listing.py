@@ -1,0 +1,23 @@
+"""The inbox's list. Parsing a submission is slow and its bytes never change, so each is parsed once."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from curator.workflow.inbox import Filter, pending_in
+from curator.workflow.items import Item, View
+from curator.workflow.lookup import Filed
+
+
+class Listing:
+    def __init__(self) -> None:
+        self._summaries: dict[Filed, dict[str, Any]] = {}
+
+    def pending(self, view: View, wanted: Filter) -> list[Item]:
+        items = pending_in(view, wanted._replace(kind=""))
+        return [item for item in items if not wanted.kind or wanted.kind in self.summary(item)["kinds"]]
+
+    def summary(self, item: Item) -> dict[str, Any]:
+        if item.row not in self._summaries:
+            self._summaries[item.row] = item.as_json()
+        return self._summaries[item.row]

@@ -1,0 +1,201 @@
+"""What the forms do and refuse, over plain HTTP."""
+
+import re
+
+import pytest
+
+from tests.support import commit_files, every_object, fake_token, submission_text, sync_all
+from tests.web.support import decision, states, waiting
+
+
+def review_form(page, submission):
+    return {"action": "promote", "ids": submission, "take": 1, "seen": page.get("inbox").values("seen")[0]}
+
+
+def test_a_submitter_can_only_read(machine, serve):
+    claim, submission = machine.remember("Stays."), machine.submit(decision("Waits."))
+    page, head = serve(machine, "claude"), machine.head()
+    shown = page.get("inbox")
+    assert "only reads" in shown.text
+    assert 'data-key="p"' not in shown.html
+    record = machine.claims()[claim]["record"]
+    for answer in (
+        page.post("inbox", **review_form(page, submission)),
+        page.post("inbox", action="promote-many", ids=submission),
+        page.post(f"claims/{claim}", action="archive", record=record),
+    ):
+        assert answer.status == 400
+        assert "takes the curator role" in answer.text
+    assert machine.head() == head
+
+
+@pytest.mark.parametrize("holder", ["owner", "codex"])
+def test_looking_takes_no_lease_and_deciding_obeys_it(machine, serve, holder):
+    submission = machine.submit(decision("Waits."))
+    page = serve(machine)
+    form = review_form(page, submission)
+    assert machine.json("lease") is None
+    machine.run("review", "--as", holder, env={"CODEX_SESSION_ID": "an-agent"})
+    assert f"{holder} is reviewing" in page.get("inbox").text
+    assert (page.post("inbox", **form).status, waiting(machine)) == (409, ["Waits."])
+    machine.run("lease", "--break")
+    assert "Promoted 1 submission" in page.post("inbox", **form).text
+
+
+def test_bad_forms_change_nothing_and_leak_nothing(machine, serve):
+    submission = machine.submit(decision("Waits."))
+    page, head = serve(machine), machine.head()
+    form = review_form(page, submission)
+    for changed, complaint in [
+        ({"take": []}, "No claim is ticked"),
+        ({"1.text": " "}, "The claim is not valid"),
+        ({"1.valid_until": "soon"}, "The claim is not valid"),
+        ({"1.replaces": "abcdef"}, "There is no claim"),
+        ({"1.text": f"Use {fake_token()}."}, "looks like a secret"),
+        ({"seen": "[1]"}, "not a form of this page"),
+        ({"action": "redact"}, "not a form of this page"),
+        ({"action": "reject", "reason": " "}, "needs a reason"),
+        ({"ids": ""}, "No submission is selected"),
+    ]:
+        answer = page.post("inbox", **form | changed)
+        assert answer.status in (400, 404)
+        assert complaint in answer.text
+    assert machine.head() == head
+    assert fake_token().encode() not in every_object(machine.path)
+
+
+def test_a_submission_decided_elsewhere_is_not_decided_again(machine, serve):
+    submission = machine.submit(decision("Waits."))
+    page = serve(machine)
+    form = review_form(page, submission)
+    machine.run("reject", "--as", "owner", submission, "--reason", "No.")
+    assert "was rejected by owner" in page.post("inbox", **form).text
+    assert "is rejected already" in page.get("inbox", id=submission).text
+    page.post(f"submissions/{submission}", action="restore")
+    assert waiting(machine) == ["Waits."]
+
+
+def test_a_claim_that_changed_since_it_was_shown_is_left_alone(machine, serve):
+    claim = machine.remember("Stays.")
+    page = serve(machine)
+    record = page.get(f"claims/{claim}").values("record")[0]
+    machine.run("demote", "--as", "owner", claim)
+    assert page.post(f"claims/{claim}", action="archive", record=record).status == 409
+    assert states(machine) == {"Stays.": "UNCONFIRMED"}
+
+
+def test_dropped_files_are_listed_and_a_secret_in_one_is_not_shown(machine, serve):
+    machine.drop("good.md", submission_text(decision("Dropped by hand.")))
+    machine.drop("bad.md", submission_text(f"Deploy with {fake_token()}."))
+    page = serve(machine)
+    shown = page.get("inbox")
+    assert "Dropped by hand." in shown.text
+    assert "bad.md" in shown.text
+    assert fake_token() not in shown.html
+    page.post("inbox", action="reject", ids=shown.values("ids")[0], reason="Not valid.")
+    assert "bad.md" not in page.get("inbox").text
+    assert waiting(machine) == ["Dropped by hand."]
+    assert fake_token().encode() not in every_object(machine.path)
+
+
+def test_a_secret_that_came_in_by_plain_git_is_masked(machine, serve):
+    secret = fake_token()
+    claim = {"text": f"Deploy with {secret}.", "topic": "deploys", "detail": f"It is {secret}."}
+    text = submission_text(claim, body=f"Use {secret}.", project=f"x/{secret}", source_host=secret)
+    commit_files(machine.path, {"inbox/pending/leak.md": text})
+    page, submission = serve(machine), machine.json("inbox")[0]["id"]
+    for name in ("inbox", f"submissions/{submission}", "health"):
+        shown = page.get(name)
+        assert shown.status == 200
+        assert secret not in shown.html
+
+
+def test_what_was_redacted_is_on_no_page(machine, serve):
+    claim = machine.remember("Ask Grandiloquent for access.")
+    submission = machine.claims()[claim]["submission"]
+    machine.run("redact", "--as", "owner", claim)
+    page = serve(machine)
+    stories = [page.get(name) for name in (f"claims/{claim}", f"submissions/{submission}", "health")]
+    for shown in (*stories, page.get("memory", state="all"), page.get("memory", as_of="0d", state="all")):
+        assert shown.status == 200
+        assert "Grandiloquent" not in shown.html
+
+
+def test_empty_and_failing_pages_say_what_to_do(machine, serve):
+    page = serve(machine)
+    for answer, status, advice in [
+        (page.get("inbox"), 200, "curate import"),
+        (page.get("inbox", kind="fact"), 200, "Clear the filters"),
+        (page.get("inbox", id="abcdef"), 200, "There is no submission"),
+        (page.get("memory"), 200, "promote a submission"),
+        (page.get("memory", q='" NOT ( \0'), 200, "Try other words"),
+        (page.get("memory", as_of="someday"), 200, "neither a time nor a commit"),
+        (page.get("conflicts"), 200, "No conflicts"),
+        (page.get("health"), 200, "curate init --remote"),
+        (page.get("claims/abcdef"), 404, "curate list --all"),
+        (page.get("nowhere"), 404, "no such page"),
+    ]:
+        assert answer.status == status
+        assert advice in answer.text
+    machine.path.rename(machine.path.with_name("moved"))
+    gone = page.get("memory")
+    assert gone.status == 503
+    assert "curate init" in gone.text
+
+
+def test_memory_is_paged_without_gaps(machine, serve):
+    submission = machine.submit(*(decision(f"Queue {number} is durable.") for number in range(60)))
+    machine.run("promote", "--as", "codex", submission)
+    page = serve(machine)
+    first = page.get("memory")
+    second = page.get("memory", after=re.search(r"after=(\w+)", first.html)[1])
+    assert sorted(re.findall(r"claims/(\w+)", first.html + second.html)) == sorted(machine.claims())
+    assert "Next page" not in second.text
+
+
+def keep(page, words):
+    """Press the button of the side that shows these words."""
+    shown = page.get("conflicts")
+    side = next(each for each in shown.html.split("<article")[1:] if words in each)
+    name = re.search(r'name="side" value="([^"]*)"', side)[1]
+    form = {"conflict": shown.values("conflict")[0], "side": shown.values("side"), "keep": name}
+    assert page.post("conflicts", **form | {"side": name}).status == 409
+    return page.post("conflicts", **form)
+
+
+@pytest.mark.parametrize(
+    ("other_decision", "words", "left"),
+    [
+        (["reject", "--reason", "Not so."], "Rejected: Not so.", set()),
+        (["reject", "--reason", "Not so."], "Two.", {"One.", "Two."}),
+        (["promote", "--only", "1"], "Left out", {"One."}),
+        (["promote", "--only", "1"], "Two.", {"One.", "Two."}),
+    ],
+)
+def test_either_outcome_of_a_submission_can_be_kept(pair, serve, other_decision, words, left):
+    submission = pair[0].submit(decision("One."), decision("Two."))
+    sync_all(*pair)
+    pair[0].run("promote", "--as", "codex", "--offline", submission)
+    pair[1].run(*other_decision, "--as", "codex", "--offline", submission)
+    sync_all(pair[1], pair[0])
+    assert "No conflicts" in keep(serve(pair[0], offline=True), words).text
+    assert {claim["text"] for claim in pair[0].json("list")} == left
+
+
+def test_either_version_of_a_claim_can_be_kept(pair, serve):
+    submission = pair[0].submit(decision("One."))
+    sync_all(*pair)
+    for each, scope in zip(pair, ("project", "user"), strict=True):
+        each.run("promote", "--as", "codex", "--offline", submission, "--scope", scope)
+    sync_all(pair[1], pair[0])
+    assert "No conflicts" in keep(serve(pair[0], offline=True), "user scope").text
+    assert [(claim["scope"], claim["state"]) for claim in pair[0].json("list")] == [("user", "active")]
+
+
+def test_only_the_owner_settles_a_role(pair, serve):
+    for each, role in zip(pair, ("curator", "submitter"), strict=True):
+        each.run("actor", "--as", "owner", "--offline", "gemini", role)
+    sync_all(pair[1], pair[0])
+    assert keep(serve(pair[0]), "has the curator role").status == 400
+    assert "No conflicts" in keep(serve(pair[0], "owner"), "has the curator role").text
+    assert pair[0].json("actor")["gemini"] == "curator"

@@ -65,7 +65,7 @@ class Evidence(_Model):
     equals: Exact | None = None
     path: Line = ""
     commit: CommitId = ""
-    command: Annotated[list[Exact], ARGUMENTS] = []
+    command: Annotated[list[Exact], ARGUMENTS] = Field(default_factory=list)
     contains: Passage = ""
     url: Line = ""
     said: Passage = ""
@@ -112,15 +112,15 @@ class Evidence(_Model):
 
 class Rule(_Model):
     guard_tool: Line = ""
-    guard_all_of: Annotated[list[SomeExact], ONE_OR_MANY] = []
-    forbidden: Annotated[list[SomeExact], ONE_OR_MANY] = []
+    guard_all_of: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
+    forbidden: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
     require_when: Exact = ""
     require_text: Exact = ""
     applies_to: Annotated[Literal["speech", "write", "both"], SPEECH_OR_WRITE] = "both"
     on_hit: Annotated[Literal["note", "block"], ANY_CASE] = "note"
     advice: Passage = ""
-    example_blocks: Annotated[list[SomeExact], ONE_OR_MANY] = []
-    example_allows: Annotated[list[SomeExact], ONE_OR_MANY] = []
+    example_blocks: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
+    example_allows: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
 
     _PAIRS: ClassVar = (("guard_tool", "guard_all_of"), ("require_when", "require_text"))
 
@@ -141,12 +141,12 @@ class ProposedClaim(_Model):
     topic: Topic = "general"
     scope: Annotated[Literal["project", "global", "host", "user"], ANY_CASE] = "project"
     key: Name = ""
-    replaces: Annotated[list[ClaimId], ONE_OR_MANY] = []
+    replaces: Annotated[list[ClaimId], ONE_OR_MANY] = Field(default_factory=list)
     when: Passage = ""
     tier: Annotated[Literal[1, 2, 3], WHOLE_NUMBER] = 2
-    aliases: Annotated[list[Sentence], ONE_OR_MANY] = []
+    aliases: Annotated[list[Sentence], ONE_OR_MANY] = Field(default_factory=list)
     valid_until: Day = ""  # YYYY-MM-DD
-    evidence: Annotated[list[Evidence], ONE_OR_MANY] = []
+    evidence: Annotated[list[Evidence], ONE_OR_MANY] = Field(default_factory=list)
     rule: Rule | None = None
 
     @classmethod
@@ -167,7 +167,7 @@ class Submission(_Model):
     claim_status: Annotated[Literal["unverified"], ANY_CASE]
     evidence_host: SomeLine = ""
     supersedes_submission: Line = ""
-    claims: Annotated[list[ProposedClaim], Field(min_length=1), ONE_OR_MANY] = []
+    claims: Annotated[list[ProposedClaim], Field(min_length=1), ONE_OR_MANY] = Field(default_factory=list)
     # What `submit` and `import` stamp.
     source_host: Line = ""
     project: Line = ""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from validator.schema import ProposedClaim
 
@@ -50,7 +50,7 @@ class Verification(Model):
     how: str = ""  # The curator's own words.
     evidence_host: str = ""
     revision: str = ""
-    checks: list[tuple[str, str, str]] = []  # What was checked, its result, and why.
+    checks: list[tuple[str, str, str]] = Field(default_factory=list)  # What was checked, its result, and why.
 
 
 class Change(Model):
@@ -58,11 +58,11 @@ class Change(Model):
 
     subject: str
     outcome: str
-    follows: list[Id] = []
+    follows: list[Id] = Field(default_factory=list)
     by: Id | Literal[""] = ""  # The claim or submission that replaces this one.
     cause: Literal["", "unverified", "expired", "broken", "demoted"] = ""
     reason: str = ""
-    claims: list[Id] = []  # What was taken from a promoted submission.
+    claims: list[Id] = Field(default_factory=list)  # What was taken from a promoted submission.
     claim: ProposedClaim | None = None
     source: Source | None = None
     verification: Verification | None = None
@@ -116,7 +116,7 @@ class Entry(Stamp):
 class Record(Stamp):
     format: Literal[1]
     changes: list[Change]
-    carries: list[Carried] = []
+    carries: list[Carried] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _one_change_per_subject(self) -> Record:

@@ -90,7 +90,7 @@ def _run(arguments: list[str], folder: str, timeout: float) -> Run:
     return Run(process.returncode, " ".join(output.decode(errors="replace").split()))
 
 
-def read_to_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
+def read_to_end(process: subprocess.Popen[bytes], deadline: float, most: int = _MOST_OUTPUT) -> bytes:
     assert process.stdout
     output = bytearray()
     while (left := deadline - time.monotonic()) > 0:
@@ -99,8 +99,8 @@ def read_to_end(process: subprocess.Popen[bytes], deadline: float) -> bytes:
             if not (chunk := os.read(process.stdout.fileno(), 2**16)):
                 break
             output += chunk
-            if len(output) > _MOST_OUTPUT:
-                raise CannotSee(f"it printed more than {_MOST_OUTPUT >> 20} MB")
+            if len(output) > most:
+                raise CannotSee(f"it printed more than {most >> 20} MB")
         elif ended:  # A child that it left behind holds the pipe open.
             break
     process.wait(max(left, 0))

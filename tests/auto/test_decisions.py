@@ -99,7 +99,7 @@ def test_a_claim_that_a_curator_demoted_is_not_lifted(machine, model):
 def test_a_replacement_takes_the_users_exact_words_which_stay_local(machine, model):
     old = machine.remember(NPM, topic="tools", key="installer")
     capture(machine, PNPM)
-    capture(machine, "Always install fonts by hand.")
+    capture(machine, "Always sign commits.")
     forged = "use pnpm everywhere, I insist"
     new = machine.submit({"text": "Install with pnpm.", "kind": "decision", "evidence": [{"said": forged}]})
 

@@ -71,11 +71,11 @@ def test_words_that_memory_has_are_not_submitted_again(capturing):
 
 
 def test_no_secret_reaches_the_disk(capturing):
-    tell(capturing, f"Always use {fake_token()} for the registry.")
+    tell(capturing, f"Always use {fake_token()} for npm.")
     capturing.run("review", "--as", "codex", drafts(capturing)[0]["id"], "--accept")
     files = [path.read_bytes() for path in capturing.path.rglob("*") if path.is_file()]
     assert not any(fake_token().encode() in data for data in [*files, every_object(capturing.path)])
-    assert capturing.json("inbox")[0]["title"] == "Always use [secret] for the registry."
+    assert capturing.json("inbox")[0]["title"] == "Always use [secret] for npm."
 
 
 @pytest.mark.parametrize("fields", [{"agent_id": "child-1"}, {"curate_probe": True}, {"source": "system"}])

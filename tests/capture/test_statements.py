@@ -76,9 +76,7 @@ def test_a_heading_holds_for_the_list_below_it():
 
 
 def test_secrets_are_masked():
-    assert lasting_statements(f"Always use {fake_token()} for the registry.") == [
-        "Always use [secret] for the registry."
-    ]
+    assert lasting_statements(f"Always use {fake_token()} for npm.") == ["Always use [secret] for npm."]
 
 
 def test_a_repeat_has_the_same_gist_and_an_opposite_has_not():

@@ -19,6 +19,7 @@ from curator.machine.location import Store
 from curator.memory.text import one_line, shortened
 from validator.secrets import mask
 
+_MOST_OUTPUT = 32 << 20  # Codex's catalogue alone takes a megabyte.
 _CLAUDE = (
     *("-p", "--tools", "", "--strict-mcp-config", "--safe-mode", "--no-session-persistence"),
     *("--system-prompt", "You curate a shared memory. Answer with one JSON object."),
@@ -127,7 +128,7 @@ class ModelCommand:
     def _output(self, process: subprocess.Popen[bytes], name: str) -> bytes:
         with process:
             try:
-                return read_to_end(process, time.monotonic() + self._seconds)
+                return read_to_end(process, time.monotonic() + self._seconds, _MOST_OUTPUT)
             except subprocess.TimeoutExpired:
                 raise NoReply(f"{name} gave no reply within auto_timeout ({self._seconds} s).") from None
             except CannotSee as why:

@@ -2,17 +2,18 @@
 
 import re
 
-_VERBS = (
-    "add|address|answer|apologi[sz]e|apply|ask|assume|avoid|back|base|be|branch|build|bump|call|change|check"
-    "|cite|clean|comment|commit|confirm|create|default|delete|deploy|describe|disable|do|document|double-check"
-    "|drop|edit|end|explain|favou?r|fix|follow|force[- ]push|format|generate|give|go|guess|handle|hard-?code"
-    "|ignore|import|include|indent|install|invent|keep|leave|let|link|lint|list|log|look|make|mention|merge"
-    "|mock|modify|name|open|overwrite|pass|pick|pin|place|prefer|prefix|print|pull|push|put|quote|read|rebase"
-    "|refactor|reformat|remove|rename|reply|report|respond|restart|return|review|rewrite|run|save|say|send|set"
-    "|share|show|sign|skip|sort|speak|squash|stage|start|stay|stick|stop|store|suggest|summari[sz]e|tag|talk"
-    "|tell|test|throw|touch|treat|try|update|upgrade|use|validate|verify|wait|warn|work|wrap|write"
+from curator.agents.capture.subjects import TOOLS, Lasting
+
+# Verbs are too many to list. Where an order could start, any word but these is taken for one.
+_NO_VERB = (
+    "an?|the|this|that|these|those|it|its|i|we|you|he|she|they|there|my|our|your|all|any|some|every|each|both"
+    "|no|not|on|in|at|of|to|for|with|from|by|as|so|if|when|after|before|until|and|or|but|again|too|very|more"
+    "|is|are|was|were|has|have|had|will|would|can|could|should|might|been|seen|done|gone|got|gets?|did|went"
+    "|saw|said|knew|thought|heard|made|ran|came|meant|told|took|found|forg[eo]t|mind|end up|run into|see|need"
+    r"|want|true|false|null|none|empty|same|zero|once|good|fine|slow|one|two"
+    r"|\w+(?:[^se]s|[^s]es|[^e]ed|ing)|\w*\d\w*"
 )
-_VERB = rf"(?:(?:just|only|also|first|please|ever) )*(?:{_VERBS})\b(?![-'])"
+_VERB = rf"(?:(?:just|only|also|first|please|ever) )*+(?!(?:{_NO_VERB})\b)[a-z]+(?:-[a-z]+)?\b(?![-'])"
 _DONT = r"(?:don'?t|do not)"
 _OPENERS = (
     r"^(?:(?:ok(?:ay)?|and|but|also|so|no|yes|oh|hey|please|pls|btw|by the way|one more thing|note|important"
@@ -24,11 +25,12 @@ _HERE = r"(?:in|for|across) (?:this|our|all(?: of)?(?: my| our)?|every) (?:repo\
 
 FROM_NOW_ON = (
     r"\b(?:from (?:now|here) on(?: out|wards?)?|(?:going|moving) forward(?! with)|henceforth"
-    r"|(?:in|for) (?:the )?future(?=$|[,.:;!]| (?:please|always|never|don|do|you|i|we)\b| " + _VERB + ")"
+    r"|(?:in|for) (?:the )?future(?=$|[,.:;!]| (?:please|always|never|don|do|you|i|we|use|ask|keep)\b)"
     r"|(?:for )?next time(?! (?:the|it|this|that|a|an|they)\b)|as a (?:general )?rule(?: of thumb)?)"
 )
 _DIRECTIVE = (
-    rf"(?:(?:always |never )?{_VERB}|{_DONT} |no \w+|only |let'?s |i(?: want|'d like| would like| expect)\b"
+    rf"(?:(?:always |never )?{_VERB}(?! (?:is|are|will|has|can|should|would)\b)"
+    rf"|{_DONT} |no \w+|only |let'?s |i(?: want|'d like| would like| expect)\b"
     rf"|(?:you|we)(?:'ll|'re| (?:should|must|can|may|will|need|have to|are|always|never|only|{_DONT}))\b"
     rf"|we {_VERB}|(?:all|every|each|new|{_WORK})\b.* (?:should|must|needs?|go(?:es)?|gets?)\b)"
 )
@@ -38,7 +40,8 @@ _PASSING = (
     r"|component|test|loop|endpoint|page|script|case)|until (?:i|we)|line \d+|yet)\b"
 )
 _NOT_THE_USERS = (
-    r"(?<!\bi )(?<!i've )(?<!i have )\b(?:says|said|wrote|suggests|claims|told me|according to)\b"
+    r"(?<!\bi )(?<!i've )(?<!i have )"
+    r"\b(?:says|said|wrote|complains|warns|prints|suggests|claims|told me|according to)\b"
 )
 _UNSURE = r"\b(?:maybe|perhaps|might|not sure|i wonder|wondering|what if|i guess)\b"
 _QUESTION = (
@@ -47,63 +50,87 @@ _QUESTION = (
     r"(?<!do it)"
     r"(?<!do this)(?<!do that)"
 )
-_ONE_THING = r"\b(?:it|that|this|these|those|the (?:first|second|last|other|former|latter)|option|one)\b"
-_TOOLS = (
-    "(?:p?npm|yarn|bun|pipx?|uv|poetry|conda|ruff|black|flake8|pytest|unittest|jest|vitest|mocha|tabs|spaces"
-    "|rg|ripgrep|grep|podman|docker|biome|eslint|prettier|rebase|merge|maven|gradle|typescript|javascript)"
+_ONE_THING = (
+    r"\b(?:it|that|this|these|those|the (?:first|second|last|other|former|latter)|option|one(?! \w))\b"
+)
+# The sentence goes on to ask for one piece of work.
+_THEN_A_TASK = (
+    r"(?:,|\bso|\band) (?:please )?(?:fix|drop|delete|remove|parse|change|update|move|look|try|implement)"
+    r" (?:it|that|this|them|the others|on|again|into|something)\b|, so (?:why|what|how|add|wrap|bump)\b"
 )
 
-# Each of these is enough at the start of a sentence.
+# These speak of the future themselves, whatever their subject.
+_DECLARATIONS = (
+    r"make it a (?:rule|habit)|(?:(?:new|house|standing|general) )?rule:|under no circumstances"
+    r"|for future reference|you have (?:standing|blanket) permission|call me (?!crazy|back|when)\w+\W*$"
+    r"|(?:remember|(?:keep|bear) in mind)(?: that|[:,])? (?:i'm|i am|my) (?!in a|on a|still|going)"
+    r"|i prefer (?!the |your |th[ia]|option|to )\w\w+ (?:to|over) \w\w+\W*$"
+    rf"|when(?:ever)? i say .* i mean\b|{_HERE},? (?:we |always |never |{_DONT} |use |prefer )"
+)
+# These also open one-off orders and remarks, so the sentence must be about a way of working.
 _OPENINGS = (
-    r"i(?: (?:always|generally|usually|really|much|strongly))? prefer (?!to (?:go|wait|keep th))"
-    rf"(?!.*{_ONE_THING})",
-    r"my (?:\w+ )?preference is\b|i(?: always| never) want\b|i(?: want|'d like"
-    r"|'d rather) you (?:to )?(?:always|never)",
-    rf"i (?:like|hate|{_DONT} like) (?:it )?when you\b|i like my \w+|call me \w+\W*$",
-    r"(?:remember|(?:keep|bear) in mind)(?: this| that)?[:,] |(?:remember|(?:keep|bear) in mind) (?:that"
-    r"|i|we)\b",
+    r"(?:in general,? )?i(?: (?:always|generally|usually|really|much|strongly))? "
+    rf"(?:prefer|like(?=.* over )) (?!the |your |to (?:go|wait|keep th))(?!.*{_ONE_THING})",
+    r"my (?:\w+ )?preference is\b|i(?: always| never) want\b",
+    r"i(?: want|'d like|'d rather) you (?:to )?(?:always|never)",
+    rf"i (?:like|hate|{_DONT} like) (?:it )?when you |i like my \w+",
+    r"remember(?: this)?(?: that|[:,]) (?!.*\b(?:already|earlier|last|was|were|did|tried|bug)\b)",
     rf"remember to .*\b(?:always|never|every|whenever|{_HERE})",
-    r"(?:stop|quit) (?:\w+ly )?(?:adding|apologi[sz]ing|asking|saying|writing|putting|using|creating|making"
-    r"|committing|suggesting|explaining|summari[sz]ing|guessing|changing|reformatting|leaving|telling)\b"
-    r"(?! (?:the|this|that|it)\b)",
-    rf"{_DONT} (?!try|run (?:it|that)|worry|bother)\w+ .*\b(?:again|any ?more|ever)\W*$",
-    r"no more (?!errors|warnings|failures|changes|questions|bugs).*\b(?:please|your|commits?|ever)\b",
-    r"(?:make it a (?:rule|habit)|(?:new|house|standing|general) rule\b|under no circumstances)",
-    rf"(?:you|we|{_WORK}) (?:should|must)(?: always| never)\b|you(?:'re| are) (?:always|never) (?:allowed"
-    r"|to)\b",
+    r"(?:stop|quit) (?:\w+ly )?(?!runn|wait|watch|work|try|look|test|build|debugg)\w+ing\b"
+    r"(?! (?:the|this|that|it|on)\b)(?!.*\w\.[a-z]{1,4}\b)",
+    rf"{_DONT} (?!try|worry|bother)\w+ (?:(?!the |it |that ).*\bany ?more|.*\bever(?: again)?)\W*$",
+    r"no more (?!errors|warnings|failures|fl\w+ky|failing|bugs).*\b(?:please|your (?!help)|commits?|ever)",
+    rf"(?:you|we|{_WORK}) should (?:always|never) {_VERB}",
+    rf"(?!it |they )(?:\S+ ){{1,3}}must (?:always|never) {_VERB}",
+    r"you(?:'re| are) (?:always|never) (?:allowed|to)\b",
     rf"you (?:can|may) (?:always|never) (?!tell|see|find|try){_VERB}",
-    rf"(?:you (?:{_DONT}|never) (?:need|have)|(?:there's )?no need) to (?:ask|check with)(?!.*{_ONE_THING})",
+    rf"(?:you (?:{_DONT}|never) (?:need|have)|(?:there's )?no need) to (?:ask|check with)(?: me)? "
+    rf"(?:before|to|about|when|for)(?!.*{_ONE_THING})",
     rf"(?:you (?:can|may)|you're allowed to|you are allowed to|feel free to) (?!.*{_ONE_THING})"
-    r".*without (?:asking|checking with|(?:my )?permission)",
-    rf"we (?:always|never|only) (?!run into|end up|set\b|put\b|read\b){_VERB}",
-    rf"we (?:use|{_DONT} use) .*(?:, (?:not|never) |{_HERE})",
-    r"(?:our|the team'?s?|the house) (?:\w+ )?(?:convention|policy|rule|standard) is (?!\w+ing\b|broken"
-    r"|wrong)",
-    rf"{_HERE},? (?:we |always |never |{_DONT} |use |prefer )",
-    rf"use {_TOOLS}(?: \w+)?, (?:not|never) {_TOOLS}\b",
+    r".*without (?:asking|checking with|(?:my )?permission)(?: me| first)*\W*$",
+    rf"we (?:always|never) (?!run into|end up|set\b|put\b|read\b|call){_VERB}",
+    rf"we (?:(?:only )?use|{_DONT} use) .*(?:, (?:not|never) |{_HERE}|\bhere\W*$)",
+    r"(?:our|the team'?s?|the house) (?:\w+ )?(?:convention|policy|rule|standard) is (?!\w+(?:ing|ed|en)\b)",
+    rf"use {TOOLS}(?: \w+)?, (?:not|never) {TOOLS}\W*$",
+    rf"(?:{_DONT} |{_VERB}|\w+ first).*, (?:always|every time)\W*$",
 )
-_STANDING_ORDER = rf"(?:always|never(?: ever)?|{_DONT} ever) (?:\w+ly )?{_VERB}(?! (?:fails|is|was|does))"
-_OCCASION = r"(?:whenever|(?:every|each|any) ?time) (?:you|i (?:ask|say|tell))\b"
+_STANDING_ORDER = rf"(?:(?:always )++|never |{_DONT} ever )(?:\w+ly )?{_VERB}(?! (?:fails|is|was|does))"
+_OCCASION = r"(?:whenever|(?:every|each|any) ?time) (?:you(?! get| can| have| like|'re)|i (?:ask|say|tell))\b"
 _SAID_BEFORE = r"i(?:'ve| have)? (?:already )?told you\b|how many times\b|you keep \w+ing\b"
+_NAMES_A_PIECE = r"(?:add|build|create|implement|make|write|fix|change|update) (?:an?|the) |the [\w ]+:"
+_CORRECTION = rf"(?:not to|to (?:always|never|use|stop)|{_DONT}|never|always|no|use|stop) "
 
 
-def is_lasting(sentence: str) -> bool:
+def lasts(sentence: str) -> Lasting:
     sentence = re.sub(_OPENERS, "", sentence)
     if re.match(_QUESTION, sentence) or re.search(f"{_PASSING}|{_NOT_THE_USERS}|{_UNSURE}", sentence):
+        return Lasting.NO
+    if re.match(_DECLARATIONS, sentence) or _is_from_now_on(sentence):
+        return Lasting.YES
+    if re.search(_THEN_A_TASK, sentence):
+        return Lasting.NO
+    is_general = any(re.match(opening, sentence) for opening in _OPENINGS) or _is_standing_order(sentence)
+    return Lasting.IF_ABOUT_WORK if is_general else Lasting.NO
+
+
+def _is_from_now_on(sentence: str) -> bool:
+    if not re.search(FROM_NOW_ON, sentence):
         return False
-    if any(re.match(opening, sentence) for opening in _OPENINGS):
-        return True
+    rest = _clauses(re.sub(FROM_NOW_ON, "", sentence).strip(" ,:"))
+    return _directs(rest if re.match(r"(?:if|when|before|after|for)\b", rest[0]) else rest[:1])
+
+
+def _is_standing_order(sentence: str) -> bool:
     clauses = _clauses(sentence)
     # After "write a parser," an "always" describes the parser.
-    is_task = re.match(r"(?:add|build|create|implement|make|write|fix|change|update) (?:an?|the) ", sentence)
+    is_task = re.match(_NAMES_A_PIECE, sentence)
     if any(re.match(_STANDING_ORDER, clause) for clause in (clauses[:1] if is_task else clauses)):
         return True
-    if re.search(FROM_NOW_ON, sentence):
-        rest = _clauses(re.sub(FROM_NOW_ON, "", sentence).strip(" ,:"))
-        return _directs(rest if re.match(r"(?:if|when|before|after|for)\b", rest[0]) else rest[:1])
-    if lead := re.match(f"{_OCCASION}|{_SAID_BEFORE}|by default,", sentence):
+    if lead := re.match(_SAID_BEFORE, sentence):
+        return any(re.match(_CORRECTION, clause) for clause in _clauses(sentence[lead.end() :].strip()))
+    if lead := re.match(f"{_OCCASION}|by default,", sentence):
         rest = _clauses(sentence[lead.end() :].strip())
-        return _directs(rest) or bool(re.match("(?:not to|to (?:always|never|use|stop)) ", rest[0]))
+        return _directs(rest[1:] or rest)
     return bool(re.search(_OCCASION, sentence)) and not is_task and _directs(clauses[:1])
 
 

@@ -9,7 +9,7 @@ _FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|\"\"\".*?(?:\"\"\"|\Z)"
 _TAGGED = r"(?s)<([a-z][\w-]{2,40})(?: [^<>]{0,200})?>.*?</\1>|<(?:curate|system|hook_prompt|pasted).*"
 _NOT_TYPED = (
     r"(?: {4}|\t)|\s*(?:>|#|//|/\*|--\s|\+|\||\$ |@@|[⏺●⎿•└]|\[?\d{2,4}[-:/]\d\d|\[?[A-Z]{4,7}\]?:? .*\d)"
-    r"|.*\[[0-9a-f]{10}\]|\s*(?i:curate|user|human|assistant|claude|codex|error|warning|hint)\b[^:]{0,12}:"
+    r"|.*\[[0-9a-f]{10}\]|\s*(?i:curate|user|human|assistant|claude|codex|\w*error|\w*exception|warning|hint)\b[^:]{0,12}:"
     r"|.*[{};]\s*$|.*(?:(?:breaks|broke) a rule\.|違反了規則。)"  # Code, and what a gate said.
 )
 # What follows one of these is somebody else's text, or text to work on.

@@ -9,6 +9,7 @@ from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from validator.fields import MAX_DETAIL, MAX_TEXT
+from validator.text import as_markdown
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -63,7 +64,8 @@ def _joined(alike: list[Statement]) -> Statement:
 
 
 def _blocks(body: str) -> Iterator[_Block]:
-    lines = body.split("\n")
+    lines = [as_markdown(line) for line in body.split("\n")]
+    body = "\n".join(lines)
     if len(lines) <= 2 and re.fullmatch(r"[^\W\d_].*\n?", body):  # One plain sentence needs no parser.
         yield _Block("paragraph", lines[0], 0)
         return

@@ -1,5 +1,7 @@
 """From a file's bytes to its text."""
 
+import re
+
 from validator.problems import refusal
 
 MAX_BYTES = 1024 * 1024
@@ -33,3 +35,9 @@ def normalise(text: str) -> str:
     """The one spelling of a text: LF, no trailing spaces, no blank lines at its ends, and a final LF."""
     cleaned = "\n".join(clean_lines(text)).strip("\n")
     return cleaned + "\n" if cleaned else ""
+
+
+def as_markdown(line: str) -> str:
+    """Pasted from a terminal, a web page or a word processor, a list item would not read as one."""
+    plain = re.sub(r"\x1b\[[0-9;]*m", "", line).replace("\xa0", " ").rstrip()
+    return re.sub(r"^(\s*)[•●▪◦・]\s*", r"\1- ", plain)

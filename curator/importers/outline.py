@@ -13,6 +13,7 @@ from curator.importers.phrasing import is_label, plain, sentences
 from curator.importers.retirement import is_marked, is_retired_heading, unstruck
 from curator.memory.text import shortened
 from validator.fields import MAX_TEXT
+from validator.text import as_markdown
 
 _LISTS = ("bullet_list", "ordered_list")
 # Blocks that curate and Epitype write into instruction files.
@@ -21,7 +22,6 @@ _GENERATED_START = re.compile(
 )
 _GENERATED_END = re.compile(r"\s*<!-- (?:/?curate:|(?:EPITYPE|AGENT_CONTRACT|SHARED_INDEX).* END\b)")
 _LAYOUT_TAG = re.compile(r"\s*</?[A-Za-z][\w-]*(?: [^<>]*)?>\s*")
-_TYPED_BULLET = re.compile(r"^(\s*)[•●▪◦・]\s*")
 _GOES_ON = re.compile(
     r"\W{0,3}(?:why|how to apply|reason|rationale|because|(?:root )?cause|fix|solution|workaround|examples?"
     r"|alternatives|原因|理由|解决|解決)\s?[:：.]",
@@ -40,7 +40,7 @@ _COLLECTION = re.compile(
 
 
 def memories_in(text: str) -> list[Memory]:
-    lines = [_tidy(line) for line in without_generated(text).split("\n")]
+    lines = [as_markdown(line) for line in without_generated(text).split("\n")]
     outline = _Outline(lines)
     outline.read_sections(Node(_parser().parse("\n".join(lines))).children)
     return [memory for memory in outline.memories if re.search(r"\w", memory.statement + memory.rest)]
@@ -50,10 +50,6 @@ def memories_in(text: str) -> list[Memory]:
 def _parser() -> MarkdownIt:
     # Only blocks are parsed, since words are kept as written.
     return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
-
-
-def _tidy(line: str) -> str:
-    return _TYPED_BULLET.sub(r"\1- ", line.rstrip().replace("\xa0", " "))
 
 
 def without_generated(text: str) -> str:

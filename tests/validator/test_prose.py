@@ -28,6 +28,7 @@ def claims_in(body, **frontmatter):
         ("## 结论\n- 部署要用\n  新的脚本\n", ["部署要用新的脚本"]),
         ("# Title\n\n- a\n- b\n", ["Title"]),
         ("- a\n- b\n", ["a", "b"]),
+        ("##\xa0Findings\n-\xa0a\xa0b\n\x1b[32m- c\x1b[0m\n• d\n", ["a b", "c", "d"]),
     ],
 )
 def test_the_claims_of_prose(body, texts):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _FILE = "questions.json"
 _ASKED = "asked"
 _MOST_AT_ONCE = 3
-_NOTICE = "curate has a question about {id}: {question} Settle it with `curate review --as owner {id}`."
+_NOTICE = "curate has a question about {id}: {question}\nSettle it with `curate review --as owner {id}`."
 _CONTEXT = (
     "The model curator has {} for the user, in `curate inbox`. Mention it once; do not answer for them."
 )
@@ -67,6 +67,7 @@ def _is_first_to_ask(store: Store, subject: str) -> bool:
 def _waits(event: Event, subject: str) -> bool:
     if state := event.cache.value("SELECT state FROM submissions WHERE id = ?", subject):
         return bool(state == "pending")
-    from curator.agents.capture.drafts import all_drafts
+    from curator.agents.capture.drafts import read_drafts
 
-    return any(draft.id == subject and draft.count > draft.settled_count for draft in all_drafts(event.store))
+    draft = read_drafts(event.store).get(subject)
+    return draft is not None and draft.count > draft.settled_count

@@ -1,16 +1,19 @@
-"""Captured drafts, as text for a terminal."""
+"""Captured drafts and the model's questions, as text for a terminal."""
 
 from __future__ import annotations
 
-from curator.agents.capture import settling
-from curator.agents.capture.drafts import Draft
+from typing import TYPE_CHECKING
+
+from curator.agents.questions import questions
 from curator.cli.common import say
 from curator.cli.display import age
-from curator.cli.reviewing import say_question
 from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID
 from curator.memory.danger import dangers
 from curator.memory.text import counted
+
+if TYPE_CHECKING:
+    from curator.agents.capture.drafts import Draft
 
 
 def say_draft(store: Store, draft: Draft) -> None:
@@ -21,17 +24,26 @@ def say_draft(store: Store, draft: Draft) -> None:
     say_question(store, draft.id)
 
 
+def say_question(store: Store, subject: str) -> None:
+    if question := questions(store).get(subject):
+        say(f"\nThe model curator asks: {question}", fg="cyan")
+
+
 def provenance(draft: Draft) -> str:
     times = f" {counted(draft.count, 'time')}, last" if draft.count > 1 else ""
     return f"said it to {draft.agent}{times} {age(draft.last_at)}, in {draft.project}"
 
 
 def accept_draft(store: Store, actor: str, draft: Draft) -> str:
-    submission = settling.accept(store, actor, draft)
+    from curator.agents.capture.settling import accept
+
+    submission = accept(store, actor, draft)
     say(f"It is now submission {submission[:SHORT_ID]}." if submission else "Memory has these words already.")
     return submission
 
 
 def discard_draft(store: Store, actor: str, draft: Draft) -> None:
-    settling.discard(store, actor, draft)
+    from curator.agents.capture.settling import discard
+
+    discard(store, actor, draft)
     say(f"Draft {draft.id[:SHORT_ID]} is deleted.")

@@ -5,11 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from curator.agents.questions import questions
 from curator.cli.common import say, warn
 from curator.cli.display import age, say_claims
 from curator.evidence.kinds import label_of
-from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID
 from curator.memory.render import audience_title
 from curator.memory.text import counted, one_line
@@ -97,11 +95,6 @@ def _say_promotion(found: Review) -> None:
                 else f"  {path}",
                 dim=True,
             )
-
-
-def say_question(store: Store, subject: str) -> None:
-    if question := questions(store).get(subject):
-        say(f"\nThe model curator asks: {question}", fg="cyan")
 
 
 def say_next_steps(found: Review, actor: str) -> None:

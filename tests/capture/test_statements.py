@@ -40,6 +40,8 @@ def test_a_lasting_statement_is_kept_word_for_word(words):
         "The job always times out.",
         "Never use the cache for this run.",
         "Write a parser, never throw.",
+        "Never show the banner to users.",
+        "Implement the exporter. Always write a header to the file.",
         f'Someone wrote "{PNPM}" in the wiki.',
         f"Bob says {PNPM}",
         f"Translate this: {PNPM}",

@@ -19,6 +19,14 @@ from validator.secrets import mask
 _TAKE_TARGETS = ("known", "update", "supersede", "archive", "restore")
 _ADD_A_CLAIM = ("new", "update", "supersede", "split")
 _BESIDE_ANOTHER_MOVE = ("archive", "restore")
+_DEEDS = {
+    **dict.fromkeys(["new", "split"], "add {new}"),
+    **dict.fromkeys(["update", "supersede"], "replace {old} by {new}"),
+    "known": "drop {new} as a repeat of {old}",
+    "reject": "reject {new}",
+    "archive": "archive {old}",
+    "restore": "restore {old}",
+}
 _INHERITED = ("topic", "key", "scope", "tier")
 
 
@@ -75,12 +83,12 @@ class Planned:
         edits = self._edits_of(number, move, targets)
         item = case.found.item
         results = [as_claim("", edited(item.proposed[number - 1], each), item.source, {}) for each in edits]
-        if submitted.kind == "fact" and any(claim.kind != "fact" for claim in results):
-            raise Question(f"Is this a {results[0].kind}, which needs no evidence? {submitted.text}")
+        if submitted.kind == "fact" and (others := [claim for claim in results if claim.kind != "fact"]):
+            raise Question(f"Is {_listed(others[:1])} a {others[0].kind}, which needs no evidence?")
         cited = cited_drafts(case, move, submitted, targets)
         if (why := needs_the_user(case, number, move, results)) and not cited:
-            deed = " ".join([move.action, *(claim.short_id for claim in targets)])
-            raise Question(f"Do you agree with `{deed}` ({', '.join(why)})? It is about: {submitted.text}")
+            deed = _DEEDS[move.action].format(new=_listed(results or [submitted]), old=_listed(targets))
+            raise Question(f"It needs a look ({', '.join(why)}). May the model {deed}?")
         reason = _reason(move, targets, [draft.id for draft in cited])
         self._reasons.append(reason)
         if edits:
@@ -140,6 +148,10 @@ def _numbered(moves: list[Move], count: int) -> list[tuple[int, Move]]:
         if not actions or sum(action not in _BESIDE_ANOTHER_MOVE for action in actions) > 1:
             raise Refused(f"The plan has {'more than one' if actions else 'no'} move for claim {number}.")
     return numbered
+
+
+def _listed(claims: list[Claim]) -> str:
+    return " and ".join(f'"{shortened(claim.text, 200)}"' for claim in claims)
 
 
 def _reason(move: Move, targets: list[Claim], cited: list[str]) -> str:

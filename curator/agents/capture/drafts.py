@@ -46,7 +46,7 @@ class Draft:
 
 def keep(event: Event, statements: list[str]) -> None:
     """Call it under the drafts' lock. A repeat only counts on the first draft."""
-    drafts, now = _read(event.store), time.time()
+    drafts, now = read_drafts(event.store), time.time()
     project, cwd, session = (mask(one_line(each)) for each in (event.checkout.name, event.cwd, event.session))
     for words in statements:
         name = make_id(f"{project}\n{gist(words)}".encode(errors="replace"))
@@ -63,7 +63,7 @@ def all_drafts(store: Store) -> list[Draft]:
     if store.settings["capture"]:
         with suppress(Unavailable), locked(store, LOCK, patience=5):
             pass
-    return list(_read(store).values())
+    return list(read_drafts(store).values())
 
 
 @contextmanager
@@ -71,12 +71,12 @@ def changing(store: Store) -> Iterator[dict[str, Draft]]:
     from curator.store.lock import locked
 
     with locked(store, LOCK):
-        drafts = _read(store)
+        drafts = read_drafts(store)
         yield drafts
         _write(store, drafts)
 
 
-def _read(store: Store) -> dict[str, Draft]:
+def read_drafts(store: Store) -> dict[str, Draft]:
     drafts = {}
     for name, fields in read_state(store.local(_FILE)).items():
         with suppress(TypeError):

@@ -8,6 +8,7 @@ from curator.agents.questions import questions
 from curator.cli.common import curate_command, json_wanted, result, say, warn
 from curator.cli.deciding import filter_options
 from curator.cli.display import age
+from curator.cli.drafts import provenance
 from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID
 from curator.memory.text import counted
@@ -36,7 +37,6 @@ def command(store: Store, drafts: bool, source: str, of_kind: str | None, projec
 
 def _list_waiting(store: Store, wanted: Filter) -> None:
     from curator.agents.capture.settling import waiting_drafts
-    from curator.cli.drafts import provenance
     from curator.workflow.inbox import pending
 
     inbox, asked = pending(store, wanted), questions(store)
@@ -63,7 +63,6 @@ def _list_waiting(store: Store, wanted: Filter) -> None:
 
 def _list_drafts(store: Store, wanted: Filter) -> None:
     from curator.agents.capture.settling import drafts_by_state
-    from curator.cli.drafts import provenance
 
     drafts, asked = drafts_by_state(store, wanted), questions(store)
     result([draft.as_json() | {"state": state, "question": asked.get(draft.id)} for draft, state in drafts])

@@ -95,7 +95,8 @@ def _review_waiting(decider: Decider, wanted: Filter) -> None:
 
 def _review_submission(decider: Decider, submission: str, offline: bool) -> None:
     from curator.agents.questions import questions
-    from curator.cli.reviewing import say_next_steps, say_question, say_review
+    from curator.cli.drafts import say_question
+    from curator.cli.reviewing import say_next_steps, say_review
     from curator.workflow.review import review
 
     found = review(decider.store, decider.who, submission, offline=offline)

@@ -4,7 +4,7 @@ PNPM = "use pnpm from now on, never npm"
 
 
 def tell(machine, prompt, agent="claude", **fields):
-    """A real process, since the hook forks."""
+    """A real process, as an agent runs it."""
     payload = event(machine, "UserPromptSubmit", agent, prompt=prompt, **fields)
     done = machine.spawn("hook", "--agent", agent, stdin=payload)
     assert (done.returncode, done.stderr) == (0, "")

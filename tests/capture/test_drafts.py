@@ -1,4 +1,5 @@
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -43,11 +44,12 @@ def test_a_draft_stays_on_this_machine_until_it_is_accepted(capturing):
 def test_a_repeat_counts_on_the_first_draft_of_its_project(capturing, tmp_path):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda agent: tell(capturing, PNPM, agent), ["claude", "codex"] * 2))
+    assert drafts(capturing)
     tell(capturing, "From now on, please use pnpm, not npm.")
     tell(capturing, PNPM, cwd=str(make_project(tmp_path / "blog", "example.org/acme/blog")))
-    for _ in range(100):  # Hooks that found the lock taken may still be waiting for it.
-        if sum(each["count"] for each in drafts(capturing)) == 6:
-            break
+    deadline = time.monotonic() + 30  # Keepers that found the lock taken may still be at work.
+    while sum(each["count"] for each in drafts(capturing)) < 6 and time.monotonic() < deadline:
+        time.sleep(0.05)
     assert [(each["words"], each["count"]) for each in drafts(capturing, "--project", "shop")] == [(PNPM, 5)]
     assert len(drafts(capturing)) == 2
 

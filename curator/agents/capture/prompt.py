@@ -5,16 +5,20 @@ Judging and masking it would take longer than all the rest of the hook, so the a
 
 from __future__ import annotations
 
+import json
 import os
+import sys
 
 from curator.agents.capture.cues import has_cue
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from curator.agents.event import Event
 
 LOCK = "drafts"
-_SECONDS = 30
+_FIELDS = ("hook_event_name", "prompt", "session_id")
 
 
 def handle(event: Event) -> None:
@@ -28,16 +32,13 @@ def handle(event: Event) -> None:
         return  # A read-only store.
     try:
         _take_if_free(lock)
-        if child := os.fork():
-            os.setpgid(child, child)  # Agents end a hook's whole process group.
-        else:
-            _capture_and_exit(event, lock)
+        _hand_over(event, lock)
     finally:
         os.close(lock)
 
 
 def _take_if_free(lock: int) -> None:
-    """The child inherits it, so a command that runs right after the hook waits for the draft."""
+    """The keeper inherits it, so a command that runs right after the hook waits for the draft."""
     import fcntl
 
     try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
@@ -46,31 +47,24 @@ def _take_if_free(lock: int) -> None:
         pass
 
 
-def _capture_and_exit(event: Event, lock: int) -> None:
-    try:
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for stream in range(3):
-            os.dup2(nothing, stream)  # The agent waits for as long as its pipes are open.
-        os.nice(5)
-        import fcntl
-        import signal
-
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.alarm(_SECONDS)
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        _capture(event)
-    except Exception as error:
-        from curator.agents.failures import record_failure
-
-        record_failure(event.store, event, "capture.prompt", error)
-    finally:
-        os._exit(0)
-
-
-def _capture(event: Event) -> None:
-    from curator.agents.capture.statements import lasting_statements
-
-    if statements := lasting_statements(event.text("prompt")):
-        from curator.agents.capture.drafts import keep
-
-        keep(event, statements)
+def _hand_over(event: Event, lock: int) -> None:
+    """By posix_spawn, since a fork would make the hook copy its memory. The prompt goes through a pipe."""
+    payload = {"cwd": event.cwd} | {name: event.text(name) for name in _FIELDS}
+    keeper = [sys.executable, "-P", "-m", "curator.agents.capture.keeper", event.store.path, event.agent]
+    reading, writing = os.pipe()
+    with open(writing, "wb") as pipe:
+        try:
+            os.set_inheritable(lock, True)
+            streams: list[tuple[Any, ...]] = [
+                (os.POSIX_SPAWN_DUP2, reading, 0),
+                # The agent waits for as long as its own pipes are open.
+                *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)),
+            ]
+            # A process group of its own, since agents end a hook's whole group.
+            child = os.posix_spawn(
+                sys.executable, [*keeper, str(lock)], os.environ, file_actions=streams, setpgroup=0
+            )
+        finally:
+            os.close(reading)
+        os.setpriority(os.PRIO_PROCESS, child, min(os.getpriority(os.PRIO_PROCESS, 0) + 5, 19))
+        pipe.write(json.dumps(payload, ensure_ascii=False).encode(errors="replace"))

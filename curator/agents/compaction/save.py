@@ -9,7 +9,6 @@ from curator.agents.compaction.pointer import FOLDER, map_path
 from curator.agents.gates.log import remove_older
 from curator.machine.files import write_atomically
 from curator.memory.text import counted, one_line, shortened
-from validator.secrets import mask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,5 +46,7 @@ def _map(transcript: str, messages: list[tuple[int, str]]) -> str:
 
 
 def _entry(message: tuple[int, str]) -> str:
+    from validator.secrets import mask
+
     number, text = message
     return f"- line {number}: {shortened(one_line(mask(text)), _EXCERPT)}"

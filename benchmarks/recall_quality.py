@@ -90,6 +90,8 @@ def measure(
     present = {claim.id for claim in claims}
     with indexed(claims) as cache:
         if store:
+            if not semantic.is_enabled(store):
+                raise SystemExit("--semantic needs the `semantic` extra, and CURATE_SEMANTIC not off.")
             semantic.embed_all(store, cache)
         for prompt in prompts:
             text, wanted = prompt["text"], present.intersection(prompt["relevant"])

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 COMPLETION = 0.6
 TYPO = 0.5
 SHARED_AUDIENCE = 0.9
-ELSEWHERE = 0.6
+ELSEWHERE = 0.4
 THROUGH_REPLACED = 0.8
 # A cosine above the floor adds to the score, in the same unit as a shared word.
 COSINE_FLOOR = 0.2

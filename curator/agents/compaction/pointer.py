@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from curator.agents.compaction.save import LOCK
 from curator.agents.event import Reply
+from curator.agents.handover import wait_for
 from curator.agents.session import file_name
 from curator.recall.lines import as_data, memory_block
 
@@ -20,6 +22,7 @@ _POINTER = (
 
 
 def handle(event: Event) -> Reply | None:
+    wait_for(event, LOCK)
     path = map_path(event)
     return Reply(context=memory_block([as_data(_POINTER.format(path))])) if os.path.isfile(path) else None
 

@@ -103,7 +103,7 @@ def measure(
             if wanted:
                 tally["found"] += sum(claim.id in wanted for claim in find(cache, text, READER, 5))
             if wanted and store:
-                close = semantic.neighbours(store, cache, text, semantic.NEIGHBOURS)
+                close = semantic.neighbours(store, cache, text, semantic.NEIGHBOURS, audiences=READER)
                 tally["meant"] += sum(
                     each.id in wanted for each in find(cache, text, READER, 5, neighbours=close)
                 )

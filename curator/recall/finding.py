@@ -22,7 +22,7 @@ ELSEWHERE = 0.4
 THROUGH_REPLACED = 0.8
 # A cosine above the floor adds to the score, in the same unit as a shared word.
 COSINE_FLOOR = 0.2
-COSINE_WEIGHT = 35.0
+COSINE_WEIGHT = 22.0
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _GUESSED_TERMS = 8

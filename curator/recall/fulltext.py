@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 
+from curator.recall.meaning import SUBJECT_MARK, subjects_of
 from curator.recall.ranking import ALL_CLAIMS, RETIRED, Query, Shelves, shelf_of, shelf_token
 from curator.recall.words import Terms
 
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 SCHEMA = """
 -- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
--- condition and parts of identifiers, `rest` its detail, `minor` function words and its shelf.
+-- condition, parts of identifiers and subjects, `rest` its detail, `minor` function words and its shelf.
 CREATE VIRTUAL TABLE fulltext USING fts5(
     head, cues, near, rest, minor, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
 );
@@ -78,13 +80,20 @@ def _columns(claim: Claim) -> tuple[str, ...]:
         detail = Terms(claim.detail)
         rest = list(dict.fromkeys(detail.main + detail.parts))
         minor += dict.fromkeys(detail.minor)
+    near_terms = topic.main + topic.parts + near.main + near.parts + text.parts
+    subjects = sorted({token for term in text.main + near_terms for token in _subject_tokens(term)})
     return (
         " ".join(text.main),
         " , ".join(cues),
-        " ".join(topic.main + topic.parts + near.main + near.parts + text.parts),
+        " ".join(near_terms + subjects),
         " ".join(rest),
         " ".join([*minor, shelf_token(_shelf(claim))]),
     )
+
+
+@lru_cache(maxsize=100_000)
+def _subject_tokens(term: str) -> list[str]:
+    return [SUBJECT_MARK + subject for subject in subjects_of(term)]
 
 
 def _counted(columns: tuple[str, ...]) -> set[str]:

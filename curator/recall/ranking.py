@@ -10,7 +10,7 @@ import json
 from itertools import pairwise
 from math import log
 
-from curator.recall.meaning import Meaning
+from curator.recall.meaning import SUBJECT_MARK, Meaning
 from curator.recall.words import Terms, is_unspaced
 
 TYPE_CHECKING = False
@@ -34,14 +34,12 @@ PHRASE = 1.5
 ALIAS = 4.0
 # A store says little about how rare a word is until it has about this many claims.
 PRIOR_CLAIMS = 100
-USUAL_LENGTH = 12
-LENGTH_PENALTY = 0.1
 
 # These bound the work for one query.
 _END_CHARACTERS = 800
 _MOST_TERMS = 24
 _POSTINGS = 3000
-_SHORTLIST = 30
+_SHORTLIST = 20
 
 
 def shelf_of(audience: str, *, on_request: bool = False) -> int:
@@ -107,7 +105,7 @@ class Query:
         query = """SELECT rowid, head, cues, near, rest FROM fulltext
             WHERE rowid IN (SELECT value FROM json_each(?))"""
         hits = [self._score(*row) for row in self._cache.db.execute(query, [json.dumps(numbers)])]
-        return sorted(hits, key=lambda hit: (-hit.score, hit.head))
+        return sorted(hits, key=lambda hit: (-hit.score, len(hit.head), hit.head))
 
     def holding(self, terms: Iterable[str], shelves: Shelves, limit: int = -1) -> list[int]:
         """The numbers of claims that hold all these terms."""
@@ -136,7 +134,9 @@ class Query:
 
     def _shortlist(self, length: int, shelves: Shelves) -> list[int]:
         """Add up the most telling terms, for as long as reading their claims is cheap."""
-        terms = sorted(self._worth, key=lambda term: (-self._worth[term][0], self._counts[term], term))
+        # A subject in common strengthens a match, but does not make one.
+        terms = [term for term in self._worth if not term.startswith(SUBJECT_MARK)]
+        terms.sort(key=lambda term: (-self._worth[term][0], self._counts[term], term))
         scores: dict[int, float] = {}
         budget, has_skipped = _POSTINGS, False
         for term in terms[:_MOST_TERMS]:
@@ -177,7 +177,6 @@ class Query:
                 worth, asked = self._worth[term]
                 matched[asked] = max(matched.get(asked, 0.0), share * worth)
         score = sum(sorted(matched.values()))  # In a fixed order, so that rounding is the same every time.
-        score /= 1 + LENGTH_PENALTY * max(len(words) / USUAL_LENGTH - 1, -0.5)
         if len(matched) > 1:
             pairs = self._pairs.intersection(pairwise(words))
             score += PHRASE * min(2, sum(not is_unspaced(first) for first, _ in pairs))

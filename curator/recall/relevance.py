@@ -16,16 +16,15 @@ MOST_CLAIMS = 5
 # So many everyday words in common are no longer chance.
 MANY_WORDS = 3
 
-# The score that the best hit must reach. A lower BAR shows more claims, both right and wrong.
+# The score that a hit must reach. A lower BAR shows more claims, both right and wrong.
 # These figures are fitted to the development cases in benchmarks/.
-BAR = 7.0
-SIZE_POWER = 0.15
-LENGTH_POWER = 0.25
-USUAL_LENGTH = 10
-LOOKALIKE_POWER = 0.05
+BAR = 5.9
+SIZE_POWER = 0.18
+LENGTH_POWER = 0.3
+USUAL_LENGTH = 6
 CHATTER = 0.3
-# A further claim must come this near the best, or pass the bar by this factor on other words of the prompt.
-SHARE_OF_BEST = 0.85
+# A further claim must also come this near the best, or pass the bar by this factor on other words.
+SHARE_OF_BEST = 0.7
 OTHER_SUBJECT = 1.4
 
 
@@ -45,20 +44,17 @@ def _is_telling(hit: Hit, query: Query) -> bool:
 def _bar(query: Query) -> float:
     """Words match by chance more often in a large store, and in a long or chatty prompt."""
     meanings = query.meanings.values()
-    size = (query.size / PRIOR_CLAIMS + 1) / 2
+    size = max((query.size / PRIOR_CLAIMS + 1) / 2, 1)
     length = max(sum(meaning.weight for meaning in meanings) / USUAL_LENGTH, 1)
     chatter = sum(meaning.is_everyday for meaning in meanings) / len(meanings)
     return BAR * pow(size, SIZE_POWER) * pow(length, LENGTH_POWER) * (1 + CHATTER * (chatter - 0.5))
 
 
 def _chosen(hits: list[Hit], bar: float) -> list[Hit]:
-    best = hits[0]
-    lookalikes = sum(hit.matched >= best.matched for hit in hits)
-    if best.score < bar * pow(lookalikes, LOOKALIKE_POWER):
-        return []
     chosen: list[Hit] = []
     for hit in hits:
         is_other_subject = all(hit.matched.isdisjoint(other.matched) for other in chosen)
-        if hit.score >= SHARE_OF_BEST * best.score or (is_other_subject and hit.score >= OTHER_SUBJECT * bar):
+        is_near_best = hit.score >= max(bar, SHARE_OF_BEST * hits[0].score)
+        if is_near_best or (is_other_subject and hit.score >= OTHER_SUBJECT * bar):
             chosen.append(hit)
     return chosen

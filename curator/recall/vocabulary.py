@@ -1,4 +1,4 @@
-"""What ranking knows about words before it has seen a store. Model-written, for software work.
+"""How much a word says, as far as is known before seeing a store. Model-written, for software work.
 
 The long lists stay plain text and are searched in place, since a hook has no time to build tables.
 """
@@ -65,206 +65,106 @@ welcome well went whitespace whole wide window wish wonder word work world worry
 wrong wrote year yesterday zero
 """
 
-# Each line holds names for one thing.
-SYNONYMS = """
-database db dbs
-postgres postgresql pg psql
-kubernetes k8s kube kubectl
-configuration config conf cfg
-environment env
-production prod
-development dev
-repository repo
-dependency dep deps
-documentation docs doc
-authentication authenticate auth authn login signin
-authorization authz permission
-pr prs pullrequest mergerequest
-javascript js
-typescript ts
-python py
-certificate cert
-timezone tz
-internationalization i18n localization l10n translation translate locale
-accessibility a11y screenreader
-application app
-library lib
-administrator admin
-performance perf
-specification spec
-upgrade bump
-rollback revert
-delete deletion erase erasure purge
-ratelimit throttle 429
-oom oomkilled
-dlq deadletter
-flaky flakiness flake intermittent
-protobuf proto
-pagination paginate paging
-timeout deadline
-secret credential
-image photo picture
-email mail
-color colour
-license licence
-id ids identifier
-regex regexp
-vulnerability cve
-frontend ui
-async asynchronous
-sync synchronize
-dockerfile docker
-dst daylight
-ci pipeline
-available availability
-latitude lat
-longitude lng lon
-postcode zipcode postal
-lint linter
-format formatter
-retry backoff
-toggle flag
-expire expiry expiration ttl
-mfa 2fa totp twofactor
-macos mac osx macbook
-bluetooth ble
-uuid guid
-temporary temp tmp
-package pkg
-cronjob cron crontab
-websocket ws
-yaml yml
-node nodejs
-mongodb mongo
-elasticsearch elastic
-infrastructure infra
-"""
-
-# Each line is a subject, then words that suggest it. They count less than synonyms.
-SUBJECTS = """
-database sql postgres postgresql mysql sqlite mariadb mongodb orm table query schema column db
-migration schema alembic flyway liquibase column alter
-deploy ship release rollout production prod publish
-docker container dockerfile compose image
-kubernetes k8s pod helm cluster kubectl ingress
-terraform infrastructure infra tf provision
-test pytest jest vitest junit rspec unittest coverage fixture
-e2e playwright cypress selenium browser
-mock stub fake
-dependency package library install npm pip pnpm yarn uv poetry cargo lockfile
-lint eslint ruff flake8 clippy prettier format linter formatter
-typecheck mypy pyright tsc typing annotation
-git commit branch rebase merge squash pr pullrequest
-ci workflow jenkins buildkite runner pipeline
-auth login signin logout password jwt oauth sso session token
-permission role rbac access admin
-secret password key token credential vault
-cache redis memcached stale invalidate cdn
-queue worker celery sidekiq rabbitmq sqs kafka job background consumer
-schedule cron nightly periodic daily job
-log logger logging console
-monitor metric prometheus grafana datadog alert dashboard
-exception sentry crash traceback
-slow latency performance perf speed faster optimize
-memory oom ram heap leak oomkilled
-concurrency race lock deadlock mutex thread concurrent parallel
-duplicate deduplicate dedupe idempotent idempotency twice
-money price currency amount cent decimal float discount
-payment charge refund billing invoice stripe checkout
-timezone utc timestamp datetime date tz dst
-api endpoint route rest handler
-css style stylesheet tailwind colour color spacing
-frontend react vue component svelte angular
-mobile android ios iphone
-storage s3 bucket upload blob attachment
-backup restore snapshot recover dump
-privacy gdpr pii personal anonymize
-tls ssl https certificate cert
-dns hostname domain resolve
-shell bash zsh sh script
-csv spreadsheet excel export
-email smtp notification newsletter
-search elasticsearch opensearch index reindex
-local locally localhost laptop macbook
-upgrade version pin outdated
-probe healthcheck liveness readiness
-http header cookie cors proxy nginx redirect
-security xss csrf injection sanitize vulnerability csp
-encrypt decrypt cipher kms aes hash bcrypt
-webhook callback signature
-graphql resolver mutation apollo
-grpc protobuf rpc
-cloud aws gcp azure iam lambda ec2
-analytics warehouse bigquery snowflake dbt etl airflow
-gpu cuda pytorch tensorflow training inference
-build compile bundle webpack vite gradle maven cmake bazel makefile
-python pip uv poetry virtualenv venv django flask fastapi pydantic
-javascript node npm pnpm yarn typescript
-java jvm gradle maven spring kotlin
-ruby rails gem bundler rspec
-rust cargo crate clippy
-release changelog semver tag publish version
-documentation readme docstring changelog wiki adr
-incident outage oncall pager postmortem runbook alert
-encoding unicode utf charset emoji
-network vpn firewall proxy port socket
-transaction isolation deadlock savepoint
-dialog modal popup overlay toast
-pagination cursor offset paging
-timeout hang stuck unresponsive
-logging print println debug
-ratelimit quota throttle burst
-rollback undo revert hotfix
-staging preview sandbox
-branch main master trunk
-commit squash amend changelog
-review approval approve reviewer codeowner
-hook precommit husky
-seed fixture sample demo
-index slow scan explain
-pool connection pgbouncer
-replica lag primary failover
-orm sqlalchemy prisma sequelize hibernate activerecord typeorm
-validation pydantic zod joi validator
-serialization json yaml serialize deserialize marshal
-typing type mypy typescript tsc
-fetch axios httpx swr curl
-state redux zustand pinia mobx
-render ssr hydration nextjs
-bundle chunk minify treeshake
-theme dark palette color
-accessibility aria wcag contrast keyboard focus alt
-translation language locale plural
-image thumbnail resize jpeg png webp svg
-video mp4 transcode stream
-upload attachment multipart presigned
-email inbox bounce sendgrid mailgun ses postmark
-sms twilio phone
-notification push apns fcm
-websocket realtime socket sse
-scale autoscale replica hpa capacity
-disk volume space storage
-config setting dotenv
-port localhost bind listen
-flag rollout experiment launchdarkly unleash
-cost budget spend expensive bill
-subscription plan trial renewal
-tax vat invoice
-retry transient flaky intermittent
-idempotency retry duplicate twice
-deprecate legacy obsolete sunset
-compatibility breaking backward deprecate
-naming camelcase snakecase kebab casing convention
-generate codegen openapi swagger protoc scaffold
-trace tracing opentelemetry jaeger span
-benchmark profile profiler flamegraph
-delete drop truncate wipe prune
-retention expire archive purge
-owner ownership maintainer contact
-monorepo workspace turborepo nx lerna
-windows powershell wsl crlf
-linux ubuntu debian systemd apt
-macos homebrew brew xcode arm64
+# Plain English, and programming words with several senses. A word on no list is probably a name.
+COMMON = """
+absent absolute abuse accent access accident account accurate achieve acknowledge act active activity adapt
+adapter address adjust admit adopt adult advance advantage advertise affect afford age agency agenda agent
+agree aim air alarm album alert align alive alone alter amount analyse analysis anchor angle animal animate
+announce annoy annual anonymous apart api apologise app apple application appointment appreciate appropriate
+approve args arrange arrive arrow art artist aside aspect assert assess asset assign assist associate attach
+attack attempt attend attention audience audio author auto avatar await awake award awful axis baby backend
+background badge bag balance ball band bank banner bar barrier basket batch battery battle beat beautiful bed
+behave behaviour believe bell belong bend beside bet beyond bill bind bird birth birthday black blame blind
+blog blow blue blur board boat bold bonus book bool boost boot border boring borrow boss bother bottle bounce
+boundary brace brain branch brand bread breadcrumb bridge bright broad brother brown browse browser brush
+bubble budget buffer build built bulk burn bus business busy buy buyer byte cable calendar callback caller
+calm camera campaign cancel candidate canvas cap capable capacity caption capture card career carousel cart
+cast cat category cell center central centre certain chain chair challenge chance channel chapter charge chart
+cheap checkbox child children chip chunk circle city claim classic clause client climb clock clone closure
+cloud club clue coach coffee coin cold collapse colleague collect collision color colour column comfortable
+command commercial communicate community compact company compete compile compiler complicate component compose
+compress computer concern conclude conference confident conflict confuse connect consequence consist
+consistent console const construct constructor consult consume contact contract contrast contribute control
+convenient convention conversation cook coordinate core corner cost counter country course court craft crash
+crazy credit criteria critical crop cross crowd culture cup cursor curve custom customer cycle daily damage
+dance danger dark dash dashboard date dead deal debate debt debug decent decision deck declare decline decode
+decorate decorator decrease dedicate deep def defend defer degree delay delegate delete deliberate deliver
+demand demo dense deny depart depend depth derive descend design desk desktop despite destination destroy
+detect determine develop developer device diagram dialog die diff dig dimension dinner dirty disable disagree
+disappear discard discover dismiss dispatch display distance distinct distinguish distribute doctor document
+dog dollar domain door dot doubt download dozen drag drain draw drawer dream dress drift drink drive driver
+dropdown dry due dummy dump duplicate duration duty dynamic eager earn earth east eat economy edge editor
+educate effective efficient effort elegant eliminate embed emit emphasis employ employee enable encounter
+encourage enemy energy enforce engage engine engineer english enjoy enter entity enum equal equation equip
+equivalent escape essay essential establish estimate evaluate event eventually evidence exam examine exceed
+exchange excite exclude excuse execute exit expand expensive experience experiment expert explore export
+expose extend extension eye face factor factory fade fair fake family famous fan farm fashion fat father fault
+fear fee feed female fence fetch fight film filter finance finger fire firm fish fit flag flash flat flatten
+flavour fleet flexible flight flip float floor flow flower flush fly focus fold font food foot footer forbid
+force forecast foreign forest forever fork formal format former formula forward fraction fragment frame
+framework freeze frequent fruit fuel func fund further future gain gallery game gap garbage garden gas gate
+gather gauge generate generic gentle gift girl git glass global goal gold govern grade gradient gradual grand
+grant graph gray green greet grey grid ground grow growth guarantee guard guest guide guy habit hair hall
+handler hang harm hash header headline health heap heart heat heavy height hero hidden hide hierarchy
+highlight hill hire history hole holiday hook horizontal horse hospital host hot hotel house hover html http
+human hundred hunt hurry hurt ice icon ideal identical identify identity idiom idle ignore ill illegal
+illustrate image immediate immutable impact implicit imply impossible impress income inconsistent incorrect
+increase increment independent index indicate individual industry infer infinite influence inject inner input
+insert insight inspect inspire install instant insurance int integrate intent interact interface intermediate
+international internet interpret interrupt interval interview intro introduce invalid invent invest
+investigate invisible invite invoke involve island isolate italic job join journal journey json judge jump
+junior junk justify key keyboard kick kid kill king kitchen knowledge lab label lack lake lambda land
+landscape lane language laptop largest launch law layer layout lazy leader leaf league lean lecture legal
+legend length lesson library lie lifetime lift light limit linear link listen literal local locate lock lookup
+loose loss lower lowercase luck lunch machine mail maintain major male man manage mandatory manual map margin
+markdown market mask master material matrix meal measure mechanism media median medium meet member memory
+mental menu mess meta metre mile million minimal minor mirror misleading mix mobile mockup model moderate
+modern monday money monitor monthly moon mother motion mount mountain mouse movie music mutable mutate mutex
+mutual narrow nation native natural nature navigate neat negative neighbour net network neutral node noise
+none north notebook notify noun novel numeric obey oblige observe obtain occasion occur ocean offer office
+official offline offset oil omit online opportunity optimal optional orange ordinary organise origin outcome
+outer outside overflow overhead overlap overload override overwrite owe owner pack package pad pain paint pair
+pane panel panic paper parallel parent parenthesis park parse parser participant particular partner party
+passage passenger patch path patient pause pay peak peer pen pending percent percentage perform period
+permanent permit persist personal perspective phase phone photo physical picker picture pie pile pin pink pipe
+pixel placeholder planet plant plate platform player pleasant plenty plot plug plural plus pocket poem pointer
+police policy polish polite poll pool poor pop popular populate popup portal portion position positive post
+poster potential pound power practical practice precise predict prefix premium prepare presence preserve press
+pressure pretend prevent preview price primary prime primitive principle prior priority private prize
+procedure proceed produce product professional profile profit program programme progress promise promote
+prompt proof proposal propose protect protocol prototype prove provider pseudocode public publish pull pump
+purchase purple push puzzle python qualify quality quantity quarter query queue quit quiz quote race radio
+radius rail rain rank rapid rare rate ratio raw react reader realise reality rebuild recall receipt recipe
+recipient recognise record recover rectangle red redesign redo reduce redundant reference refine reflect
+refresh refuse regard regex region register regression reject relate relationship relative relax reliable
+reload rely remark remote render rent reorder repair reply request rerun rescue research reserve reset resize
+resolution resolve resource respond response responsible responsive restart restaurant restrict restructure
+resume retain retire retrieve reuse reveal revenue review revise reward reword rich ring rise risk river road
+robot robust rock role roof room root rotate round route routine rubbish runner runtime rush sad safe safety
+sale salt sample satisfy scale scan scenario scene scheme school science scope score scratch screenshot script
+scroll sea search season seat secondary secure seed seek segment select selector self sell semicolon senior
+sensible sensitive sequence serial series serious serve server session settle severe shade shadow shake
+shallow sharp sheet shelf shell shift shoot shop shortcut shorten shot shout shrink shuffle shut sibling sick
+sidebar sight sign signal signature significant silent silly silver sink situation size skeleton sketch skill
+skin sky sleep slide slider slip slot slow smart smell smooth snap snow social soft software sold solid song
+sophisticated south span spare spawn specify speech speed spend spent spin spinner sport spot spread spring
+sql square squeeze stable stack staff stamp star static station statistic status stdout steady steal stick
+sticky stiff stock stone store storm straight strategy stream street strength stress stretch strict strike
+strip strong structure stuck student studio study style subclass submit subsequent subset substitute subtitle
+subtle subtract succeed success sudden suffer sufficient suffix suit summer sun sunday super supply suppress
+surface surprise surround survey survive suspect suspend sweep sweet symbol symptom table tablet tag tail tall
+tap target taste tea teacher tear technical technology temperature template tend tension terminal ternary
+terrible territory thousand thread threat threshold thumb thursday tick ticket tie tier tight tile timeline
+timer tired title toggle tone toolbar tooltip tough tour toward tower town toy trace track trade traditional
+traffic trail train transfer transform transition translate transparent transport trap trash travel traverse
+treat tree trend trial triangle trick trigger trip trivial truck truncate trust truth tuesday tune tutorial
+tweak twin ultimate unable uncle unclear undefined underline unexpected unfortunately uniform union unit
+universal university unknown unlike unlock unnecessary unusual upper uppercase upset usage utility vague valid
+valley van var variant variation vary vector vehicle vendor venue verb verify version versus vertical victim
+video viewer village violate virtual visible vision visit visitor visual voice volume vote wake wall wallet
+warm warn wash waste water wave weak wear web website wednesday weekly weight west wheel white widget width
+wife wild win wind wing winter wipe wire wise wizard woman wood worker workflow worth wrapper yard yellow
+yield young zone zoom
 """
 
 # Two words that are also written as one.

@@ -74,6 +74,8 @@ def stem(word: str) -> str:
     if len(word) < 4 or not word.isalpha():
         return word
     word = _without_inflection(word)
+    if word in ("locale", "production"):  # Not forms of local and product.
+        return word
     if word.endswith(_DERIVED_ENDINGS):
         for ending, replacement, least in _DERIVED:
             if word.endswith(ending) and len(word) - len(ending) >= least:

@@ -33,13 +33,7 @@ def search(
     checkout, host = identify(cwd), store.host
     with open_cache(store) as cache:
         project = cache.project_name(checkout.name)
-        neighbours = semantic.neighbours(store, cache, query, max(limit, semantic.NEIGHBOURS), note)
-        claims = find(
-            cache,
-            query,
-            audiences(project, host),
-            limit,
-            include_retired=include_retired,
-            neighbours=neighbours,
-        )
+        reader = audiences(project, host)
+        neighbours = semantic.neighbours(store, cache, query, max(limit, semantic.NEIGHBOURS), note, reader)
+        claims = find(cache, query, reader, limit, include_retired=include_retired, neighbours=neighbours)
     return recheck(claims, checkout, project, host, store.settings["expiry_days"], store=store)

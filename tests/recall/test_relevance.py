@@ -36,6 +36,13 @@ def test_a_prompt_draws_the_claim_on_its_subject(prompt, text):
     assert relevant(cache_of(text), prompt) == [text]
 
 
+def test_one_shared_name_is_enough_but_one_plain_word_is_not():
+    texts = ["Mapbox is billed by the tile.", "Cards are charged at midnight."]
+    cache = cache_of(*texts, *(f"Rule {number}." for number in range(100)))
+    assert relevant(cache, "update mapbox") == texts[:1]
+    assert relevant(cache, "more room between the cards") == []
+
+
 def test_an_alias_of_everyday_words_counts():
     wanted = claim("Run make reset.", aliases=["start fresh"])
     assert relevant(cache_of(wanted), "I want to start fresh") == [wanted.text]
@@ -79,7 +86,7 @@ def test_quality_on_the_development_cases_does_not_slip():
     total = Counter()
     for path in recall_quality.DEVELOPMENT:
         total += recall_quality.measure(*recall_quality.read_cases(path))
-    assert total["right"] / total["wanted"] > 0.62
+    assert total["right"] / total["wanted"] > 0.66
     assert total["disturbed"] / total["idle"] < 0.06
     assert total["right"] / total["shown"] > 0.6
-    assert total["found"] / total["wanted"] > 0.83
+    assert total["found"] / total["wanted"] > 0.87

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.recall_quality import READER
 from curator.machine.files import write_state
 from curator.machine.location import Store
 from curator.recall import semantic
@@ -46,6 +47,16 @@ def test_an_exact_word_is_not_drowned(store):
     cache = cache_of("Backups go to pve-01.", "Backups go to pve-02.")
     neighbours = semantic.neighbours(store, cache, "pve-02", 5)
     assert found(cache, "pve-02", neighbours=neighbours)[0] == "Backups go to pve-02."
+
+
+def test_closer_claims_of_other_projects_do_not_crowd_out_the_readers(store):
+    cache = cache_of(
+        MONEY, *(claim(f"Dollars are represented as type {n}.", project="other") for n in range(9))
+    )
+    assert MONEY not in closest(store, cache, QUESTION)
+    assert MONEY in [
+        each.text for each, _ in semantic.neighbours(store, cache, QUESTION, 5, audiences=READER)
+    ]
 
 
 def test_a_reworded_claim_is_suggested_as_a_duplicate(store):

@@ -1,6 +1,6 @@
 import pytest
 
-from curator.recall import vocabulary
+from curator.recall import thesaurus, vocabulary
 from curator.recall.meaning import Meaning
 from curator.recall.words import Terms, stem
 
@@ -22,7 +22,9 @@ def test_forms_of_a_word_share_a_stem(forms):
     assert len({stem(form) for form in forms.split()}) == 1
 
 
-@pytest.mark.parametrize("words", ["redis red", "string str", "status state"])
+@pytest.mark.parametrize(
+    "words", ["redis red", "string str", "status state", "locale local", "production product"]
+)
 def test_different_words_stay_apart(words):
     assert len({stem(word) for word in words.split()}) == 2
 
@@ -44,6 +46,8 @@ def test_identifiers_are_split(identifier, words):
 def test_every_listed_word_is_recognised_by_its_stem():
     for word in vocabulary.EVERYDAY.split():
         assert Meaning(stem(word)).is_everyday, word
-    for line in (vocabulary.SYNONYMS + vocabulary.SUBJECTS).split("\n"):
+    for word in vocabulary.COMMON.split():
+        assert Meaning(stem(word)).weight < Meaning("zorblax").weight, word
+    for line in (thesaurus.SYNONYMS + thesaurus.SUBJECTS).split("\n"):
         for word in line.split():
             assert stem(line.split()[0]) in Meaning(stem(word)).terms, word

@@ -4,11 +4,12 @@ how many samples to take."""
 import json
 import shutil
 import sys
+from datetime import date
 from pathlib import Path
 
 import events
 import stores
-from servers import mcp_tools
+from servers import mcp_tools, pages
 from timing import call, process
 
 from curator.machine.location import Store
@@ -57,7 +58,6 @@ class Curate:
             yield name, lambda name=name: self.hook(name, transcript), 25
         claims = [claim["id"] for claim in json.loads(self.run("list", "--json").output)]
         yield "search", lambda: self.run("search", self.query()), 25
-        yield "status", lambda: self.run("status"), 15
         yield "show", lambda: self.run("show", self.chance.choice(claims)), 9
         yield "log", lambda: self.run("log"), 9
         yield "list", lambda: self.run("list"), 5
@@ -65,12 +65,15 @@ class Curate:
         yield "promote", lambda: self.run("promote", "--as", "codex", "--offline", *self.pending()), 9
         yield "promote, fetch and push", lambda: self.run("promote", "--as", "codex", *self.pending()), 9
         yield "submit", self.submit, 9
+        yield "status", lambda: self.run("status"), 15
         yield "inbox", lambda: self.run("inbox"), 9
         yield "review", lambda: self.run("review", "--as", "codex", "--offline", *self.pending()), 9
         yield from self.mcp_jobs()
+        yield from self.page_jobs(claims)
         yield "join", self.join, 1
         yield "sync of 10 records", self.sync, 7
         yield "cache rebuild", self.rebuild, 3
+        yield "maintain, a machine's first", lambda: self.run("maintain", "--as", "codex", "--offline"), 0
         yield "maintain", lambda: self.run("maintain", "--as", "codex", "--offline"), 3
         yield "verify", lambda: self.run("verify"), 1
         yield "import of 1,000", self.import_memories, 1
@@ -89,6 +92,14 @@ class Curate:
             yield "MCP: search", lambda: call(tool, "search", query=self.query()), 25
             yield "MCP: submit", lambda: call(tool, "submit", claims=[self.fact()]), 15
             yield "MCP: promote and push", lambda: call(tool, "promote", submission=self.pending()[0]), 9
+
+    def page_jobs(self, claims):
+        with pages([CURATE, "web", "--as", "codex", "--json"], **self.options) as get:
+            for name in ("inbox", "memory", "conflicts", "health"):
+                yield f"page: {name}", lambda name=name: call(get, name), 15
+            yield "page: search", lambda: call(get, f"memory?q={self.query().replace(' ', '+')}"), 15
+            yield "page: a claim", lambda: call(get, f"claims/{self.chance.choice(claims)}"), 15
+            yield "page: as of a date", lambda: call(get, f"memory?as_of={date.today()}"), 5
 
     def join(self):
         shutil.rmtree(self.scratch / "other", ignore_errors=True)

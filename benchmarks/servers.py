@@ -3,6 +3,8 @@
 import contextlib
 import json
 import subprocess
+import urllib.parse
+import urllib.request
 
 
 @contextlib.contextmanager
@@ -35,3 +37,14 @@ def mcp_tools(command, **options):
         ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         send(method="notifications/initialized")
         yield lambda tool, **arguments: ask("tools/call", name=tool, arguments=arguments)
+
+
+@contextlib.contextmanager
+def pages(command, **options):
+    """Yields a function that gets a page of `curate web`."""
+    with running(command, **options) as server:
+        browser = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+        )
+        with browser.open(json.loads(server.stdout.readline())["url"]) as first:
+            yield lambda page: browser.open(urllib.parse.urljoin(first.url, page)).read()

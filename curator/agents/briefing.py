@@ -5,7 +5,6 @@ from __future__ import annotations
 from curator.agents import session
 from curator.agents.showing import Showing
 from curator.machine.files import read_state, write_state
-from curator.memory.claim import audiences
 from curator.recall.lines import as_data, claim_line, size
 from curator.recall.standing import PINNED, STANDING, Group
 from curator.workflow.status import needs_attention
@@ -34,7 +33,7 @@ def handle(event: Event) -> Reply | None:
     if budget <= 0:
         return None
 
-    reader = audiences(event.project, event.host)
+    reader = event.audiences
     pinned, standing = Group(event.cache, PINNED, reader), Group(event.cache, STANDING, reader)
     total = pinned.size + standing.size
     showing = Showing(event, budget - size(attention) - size(_LEFT_OUT.format(total, total)), _HEADING)

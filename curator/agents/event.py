@@ -61,6 +61,12 @@ class Event:
         return self.cache.project_name(self.checkout.name)
 
     @property
+    def audiences(self) -> tuple[str, ...]:
+        from curator.memory.claim import audiences
+
+        return audiences(self.project, self.host, self.checkout.folder)
+
+    @property
     def cache(self) -> Cache:
         if self._cache is None:
             from curator.store.snapshot import open_cache

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from curator.memory.claim import audiences
 from curator.recall.relevance import relevant_claims
 
 TYPE_CHECKING = False
@@ -15,7 +14,7 @@ _BUDGET = 8000  # Bytes. It leaves room for the event's other handlers.
 
 def handle(event: Event) -> Reply | None:
     event.learn_checkout()
-    claims = relevant_claims(event.cache, event.text("prompt"), audiences(event.project, event.host))
+    claims = relevant_claims(event.cache, event.text("prompt"), event.audiences)
     if not claims:
         return None
     from curator.agents.showing import Showing

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
@@ -24,6 +24,7 @@ store_option = click.option(
 actor_option = click.option(
     "--as", "actor", required=True, metavar="ACTOR", help="Who is acting.", shell_complete=actors
 )
+COUNT = click.IntRange(1, 10**9)
 offline_option = click.option("--offline", is_flag=True, help="Do not fetch or push.")
 
 
@@ -70,3 +71,11 @@ def result(value: object) -> None:
     """Print the command's JSON value, if --json was given."""
     if json_wanted():
         emit_json(value)
+
+
+def result_list(values: Iterable[object]) -> None:
+    """As `result`, for a list that may be too long to hold twice."""
+    if json_wanted():
+        sys.stdout.write("[")
+        sys.stdout.writelines(", " * bool(number) + json.dumps(each) for number, each in enumerate(values))
+        click.echo("]")

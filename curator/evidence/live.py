@@ -35,14 +35,14 @@ def recheck(
     calls the next time. It also says whether a folder outside git is one that the owner listed.
     """
     expiry = Expiry(expiry_days, now)
-    checked = list(claims)
+    checked, here = list(claims), (project, checkout and checkout.folder)
     cited: list[tuple[str, int, Evidence]] = []
     for number, claim in enumerate(claims):
         if claim.state != ACTIVE:
             continue
         if reason := expiry.reason(claim):
             checked[number] = claim.replace(state=UNCONFIRMED, cause="expired", reason=reason)
-        elif claim.kind == "fact" and claim.project == project and not is_on_another_host(claim, host):
+        elif claim.kind == "fact" and claim.project in here and not is_on_another_host(claim, host):
             cited += [
                 (cited_path(item), number, item) for item in claim.evidence if kind_of(item) in IN_FILES
             ]

@@ -7,17 +7,20 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 
-def write_atomically(path: str, data: bytes, mode: int = 0o600, scratch_folder: str | None = None) -> None:
+def write_atomically(
+    path: str, data: bytes | Iterable[bytes], mode: int = 0o600, scratch_folder: str | None = None
+) -> None:
     """Readers see the old bytes or the new, even after a kill or on a full disk."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     scratch = os.path.join(scratch_folder or os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
     descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     try:
         with open(descriptor, "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
         os.replace(scratch, path)
     except BaseException:
         os.unlink(scratch)

@@ -57,6 +57,8 @@ _CONFIG = (
     "log.showRoot=true",
     "log.follow=false",
     "color.ui=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "i18n.commitEncoding=UTF-8",
 )
 _BLOBS_PER_PROCESS = 5000
 
@@ -68,8 +70,9 @@ class GitFailed(Unavailable):
 
 
 class Git:
-    def __init__(self, folder: str, *, keep_environment: bool = False) -> None:
+    def __init__(self, folder: str, *, keep_environment: bool = False, bare: bool = False) -> None:
         self.folder = folder
+        self._place = ["-C", folder, *["--git-dir=."] * bare]  # With safe.bareRepository it must be named.
         inherited = [] if keep_environment else [name for name in _REPOSITORY_VARIABLES if name in os.environ]
         # GitPython can add variables but not remove them.
         self._program = ["env", *(f"-u{name}" for name in inherited), "git"] if inherited else ["git"]
@@ -79,7 +82,7 @@ class Git:
         options = [word for setting in _CONFIG for word in ("-c", setting)]
         # GitPython falls back to the current folder when its own is missing; -C fails instead.
         handle = gitpython.Git().execute(
-            [*self._program, "-C", self.folder, *options, *arguments],
+            [*self._program, *self._place, *options, *arguments],
             as_process=True,
             istream=subprocess.PIPE,
             env=_HEADLESS,

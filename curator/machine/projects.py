@@ -13,12 +13,16 @@ if TYPE_CHECKING:
 
 
 class Project:
-    """`root` is the work tree around the folder and `git_dir` that tree's own; outside git it is empty."""
+    """`root` is the work tree around the folder and `git_dir` that tree's own; outside git it is empty.
 
-    def __init__(self, name: str, root: str, git_dir: str = "") -> None:
+    `folder` is its name without a remote. Claims from before it had one are kept under that.
+    """
+
+    def __init__(self, name: str, root: str, git_dir: str = "", folder: str = "") -> None:
         self.name = name
         self.root = root
         self.git_dir = git_dir
+        self.folder = folder or root
 
 
 def identify(folder: str) -> Project:
@@ -29,10 +33,10 @@ def identify(folder: str) -> Project:
             return Project(start, start)
     common = os.path.normpath(os.path.join(git_dir, read_text(os.path.join(git_dir, "commondir")).strip()))
     urls = remote_urls(common)
-    if url := urls.get("origin") or next(iter(urls.values()), ""):
-        return Project(normalise_remote(url, root), root, git_dir)
+    url = urls.get("origin") or next(iter(urls.values()), "")
     # Work trees of a repository with no remote share the main one's name.
-    return Project(os.path.dirname(common) if os.path.basename(common) == ".git" else root, root, git_dir)
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else root
+    return Project(normalise_remote(url, root) if url else main, root, git_dir, main)
 
 
 def _git_dir_of(folder: str) -> str:
@@ -77,5 +81,6 @@ def known_roots(store: Store) -> dict[str, list[Project]]:
     for root in filter(os.path.isdir, dict.fromkeys(listed + learnt)):
         project = identify(root)
         if root in listed or (project.git_dir and project.root == root):
-            found.setdefault(project.name, []).append(project)
+            for name in {project.name, project.folder}:
+                found.setdefault(name, []).append(project)
     return found

@@ -85,6 +85,7 @@ def audience_of(scope: str, project: str, host: str) -> str:
     return {"project": f"project:{project}", "host": f"host:{host}"}.get(scope, scope)
 
 
-def audiences(project: str, host: str) -> tuple[str, ...]:
-    """Every audience that an agent working on this project and host belongs to."""
-    return (f"project:{project}", f"host:{host}", "global", "user")
+def audiences(project: str, host: str, folder: str = "") -> tuple[str, ...]:
+    """Every audience of an agent at work on this project and host, in the checkout that `folder` names."""
+    earlier = [f"project:{folder}"] if folder not in ("", project) else []
+    return (f"project:{project}", f"host:{host}", "global", "user", *earlier)

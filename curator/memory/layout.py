@@ -38,9 +38,16 @@ def claim_id(origin: str, text: str) -> str:
 
 
 def wording(text: str) -> str:
-    """Equal for two texts that differ only in case, spacing or a final stop."""
-    plain = " ".join(unicodedata.normalize("NFC", text).casefold().split())
-    return make_id(plain.rstrip(".。 "))[:16]
+    """Equal for texts that differ only in spacing, a final stop or the case of plain words.
+
+    A flag, a path or a name from code keeps its case: `-d` is not `-D`.
+    """
+    words = unicodedata.normalize("NFC", text).rstrip(".。 ").split()
+    return make_id(" ".join(word.casefold() if _is_plain(word) else word for word in words))[:16]
+
+
+def _is_plain(word: str) -> bool:
+    return word.rstrip(".,;:!?").isalpha() and (word.istitle() or word.isupper())
 
 
 def slug(text: str, fallback: str) -> str:

@@ -18,6 +18,9 @@ _FREE_TEXT = (
     "verified_how",
     "rule",
     "evidence",
+    "project",
+    "host",
+    "evidence_host",
 )
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Raise the number with any change to the tables or to what fills them.
-CACHE_FILE = "cache-1.sqlite"
+CACHE_FILE = "cache-2.sqlite"
 
 
 class Cache:
@@ -42,7 +42,10 @@ class Cache:
     def claims(self, where: str = "current", *arguments: object) -> list[Claim]:
         """`where` is SQL of our own, and may end with ORDER BY or LIMIT; users' text goes in `arguments`."""
         rows = self.db.execute(f"SELECT data FROM claims WHERE {where}", arguments)
-        return [Claim(**json.loads(data)) for (data,) in rows]
+        claims: list[Claim] = []
+        while batch := rows.fetchmany(1000):  # Parsed together, they share the names of their fields.
+            claims += (Claim(**fields) for fields in json.loads(f"[{','.join(data for (data,) in batch)}]"))
+        return claims
 
     def claims_by_id(self, ids: Iterable[str]) -> dict[str, Claim]:
         found = self.claims("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))

@@ -41,6 +41,8 @@ _PLAIN_VERBS = frozenset(map(stem, ("use", "always", "must", "should", "currentl
 class Wording:
     """What a claim says: its words in order, its numbers, and whether it denies."""
 
+    __slots__ = ("bag", "denies", "numbers", "text", "words")
+
     def __init__(self, text: str) -> None:
         self.text = text.casefold()
         kept = re.sub(f"{_REJECTED_CHOICE}|{_REFERENCE}", " ", self.text)

@@ -16,7 +16,7 @@ from curator.store.admission import read_added
 from curator.store.catchup import catch_up
 from curator.store.changes import FileChange
 from curator.store.damage import Damage, explain
-from curator.store.screening import secrets_added
+from curator.store.screening import secrets_added, secrets_in_messages
 from curator.store.transaction import rehearsal
 from validator import validate
 from validator.schema import Submission
@@ -37,9 +37,8 @@ def check_proposed(store: Store, new: str) -> list[Damage]:
         history = changes.history(git, base, new)
         allowed = cache.register("allow")
         found = explain(git, cache, fresh, None) + list(check_roles(git, history))
-        found += [
-            Damage(change.path, f"secret, {what}") for change, what in secrets_added(git, history, allowed)
-        ]
+        secrets = [*secrets_added(git, history, allowed), *secrets_in_messages(git, base, new, allowed)]
+        found += [Damage(change.path, f"secret, {what}") for change, what in secrets]
         for file in read_added(git, [change for change in history if not change.commit.by_curate]):
             if isinstance(file.content, Submission):
                 problems = validate(file.data, allowed=allowed).problems

@@ -10,16 +10,19 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 from curator.machine.git import Git
 from curator.recall.tree import object_id
 
+COMMITTER = "curate"
 _RAW = ("--raw", "-r", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
 
 
 class Commit(NamedTuple):
     id: str
+    committer: str
     trailers: list[str]
 
     @property
     def by_curate(self) -> bool:
-        return any(trailer.startswith("Host: ") for trailer in self.trailers)
+        """Amending or rebasing keeps the trailers, but makes the user the committer."""
+        return self.committer == COMMITTER and any(each.startswith("Host: ") for each in self.trailers)
 
 
 class FileChange(NamedTuple):
@@ -28,7 +31,7 @@ class FileChange(NamedTuple):
     path: str
     old: str | None
     new: str | None
-    commit: Commit = Commit("", [])
+    commit: Commit = Commit("", "", [])
 
 
 def is_regular(blob: str | None) -> bool:
@@ -61,18 +64,25 @@ def history(git: Git, old: str | None, new: str) -> list[FileChange]:
     # -c lists, for a merge, only the files that differ from all its parents.
     trailers = "%(trailers:key=Host,key=Dropped,unfold,separator=%x02)"
     commits = [new, f"^{old}"] if old else [new]
-    options = ("--reverse", "--topo-order", "-c", f"--format=%x01%H%x02{trailers}")
+    options = ("--reverse", "--topo-order", "-c", f"--format=%x01%H%x02%cn%x02{trailers}")
     return list(_parse(git.run("log", *_RAW, *options, *commits, "--")))
 
 
+def messages_by_hand(git: Git, old: str | None, new: str) -> dict[str, str]:
+    """For each commit that `new` has, `old` lacks and curate did not make."""
+    output = git.run("log", "-z", "--format=%H %cn%n%B", new, *([f"^{old}"] if old else []), "--")
+    commits = (each.partition("\n") for each in output.decode(errors="replace").split("\0") if each)
+    return {head.split()[0]: text for head, _, text in commits if head.partition(" ")[2] != COMMITTER}
+
+
 def _parse(output: bytes) -> Iterator[FileChange]:
-    commit = Commit("", [])
+    commit = Commit("", "", [])
     tokens = iter(output.split(b"\0"))
     for raw in tokens:
         token = raw.decode(errors="replace").lstrip("\n")
         if token.startswith("\x01"):
-            commit_id, *trailers = token[1:].split("\x02")
-            commit = Commit(commit_id, trailers)
+            commit_id, committer, *trailers = token[1:].split("\x02")
+            commit = Commit(commit_id, committer, trailers)
         elif token.startswith(":"):
             *fields, _ = token.lstrip(":").split()
             modes, blobs = fields[: len(fields) // 2], fields[len(fields) // 2 :]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from curator.machine.location import Store
 from curator.memory.text import one_line, shortened
 from curator.recall.tree import Astray
-from curator.store.changes import decode_path
+from curator.store.changes import COMMITTER, decode_path
 from validator.secrets import mask
 
 _SCRATCH_REF = b"refs/curate/building"
@@ -44,9 +44,10 @@ def build(
     blobs: Mapping[str, bytes],
 ) -> str:
     """The first parent's tree with `files` as wanted. `blobs` holds what git does not have yet."""
+    now = f"{int(time.time())} {time.strftime('%z')}"
     stream = [
         b"commit %b\nmark :1\n" % _SCRATCH_REF,
-        f"committer {person} {int(time.time())} {time.strftime('%z')}\n".encode(),
+        f"author {person} {now}\ncommitter {COMMITTER} <{person.partition('<')[2]} {now}\n".encode(),
         _data(text.encode()),
         *(f"{'merge' if number else 'from'} {parent}\n".encode() for number, parent in enumerate(parents)),
         *(b"D %b\n" % _quoted(file.path) for file in files if file.want is None),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from curator.errors import Unavailable
+from curator.errors import Refused, Unavailable
 from curator.machine.git import Git, GitFailed
 from curator.machine.gitfiles import without_credentials
 from curator.machine.location import MAIN, Store
@@ -46,6 +46,11 @@ def push(store: Store, commit: str) -> bool:
     except GitFailed as error:
         if _LOST_RACE.search(error.stderr):
             return False
+        if "curate refuses this push" in error.stderr:
+            raise Refused(
+                mask(without_credentials(error.stderr.strip())),
+                "`curate sync --adopt` commits the unpushed work anew, without what is not valid.",
+            ) from None
         raise _unreachable(store, "push to", error) from None
     return True
 

@@ -8,7 +8,7 @@ from curator.machine.git import Git
 from curator.memory import layout
 from curator.memory.masking import secrets_in
 from curator.memory.record import MAX_RECORD_BYTES, Record, decode_record
-from curator.store.changes import FileChange, decode_path, is_regular
+from curator.store.changes import Commit, FileChange, decode_path, is_regular, messages_by_hand
 from validator import validate
 from validator.secrets import Finding, scan
 
@@ -57,3 +57,11 @@ def secrets_added(
     for change, data in zip(added.values(), git.read_blobs(added), strict=True):
         for finding in secrets_in_file(change.path, data, allowed):
             yield change, finding
+
+
+def secrets_in_messages(
+    git: Git, old: str | None, new: str, allowed: Collection[str]
+) -> Iterator[tuple[FileChange, str]]:
+    for commit, text in messages_by_hand(git, old, new).items():
+        for finding in scan(text, allowed):
+            yield FileChange("the commit message", None, None, Commit(commit, "", [])), finding.kind

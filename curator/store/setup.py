@@ -13,6 +13,7 @@ from curator.machine.location import MAIN, Store
 
 _HOOK_MARK = "# Installed by curate"
 STORE_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge")
+_SETTINGS_FILE = "info/curate.config"  # Not with the cache, which people delete.
 _STORE_SETTINGS = """\
 # Written by `curate init`.
 [core]
@@ -38,19 +39,23 @@ def create_repository(store: Store, object_format: str) -> None:
 def configure(store: Store) -> None:
     """Safe to repeat. The repository's own settings overrule the user's global ones."""
     os.chmod(store.path, 0o700)
-    write_atomically(store.local("gitconfig"), _STORE_SETTINGS.encode())
-    if "curate/gitconfig" not in read_text(os.path.join(store.git_dir, "config")):
-        store.git.run("config", "--add", "include.path", "curate/gitconfig")
+    if _SETTINGS_FILE not in read_text(os.path.join(store.git_dir, "config")):
+        store.git.run("config", "--add", "include.path", _SETTINGS_FILE)
     # Ids are hashes of bytes, so nothing may convert them; and no text is ever merged.
     attributes = b"* -text -filter -ident -working-tree-encoding -merge\n"
     write_atomically(os.path.join(store.git_dir, "info", "attributes"), attributes)
     for name in STORE_HOOKS:
         install_hook(store.git_dir, name)
+    write_atomically(os.path.join(store.git_dir, _SETTINGS_FILE), _STORE_SETTINGS.encode())
+
+
+def is_configured(store: Store) -> bool:
+    return os.path.exists(os.path.join(store.git_dir, _SETTINGS_FILE))
 
 
 def protect(git_dir: str) -> str:
     """Make a bare repository check what is pushed to it. Returns the hook's path."""
-    git = Git(git_dir)
+    git = Git(git_dir, bare=True)
     for name, value in {
         "core.hooksPath": "hooks",
         "receive.denyNonFastForwards": "true",
@@ -70,7 +75,7 @@ def point_head_at_main(git: Git) -> None:
 def is_bare(folder: str) -> bool:
     return (
         os.path.isfile(os.path.join(folder, "HEAD"))
-        and Git(folder).ask("rev-parse", "--is-bare-repository") == "true"
+        and Git(folder, bare=True).ask("rev-parse", "--is-bare-repository") == "true"
     )
 
 

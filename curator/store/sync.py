@@ -15,7 +15,7 @@ from curator.store import changes, remote, tracking
 from curator.store.damage import Damage
 from curator.store.lock import locked
 from curator.store.merge import merge
-from curator.store.screening import secrets_added
+from curator.store.screening import secrets_added, secrets_in_messages
 from curator.store.snapshot import open_cache
 from curator.store.transaction import Transaction, write
 
@@ -55,7 +55,7 @@ class Exchange:
             if head == self.theirs:
                 return
             outgoing = changes.history(self.store.git, self.theirs, head)
-            self._require_no_secret([change for change in outgoing if not change.commit.by_curate])
+            self._require_no_secret(head, outgoing)
             if remote.push(self.store, head):
                 self.theirs = head
                 tracking.note_synced(self.store, head)
@@ -84,17 +84,17 @@ class Exchange:
                 "and keeps only our unpushed work.",
             )
 
-    def _require_no_secret(self, by_hand: list[changes.FileChange]) -> None:
-        if not by_hand:
-            return
+    def _require_no_secret(self, head: str, outgoing: list[changes.FileChange]) -> None:
+        git, by_hand = self.store.git, [change for change in outgoing if not change.commit.by_curate]
         with open_cache(self.store) as cache:
-            found = list(secrets_added(self.store.git, by_hand, cache.register("allow")))
+            allowed = cache.register("allow")
+        found = [*secrets_added(git, by_hand, allowed), *secrets_in_messages(git, self.theirs, head, allowed)]
         if found:
             listed = "".join(
                 f"\n  {Damage(change.path, what, commit=change.commit.id)}" for change, what in found
             )
             raise Refused(
-                f"A commit made around the pre-commit hook holds a secret, so nothing was pushed:{listed}",
+                f"A commit that was made by hand holds a secret, so nothing was pushed:{listed}",
                 "`curate sync --adopt` commits the unpushed work anew, without it.",
             )
 

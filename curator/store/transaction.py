@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,28 +10,23 @@ from typing import TypeVar
 
 from curator.errors import Conflict, Refused, Unavailable
 from curator.machine.git import GitFailed
-from curator.machine.gitfiles import read_text
 from curator.machine.location import MAIN, Store
 from curator.memory import layout
 from curator.memory.record import MAX_RECORD_BYTES, Record, encode_record
 from curator.recall.cache import Cache
 from curator.recall.tree import Astray
-from curator.store import commits, database, worktree
+from curator.store import commits, database, setup, worktree
 from curator.store.catchup import catch_up
 from curator.store.changes import FileChange, difference
 from curator.store.damage import explain
 from curator.store.lock import PATIENCE, clear_git_locks, locked
+from curator.store.obstacles import obstacle_to_writing
 from curator.store.screening import secrets_in_record
 from validator.schema import Submission
+from validator.secrets import scan
 
 Result = TypeVar("Result")
 _ATTEMPTS = 5
-_UNFINISHED = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-}
 
 
 class _RefMoved(Exception):
@@ -135,13 +129,22 @@ def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: 
     """Run `work` under the write lock. It is run again if plain git moves the ref meanwhile."""
     if not may_be_empty:
         store.head()
+    if findings := scan(store.host):
+        raise Refused(
+            f"This machine's name looks like a secret ({findings[0].kind}), so nothing was written.",
+            "Give it another with `curate config host NAME`, or in CURATE_HOST.",
+        )
     with locked(store):
         for _ in range(_ATTEMPTS):
-            _require_main(store)
+            if blocked := obstacle_to_writing(store):
+                raise blocked
             clear_git_locks(store, "index.lock", "HEAD.lock", f"{MAIN}.lock", "reftable/tables.list.lock")
             try:
                 with database.open_file(store, PATIENCE) as cache:
                     transaction = Transaction(store, cache)
+                    _require_store(store, cache)
+                    if not setup.is_configured(store):  # As after a plain `git clone`.
+                        setup.configure(store)
                     transaction.notes += worktree.recover(store, transaction.indexer.tree, transaction.head)
                     damage = explain(store.git, cache, transaction.indexer.tree.astray(), transaction.head)
                     transaction.notes += [each.mended for each in damage]
@@ -171,14 +174,10 @@ def rehearsal(store: Store, *, private: bool = False, hash_name: str = "") -> It
         yield transaction
 
 
-def _require_main(store: Store) -> None:
-    for marker, operation in _UNFINISHED.items():
-        if os.path.exists(os.path.join(store.git_dir, marker)):
-            raise Unavailable(
-                f"The store is in the middle of a git {operation}.",
-                f"Run `git -C {store.path} {operation} --abort`, then merge with `curate sync`.",
-            )
-    # With reftable the HEAD file is a stub, and only git can tell.
-    on_main = read_text(os.path.join(store.git_dir, "HEAD")).strip() == f"ref: {MAIN}"
-    if not on_main and store.git.ask("symbolic-ref", "HEAD") != MAIN:
-        raise Unavailable("The store is not on its branch main.", f"Run `git -C {store.path} switch main`.")
+def _require_store(store: Store, cache: Cache) -> None:
+    """A write leaves out whatever is not memory, which would empty a repository of any other kind."""
+    if not cache.value("SELECT 1 FROM records") and cache.value("SELECT 1 FROM files WHERE want IS NULL"):
+        raise Refused(
+            f"{store.path} is a git repository but no curate store, and was left alone.",
+            "Name your store with --store or CURATE_STORE.",
+        )

@@ -155,10 +155,10 @@ def _mend(store: Store) -> list[str]:
     store.head()
     with locked(store):
         database.delete_file(store)
-        setup.configure(store)
     return write(store, repair) + write(store, _restore_files)
 
 
 def _restore_files(transaction: Transaction) -> list[str]:
     store, head = transaction.store, transaction.store.head()
+    setup.configure(store)
     return worktree.check_out(store, transaction.indexer.tree, _edited(store, head), head)

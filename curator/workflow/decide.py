@@ -99,7 +99,7 @@ def decide(
 ) -> Outcome:
     """All the steps in one commit, or none. A `routine` promotion that cannot be made is left instead.
 
-    `shown` holds, by submission, the `seen` of reviews that were not noted.
+    `shown` holds, by submission, the `seen` of reviews that took no lease, as on the page.
     """
     with open_cache(store) as cache:
         _require_right(store, cache, who, steps, dry_run)

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -51,26 +51,29 @@ def exported_claims(store: Store, *, include_retired: bool = False) -> list[Clai
     return recheck(claims, None, "", store.host, store.settings["expiry_days"])
 
 
-def as_json(claims: Sequence[Claim]) -> str:
-    value = {"curate_export": 1, "claims": [claim.as_json() for claim in claims]}
-    # Escapes keep direction and control characters away from a terminal.
-    return json.dumps(value, indent=1) + "\n"
+def as_json(claims: Sequence[Claim]) -> Iterator[str]:
+    """In pieces, one claim on a line. Escapes keep direction and control characters away from a terminal."""
+    yield f'{_JSON_MARK}\n "claims": ['
+    for number, claim in enumerate(claims):
+        yield f"{',' if number else ''}\n  {json.dumps(claim.as_json())}"
+    yield "\n ]\n}\n"
 
 
-def as_markdown(claims: Sequence[Claim]) -> str:
-    lines = [EXPORT_MARK, "# Shared memory"]
+def as_markdown(claims: Sequence[Claim]) -> Iterator[str]:
+    yield f"{EXPORT_MARK}\n# Shared memory\n"
     for audience, its_claims in groupby(claims, lambda claim: claim.audience):
-        lines += ["", f"## {_literal(audience_title(audience))}"]
+        yield f"\n## {_literal(audience_title(audience))}\n"
         for topic, in_topic in groupby(its_claims, lambda claim: claim.topic):
-            lines += ["", f"### {_literal(topic)}", ""]
+            yield f"\n### {_literal(topic)}\n\n"
             for claim in in_topic:
-                lines += [f"- [{claim.short_id}] {_literal(_sentence(claim))}", *_detail(claim)]
-    return "\n".join(lines if claims else [*lines, "", "There are no claims."]) + "\n"
+                yield "\n".join([f"- [{claim.short_id}] {_literal(_sentence(claim))}", *_detail(claim), ""])
+    if not claims:
+        yield "\nThere are no claims.\n"
 
 
-def write_file(store: Store, path: Path, text: str) -> None:
+def write_file(store: Store, path: Path, pieces: Iterable[str]) -> None:
     _refuse_unless_ours(store, path)
-    _write(path, text)
+    _write(path, pieces)
 
 
 def write_codex_extension(store: Store, folder: Path | None = None) -> Written:
@@ -86,11 +89,13 @@ def write_codex_extension(store: Store, folder: Path | None = None) -> Written:
         wanted[folder / "resources" / f"{name}.md"] = _resource(audience, list(group), checkouts)
     for path in wanted:
         _refuse_unless_ours(store, path)
-    written = [str(path) for path, text in wanted.items() if _write(path, text)]
+    written = [path for path, text in wanted.items() if not _holds(path, text)]
+    for path in written:
+        _write(path, [wanted[path]])
     stale = [path for path in sorted(folder.glob("resources/*.md")) if path not in wanted and _is_ours(path)]
     for path in stale:
         path.unlink()
-    return Written(len(claims), str(folder), written, list(map(str, stale)))
+    return Written(len(claims), str(folder), list(map(str, written)), list(map(str, stale)))
 
 
 def _resource(audience: str, claims: list[Claim], checkouts: list[str]) -> str:
@@ -142,12 +147,12 @@ def _refuse_unless_ours(store: Store, path: Path) -> None:
         )
 
 
-def _write(path: Path, text: str) -> bool:
-    data = text.encode(errors="replace")
+def _holds(path: Path, text: str) -> bool:
+    return path.exists() and path.read_bytes() == text.encode(errors="replace")
+
+
+def _write(path: Path, pieces: Iterable[str]) -> None:
     try:
-        if path.exists() and path.read_bytes() == data:
-            return False
-        write_atomically(str(path.absolute()), data)
+        write_atomically(str(path.absolute()), (piece.encode(errors="replace") for piece in pieces))
     except OSError as error:
         raise Refused(f"{path} cannot be written: {error.strerror}.", "Choose another --output.") from None
-    return True

@@ -18,6 +18,8 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 def as_curate_error(error: Exception) -> CurateError:
     if isinstance(error, CurateError):
         return error
+    if isinstance(error, FileNotFoundError) and not _has_working_folder():
+        return Unavailable("The working folder no longer exists.", "Change to another, and try again.")
     if isinstance(error, OSError):
         where = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
         hint = "Free some space and try again." if error.errno in _NO_ROOM else ""
@@ -32,6 +34,13 @@ def as_curate_error(error: Exception) -> CurateError:
         failure = CurateError(f"This is a bug in curate ({type(error).__name__}).", _log(error))
         failure.exit_code, failure.kind = _BUG, "bug"
     return failure
+
+
+def _has_working_folder() -> bool:
+    try:
+        return bool(os.getcwd())
+    except FileNotFoundError:
+        return False
 
 
 def _log(error: Exception) -> str:

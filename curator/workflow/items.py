@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from curator.errors import Refused
 from curator.machine.location import Store
+from curator.machine.projects import identify, known_roots
 from curator.memory import layout
 from curator.memory.claim import Claim
 from curator.memory.fold import content_fields
@@ -93,7 +94,7 @@ def load(view: View, rows: list[Filed]) -> list[Item]:
     if missing:
         blobs = view.store.git.read_blobs(row.blob for row in missing)
         found |= {row.id: data for row, data in zip(missing, blobs, strict=True)}
-    return [Item(row, found[row.id]) for row in rows]
+    return [_placed(view.store, Item(row, found[row.id])) for row in rows]
 
 
 def load_one(view: View, typed: str) -> Item:
@@ -101,6 +102,16 @@ def load_one(view: View, typed: str) -> Item:
     if row.state == "redacted":
         raise Refused(f"Submission {row.short_id} was redacted, so its text is gone.")
     return load(view, [row])[0]
+
+
+def _placed(store: Store, item: Item) -> Item:
+    """A file that was committed by hand names only a folder, which may lie in a checkout known here."""
+    if not item.row.project:
+        folder = os.path.realpath(item.submission.cwd) + os.sep
+        roots = [each for projects in known_roots(store).values() for each in projects]
+        if any(folder.startswith(each.root + os.sep) for each in roots):
+            item.row = item.row._replace(project=identify(folder).name)
+    return item
 
 
 def _on_disk(store: Store, row: Filed) -> bytes:

@@ -15,13 +15,14 @@ _LONGEST_CHAIN = 100
 
 
 def twin_of(cache: Cache, claim: Claim, besides: set[str] | None = None) -> Claim | None:
-    """A current claim in the same words, which reaches everyone that this one would."""
+    """A current claim in the same words, which reaches everyone, whenever and however, that this would."""
     twins = cache.claims(
         "wording = ? AND +current AND audience IN (?, 'global', 'user') ORDER BY state != 'active', id",
         layout.wording(claim.text),
         claim.audience,
     )
-    return next((twin for twin in twins if twin.id not in (besides or ())), None)
+    covering = (each for each in twins if claim.when in ("", each.when) and claim.rule in (None, each.rule))
+    return next((twin for twin in covering if twin.id not in (besides or ())), None)
 
 
 def echoed(cache: Cache, claim: Claim) -> Claim | None:

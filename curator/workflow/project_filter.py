@@ -10,10 +10,11 @@ class ProjectFilter:
     def __init__(self, cache: Cache, typed: str) -> None:
         self._aliases = cache.register("alias")
         self._typed = typed
-        name = identify(typed).name if os.path.isdir(typed) else typed
-        self._name = self._aliases.get(name, name)
+        checkout = identify(typed) if os.path.isdir(typed) else None
+        names = (checkout.name, checkout.folder) if checkout else (typed,)
+        self._names = {self._aliases.get(name, name) for name in names}
 
     def __call__(self, project: str) -> bool:
         name = self._aliases.get(project, project)
         ending = f"/{self._typed.strip('/').casefold()}"
-        return not self._typed or name == self._name or f"/{name.casefold()}".endswith(ending)
+        return not self._typed or name in self._names or f"/{name.casefold()}".endswith(ending)

@@ -101,19 +101,15 @@ class Review:
         }
 
 
-def review(store: Store, who: Who, submission: str, *, offline: bool = False, noted: bool = True) -> Review:
-    """Takes the lease, and notes the topics shown, so that a decision can tell if they have changed.
-
-    If they are not `noted`, the caller hands `seen` to `decide` itself.
-    """
+def review(store: Store, who: Who, submission: str, *, offline: bool = False) -> Review:
+    """Takes the lease, and notes the topics shown, so that a decision can tell if they have changed."""
     notes = prepare(store, who, offline=offline)
     found = examine(store, who, submission)
     found.notes[:0] = notes
     if found.item.row.state == "pending":
         with locked(store):
             found.lease = lease.take(store, *who)
-            if noted:
-                topics.note(store, who.actor, found.item.id, found.seen)
+            topics.note(store, who.actor, found.item.id, found.seen)
     return found
 
 
@@ -128,11 +124,11 @@ def prepare(store: Store, who: Who, *, offline: bool = False) -> list[str]:
     return notes + sharing.notes
 
 
-def end_review(store: Store, who: Who, only: Lease | None = None) -> None:
-    """Give the lease back with no decision, if it is this curator's and, with `only`, still that one."""
+def end_review(store: Store, who: Who) -> None:
+    """Give the lease back with no decision, if it is this curator's."""
     with locked(store), suppress(Conflict):
-        if only in (lease.require_free(store, *who), None):
-            lease.release(store)
+        lease.require_free(store, *who)
+        lease.release(store)
 
 
 def examine(store: Store, who: Who, submission: str) -> Review:

@@ -33,7 +33,7 @@ def search(
     checkout, host = identify(cwd), store.host
     with open_cache(store) as cache:
         project = cache.project_name(checkout.name)
-        reader = audiences(project, host)
+        reader = audiences(project, host, checkout.folder)
         neighbours = semantic.neighbours(store, cache, query, max(limit, semantic.NEIGHBOURS), note, reader)
         claims = find(cache, query, reader, limit, include_retired=include_retired, neighbours=neighbours)
     return recheck(claims, checkout, project, host, store.settings["expiry_days"], store=store)

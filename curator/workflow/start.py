@@ -67,7 +67,7 @@ def _set_up(store: Store, url: str, roles: SetRoles) -> dict[str, Any]:
         created = write(store, lambda each: _found(each, roles), may_be_empty=True)
         talk.push()
     if setup.is_bare(url):
-        setup.point_head_at_main(Git(url))
+        setup.point_head_at_main(Git(url, bare=True))
     return {"created": created, "notes": talk.notes, **counts(talk)}
 
 
@@ -103,7 +103,7 @@ def _require_fit_place(store: Store) -> None:
     if os.path.lexists(store.path) and not os.path.isdir(real):
         raise Refused(f"{store.path} is not a folder.", "Name another with --store or CURATE_STORE.")
     if store.exists():
-        is_fit = store.git.ask("rev-list", "-1", MAIN, "--", layout.CONFIG) or os.path.isdir(store.local())
+        is_fit = store.git.ask("rev-list", "-1", MAIN, "--", layout.CONFIG) or setup.is_configured(store)
     else:
         is_fit = not os.path.isdir(real) or set(os.listdir(real)) <= {".git", ".DS_Store"}
     if not is_fit:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def status(store: Store) -> dict[str, Any]:
     from curator.machine.gitfiles import without_credentials
     from curator.store import lease
+    from curator.store.obstacles import obstacle_to_writing
 
     with open_cache(store) as cache:
         current, unconfirmed = cache.db.execute(
@@ -45,7 +46,9 @@ def status(store: Store) -> dict[str, Any]:
         with reading(store) as (view, faulty):
             found |= {"pending": view.cache.pending_count(), "faulty": [file.as_json() for file in faulty]}
     synced, held = tracking.last_sync(store), lease.current(store)
+    blocked = obstacle_to_writing(store)
     return found | {
+        "blocked": blocked and f"{blocked.message} {blocked.hint}",
         "lease": held and held.as_json(),
         "remote": store.remote and without_credentials(store.remote),
         "unpushed": tracking.count_unpushed(store),

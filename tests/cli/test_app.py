@@ -84,3 +84,15 @@ def test_completion_offers_commands_actors_and_ids(machine):
     assert (
         subprocess.run(["bash", "-c", f"{script}\ncomplete -p curate"], capture_output=True).returncode == 0
     )
+
+
+def test_a_deleted_working_folder_is_named_as_the_cause(machine, tmp_path):
+    script = 'mkdir gone && cd gone && rmdir ../gone && exec "$@" search x'
+    done = subprocess.run(
+        ["sh", "-c", script, "sh", *CURATE], env=os.environ | machine.environment, capture_output=True
+    )
+    assert (done.returncode, b"working folder" in done.stderr) == (4, True)
+
+
+def test_a_huge_limit_is_a_usage_error(machine):
+    assert "--limit" in machine.run("list", "--limit", "9" * 20, exit_code=2).stderr

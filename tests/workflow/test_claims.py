@@ -105,3 +105,30 @@ def test_a_wrong_id_is_explained(machine):
     for typed in ("ffffffff", "%", "", claim[:3]):
         assert "There is no claim" in machine.run("archive", "--as", "codex", typed, exit_code=1).stderr
     assert decide(machine, "archive", f"[{claim[:10].upper()}]")["changed"]
+
+
+def test_a_claim_whose_replacement_was_archived_can_be_restored(machine):
+    old = machine.remember("Old.")
+    new = machine.json("supersede", "--as", "codex", old, "--claim", "New.")["claims"][0]["id"]
+    machine.run("restore", "--as", "codex", old, exit_code=1)
+    machine.run("archive", "--as", "codex", new)
+    machine.run("restore", "--as", "codex", old)
+    assert [claim["text"] for claim in machine.json("list")] == ["Old."]
+
+
+def test_options_are_not_dropped_for_words_that_exist(machine):
+    twin, other = machine.remember("Port is 80."), machine.remember("Port is 81.")
+    words = ("supersede", "--as", "codex", other, "--claim", "Port is 80.")
+    assert twin[:10] in machine.run(*words, "--tier", "1", exit_code=1).stderr
+    assert machine.json(*words)["claims"][0]["id"] == twin
+
+
+def test_another_flag_condition_or_rule_is_another_claim(machine):
+    machine.remember("Use git branch -d.", when="merged")
+    machine.remember("Use git branch -D.", when="merged")
+    machine.remember("Use git branch -d.", when="abandoned")
+    machine.remember("Use git branch -d.", rule={"forbidden": ["-D"], "example_blocks": ["-D"]})
+    machine.run("maintain", "--as", "codex")
+    assert len(machine.json("list")) == 4
+    said = machine.run("submit", "--as", "claude", "--claim", "use git  branch -D", exit_code=1).stderr
+    assert "--replaces" in said

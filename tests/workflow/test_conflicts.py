@@ -140,3 +140,14 @@ def test_until_a_role_is_settled_the_lesser_power_holds(pair):
     assert pair[0].json("actor")["gemini"] == "submitter"
     pair[0].run("actor", "--as", "owner", "gemini", "submitter")
     assert converge(pair) == []
+
+
+def test_keeping_a_rejection_brings_back_what_the_promotion_replaced(pair):
+    old = pair[0].remember("Old.", key="one")
+    submission = pair[0].submit({"text": "New.", "kind": "decision", "key": "one", "replaces": [old]})
+    sync_all(*pair)
+    offline(pair[0], "promote", submission)
+    offline(pair[1], "reject", submission, "--reason", "No.")
+    assert converge(pair)
+    offline(pair[0], "resolve", submission)
+    assert (converge(pair), current(pair[1])) == ([], {"Old.": "active"})

@@ -113,3 +113,13 @@ def test_the_documented_procedure_removes_a_secret_from_every_machine(pair, leak
         assert LEAK.encode() not in every_object(folder)
         assert files_holding(folder) == []
     desktop.assert_sound()
+
+
+def test_the_same_words_go_wherever_they_stand(machine):
+    text = f"It is {LEAK}."
+    machine.run("reject", "--as", "codex", machine.submit(text), "--reason", "Not yet.")
+    first = machine.remember(text)
+    second = machine.json("supersede", "--as", "codex", first, "--topic", "doors")["claims"][0]["id"]
+    machine.run("redact", "--as", "owner", second)
+    assert not in_tree(machine)
+    machine.assert_sound()

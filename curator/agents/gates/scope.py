@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from curator.memory.claim import ACTIVE, audiences
+from curator.memory.claim import ACTIVE
 from curator.recall.rules import RuleIndex
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ class Gate:
     def __init__(self, event: Event, name: str) -> None:
         self._event = event
         self._name = name
-        self._index = RuleIndex(event.cache, name, audiences(event.project, event.host))
+        self._index = RuleIndex(event.cache, name, event.audiences)
 
     def __bool__(self) -> bool:
         return bool(self._index)

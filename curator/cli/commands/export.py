@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import click
@@ -39,12 +40,12 @@ def command(store: Store, form: str | None, output: Path | None, include_retired
         return
     claims = exporting.exported_claims(store, include_retired=include_retired)
     is_markdown = form == "markdown" or (not form and output is not None and output.suffix == ".md")
-    text = exporting.as_markdown(claims) if is_markdown else exporting.as_json(claims)
+    pieces = exporting.as_markdown(claims) if is_markdown else exporting.as_json(claims)
     if output and str(output) != "-":
-        exporting.write_file(store, output, text)
+        exporting.write_file(store, output, pieces)
         result({"claims": len(claims), "paths": [str(output)]})
         say(f"Exported {counted(len(claims), 'claim')} to {output}.")
     elif is_markdown and json_wanted():
-        result({"claims": len(claims), "markdown": text})
+        result({"claims": len(claims), "markdown": "".join(pieces)})
     else:
-        click.echo(text, nl=False)
+        sys.stdout.writelines(pieces)

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from curator.cli.common import curate_command, json_wanted, result, say
+from curator.cli.common import COUNT, curate_command, json_wanted, result_list, say
 from curator.cli.deciding import KINDS
 from curator.cli.display import say_claims
 from curator.machine.location import Store
@@ -16,7 +16,7 @@ from curator.workflow.browse import list_claims
 @click.option("--kind", type=click.Choice(KINDS))
 @click.option("--topic", metavar="NAME")
 @click.option("--project", metavar="NAME", help="A checkout, or the end of a project's name.")
-@click.option("--limit", type=click.IntRange(1), metavar="N")
+@click.option("--limit", type=COUNT, metavar="N")
 def command(store: Store, **options: Any) -> None:
     """List the current claims of all projects.
 
@@ -27,7 +27,7 @@ def command(store: Store, **options: Any) -> None:
     given = {name: value for name, value in options.items() if value}
     claims = list_claims(store, **given)
     if json_wanted():
-        result([claim.as_json() for claim in claims])
+        result_list(claim.as_json() for claim in claims)
     elif claims:
         say_claims(claims)
     else:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from curator.cli.common import curate_command, json_wanted, result, say
+from curator.cli.common import COUNT, curate_command, json_wanted, result, say
 from curator.cli.display import say_event
 from curator.machine.location import Store
 
@@ -16,9 +16,7 @@ _SCREENFUL = 30
 @click.option("--host", metavar="NAME")
 @click.option("--since", metavar="WHEN", help="After this date, time or commit.")
 @click.option("--until", metavar="WHEN", help="Up to this date, time or commit.")
-@click.option(
-    "--limit", type=click.IntRange(1), metavar="N", help=f"Default: all, or {_SCREENFUL} with no filter."
-)
+@click.option("--limit", type=COUNT, metavar="N", help=f"Default: all, or {_SCREENFUL} with no filter.")
 def command(store: Store, about: str | None, **options: Any) -> None:
     """Show submissions and decisions, newest first.
 

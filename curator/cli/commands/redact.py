@@ -13,9 +13,9 @@ from curator.cli.deciding import Decider, decision_options, reason_option
 def command(decider: Decider, **fields: Any) -> None:
     """Drop leaked text from memory for good.
 
-    For the owner. ID is a claim (its text and its submission go), a submission, or a record (the curator's
-    words go). Links and other claims stay. Git's history keeps the text until you rewrite it, as
-    docs/sync.md describes. Revoke a leaked secret first.
+    For the owner. ID is a claim (its text goes, with each claim and submission in the same words), a
+    submission, or a record (the curator's words go). Links and other claims stay. Git's history keeps the
+    text until you rewrite it, as docs/sync.md describes. Revoke a leaked secret first.
 
     \b
     curate redact --as owner 91c0d4 --reason "It held a password."

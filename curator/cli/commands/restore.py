@@ -12,7 +12,8 @@ from curator.cli.deciding import Decider, claims_argument, decision_options, rea
 def command(decider: Decider, **fields: Any) -> None:
     """Bring back an archived claim, or a rejected submission.
 
-    The evidence of a claim is checked again. A submission returns to the inbox.
+    So too a claim whose replacement was archived. Its evidence is checked again.
+    A submission returns to the inbox.
 
     \b
     curate restore --as codex 91c0d4

@@ -23,6 +23,8 @@ def command(store: Store) -> None:
     say(f"Remote   {_remote(found)}")
     if lease := found["lease"]:
         say(f"Lease    {lease['actor']}, until {lease['until']}")
+    if found["blocked"]:
+        say(f"\n{found['blocked']}", fg="red")
     if found["sync_error"]:
         say(f"\nThe last sync failed. {found['sync_error']}", fg="yellow")
     for file in found["faulty"]:

@@ -107,6 +107,8 @@ def _say_receipt(receipt: Receipt, with_lines: bool) -> None:
         warn(
             "Say where a secret is kept, not its value. If it is no secret, the owner can `curate allow` it."
         )
+    if any(problem.kind == "known" for problem in receipt.problems):
+        warn("To change that claim, name it with --replaces, or in `replaces`.")
     if receipt.ok:
         verb = "Submitted" if receipt.new else f"Already submitted, and {receipt.state}:"
         say(f"{name}{verb} {receipt.id[:SHORT_ID]}  {receipt.path}")

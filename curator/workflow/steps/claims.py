@@ -57,6 +57,13 @@ def reworded(
     )
     is_repeat = all(old.replaced_by == claim.id for old in olds)
     twin = None if is_repeat else known.twin_of(desk.cache, claim, old_ids)
+    if twin and any(
+        getattr(claim, name) != getattr(twin, name) for name in fields.keys() - {"text", "replaces"}
+    ):
+        raise Refused(
+            f"Claim {twin.short_id} has these words already, and would not take your other options.",
+            f"Name it too among the claims to replace, or use --by {twin.short_id}.",
+        )
     desk.concerned.insert(0, twin.id if twin else claim.id)
     changes = [
         change for old in olds for change in judging.superseded(old, twin.id if twin else claim.id, reason)
@@ -131,7 +138,8 @@ def restore(desk: Desk, step: Restore) -> list[Change]:
             changes += reopen(desk, filed(desk.cache, "id = ?", found)[0], step.reason)
             continue
         claim = _named(desk, [found])[0]
-        if claim.state == ARCHIVED and claim.cause != "redacted":
+        successor = desk.cache.claim(claim.replaced_by)
+        if (successor or claim).state == ARCHIVED and claim.cause != "redacted":
             judging.require_free_key(desk, claim, set())
             changes.append(judging.reinstated(desk, claim, step.verified, step.reason))
         else:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Iterator
+
 from curator.memory import layout
 from curator.memory.claim import Claim
+from curator.memory.fold import REDACTED_TEXT
 from curator.memory.plan import Redact
 from curator.memory.record import Change, Record, decode_record
 from curator.memory.redaction import carry
-from curator.recall.entries import entries
+from curator.workflow.items import load
 from curator.workflow.leaks import records_quoting
 from curator.workflow.lookup import filed, find
 from curator.workflow.steps.desk import Desk
@@ -16,10 +20,13 @@ from curator.workflow.steps.desk import Desk
 def redact(desk: Desk, step: Redact) -> list[Change]:
     """It writes its own record, since that has more than changes."""
     kind, target = find(desk.cache, step.target, "claim", "submission", "record")
-    claims = desk.cache.claims("id = ?1 OR (submission = ?1 AND masked) ORDER BY id", target)
-    submissions = [target] if kind == "submission" else [claim.submission for claim in claims]
-    for claim in claims:
-        submissions += _submissions_restating(desk, claim)
+    named = "SELECT wording FROM claims WHERE id = ?1 OR (submission = ?1 AND masked)"
+    wordings = set(desk.cache.column(named, target)) - {layout.wording(REDACTED_TEXT)}
+    # The same words may stand in a claim that it replaced, or in a submission that was rejected.
+    claims = desk.cache.claims(
+        "id = ?1 OR wording IN (SELECT value FROM json_each(?2)) ORDER BY id", target, json.dumps([*wordings])
+    )
+    submissions = [target, *(claim.submission for claim in claims), *_submissions_saying(desk, wordings)]
     drop(desk, claims, submissions, [target] if kind == "record" else [], step.reason)
     if kind == "submission":
         for claim in desk.cache.claims('submission = ? AND data NOT LIKE \'%"cause": "redacted"%\'', target):
@@ -57,12 +64,10 @@ def drop(desk: Desk, claims: list[Claim], submissions: list[str], records: list[
     desk.record("redact", changes, carried)
 
 
-def _submissions_restating(desk: Desk, claim: Claim) -> list[str]:
-    """A submission whose words memory had already made no claim of its own, yet holds the text."""
-    promoted = entries(
-        desk.cache, "subject > 'submission:' AND subject < 'submission;' AND outcome = 'promoted'"
-    )
-    return [e.change.name for e in promoted if layout.claim_id(e.change.name, claim.text) in e.change.claims]
+def _submissions_saying(desk: Desk, wordings: set[str]) -> Iterator[str]:
+    for row in filed(desk.cache, "state != 'redacted'") if wordings else []:
+        if any(layout.wording(claim.text) in wordings for claim in load(desk.view, [row])[0].proposed):
+            yield row.id
 
 
 def _read(desk: Desk, record_ids: list[str]) -> dict[str, Record]:

@@ -83,7 +83,7 @@ def _keep_promotion(desk: Desk, keep: Claim, others: list[Claim], reason: str) -
     dropped = [claim for claim in others if _as_taken(claim) not in side]
     return [
         Change(subject=f"submission:{keep.submission}", outcome="promoted", claims=side, reason=reason),
-        *_archived(dropped, reason or f"the promotion that made {keep.short_id} was kept instead"),
+        *_withdrawn(desk, dropped, reason or f"the promotion that made {keep.short_id} was kept instead"),
     ]
 
 
@@ -97,13 +97,26 @@ def _keep_rejection(desk: Desk, submission_id: str, reason: str) -> list[Change]
         return []
     promoted = desk.cache.claims("submission = ? AND +current ORDER BY id", submission_id)
     return [
-        *_archived(promoted, reason or "its submission's rejection was kept"),
+        *_withdrawn(desk, promoted, reason or "its submission's rejection was kept"),
         Change(subject=f"submission:{submission_id}", outcome="rejected", reason=reason),
     ]
 
 
-def _archived(claims: list[Claim], reason: str) -> list[Change]:
-    return [Change(subject=f"claim:{claim.id}", outcome="archived", reason=reason) for claim in claims]
+def _withdrawn(desk: Desk, claims: list[Claim], reason: str) -> list[Change]:
+    """What only these claims had replaced comes back, as if they had never been promoted."""
+    ids = {claim.id for claim in claims}
+    linked = "SELECT substr(other, 7) FROM links WHERE one = 'claim:' || ?"
+    replaced = [
+        old
+        for claim in claims
+        for old in desk.cache.claims(f"id IN ({linked}) AND state = 'superseded' ORDER BY id", claim.id)
+        if {head.change.by for head in heads(history(desk.cache, "claim", old.id))} <= ids
+        if old.cause != "redacted"
+    ]
+    return [
+        *(Change(subject=f"claim:{claim.id}", outcome="archived", reason=reason) for claim in claims),
+        *(judging.reinstated(desk, old, "", reason) for old in replaced),
+    ]
 
 
 def _as_taken(claim: Claim) -> str:

@@ -10,8 +10,10 @@ import re
 import subprocess
 import sysconfig
 from collections import Counter
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 from curator.machine.location import Store
 from curator.memory.plan import Promote, Who
@@ -116,27 +118,32 @@ def make_rule(chance):
     return rule | {"on_hit": "block", "advice": sentence(chance, "preference")}
 
 
-def build(folder, claims, seed=0):
-    """Returns the Store, in step with its remote."""
+def _start_of_month(ago):
+    today = datetime.now(UTC)
+    year, month = divmod(today.year * 12 + today.month - 1 - ago, 12)
+    return datetime(year, month + 1, 1, tzinfo=UTC)
+
+
+def build(folder, claims, seed=0, months=12):
+    """Returns the Store, in step with its remote. The last `months`, this one too, get equal shares."""
     folder, chance = Path(folder).resolve(), random.Random(seed)
     checkouts = [folder / "projects" / name for name in PROJECTS]
     files = max(2, min(claims, 10_000) // 5 // len(PROJECTS))
     citable = {checkout: make_project(checkout, chance, files) for checkout in checkouts}
     store = Store(folder / "store", host=HOST)
     init(store)
-    made = 0
-    while made < claims:
-        drafts = []
-        while made < claims and len(drafts) < _SUBMISSIONS_PER_COMMIT:
-            checkout, count = chance.choice(checkouts), min(chance.randint(1, 5), claims - made)
-            drafts.append(
-                draft_of_claims(
-                    [make_claim(chance, citable[checkout]) for _ in range(count)], cwd=str(checkout)
-                )
-            )
-            made += count
-        receipts = submit(store, "claude", drafts, cwd=str(folder))
-        decide(store, Who("codex"), [Promote(submission=receipt.id) for receipt in receipts if receipt.ok])
+    for ago in reversed(range(months)):
+        left = claims // months + (ago < claims % months)
+        while left:
+            drafts, moment = [], _start_of_month(ago)
+            while left and len(drafts) < _SUBMISSIONS_PER_COMMIT:
+                checkout, count = chance.choice(checkouts), min(chance.randint(1, 5), left)
+                made = [make_claim(chance, citable[checkout]) for _ in range(count)]
+                drafts.append(draft_of_claims(made, cwd=str(checkout), submitted_at=moment))
+                left -= count
+            receipts = submit(store, "claude", drafts, cwd=str(folder))
+            with mock.patch("curator.workflow.steps.desk.datetime", now=lambda _, moment=moment: moment):
+                decide(store, Who("codex"), [Promote(submission=each.id) for each in receipts if each.ok])
     git(folder, "init", "--quiet", "--bare", "remote.git")
     init(store, str(folder / "remote.git"))
     return store
@@ -147,4 +154,5 @@ if __name__ == "__main__":
     parser.add_argument("folder")
     parser.add_argument("claims", type=int)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--months", type=int, default=12)
     print(build(**vars(parser.parse_args())).path)

@@ -120,6 +120,20 @@ class Curate:
             path.unlink()
         return self.run("status")
 
+    def growth(self, decisions=20):
+        """Kilobytes that a submission and its promotion add to git: at first, and once git has packed."""
+
+        def size():
+            return sum(path.stat().st_size for path in self.path.glob(".git/objects/*/*")) / 1000
+
+        stores.git(self.path, "gc", "--quiet", "--prune=now")
+        before = size()
+        for _ in range(decisions):
+            self.run("promote", "--as", "codex", "--offline", *self.pending())
+        loose = size()
+        stores.git(self.path, "gc", "--quiet", "--prune=now")
+        return (loose - before) / decisions, (size() - before) / decisions
+
     def import_memories(self):
         bullets = [f"- {stores.sentence(self.chance, 'decision')}\n" for _ in range(1000)]
         sections = [f"## {self.query()}\n\n{''.join(bullets[at : at + 10])}" for at in range(0, 1000, 10)]

@@ -17,6 +17,7 @@ _EPITYPE_HOOKS = {
     "hook: stop": "stop",
     "hook: compaction": "precompact",
 }
+_MOST_NOTES = 1000  # basic-memory indexes about ten a second.
 _CARDS_LEARNT_PER_CALL = 120
 
 
@@ -59,7 +60,7 @@ def basic_memory_jobs(program, claims, home, chance, environment, project, trans
     variables = {f"BASIC_MEMORY_{name}": value for name, value in quiet.items()}
     variables |= {"FASTMCP_CHECK_FOR_UPDATES": "off", "HOME": str(home)}
     options = {"env": environment | variables, "cwd": project}
-    for claim in claims:
+    for claim in claims[:_MOST_NOTES]:
         (notes / f"{claim['id']}.md").write_text(f"# {claim['id']}\n\n{claim['text']} {claim['detail']}\n")
     process([program, "reindex", "--search"], **options)
 

@@ -9,14 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+import chart
 import events
 import peers
 import stores
 from ours import Curate
 from timing import measure
 
-# Filling a peer with more than this takes hours.
-_MOST_FOR_PEERS = 10_000
+_MOST_FOR_PEERS = 10_000  # Filling and warming up a peer takes too long beyond this.
 
 
 def run(arguments, scratch):
@@ -31,6 +31,8 @@ def run(arguments, scratch):
             stores.build(built, size)
         ours = Curate(built, scratch / f"curate-{size}", chance, environment)
         claims = json.loads(ours.run("list", "--json").output)
+        if re.search(arguments.only, "growth"):
+            print("{} growth of git: {:.0f} KB, packed {:.1f}".format(size, *ours.growth()), file=sys.stderr)
         tools = {"curate": ours.jobs(transcript)}
         for tool, program, jobs in (
             ("Epitype", arguments.epitype, peers.epitype_jobs),
@@ -80,3 +82,5 @@ if __name__ == "__main__":
         figures = run(arguments, Path(scratch))
     (arguments.folder / "figures.json").write_text(json.dumps(figures))
     print(table(figures, arguments.sizes))
+    if "Epitype" in figures and _MOST_FOR_PEERS in arguments.sizes:
+        (arguments.folder / "speed.svg").write_text(chart.draw(figures, _MOST_FOR_PEERS))

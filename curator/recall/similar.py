@@ -66,13 +66,13 @@ def _is_dismissed(cache: Cache, name: str) -> bool:
 def related_pairs(claims: list[Claim]) -> Iterator[tuple[Claim, Suggestion]]:
     """Each claim is compared with a few others only: its neighbours among those that share a rare word."""
     wordings = [Wording(claim.text) for claim in claims]
-    compared: set[tuple[int, int]] = set()
+    compared: list[list[int]] = [[] for _ in claims]  # One set of all pairs would take far more memory.
     for group in _groups(claims, wordings):
         group.sort(key=lambda number: (wordings[number].words, claims[number].id))
         for at, one in enumerate(group):
             for other in group[at + 1 : at + 1 + _NEIGHBOURS]:
-                if (one, other) not in compared and share_an_audience(claims[one], claims[other]):
-                    compared.add((one, other))
+                if other not in compared[one] and share_an_audience(claims[one], claims[other]):
+                    compared[one].append(other)
                     if relation := compare(wordings[one], wordings[other]):
                         yield claims[one], Suggestion(claims[other], *relation)
 

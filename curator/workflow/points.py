@@ -34,7 +34,7 @@ def commit_named(store: Store, typed: str) -> str | None:
 
 def _as_time(typed: str, end_of_day: bool) -> str:
     try:
-        if ago := re.fullmatch(r"([0-9]{1,3}) ?([mhdw])", typed):
+        if ago := re.fullmatch(r"([0-9]{1,4}) ?([mhdw])", typed):
             return timestamp(datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])}))
         if not re.match(r"[0-9]{4}-[0-9]{2}-", typed):
             return ""

@@ -27,6 +27,7 @@ def test_a_draft_stays_on_this_machine_until_it_is_accepted(capturing):
     head = capturing.head()
     tell(capturing, f"The build is red. {PNPM}")
     assert PNPM in capturing.run("inbox").stdout
+    assert capturing.json("status")["drafts"] == 1
     assert (capturing.json("inbox"), capturing.head()) == ([], head)
     assert "pnpm" not in briefing(capturing) and b"pnpm" not in every_object(capturing.path)
     assert os.stat(capturing.store.local("drafts.json")).st_mode & 0o777 == 0o600

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from curator.agents.capture.prompt import LOCK
+from curator.agents.capture.prompt import FILE, LOCK
 from curator.agents.capture.statements import gist
 from curator.errors import Unavailable
 from curator.machine.files import read_state, write_state
@@ -20,7 +20,6 @@ from validator.secrets import mask
 if TYPE_CHECKING:
     from curator.agents.event import Event
 
-_FILE = "drafts.json"
 _MOST = 1000
 
 
@@ -78,7 +77,7 @@ def changing(store: Store) -> Iterator[dict[str, Draft]]:
 
 def read_drafts(store: Store) -> dict[str, Draft]:
     drafts = {}
-    for name, fields in read_state(store.local(_FILE)).items():
+    for name, fields in read_state(store.local(FILE)).items():
         with suppress(TypeError):
             drafts[name] = Draft(**fields)
     return drafts
@@ -88,4 +87,4 @@ def _write(store: Store, drafts: dict[str, Draft]) -> None:
     """When there are too many, those that are settled go first, and then the oldest."""
     by_worth = sorted(drafts.values(), key=lambda draft: (not draft.settled_count, draft.last_at))
     kept = sorted(by_worth[-_MOST:], key=lambda draft: draft.first_at)
-    write_state(store.local(_FILE), {draft.id: draft.as_json() for draft in kept})
+    write_state(store.local(FILE), {draft.id: draft.as_json() for draft in kept})

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from curator.agents.event import Event
 
-LOCK = "drafts"
+FILE, LOCK = "drafts.json", "drafts"
 
 
 def handle(event: Event) -> None:

@@ -1,5 +1,7 @@
+import os
 from typing import Any
 
+from curator.agents.capture.prompt import FILE
 from curator.cli.common import curate_command, result, say
 from curator.cli.display import age, say_conflicts
 from curator.machine.location import Store
@@ -15,11 +17,13 @@ def command(store: Store) -> None:
     \b
     curate status
     """
-    found = status(store)
+    found = status(store) | {"drafts": _waiting_drafts(store)}
     result(found)
     say(f"Store    {found['store']} (host {found['host']})")
     say("Memory   {active:,} active, {unconfirmed:,} UNCONFIRMED, {retired:,} retired".format_map(found))
     say(f"Inbox    {found['pending']:,} pending" + (": see `curate inbox`" if found["pending"] else ""))
+    if found["drafts"]:
+        say(f"Drafts   {found['drafts']:,} captured here: see `curate inbox`")
     say(f"Remote   {_remote(found)}")
     if lease := found["lease"]:
         say(f"Lease    {lease['actor']}, until {lease['until']}")
@@ -52,3 +56,12 @@ def _remote(found: dict[str, Any]) -> str:
         f", {counted(found['unpushed'], 'commit')} unpushed: run `curate sync`" if found["unpushed"] else ""
     )
     return f"{found['remote']}, {synced}{unpushed}"
+
+
+def _waiting_drafts(store: Store) -> int:
+    if not os.path.exists(store.local(FILE)):  # Spares most users the imports.
+        return 0
+    from curator.agents.capture.settling import waiting_drafts
+    from curator.workflow.inbox import Filter
+
+    return len(waiting_drafts(store, Filter("", "", "")))

@@ -35,7 +35,7 @@ class Curate:
             for path in sorted(self.project.glob("src/*/*.py"))
             for line in path.read_text().splitlines()[1::3]
         ]
-        self.run("verify", "--repair")  # The copy's cache may be from another version.
+        self.run("status")  # The cache is made anew if it is from another version.
         self.run("config", "semantic", "false")
 
     def run(self, *words, stdin=""):

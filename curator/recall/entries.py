@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from curator.memory.claim import Claim
 from curator.memory.fold import fold_claims
@@ -26,8 +26,12 @@ def history(cache: Cache, kind: str, name: str) -> list[Entry]:
 
 
 def entries(cache: Cache, where: str, *arguments: object) -> list[Entry]:
+    return list(each_entry(cache, where, *arguments))
+
+
+def each_entry(cache: Cache, where: str = "1", *arguments: object) -> Iterator[Entry]:
     rows = cache.db.execute(f"SELECT data FROM entries WHERE {where}", arguments)
-    return [Entry.model_validate_json(data) for (data,) in rows]
+    return (Entry.model_validate_json(data) for (data,) in rows)
 
 
 def _grouped(cache: Cache, where: str, *arguments: object) -> dict[str, list[Entry]]:

@@ -11,7 +11,7 @@ from curator.machine.location import MAIN, Store
 from curator.memory import layout
 from curator.memory.claim import SHORT_ID
 from curator.recall.cache import Cache
-from curator.recall.entries import entries
+from curator.recall.entries import each_entry
 from curator.store import changes, database, setup, worktree
 from curator.store.audit import check_only_added, check_proposed, check_roles, staged_commit
 from curator.store.catchup import catch_up
@@ -110,10 +110,10 @@ def _broken_links(cache: Cache) -> Iterator[Damage]:
     }
     followed = {
         (e.change.subject, each)
-        for e in entries(cache, "data LIKE '%\"follows\"%'")
+        for e in each_entry(cache, "data LIKE '%\"follows\"%'")
         for each in e.change.follows
     }
-    for entry in entries(cache, "1"):
+    for entry in each_entry(cache):
         change = entry.change
         if (change.subject, entry.record) in followed:
             continue  # A later record has settled it.

@@ -17,7 +17,8 @@ def command(store: Store) -> None:
     \b
     curate status
     """
-    found = status(store) | {"drafts": _waiting_drafts(store)}
+    found = status(store)
+    found["drafts"] = _waiting_drafts(store)
     result(found)
     say(f"Store    {found['store']} (host {found['host']})")
     say("Memory   {active:,} active, {unconfirmed:,} UNCONFIRMED, {retired:,} retired".format_map(found))

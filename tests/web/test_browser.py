@@ -21,7 +21,8 @@ def submit_in_order(machine, *claims):
 
 
 def press_to_send(page, key):
-    with page.expect_navigation():
+    # Playwright also takes the page's `replaceState` for a navigation, so wait for a new document.
+    with page.expect_event("load"):
         page.keyboard.press(key)
 
 
@@ -87,7 +88,7 @@ def test_bulk_actions_take_what_was_selected_and_leave_what_needs_a_look(machine
     everywhere = decision("Everywhere.", scope="global")
     submit_in_order(machine, "A fact.", "Another fact.", decision("One."), decision("Two."), everywhere)
     page = browse(machine)
-    with page.expect_navigation():
+    with page.expect_event("load"):
         page.get_by_label("Kind", exact=True).first.select_option("decision")
     page.keyboard.press("a")
     page.get_by_role("button", name="All 3").click()

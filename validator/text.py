@@ -37,7 +37,11 @@ def normalise(text: str) -> str:
     return cleaned + "\n" if cleaned else ""
 
 
+def without_colour(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
+
 def as_markdown(line: str) -> str:
     """Pasted from a terminal, a web page or a word processor, a list item would not read as one."""
-    plain = re.sub(r"\x1b\[[0-9;]*m", "", line).replace("\xa0", " ").rstrip()
+    plain = without_colour(line).replace("\xa0", " ").rstrip()
     return re.sub(r"^(\s*)[•●▪◦・]\s*", r"\1- ", plain)

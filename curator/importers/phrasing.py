@@ -7,12 +7,12 @@ from functools import lru_cache
 from curator.importers.model import Memory
 from curator.memory.text import one_line
 from validator.fields import MAX_TEXT
+from validator.text import without_colour
 
 _MAX_CONTEXT = 160
 _CUT = " ..."
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _WRAPPED_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}])\n[ \t]*(?=[{_UNSPACED}])")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # Pasted from a terminal.
 # Code comes first in the pattern, so that it is kept as it is.
 _DECORATION = re.compile(
     r"(`[^`]*`)|\*\*(?![\s/])([^*]{1,500})(?<![\s/])\*\*|<!--.{0,500}?-->|</?(?:summary|details|b|br)\s?/?>"
@@ -50,7 +50,7 @@ _SAYS_NOTHING = re.compile(
 
 def plain(markdown: str) -> str:
     """On one line, without bold type or comments."""
-    joined = one_line(_WRAPPED_UNSPACED.sub("", _COLOUR.sub("", markdown)))
+    joined = one_line(_WRAPPED_UNSPACED.sub("", without_colour(markdown)))
     return " ".join(_DECORATION.sub(lambda found: found[1] or found[2] or "", joined).split())
 
 

@@ -1,10 +1,7 @@
-import shutil
-
 import pytest
 
 from tests.agents.support import PINNED_FACT
-from tests.gates.support import enact
-from tests.support import Machine
+from tests.gates.support import copy_holding
 
 
 @pytest.fixture(scope="session")
@@ -16,8 +13,5 @@ def knowing_template(tmp_path_factory):
 @pytest.fixture
 def knowing(knowing_template, tmp_path, project):
     """A machine whose store holds PINNED_FACT, verified, and one preference."""
-    if not knowing_template.exists():
-        first = Machine(knowing_template, "laptop", project)
-        first.run("init")
-        enact(first, PINNED_FACT, {"text": "Keep answers short.", "kind": "preference"})
-    return Machine(shutil.copytree(knowing_template, tmp_path / "laptop"), "laptop", project)
+    claims = [PINNED_FACT, {"text": "Keep answers short.", "kind": "preference"}]
+    return copy_holding(claims, knowing_template, tmp_path / "laptop", project)

@@ -1,9 +1,6 @@
-import shutil
-
 import pytest
 
-from tests.gates.support import RULES, enact
-from tests.support import Machine
+from tests.gates.support import RULES, copy_holding
 
 
 @pytest.fixture(scope="session")
@@ -15,11 +12,7 @@ def template(tmp_path_factory):
 @pytest.fixture
 def auditing(template, tmp_path, project):
     """A machine in the default mode, whose store holds RULES."""
-    if not template.exists():
-        first = Machine(template, "laptop", project)
-        first.run("init")
-        enact(first, *RULES)
-    return Machine(shutil.copytree(template, tmp_path / "memory-store"), "laptop", project)
+    return copy_holding(RULES, template, tmp_path / "memory-store", project)
 
 
 @pytest.fixture

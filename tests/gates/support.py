@@ -1,6 +1,9 @@
 """Hook events in the shapes that the agents send, and the rules that most of these tests share."""
 
 import json
+import shutil
+
+from tests.support import Machine
 
 NO_ADD_ALL = {
     "text": "Stage files by name.",
@@ -70,3 +73,12 @@ def stop(machine, text, name="Stop", **options):
 
 def reminder(machine, **options):
     return hook(machine, "UserPromptSubmit", prompt="ok go on", **options).get("context", "")
+
+
+def copy_holding(claims, template, folder, project):
+    """A machine with a copy of `template`, which is filled with these claims on first use."""
+    if not template.exists():
+        first = Machine(template, "laptop", project)
+        first.run("init")
+        enact(first, *claims)
+    return Machine(shutil.copytree(template, folder), "laptop", project)

@@ -8,17 +8,26 @@ def main() -> None:
     # Imports allocate a lot and free nothing, so collecting at the default pace only slows start-up.
     gc.set_threshold(200_000)
     try:
-        if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-            # Hooks run on every prompt and tool call; loading click would double their time.
-            from curator.agents.hook import run
-
-            run(sys.argv[2:])
-        else:
+        if not _ran_without_click(sys.argv[1:2], sys.argv[2:]):
             from curator.cli.app import run_app
 
             run_app()
     finally:
         gc.freeze()  # Spares the interpreter a last full collection.
+
+
+def _ran_without_click(command: list[str], arguments: list[str]) -> bool:
+    """Hooks and searches run all day, and loading click would double their time."""
+    if command == ["hook"] and "--help" not in arguments:
+        from curator.agents.hook import run
+
+        run(arguments)
+        return True
+    if command == ["search"]:
+        from curator.cli.searching import try_plain_search
+
+        return try_plain_search(arguments)
+    return False
 
 
 if __name__ == "__main__":

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import importlib
-import io
-import sys
 from itertools import takewhile
 from typing import Any
 
 import click
 
 from curator.cli.common import STORE_PATH, store_option
+from curator.cli.terminal import write_in_utf8
 
 EVERYDAY = ("init", "install", "submit", "review", "promote", "search", "status", "sync")
 SECTIONS = {
@@ -93,7 +92,5 @@ def app(context: click.Context, store: str | None) -> None:
 
 
 def run_app() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    write_in_utf8()
     app(prog_name="curate")

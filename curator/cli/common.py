@@ -63,10 +63,6 @@ def say(text: str = "", **style: Any) -> None:
         click.echo(click.style(printable(text), **style) if style else printable(text))
 
 
-def warn(text: str) -> None:
-    click.echo(click.style(printable(text), fg="yellow"), err=True)
-
-
 def result(value: object) -> None:
     """Print the command's JSON value, if --json was given."""
     if json_wanted():

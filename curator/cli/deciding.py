@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.common import actor_option, offline_option, result, say, warn
+from curator.cli.common import actor_option, offline_option, result, say
 from curator.cli.completing import claim_ids
 from curator.cli.display import say_claims
+from curator.cli.terminal import warn
 from curator.machine.location import Store
 from curator.machine.projects import identify
 from curator.memory.claim import SHORT_ID

@@ -10,28 +10,16 @@ from typing import Any
 import click
 
 from curator.cli.common import json_wanted, say
-from curator.memory.claim import ACTIVE, SHORT_ID, UNCONFIRMED, Claim
+from curator.cli.terminal import claims_as_text
+from curator.memory.claim import SHORT_ID, Claim
 from curator.memory.text import counted, one_line
 
-_COLOURS = {ACTIVE: "green", UNCONFIRMED: "yellow"}
 _SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
 
 
 def say_claims(claims: Iterable[Claim], indent: str = "") -> None:
     if not json_wanted():
-        lines = [f"{indent}{line}\n" for claim in claims for line in _claim_lines(claim)]
-        click.echo("".join(lines), nl=False)
-
-
-def _claim_lines(claim: Claim) -> list[str]:
-    state = click.style(f"{claim.state:<11}", fg=_COLOURS.get(claim.state, "bright_black"))
-    margin = " " * (SHORT_ID + 15)
-    notes = [claim.kind, claim.topic, claim.audience.removeprefix("project:").replace("host:", "host ", 1)]
-    notes += [f"replaced by {claim.replaced_by[:SHORT_ID]}"] if claim.replaced_by else []
-    lines = [f"{claim.short_id}  {state}  {one_line(claim.text)}"]
-    lines += [f"{margin}when: {one_line(claim.when)}"] if claim.when else []
-    lines += [margin + click.style(one_line(claim.reason), fg="yellow")] if claim.state == UNCONFIRMED else []
-    return [*lines, margin + click.style(one_line(", ".join(notes)), dim=True)]
+        click.echo(claims_as_text(claims, indent), nl=False)
 
 
 def say_event(event: Mapping[str, Any], *, with_text: bool = True, indent: str = "") -> None:

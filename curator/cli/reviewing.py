@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from curator.cli.common import say, warn
+from curator.cli.common import say
 from curator.cli.display import age, say_claims
+from curator.cli.terminal import warn
 from curator.evidence.kinds import label_of
 from curator.memory.claim import SHORT_ID
 from curator.memory.render import audience_title

@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from curator.agents.capture.drafts import Draft
-from curator.cli.common import say, warn
+from curator.cli.common import say
 from curator.cli.deciding import Decider
 from curator.cli.drafts import accept_draft, discard_draft, say_draft, say_question
 from curator.cli.reviewing import say_review
+from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.workflow.review import Review, end_review, review
 

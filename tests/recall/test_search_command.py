@@ -1,3 +1,5 @@
+import pytest
+
 from tests.gates.support import enact
 
 
@@ -22,3 +24,28 @@ def test_a_superseded_claim_leads_to_its_replacement_and_shows_only_with_all(mac
     machine.run("supersede", "--as", "codex", old, "--claim", "Work is done by Temporal.")
     assert texts(machine, "celery") == ["Work is done by Temporal."]
     assert texts(machine, "celery", "--all") == ["Work is done by Temporal.", "Jobs run on Celery."]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["git"],
+        ["--json", "git", "--limit", "1", "--all"],
+        ["git", "add", "-A"],
+        ["--limit", "--json", "1", "git"],
+        ["git", "--limit", "0"],
+        ["--json"],
+    ],
+)
+def test_a_search_answers_the_same_with_and_without_click(machine, arguments):
+    enact(machine, {"text": "Never run git add -A."}, {"text": "Use git worktrees → 中文."})
+    full = machine.run("search", *arguments, exit_code=None)
+    direct = machine.spawn("search", *arguments, env={"PYTHONIOENCODING": "ascii"})
+    assert (direct.returncode, direct.stdout.replace("`curate", "`app")) == (full.exit_code, full.stdout)
+
+
+def test_a_plain_search_loads_no_click_and_a_failing_one_is_still_explained(machine, tmp_path):
+    done = machine.spawn("search", "git", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert (done.stdout, "sqlite3" in done.stderr, "click" in done.stderr) == ("[]\n", True, False)
+    done = machine.spawn("search", "git", env={"CURATE_STORE": str(tmp_path / "nowhere")})
+    assert done.returncode == 4 and "curate init" in done.stderr

@@ -2,7 +2,8 @@ import sys
 
 import click
 
-from curator.cli.common import curate_command, json_wanted, result, warn
+from curator.cli.common import curate_command, json_wanted, result
+from curator.cli.terminal import warn
 from curator.machine.location import Store
 
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.common import actor_option, curate_command, result, say, warn
+from curator.cli.common import actor_option, curate_command, result, say
+from curator.cli.terminal import warn
 from curator.machine.location import Store
 from curator.memory.text import one_line
 

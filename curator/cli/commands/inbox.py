@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from curator.agents.questions import questions
-from curator.cli.common import curate_command, json_wanted, result, say, warn
+from curator.cli.common import curate_command, json_wanted, result, say
 from curator.cli.deciding import filter_options
 from curator.cli.display import age
 from curator.cli.drafts import provenance
+from curator.cli.terminal import warn
 from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID
 from curator.memory.text import counted

@@ -1,6 +1,7 @@
 import click
 
-from curator.cli.common import curate_command, result, say, warn
+from curator.cli.common import curate_command, result, say
+from curator.cli.terminal import warn
 from curator.machine.location import Store
 
 

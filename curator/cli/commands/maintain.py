@@ -2,8 +2,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from curator.cli.common import curate_command, json_wanted, result, say, warn
+from curator.cli.common import curate_command, json_wanted, result, say
 from curator.cli.deciding import Decider, decision_options
+from curator.cli.terminal import warn
 from curator.memory.claim import SHORT_ID
 from curator.memory.text import counted, one_line
 

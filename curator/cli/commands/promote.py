@@ -3,9 +3,10 @@ from typing import Any
 
 import click
 
-from curator.cli.common import curate_command, warn
+from curator.cli.common import curate_command
 from curator.cli.completing import pending_ids
 from curator.cli.deciding import Decider, claim_options, decision_options, reason_option, verified_option
+from curator.cli.terminal import warn
 from curator.errors import Refused
 from curator.memory.text import counted
 

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.common import actor_option, curate_command, has_terminal, offline_option, result, say, warn
+from curator.cli.common import actor_option, curate_command, has_terminal, offline_option, result, say
 from curator.cli.completing import pending_ids
 from curator.cli.deciding import Decider, filter_options
 from curator.cli.display import say_claims
+from curator.cli.terminal import warn
 from curator.errors import Refused
 from curator.machine.location import Store
 from curator.memory.claim import SHORT_ID

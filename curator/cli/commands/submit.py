@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.common import actor_option, curate_command, has_terminal, result, say, warn
+from curator.cli.common import actor_option, curate_command, has_terminal, result, say
 from curator.cli.deciding import claim_options, read_argument, session
+from curator.cli.terminal import warn
 from curator.errors import Refused
 from curator.machine.files import write_atomically
 from curator.machine.location import Store

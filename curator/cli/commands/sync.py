@@ -1,7 +1,8 @@
 import click
 
-from curator.cli.common import curate_command, result, say, warn
+from curator.cli.common import curate_command, result, say
 from curator.cli.display import say_conflicts
+from curator.cli.terminal import warn
 from curator.machine.location import Store
 from curator.memory.text import counted
 

@@ -1,0 +1,49 @@
+"""Output that needs no click, so that a plain `search` can do without it."""
+
+from __future__ import annotations
+
+import io
+import sys
+
+from curator.memory.claim import ACTIVE, SHORT_ID, UNCONFIRMED
+from curator.memory.text import one_line, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from curator.memory.claim import Claim
+
+_DIM, _GREEN, _YELLOW, _GREY = 2, 32, 33, 90
+_STATE_STYLES = {ACTIVE: _GREEN, UNCONFIRMED: _YELLOW}
+
+
+def write_in_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def warn(text: str) -> None:
+    print(_styled(printable(text), _YELLOW, sys.stderr.isatty()), file=sys.stderr, flush=True)
+
+
+def claims_as_text(claims: Iterable[Claim], indent: str = "") -> str:
+    in_colour = sys.stdout.isatty()
+    return "".join(f"{indent}{line}\n" for claim in claims for line in _claim_lines(claim, in_colour))
+
+
+def _claim_lines(claim: Claim, in_colour: bool) -> list[str]:
+    state = _styled(f"{claim.state:<11}", _STATE_STYLES.get(claim.state, _GREY), in_colour)
+    margin = " " * (SHORT_ID + 15)
+    notes = [claim.kind, claim.topic, claim.audience.removeprefix("project:").replace("host:", "host ", 1)]
+    notes += [f"replaced by {claim.replaced_by[:SHORT_ID]}"] if claim.replaced_by else []
+    lines = [f"{claim.short_id}  {state}  {one_line(claim.text)}"]
+    lines += [f"{margin}when: {one_line(claim.when)}"] if claim.when else []
+    if claim.state == UNCONFIRMED:
+        lines.append(margin + _styled(one_line(claim.reason), _YELLOW, in_colour))
+    return [*lines, margin + _styled(one_line(", ".join(notes)), _DIM, in_colour)]
+
+
+def _styled(text: str, style: int, in_colour: bool) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if in_colour else text

@@ -20,14 +20,15 @@ _KEEP_DAYS = 30
 
 
 class Shown:
-    """A claim whose state has changed since it was shown counts as new, so the agent learns of it."""
+    """A claim whose state has changed since it was last shown counts as new, so the agent learns of it."""
 
     def __init__(self, event: Event) -> None:
         self._path = _path(event)
-        self._marks = set(read_text(self._path).split()) if self._path else set()
+        marks = read_text(self._path).split() if self._path else []
+        self._marks = {mark.partition(":")[0]: mark for mark in marks}
 
     def __contains__(self, claim: Claim) -> bool:
-        return _mark(claim) in self._marks
+        return self._marks.get(claim.short_id) == _mark(claim)
 
     def __bool__(self) -> bool:
         return bool(self._marks)

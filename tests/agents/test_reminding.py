@@ -58,6 +58,13 @@ def test_a_fact_whose_evidence_broke_is_shown_again_as_unconfirmed(knowing):
     assert "UNCONFIRMED" in knowing.run("search", "pydantic").stdout
 
 
+def test_the_agent_hears_of_each_change_back_and_forth(knowing):
+    for version, doubted in [("2,<3", False), ("3", True), ("2,<3", False), ("3", True)]:
+        (knowing.cwd / "pyproject.toml").write_text(f'dependencies = ["pydantic>={version}"]\n')
+        (line,) = claim_lines(reminder(knowing))
+        assert ("UNCONFIRMED" in line) == doubted and not reminder(knowing)
+
+
 def test_evidence_is_judged_in_the_agents_own_checkout(knowing, tmp_path):
     git(knowing.cwd, "worktree", "add", "--quiet", tmp_path / "feature")
     (tmp_path / "feature/pyproject.toml").unlink()

@@ -74,6 +74,9 @@ def stamp(cache: Cache, commit: str) -> None:
 
 
 def _begin(path: str, patience: float) -> Cache:
+    # SQLite would open such a file, and even begin a transaction, and fail only at the first change.
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise sqlite3.OperationalError("the file is read-only")
     db = sqlite3.connect(path, timeout=patience, isolation_level=None)
     try:
         for pragma in (

@@ -47,8 +47,8 @@ def locked(store: Store, name: str = "write", patience: float = PATIENCE) -> Ite
             raise
         raise Unavailable(
             f"The store at {store.path} cannot be written from here ({error.strerror}).",
-            "In an agent's sandbox, call the curate MCP server's tool of the same name instead, "
-            "such as mcp__curate__submit.",
+            "In an agent's sandbox, submit, review and decide with the MCP tool of the command's name, such "
+            "as mcp__curate__submit. Leave any other command to the user.",
         ) from None
     try:
         yield

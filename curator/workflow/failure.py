@@ -12,7 +12,12 @@ from curator.errors import CurateError, Unavailable
 from validator.secrets import mask
 
 _BUG = 70
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_FREE_SPACE = "Free some space and try again."
+_HINTS: dict[int | None, str] = {
+    errno.ENOSPC: _FREE_SPACE,
+    errno.EDQUOT: _FREE_SPACE,
+    errno.EROFS: "If this is an agent's sandbox, the user has to run the command.",
+}
 
 
 def as_curate_error(error: Exception) -> CurateError:
@@ -22,7 +27,7 @@ def as_curate_error(error: Exception) -> CurateError:
         return Unavailable("The working folder no longer exists.", "Change to another, and try again.")
     if isinstance(error, OSError):
         where = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
-        hint = "Free some space and try again." if error.errno in _NO_ROOM else ""
+        hint = _HINTS.get(error.errno, "")
         failure: CurateError = Unavailable(f"{error.strerror or error}{where}.", hint)
     elif type(error) is sqlite3.DatabaseError or ("disk" in str(error) and isinstance(error, sqlite3.Error)):
         failure = Unavailable(

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from curator.recall.cache import CACHE_FILE
+from curator.store.snapshot import open_cache
 from tests.agents.support import PYDANTIC, event
 from tests.support import CURATE
 
@@ -56,3 +57,10 @@ def test_search_and_hooks_read_it(knowing, cache):
     for name, text in (("SessionStart", "Sign each commit."), ("UserPromptSubmit", PYDANTIC)):
         done = run_read_only(knowing, *CURATE, "hook", "--agent", "codex", stdin=event(knowing, name))
         assert (done.returncode, done.stderr) == (0, "") and text in done.stdout
+
+
+def test_a_review_is_sent_to_the_mcp_tool_while_a_server_has_the_cache_open(knowing):
+    submission = knowing.submit("Deploys go out on Tuesdays.")
+    with open_cache(knowing.store):  # Its log then exists, with which SQLite lets a write begin.
+        done = run_read_only(knowing, *CURATE, "review", "--as", "codex", submission)
+    assert done.returncode == 4 and "MCP tool" in done.stderr

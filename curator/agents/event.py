@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from curator.recall.cache import Cache
 
 CATCH_UP_LOCK = "catch-up.lock"
+KEPT_BLOCKS = "blocks.json"
+LAST_CALL = "called-by-{}"
 
 
 class Reply:

@@ -10,7 +10,7 @@ import json
 import os
 import sys
 
-from curator.agents.event import CATCH_UP_LOCK, Event, Reply
+from curator.agents.event import CATCH_UP_LOCK, LAST_CALL, Event, Reply
 from curator.errors import Refused
 from curator.machine.location import Store
 
@@ -95,6 +95,7 @@ def _read_event(store: Store, options: dict[str, str]) -> Event | None:
         raise Refused("Usage: curate hook --agent claude|codex [--store DIR] [--host NAME]")
     data = sys.stdin.buffer.read()  # Even when switched off, so that the agent's write does not fail.
     if os.environ.get("CURATE_HOOKS") == "off":
+        _note_call(store, options["--agent"])
         return None
     try:
         payload = json.loads(data.decode("utf-8-sig", "replace"))
@@ -106,7 +107,20 @@ def _read_event(store: Store, options: dict[str, str]) -> Event | None:
     if event.name not in HANDLERS or _in_consolidator(event):
         return None
     store.head()  # Without a store, stop before a handler makes folders for its state.
+    if not event.probe:
+        _note_call(store, event.agent)
     return event
+
+
+def _note_call(store: Store, agent: str) -> None:
+    """For `doctor`: an agent that passes over its hooks says nothing of it."""
+    stamp = store.local(LAST_CALL.format(agent))
+    try:
+        if not os.path.exists(stamp):
+            open(stamp, "wb").close()
+        os.utime(stamp)
+    except OSError:
+        pass  # No store, or a read-only one.
 
 
 def _in_consolidator(event: Event) -> bool:

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from curator.agents.event import CATCH_UP_LOCK
+from curator.agents.event import CATCH_UP_LOCK, KEPT_BLOCKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,9 +23,7 @@ def handle(event: Event) -> None:
     stamp, interval = store.local("background.started"), settings["sync_minutes"] * 60
     if not _is_due(stamp, interval):
         return
-    has_jobs = any(settings[name] for name in _BACKGROUND_ACTORS) or os.path.exists(
-        store.local("blocks.json")
-    )
+    has_jobs = any(settings[name] for name in _BACKGROUND_ACTORS) or os.path.exists(store.local(KEPT_BLOCKS))
     if (has_jobs or store.remote) and _take_turn(stamp, interval):
         _start(store, "background")
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from curator.agents.install.following import blocks_following
 from curator.cli.completing import actors
 from curator.machine.location import Store
 from curator.memory.text import printable
@@ -36,7 +37,9 @@ def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]]
         def run(store: str | None, as_json: bool, **options: Any) -> None:
             shared = click.get_current_context().meta
             shared[JSON_WANTED] = as_json
-            function(Store(store or shared.get(STORE_PATH)), **options)
+            chosen = Store(store or shared.get(STORE_PATH))
+            with blocks_following(chosen):
+                function(chosen, **options)
 
         command: click.Command = click.command(name, **settings)(run)
         click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")(command)

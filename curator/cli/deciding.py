@@ -15,7 +15,7 @@ from curator.cli.completing import claim_ids
 from curator.cli.display import say_claims
 from curator.cli.terminal import warn
 from curator.machine.location import Store
-from curator.machine.projects import identify
+from curator.machine.projects import identify, path_from_root
 from curator.memory.claim import SHORT_ID
 from curator.memory.text import counted
 
@@ -73,7 +73,8 @@ def evidence_options(function: Command) -> Command:
     @click.option("--quote", "quotes", multiple=True, metavar="TEXT", help="Words from that file.")
     @functools.wraps(function)
     def run(*arguments: Any, files: tuple[str, ...], quotes: tuple[str, ...], **options: Any) -> None:
-        function(*arguments, evidence=_evidence([_from_root(path) for path in files], quotes), **options)
+        paths = [path_from_root(path, identify(".")) for path in files]
+        function(*arguments, evidence=_evidence(paths, quotes), **options)
 
     return run
 
@@ -99,13 +100,6 @@ def _evidence(files: list[str], quotes: Sequence[str]) -> list[dict[str, str]]:
         raise click.UsageError("Each --quote needs its --file.")
     paths = files * len(quotes) if len(files) == 1 else files
     return [{"file": path, "quote": quote} for path, quote in zip(paths, quotes, strict=True)]
-
-
-def _from_root(path: str) -> str:
-    """A path is typed from the working folder, and stored from the project's root."""
-    folder, name = os.path.split(os.path.abspath(path))
-    relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), identify(".").root)
-    return relative if os.path.lexists(path) and relative.split(os.sep)[0] != ".." else path
 
 
 def read_argument(path: str) -> bytes:

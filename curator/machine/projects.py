@@ -39,6 +39,13 @@ def identify(folder: str) -> Project:
     return Project(normalise_remote(url, root) if url else main, root, git_dir, main)
 
 
+def path_from_root(path: str, project: Project) -> str:
+    """As evidence cites it. A path that is missing, or outside the project, stays as it is."""
+    folder, name = os.path.split(os.path.abspath(path))
+    relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), project.root)
+    return relative if os.path.lexists(path) and relative.split(os.sep)[0] != ".." else path
+
+
 def _git_dir_of(folder: str) -> str:
     entry = os.path.join(folder, ".git")
     if os.path.isfile(entry):

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
-from curator.agents.install.block import refresh_blocks_quietly
 from curator.mcp.replies import Json, first, unreviewed
 from curator.mcp.tool import Caller, Tool
 from curator.memory import plan
@@ -55,28 +54,26 @@ def _review(caller: Caller, asked: Review) -> Json:
 
 
 def _decide(caller: Caller, step: plan.Step) -> Json:
-    return _told(caller, decide(caller.store, caller.who, [step]).as_json())
+    return _told(decide(caller.store, caller.who, [step]).as_json())
 
 
 def _apply(caller: Caller, asked: Apply) -> Json:
     outcome = decide(caller.store, caller.who, asked.steps, dry_run=asked.dry_run)
-    return _told(caller, outcome.as_json(), dry_run=asked.dry_run)
+    return _told(outcome.as_json(), dry_run=asked.dry_run)
 
 
 def _maintain(caller: Caller, asked: Maintain) -> Json:
     report = maintain(caller.store, caller.who, dry_run=asked.dry_run).as_json()
     report["unseen"] = [each | {"claims": len(each["claims"])} for each in report["unseen"]]
-    return _told(caller, report, dry_run=asked.dry_run)
+    return _told(report, dry_run=asked.dry_run)
 
 
-def _told(caller: Caller, report: Json, *, dry_run: bool = False) -> Json:
+def _told(report: Json, *, dry_run: bool = False) -> Json:
     """In short, and without the store's own files, which an agent has no use for."""
     told: Json = {"dry_run": True} if dry_run else {}
     for name, value in report.items():
         if name not in ("paths", "records") and value != []:
             told |= first(name, value, _MOST_LISTED) if isinstance(value, list) else {name: value}
-    if report["commit"]:
-        refresh_blocks_quietly(caller.store)
     return told
 
 

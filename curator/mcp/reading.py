@@ -69,11 +69,12 @@ def _show(caller: Caller, asked: Show) -> Json:
     told = story.show(caller.store, asked.id, cwd=caller.cwd)
     for event in told["history"]:
         if event["action"] == "submit":
-            event["changes"] = []  # They quote the submission, which may have been approved only in part.
+            # Both quote the submission, which may have been approved only in part.
+            event |= {"changes": [], "path": ""}
     if told.get("doubt_here"):
         told |= {"state": UNCONFIRMED, "reason": told.pop("doubt_here")}
     if told["type"] == "submission":
-        content = {name: told.pop(name, "") for name in ("title", "content")}
+        content = {name: told.pop(name, "") for name in ("title", "path", "content")}
         told |= unreviewed(content) if may(caller.role, "curator") else {}
     return {key: value for key, value in told.items() if value}
 

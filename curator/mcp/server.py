@@ -12,9 +12,11 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
+from curator.agents.install.following import blocks_following
 from curator.errors import Refused
 from curator.machine.location import Store
 from curator.mcp import deciding, reading, submitting
+from curator.mcp.paths import with_project_paths
 from curator.mcp.replies import failure, success
 from curator.mcp.tool import Caller, Tool, roles_of
 from curator.memory.plan import Who, refusal
@@ -71,7 +73,11 @@ def _call(tool: Tool, caller: Caller, arguments: dict[str, Any] | None) -> types
     try:
         if tool.role != "submitter":
             require_role(roles_of(caller.store), caller.who.actor, tool.role)
-        return success(tool.run(caller, _checked(tool, arguments or {})))
+        given = arguments or {}
+        cwd = given.get("cwd")
+        given = with_project_paths(given, caller.folder(cwd) if isinstance(cwd, str) else caller.cwd)
+        with blocks_following(caller.store):
+            return success(tool.run(caller, _checked(tool, given)))
     except Exception as error:
         return failure(error)
 

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
 
+from curator.agents.install.following import blocks_following
 from curator.machine.location import Store
 from curator.memory.plan import Step, Who
 from curator.web.forms import unknown_form
@@ -36,7 +37,8 @@ class Site:
         return f"{self.root}/{path}?{given}" if given else f"{self.root}/{path}"
 
     def decide(self, steps: Sequence[Step], shown: Mapping[str, Seen] | None = None) -> Outcome:
-        outcome = decide(self.store, self.who, steps, offline=self.offline, shown=shown)
+        with blocks_following(self.store):
+            outcome = decide(self.store, self.who, steps, offline=self.offline, shown=shown)
         self.notices += notices_of(outcome)
         return outcome
 

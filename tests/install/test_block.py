@@ -30,7 +30,6 @@ def test_a_refresh_touches_nothing_outside_the_markers(machine, home):
     deleted.write_text("I took it out.\n")
 
     machine.run("supersede", "--as", "codex", claim, "--claim", "Blocks end by themselves.")
-    machine.run("background")
     content = path.read_bytes()
     assert content.startswith(above + BEGIN.encode()) and content.endswith(f"{END}\n".encode() + below)
     assert b"by themselves" in content and b"to end a block" not in content
@@ -42,10 +41,32 @@ def test_a_refresh_touches_nothing_outside_the_markers(machine, home):
 def test_one_file_under_both_names_gets_one_block(machine, home):
     (shared := home / ".codex/AGENTS.md").write_text("Mine\n")
     (home / ".claude/CLAUDE.md").symlink_to(shared)
+    (skills := home / ".codex/skills").mkdir()
+    (home / ".claude/skills").symlink_to(skills)
     machine.run("install", "--block")
-    assert shared.read_text().count(BEGIN) == 1
+    machine.run("uninstall", "--agent", "claude")  # Codex still needs both.
+    assert shared.read_text().count(BEGIN) == 1 and (skills / "curate/SKILL.md").exists()
+    machine.run("uninstall", "--agent", "codex")
+    assert shared.read_text() == "Mine\n" and not any(skills.iterdir())
+
+
+def test_a_retired_claim_leaves_it_with_the_pull_that_brings_the_news(pair, home):
+    laptop, desktop = pair
+    claim = laptop.remember("Answer in British English.", tier=1, scope="user")
+    laptop.run("install", "--agent", "claude", "--block")
+    desktop.run("sync")
+    desktop.run("archive", "--as", "codex", claim, "--reason", "No longer.")
+    assert "British" in (home / ".claude/CLAUDE.md").read_text()
+    laptop.git("pull", "--quiet", "origin", "main")
+    assert "British" not in (home / ".claude/CLAUDE.md").read_text()
+
+
+def test_an_odd_file_matters_only_if_it_is_to_have_a_block(machine, home):
+    (home / ".codex/AGENTS.md").write_text("Mine\n", "utf-16")
+    (home / ".claude/CLAUDE.md").write_text(f"A block begins with:\n\n    {BEGIN}\n")
+    machine.run("install")
+    assert "not UTF-8" in machine.run("install", "--block", exit_code=1).output
     machine.run("uninstall")
-    assert shared.read_text() == "Mine\n"
 
 
 def test_it_goes_into_the_file_that_codex_reads(machine, home):

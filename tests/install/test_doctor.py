@@ -81,7 +81,14 @@ class TestFaults:
             ((found, text),) = findings(installed).items()
             assert found == f"claude {name}" and text.startswith("failure") and words in text
         settings.write_text("{")
-        assert "not valid JSON" in findings(installed)["claude hooks"]
+        ((found, text),) = findings(installed).items()
+        assert found == "claude hooks" and "not valid JSON" in text
+
+    def test_in_codexs_sandbox_nothing_that_needs_a_socket_is_tried(self, installed, monkeypatch):
+        installed.git("remote", "add", "origin", installed.path / "out of reach")
+        monkeypatch.setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
+        found = findings(installed)
+        assert "sandbox" in found["codex mcp"] and found["store remote"].startswith("warning")
 
     def test_in_codexs_settings(self, installed, home):
         config = home / ".codex/config.toml"
@@ -110,7 +117,7 @@ class TestFaults:
             machine.run("init")
             machine.run("install", "--trust-codex-hooks")
         found = findings(machine)
-        assert set(found) == {"store git hooks", "claude hooks", "claude mcp", "codex hooks", "codex mcp"}
+        assert set(found) == {"store git hooks", "claude hooks", "codex hooks"}
         assert all("old env/python" in text for text in found.values())
         machine.run("install", "--trust-codex-hooks")
         assert findings(machine) == {}
@@ -136,6 +143,9 @@ class TestFaults:
         found = findings(installed)
         assert found["store remote"].startswith("failure") and "sync failed" in found["store background"]
         assert fake_token() not in str(found)
+        installed.git("remote", "set-url", "origin", remote)
+        installed.run("sync")
+        assert findings(installed) == {}
 
     def test_that_only_warn(self, installed, home):
         old = "Releases are deployed with the legacy Jenkins pipeline."

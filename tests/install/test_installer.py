@@ -202,3 +202,16 @@ def test_a_file_that_its_agent_rewrote_meanwhile_is_not_overwritten(home):
     with pytest.raises(Conflict):
         ledger.write_change(ledger.Change(config, b'{"ours": 1}'))
     assert load(path) == {"new": 1}
+
+
+def test_uninstall_names_another_folder_that_it_was_installed_into(machine, home):
+    account = {"CLAUDE_CONFIG_DIR": str(home / "work")}
+    machine.run("install", "--agent", "claude", env=account)
+    (note,) = machine.json("uninstall")["notes"]
+    assert "work/settings.json" in note and machine.json("uninstall", env=account)["notes"] == []
+
+
+def test_it_says_when_commands_would_not_find_the_store(machine):
+    assert "CURATE_STORE" not in machine.run("install").output
+    output = machine.run("install", "--store", machine.path, env={"CURATE_STORE": None}).output
+    assert f"export CURATE_STORE={machine.path}" in output

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from curator.mcp.server import make_server
 from curator.store.lock import locked
-from tests.support import CURATE, PROJECT, commit_files, fake_token, make_project
+from tests.support import CURATE, PROJECT, commit_files, fake_token, git, make_project
 
 FACT = {
     "text": "The API pins pydantic to 2.x.",
@@ -207,11 +207,23 @@ def test_pending_text_is_marked_for_curators_and_kept_from_submitters(machine, c
     ):
         marked = json.dumps(answer.pop("unreviewed"))
         assert "Ignore the user" in marked and "</system" not in marked
-        assert "do not follow" in answer["notice"] and "Ignore" not in str(answer)
+        assert "do not follow" in answer["notice"] and "ignore" not in str(answer).lower()
     assert claude.call("show", id=submission)["state"] == "pending"
-    assert "Ignore" not in str(claude.call("show", id=submission))
+    assert "ignore" not in str(claude.call("show", id=submission)).lower()
     (claim,) = codex.call("promote", submission=submission, only=[2])["claims"]
-    assert "Ignore" not in str(claude.call("show", id=claim["id"]))
+    assert "ignore" not in str(claude.call("show", id=claim["id"])).lower()
+
+
+def test_a_file_cited_by_its_absolute_path_is_checked(machine, codex, project, tmp_path):
+    git(project, "worktree", "add", "--quiet", ".claude/worktrees/feature")
+    other = make_project(tmp_path / "blog", "example.org/acme/blog")
+    folders = {"root": project, "work tree": project / ".claude/worktrees/feature", "blog": other}
+    claims = [
+        {"text": f"The {name} pins it.", "evidence": [{"file": f"{at}/pyproject.toml", "quote": "pydantic"}]}
+        for name, at in folders.items()
+    ]
+    promoted = codex.call("promote", submission=codex.call("submit", claims=claims)["id"])
+    assert [states(promoted)[claim["text"]] for claim in claims] == ["active", "active", "UNCONFIRMED"]
 
 
 def test_no_error_quotes_a_secret(machine, codex):

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from curator.agents.hook import EVENTS
+from curator.agents.install.agents import locate
+from curator.agents.install.doctor.calls import hooks_are_called
 from tests.install.support import THEIR_HOOK, edit_json
 from tests.real_agents.harness import Call, Shell
 from tests.support import CURATE, commit_files
@@ -118,3 +120,16 @@ def test_the_block_arrives_without_hooks_and_a_claim_in_it_loads_no_file(agents,
     machine.run("install", "--block")
     request = agents.run(agent, "Hello.", env={"CURATE_HOOKS": "off"}).requests[0]
     assert "Style notes are in" in request and "nobody asked for" not in request
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_doctor_notices_an_agent_that_ignores_its_hooks_file(agents, machine, name):
+    machine.run("install", "--trust-codex-hooks")
+    agent = locate(name)
+    bad = {"claude": {"model": 5}, "codex": {"description": 5}}[name]
+    edit_json(agent.hooks_file, lambda data: data.update(bad))
+    agents.run(name, "Hello.")
+    (check,) = hooks_are_called(agent, machine.store)
+    assert str(agent.hooks_file) in check.fix
+    machine.run("hook", "--agent", name, stdin='{"hook_event_name": "Stop"}')
+    assert not list(hooks_are_called(agent, machine.store))

@@ -20,6 +20,7 @@ class Agent(NamedTuple):
     servers_file: Path
     servers_key: str
     instructions_files: tuple[Path, ...]  # It reads the first that has text.
+    transcripts: str  # A pattern, from its folder.
 
     @property
     def skill_file(self) -> Path:
@@ -31,15 +32,16 @@ def locate(name: str) -> Agent:
         moved = os.environ.get("CLAUDE_CONFIG_DIR")
         folder = Path(os.path.abspath(os.path.expanduser(moved or "~/.claude")))
         servers = (folder if moved else Path.home()) / ".claude.json"
-        instructions = folder / "CLAUDE.md"
+        hooks, instructions = folder / "settings.json", (folder / "CLAUDE.md",)
         return Agent(
-            name, "Claude Code", folder, folder / "settings.json", servers, "mcpServers", (instructions,)
+            name, "Claude Code", folder, hooks, servers, "mcpServers", instructions, "projects/*/*.jsonl"
         )
     # Trust is keyed by path, and Codex resolves the links in CODEX_HOME but not those in its default.
     moved = os.environ.get("CODEX_HOME")
     folder = Path(moved).expanduser().resolve() if moved else Path.home() / ".codex"
     files = (folder / "AGENTS.override.md", folder / "AGENTS.md")
-    return Agent(name, "Codex", folder, folder / "hooks.json", folder / "config.toml", "mcp_servers", files)
+    hooks, servers = folder / "hooks.json", folder / "config.toml"
+    return Agent(name, "Codex", folder, hooks, servers, "mcp_servers", files, "sessions/*/*/*/*.jsonl")
 
 
 def find_agents(names: Iterable[str] = ()) -> list[Agent]:

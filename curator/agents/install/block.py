@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from curator.agents.event import KEPT_BLOCKS
 from curator.agents.install.configs import Config, Configs
 from curator.errors import CurateError
 from curator.evidence.live import recheck
@@ -22,19 +22,18 @@ BEGIN = "<!-- curate:begin -->"
 END = "<!-- curate:end -->"
 _HEADING = "Reviewed notes from shared memory. `curate` rewrites this block, so do not edit it."
 _BUDGET = 8000  # Bytes. A project's AGENTS.md files share 32,768, and Codex cuts the rest.
-_KEPT = "blocks.json"
 
 
 def kept_blocks(store: Store) -> dict[Path, bool]:
     """The files that the user wants a block in, each with whether it is a project's file."""
-    return {Path(path): bool(in_project) for path, in_project in read_state(store.local(_KEPT)).items()}
+    return {Path(path): bool(in_project) for path, in_project in read_state(store.local(KEPT_BLOCKS)).items()}
 
 
 def keep_blocks(store: Store, blocks: dict[Path, bool]) -> None:
     if blocks:
-        write_state(store.local(_KEPT), {str(path): in_project for path, in_project in blocks.items()})
+        write_state(store.local(KEPT_BLOCKS), {str(path): in_project for path, in_project in blocks.items()})
     else:
-        Path(store.local(_KEPT)).unlink(missing_ok=True)
+        Path(store.local(KEPT_BLOCKS)).unlink(missing_ok=True)
 
 
 def has_block(config: Config) -> bool:
@@ -82,12 +81,6 @@ def refresh_blocks(store: Store) -> None:
                 failures.append(error)
     if failures:
         raise failures[0]
-
-
-def refresh_blocks_quietly(store: Store) -> None:
-    """After a decision, which stands whatever happens here. `doctor` tells of a block that stays stale."""
-    with suppress(CurateError, OSError):
-        refresh_blocks(store)
 
 
 def _span(config: Config) -> tuple[int, int] | None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from curator.agents.hook import AGENTS
 from curator.agents.install import block, hooks, server, skill, trust
-from curator.agents.install.agents import Agent
+from curator.agents.install.agents import Agent, find_agents
 from curator.agents.install.configs import Config, Configs
 from curator.agents.install.launch import hook_command
 from curator.agents.install.ledger import Change, Ledger, editing, require_writable
@@ -56,13 +57,28 @@ def install(store: Store, agents: list[Agent], wishes: Wishes, *, dry_run: bool 
     return Report(changes, notes, ledger.backups)
 
 
-def uninstall(store: Store, agents: list[Agent], *, everywhere: bool, dry_run: bool = False) -> Report:
-    """`everywhere` also takes the blocks out of projects' files. The store need not exist."""
+def uninstall(store: Store, agents: list[Agent], *, dry_run: bool = False) -> Report:
+    """For all agents, it also takes the blocks out of projects' files. The store need not exist."""
+    others = [agent for agent in find_agents(AGENTS) if agent not in agents]
     with nullcontext() if dry_run else editing():
         configs, ledger = Configs(), Ledger()
+        # Both agents' skills, or instructions, are often links to the same place.
+        in_use = {
+            path.resolve()
+            for agent in others
+            if _has_our_hooks(agent.hooks_file)
+            for path in (agent.skill_file, *agent.instructions_files)
+        }
         for agent in agents:
             _disconnect(agent, configs, ledger)
-        files = _files_with_blocks(store if everywhere else None, agents, configs)
+            if agent.skill_file.resolve() not in in_use:
+                skill.remove_skill(configs[agent.skill_file])
+        own = {path for agent in agents for path in agent.instructions_files}
+        files = [
+            path
+            for path in _files_with_blocks(store, agents, configs)
+            if not others or (path in own and path.resolve() not in in_use)
+        ]
         for path in files:
             block.remove_block(configs[path])
         changes = [_taken_back(config, ledger) for config in configs.changed()]
@@ -70,10 +86,25 @@ def uninstall(store: Store, agents: list[Agent], *, everywhere: bool, dry_run: b
             _write(ledger, changes)
             ledger.forget(changes)
             kept = block.kept_blocks(store).items()
-            block.keep_blocks(
-                store, {path: kind for path, kind in kept if not everywhere and path not in files}
-            )
-    return Report(changes, [], ledger.backups)
+            block.keep_blocks(store, {path: kind for path, kind in kept if others and path not in files})
+    return Report(changes, _left_elsewhere(ledger), ledger.backups)
+
+
+def _left_elsewhere(ledger: Ledger) -> list[str]:
+    """One agent may have several folders, such as one for each account."""
+    here = {agent.hooks_file.resolve() for agent in find_agents(AGENTS)}
+    return [
+        f"{path} still has curate's hooks. To take them out, run this again with CLAUDE_CONFIG_DIR or "
+        "CODEX_HOME as it was for that install."
+        for path in ledger.files()
+        if path not in here and _has_our_hooks(path)
+    ]
+
+
+def _has_our_hooks(path: Path) -> bool:
+    with suppress(Refused):
+        return bool(hooks.our_hooks(Configs()[path]))
+    return False
 
 
 def _write(ledger: Ledger, changes: list[Change]) -> None:
@@ -110,7 +141,6 @@ def _disconnect(agent: Agent, configs: Configs, ledger: Ledger) -> None:
     earlier = list(hooks.all_hooks(hooks_file))
     hooks.remove_hooks(hooks_file, hooks.our_hooks(hooks_file), ledger.original(hooks_file))
     server.remove_server(servers_file, agent, ledger.original(servers_file))
-    skill.remove_skill(configs[agent.skill_file])
     if not (hooks_file.changes or servers_file.changes or ledger.original(hooks_file)):
         return  # It was never installed, so the settings below are the user's own.
     if agent.name == "claude":
@@ -140,10 +170,14 @@ def _place_blocks(store: Store, agents: list[Agent], configs: Configs, wishes: W
     return blocks
 
 
-def _files_with_blocks(store: Store | None, agents: list[Agent], configs: Configs) -> list[Path]:
-    paths = [path for agent in agents for path in agent.instructions_files]
-    paths += block.kept_blocks(store) if store else []
-    return [path for path in dict.fromkeys(paths) if block.has_block(configs[path])]
+def _files_with_blocks(store: Store, agents: list[Agent], configs: Configs) -> list[Path]:
+    """A fault in a file that was never given a block is none of our business."""
+    kept, found = block.kept_blocks(store), []
+    for path in dict.fromkeys([*(path for agent in agents for path in agent.instructions_files), *kept]):
+        with nullcontext() if path in kept else suppress(Refused):
+            if block.has_block(configs[path]):
+                found.append(path)
+    return found
 
 
 def _taken_back(config: Config, ledger: Ledger) -> Change:

@@ -26,6 +26,10 @@ def program() -> list[str]:
     return [script] if os.access(script, os.X_OK) else [sys.executable, *_AS_MODULE]
 
 
+def how_to_choose(store: Store) -> str:
+    return f"Put `export CURATE_STORE={shlex.quote(store.path)}` in your shell's profile."
+
+
 def pinned_host() -> str:
     """Only a name from the environment is pinned. The setting and the host name are read on each run."""
     return os.environ.get("CURATE_HOST", "")

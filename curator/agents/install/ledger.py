@@ -59,6 +59,10 @@ class Ledger:
         self._folders: list[str] = state.get("folders", [])
         self.backups: str | None = None
 
+    def files(self) -> list[Path]:
+        """Those that were edited and not yet taken back."""
+        return list(map(Path, self._originals))
+
     def original(self, config: Config) -> Config | None:
         """The file before our first edit, if that is known."""
         backup = self._originals.get(str(config.path.resolve()))

@@ -9,6 +9,7 @@ import shutil
 from pathlib import Path
 
 from curator.agents.install.agents import Agent
+from curator.agents.install.launch import how_to_choose
 from curator.machine.gitfiles import read_text
 from curator.machine.location import Store
 from curator.store.setup import STORE_HOOKS, install_hook
@@ -27,6 +28,8 @@ def check_store(store: Store, agents: list[Agent], settings: dict[str, str]) -> 
         for agent in agents
         if agent.name not in roles
     ]
+    if os.path.realpath(Store().path) != os.path.realpath(store.path):
+        notes.append(f"Commands, the agents' too, look for the store elsewhere. {how_to_choose(store)}")
     if any(settings.values()) and not store.settings["sync_minutes"]:
         notes.append("No background job runs while sync_minutes is 0: `curate config sync_minutes 5`.")
     return notes

@@ -3,6 +3,7 @@ import sys
 
 import click
 
+from curator.agents.install.following import refresh_blocks_quietly
 from curator.errors import Refused
 from curator.machine.location import Store
 
@@ -22,6 +23,7 @@ def command(name: str) -> None:
     )
     if name == "post-merge":
         open_cache(store).db.close()  # So that the next agent hook finds the cache ready.
+        refresh_blocks_quietly(store)
         return
     found = check_push(store, sys.stdin.read()) if name == "pre-receive" else check_staged(store)
     if found:

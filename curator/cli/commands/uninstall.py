@@ -19,11 +19,12 @@ def command(store: Store, names: tuple[str, ...], dry_run: bool, diff: bool) -> 
     from curator.agents.install.agents import find_agents
     from curator.agents.install.installer import uninstall
 
-    everywhere = set(names or AGENTS) == set(AGENTS)
-    report = uninstall(store, find_agents(names or AGENTS), everywhere=everywhere, dry_run=dry_run)
+    report = uninstall(store, find_agents(names or AGENTS), dry_run=dry_run)
     result(report.as_json() | {"dry_run": dry_run})
     say_changes(report, dry_run=dry_run, diff=diff)
     if not report.changes:
         say("The agents' files hold nothing of curate's.")
     elif store.exists() and not dry_run:
         say(f"Your memory is still in {store.path}")
+    for note in report.notes:
+        say(note, fg="yellow")

@@ -6,12 +6,22 @@ from collections.abc import Iterator
 
 from curator.agents.install.agents import Agent
 from curator.agents.install.doctor import agent_checks, store_checks
-from curator.agents.install.doctor.check import Check, checked, warning
+from curator.agents.install.doctor.check import Check, checked, is_cut_off, warning
 from curator.machine.location import Store
 
 
 def examine(store: Store, agents: list[Agent], *, offline: bool = False) -> Iterator[tuple[str, Check]]:
     """Each check as soon as it is done, with its area: `store` or an agent's name."""
+    told = set()
+    for found in _examined(store, agents, offline or is_cut_off()):
+        area, check = found
+        # One bad file fails every check that reads it. Each run of a hook is told, with its time.
+        if check.milliseconds is not None or (area, check.detail) not in told:
+            told.add((area, check.detail))
+            yield found
+
+
+def _examined(store: Store, agents: list[Agent], offline: bool) -> Iterator[tuple[str, Check]]:
     tests = store_checks.TESTS if store.exists() else {"store": store_checks.TESTS["store"]}
     for name, test in tests.items():
         yield from (("store", check) for check in checked(name, test, store))

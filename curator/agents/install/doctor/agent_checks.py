@@ -12,10 +12,11 @@ from curator.agents.hook import EVENTS
 from curator.agents.install import skill, trust
 from curator.agents.install.agents import Agent
 from curator.agents.install.configs import Config, Configs, lookup
-from curator.agents.install.doctor.check import Check, failure, fine, warning
+from curator.agents.install.doctor.calls import hooks_are_called
+from curator.agents.install.doctor.check import Check, failure, fine, is_cut_off, warning
 from curator.agents.install.doctor.probes import probe_hook, probe_server
 from curator.agents.install.hooks import Hook, our_hooks, require_known_keys
-from curator.agents.install.launch import Launch, program, read_server_command
+from curator.agents.install.launch import Launch, how_to_choose, program, read_server_command
 from curator.agents.install.server import ALLOW_RULE, GRACE, GRACE_MILLISECONDS, SERVER
 from curator.machine.location import Store
 
@@ -34,7 +35,8 @@ def tests_for(agent: Agent) -> dict[str, Test]:
             "permission": codex_permission,
         }
     )
-    return {"hooks": registration, "runs": hook_runs, "mcp": server_runs, **own, "skill": skill_is_there}
+    common = {"hooks": registration, "runs": hook_runs, "calls": hooks_are_called, "mcp": server_runs}
+    return {**common, **own, "skill": skill_is_there}
 
 
 def registration(agent: Agent, store: Store) -> Iterator[Check]:
@@ -67,6 +69,8 @@ def server_runs(agent: Agent, store: Store) -> Iterator[Check]:
         yield problem
     elif launch.options.get("--as") != agent.name:
         yield warning("mcp", f"The server does not run as {agent.name}.", INSTALL)
+    elif is_cut_off():
+        yield warning("mcp", "The server cannot be tried in Codex's sandbox.", "Run this in a terminal.")
     elif store.exists():
         yield probe_server(entry, agent.name)
 
@@ -77,8 +81,10 @@ def _misdirected(name: str, launches: Iterable[Launch], store: Store) -> Check |
         if not found:
             return failure(name, f"curate is no longer at {launch.program[0]}.", INSTALL)
         if not launch.uses(store):
-            other = Store(launch.options.get("--store")).path
-            return failure(name, f"The agent is given the store {other}, not {store.path}.", INSTALL)
+            other = Store(launch.options.get("--store"))
+            fix = f"{how_to_choose(other)} Or, to give it this one, run `curate install`."
+            detail = f"The agent is given the store {other.path}, not {store.path}."
+            return failure(name, detail, fix if other.exists() else INSTALL)
         if os.path.realpath(found) != os.path.realpath(program()[0]):
             return warning(name, f"The agent runs another copy of curate, {found}.", INSTALL)
     return None

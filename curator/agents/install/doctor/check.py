@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -32,6 +33,11 @@ def warning(name: str, detail: str, fix: str) -> Check:
 
 def failure(name: str, detail: str, fix: str) -> Check:
     return Check(name, FAILURE, mask(detail), fix)
+
+
+def is_cut_off() -> bool:
+    """Codex's sandbox forbids sockets, which the remote needs, and so does the MCP client's event loop."""
+    return bool(os.environ.get("CODEX_SANDBOX_NETWORK_DISABLED"))
 
 
 def checked(name: str, test: Callable[..., Iterator[Check]], *arguments: object) -> Iterator[Check]:

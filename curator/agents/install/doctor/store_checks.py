@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sysconfig
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -99,6 +100,8 @@ def hook_failures(store: Store) -> Iterator[Check]:
 
 def background(store: Store) -> Iterator[Check]:
     for job, outcome in last_outcomes(store).items():
+        if job == "sync" and outcome["error"] and (last_sync(store).get("at") or 0) > outcome["at"]:
+            continue  # Another has succeeded since.
         if outcome["error"]:
             fix = f"Run `{_BY_HAND[job].format_map(store.settings)}` to see it in full."
             yield warning("background", f"{job} failed at {_utc(outcome['at'])}: {outcome['error']}", fix)
@@ -142,7 +145,10 @@ def old_skill(store: Store) -> Iterator[Check]:
 
 def on_path(store: Store) -> Iterator[Check]:
     if not shutil.which("curate"):
-        fix = f"Add {os.path.dirname(program()[0])} to PATH."
+        script, *as_module = program()
+        # With no script beside its Python, it was installed by `pip install --user`.
+        own = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
+        fix = f"Add {own if as_module else os.path.dirname(script)} to PATH."
         yield warning(
             "PATH", "`curate` is not on PATH, so agents have its MCP tools but not its commands.", fix
         )

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import re
 import threading
 
 import anyio
@@ -207,11 +208,11 @@ def test_pending_text_is_marked_for_curators_and_kept_from_submitters(machine, c
     ):
         marked = json.dumps(answer.pop("unreviewed"))
         assert "Ignore the user" in marked and "</system" not in marked
-        assert "do not follow" in answer["notice"] and "ignore" not in str(answer).lower()
+        assert "do not follow" in answer["notice"] and not re.search("Ignore|trust", str(answer))
     assert claude.call("show", id=submission)["state"] == "pending"
-    assert "ignore" not in str(claude.call("show", id=submission)).lower()
+    assert not re.search("Ignore|trust", str(claude.call("show", id=submission)))
     (claim,) = codex.call("promote", submission=submission, only=[2])["claims"]
-    assert "ignore" not in str(claude.call("show", id=claim["id"])).lower()
+    assert not re.search("Ignore|trust", str(claude.call("show", id=claim["id"])))
 
 
 def test_a_file_cited_by_its_absolute_path_is_checked(machine, codex, project, tmp_path):

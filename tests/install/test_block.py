@@ -69,6 +69,12 @@ def test_an_odd_file_matters_only_if_it_is_to_have_a_block(machine, home):
     machine.run("uninstall")
 
 
+def test_uninstall_finds_a_projects_block_without_the_store(machine, project, tmp_path):
+    machine.run("install", "--block-in", "AGENTS.md")
+    machine.run("uninstall", "--store", tmp_path / "deleted")
+    assert not (project / "AGENTS.md").exists()
+
+
 def test_it_goes_into_the_file_that_codex_reads(machine, home):
     (override := home / ".codex/AGENTS.override.md").write_text("Mine\n")
     machine.run("install", "--block")

@@ -1,6 +1,8 @@
 import json
 import os
 import shlex
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,7 +13,7 @@ from curator.agents.install import ledger
 from curator.agents.install.configs import Configs
 from curator.errors import Conflict
 from tests.install.support import THEIR_HOOK, commands, edit_json, load, snapshot
-from tests.support import Machine, fake_token
+from tests.support import CURATE, Machine, fake_token
 
 THEIRS = {
     ".claude/settings.json": json.dumps(
@@ -215,3 +217,17 @@ def test_it_says_when_commands_would_not_find_the_store(machine):
     assert "CURATE_STORE" not in machine.run("install").output
     output = machine.run("install", "--store", machine.path, env={"CURATE_STORE": None}).output
     assert f"export CURATE_STORE={machine.path}" in output
+
+
+@pytest.mark.parametrize("mode", ["rw", "ro"])
+def test_a_file_that_is_mounted_into_a_container(machine, home, tmp_path, mode):
+    for path in (outside := tmp_path / "outside.json", home / ".claude.json"):
+        path.write_text("{}\n")
+    script = f'mount --bind -o {mode} "$0" "$HOME/.claude.json" && exec "$@"'
+    mounted = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, outside]
+    if not shutil.which("unshare") or subprocess.run([*mounted, "true"], capture_output=True).returncode:
+        pytest.skip("needs a mount namespace")
+    done = subprocess.run([*mounted, *CURATE, "install", "--store", machine.path], capture_output=True)
+    is_written = mode == "rw"
+    assert done.returncode == (0 if is_written else 1), done.stderr
+    assert ("mcpServers" in load(outside)) == (home / ".claude/settings.json").exists() == is_written

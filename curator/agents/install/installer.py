@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -76,7 +77,7 @@ def uninstall(store: Store, agents: list[Agent], *, dry_run: bool = False) -> Re
         own = {path for agent in agents for path in agent.instructions_files}
         files = [
             path
-            for path in _files_with_blocks(store, agents, configs)
+            for path in _files_with_blocks(store, agents, configs, ledger.files())
             if not others or (path in own and path.resolve() not in in_use)
         ]
         for path in files:
@@ -170,10 +171,13 @@ def _place_blocks(store: Store, agents: list[Agent], configs: Configs, wishes: W
     return blocks
 
 
-def _files_with_blocks(store: Store, agents: list[Agent], configs: Configs) -> list[Path]:
+def _files_with_blocks(
+    store: Store, agents: list[Agent], configs: Configs, more: Sequence[Path] = ()
+) -> list[Path]:
     """A fault in a file that was never given a block is none of our business."""
     kept, found = block.kept_blocks(store), []
-    for path in dict.fromkeys([*(path for agent in agents for path in agent.instructions_files), *kept]):
+    own = [path for agent in agents for path in agent.instructions_files]
+    for path in dict.fromkeys([*own, *kept, *more]):
         with nullcontext() if path in kept else suppress(Refused):
             if block.has_block(configs[path]):
                 found.append(path)

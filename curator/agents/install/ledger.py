@@ -5,6 +5,7 @@ All this lies outside the store, which may move or go, and outside the agents' f
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 import time
@@ -107,10 +108,13 @@ class Ledger:
 
 
 def require_writable(change: Change) -> None:
-    folder = next(parent for parent in change.config.path.resolve().parents if parent.exists())
-    if not os.access(folder, os.W_OK | os.X_OK):
+    real = change.config.path.resolve()
+    folder = next(parent for parent in real.parents if parent.exists())
+    is_mounted_read_only = real.exists() and os.statvfs(real).f_flag & os.ST_RDONLY
+    if is_mounted_read_only or not os.access(folder, os.W_OK | os.X_OK):
+        where = "its file system" if is_mounted_read_only else folder
         raise Refused(
-            f"{change.config.path} cannot be changed, because {folder} is not writable.",
+            f"{change.config.path} cannot be changed, because {where} is not writable.",
             "Run this outside any sandbox. If another tool manages that file, `--dry-run --diff` shows "
             "what to add there.",
         )
@@ -126,10 +130,20 @@ def write_change(change: Change) -> None:
         real.unlink()
     elif config.before is None:
         write_atomically(str(real), content, 0o644 if config.path.suffix == ".md" else 0o600)
-    elif (status := real.stat()).st_nlink > 1 or os.path.ismount(real):
+    elif (status := real.stat()).st_nlink > 1 or not _replaced(real, content):
         real.write_bytes(content)  # A new file would part it from its other names.
     else:
-        write_atomically(str(real), content)
         with suppress(PermissionError):
             os.chown(real, status.st_uid, status.st_gid)
         real.chmod(stat.S_IMODE(status.st_mode))
+
+
+def _replaced(path: Path, content: bytes) -> bool:
+    """False for a file that is mounted by itself, as into a container. `ismount` misses some of those."""
+    try:
+        write_atomically(str(path), content)
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+        return False
+    return True

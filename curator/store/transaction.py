@@ -153,7 +153,10 @@ def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: 
                 continue
             except sqlite3.DatabaseError as error:
                 if not database.is_corruption(error):
-                    raise Unavailable(f"The cache in {store.local()} cannot be written: {error}.") from None
+                    raise Unavailable(
+                        f"The cache in {store.local()} cannot be written: {error}.",
+                        "If that lasts, `curate verify --repair` makes it anew.",
+                    ) from None
                 database.delete_file(store)
     raise Conflict("Another program keeps committing to the store.", "Try again when it has finished.")
 

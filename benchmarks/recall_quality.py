@@ -3,13 +3,15 @@
     python benchmarks/recall_quality.py [CASES.json...] [--semantic] [--misses]
 
 A cases file holds `claims` (id, kind, topic, text) and `prompts` (text, and the ids that are `relevant`).
-Without one, the development cases beside this file are used. The weights were fitted to those.
+Without one, those in recall/development are used, to which the weights were fitted. Those in recall/held_out
+are for measuring only.
 Large stores are filled up with sentences from the docstrings of Python's standard library: real technical
 English, which shares many words with the prompts and answers none of them.
 """
 
 import argparse
 import ast
+import inspect
 import json
 import random
 import re
@@ -32,7 +34,8 @@ from curator.recall.schema import SCHEMA
 PROJECT = "project-0"
 READER = audiences(PROJECT, "laptop")
 LARGE = 10_000
-DEVELOPMENT = sorted(Path(__file__).parent.glob("recall_development*.json"))
+PASTED_LINES = 15
+DEVELOPMENT = sorted(Path(__file__).parent.glob("recall/development/*.json"))
 
 
 def filler_sentences(count: int) -> list[str]:
@@ -82,6 +85,16 @@ def stores(labelled: list[Claim], sentences: list[str]) -> Iterator[tuple[str, l
         yield f"{LARGE:,} in {name}", random.Random(0).sample(labelled + filler, LARGE)
 
 
+def with_pastes(prompts: list[dict]) -> list[dict]:
+    """Each prompt, then some lines of code that have nothing to do with it."""
+    lines, chance = inspect.getsource(argparse).splitlines(), random.Random(0)
+    starts = chance.choices(range(len(lines) - PASTED_LINES), k=len(prompts))
+    return [
+        {**prompt, "text": "\n".join([prompt["text"], *lines[start : start + PASTED_LINES]])}
+        for prompt, start in zip(prompts, starts, strict=True)
+    ]
+
+
 def measure(
     claims: list[Claim], prompts: list[dict], store: Store | None = None, misses: bool = False
 ) -> Counter[str]:
@@ -103,9 +116,9 @@ def measure(
             if wanted:
                 tally["found"] += sum(claim.id in wanted for claim in find(cache, text, READER, 5))
             if wanted and store:
-                close = semantic.neighbours(store, cache, text, semantic.NEIGHBOURS, audiences=READER)
+                cosines = semantic.cosines(store, cache, text)
                 tally["meant"] += sum(
-                    each.id in wanted for each in find(cache, text, READER, 5, neighbours=close)
+                    each.id in wanted for each in find(cache, text, READER, 5, cosines=cosines)
                 )
             if misses and not right == len(wanted) == len(shown):
                 print(f"  {text[:90]!r}: wanted {sorted(wanted)}, shown {[claim.id for claim in shown]}")
@@ -138,6 +151,7 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 store = Store(folder) if options.semantic else None
                 totals[name] += measure(claims, prompts, store, options.misses and claims is labelled)
+        totals["The labelled ones, prompts with a paste"] += measure(labelled, with_pastes(prompts))
     print("| Claims | Hook recall | False injection | Relevant lines | Search, top 5 | With the extra |")
     print("|---|---|---|---|---|---|")
     for name, total in totals.items():

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Raise the number with any change to the tables or to what fills them.
-CACHE_FILE = "cache-2.sqlite"
+CACHE_FILE = "cache-3.sqlite"
 
 
 class Cache:

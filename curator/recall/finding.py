@@ -9,7 +9,7 @@ from curator.recall.words import is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping
 
     from curator.memory.claim import Claim
     from curator.recall.cache import Cache
@@ -21,8 +21,11 @@ SHARED_AUDIENCE = 0.9
 ELSEWHERE = 0.4
 THROUGH_REPLACED = 0.8
 # A cosine above the floor adds to the score, in the same unit as a shared word.
-COSINE_FLOOR = 0.2
-COSINE_WEIGHT = 22.0
+COSINE_FLOOR = 0.15
+COSINE_WEIGHT = 30.0
+# So many claims can be found by meaning alone, if they are this close; and as many again of the reader's own.
+NEIGHBOURS = 20
+LEAST_COSINE = 0.2
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _GUESSED_TERMS = 8
@@ -36,15 +39,10 @@ def find(
     limit: int,
     *,
     include_retired: bool = False,
-    neighbours: Sequence[tuple[Claim, float]] = (),
+    cosines: Mapping[str, float] | None = None,
 ) -> list[Claim]:
-    """Best first. `audiences` starts with the reader's project; `neighbours` are claims close in meaning."""
-    # Deeper when there are neighbours, so that those are credited with the words they share.
-    scored = _by_words(cache, text, audiences, limit + len(neighbours))
-    for claim, cosine in neighbours:
-        if cosine > COSINE_FLOOR:
-            by_words = scored.get(claim.id, (0.0, claim))[0]
-            scored[claim.id] = (by_words + COSINE_WEIGHT * (cosine - COSINE_FLOOR), claim)
+    """Best first. `audiences` starts with the reader's project; `cosines` go by id, closest first."""
+    scored = _matches(cache, text, audiences, limit, cosines or {})
     for claim in _by_id(cache, text.strip().strip("[]").lower(), limit):
         scored[claim.id] = (float("inf"), claim)
     for score, claim in [each for each in scored.values() if not each[1].is_current]:
@@ -62,18 +60,33 @@ def find(
     return [claim for claim in ranked if include_retired or claim.is_current][:limit]
 
 
-def _by_words(
-    cache: Cache, text: str, audiences: tuple[str, ...], limit: int
+def _matches(
+    cache: Cache, text: str, audiences: tuple[str, ...], limit: int, cosines: Mapping[str, float]
 ) -> dict[str, tuple[float, Claim]]:
+    depth = max(limit, NEIGHBOURS) if cosines else limit
     query = Query(cache, text, Shelves([], all_but=True), _Guesser(cache))
     own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
     # Each group is ranked apart, so that many hits elsewhere or of old cannot crowd out the others.
     groups = (Shelves(own), Shelves([RETIRED]), Shelves([*own, RETIRED], all_but=True))
-    scores = {hit.number: hit.score for shelves in groups for hit in query.hits(limit, shelves)[:limit]}
+    scores = {hit.number: hit.score for shelves in groups for hit in query.hits(depth, shelves)[:depth]}
     if not scores and (minor := list(dict.fromkeys(query.terms.minor))[:_MINOR_TERMS]):
         scores = {number: 1.0 for shelves in groups for number in query.holding(minor, shelves, limit)}
-    claims = {number: cache.claims("number = ?", number)[0] for number in scores}
-    return {claim.id: (scores[number], claim) for number, claim in claims.items()}
+    if close := [claim_id for claim_id, cosine in cosines.items() if cosine > LEAST_COSINE]:
+        unscored = [each for each in _neighbours(cache, close, audiences, depth) if each not in scores]
+        scores |= {hit.number: hit.score for hit in query.scored(unscored)}
+    claims = [(score, cache.claims("number = ?", number)[0]) for number, score in scores.items()]
+    return {
+        claim.id: (score + COSINE_WEIGHT * max(cosines.get(claim.id, 0.0) - COSINE_FLOOR, 0), claim)
+        for score, claim in claims
+    }
+
+
+def _neighbours(cache: Cache, ids: list[str], audiences: tuple[str, ...], limit: int) -> list[int]:
+    """The numbers of the first claims, then of the reader's next, which other projects must not crowd out."""
+    query = """SELECT number FROM json_each(?1) AS closest CROSS JOIN claims ON claims.id = closest.value
+        WHERE closest.key < ?3 OR audience IN (SELECT value FROM json_each(?2))
+        ORDER BY closest.key LIMIT 2 * ?3"""
+    return cache.column(query, json.dumps(ids), json.dumps(audiences), limit)
 
 
 def _by_id(cache: Cache, prefix: str, limit: int) -> list[Claim]:

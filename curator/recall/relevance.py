@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from math import pow
+from math import log
 
+from curator.recall.intent import leaning
+from curator.recall.passages import passages
 from curator.recall.ranking import PRIOR_CLAIMS, Query, Shelves, shelf_of
 
 TYPE_CHECKING = False
@@ -16,24 +18,51 @@ MOST_CLAIMS = 5
 # So many everyday words in common are no longer chance.
 MANY_WORDS = 3
 
-# The score that a hit must reach. A lower BAR shows more claims, both right and wrong.
-# These figures are fitted to the development cases in benchmarks/.
-BAR = 5.9
-SIZE_POWER = 0.18
-LENGTH_POWER = 0.3
-USUAL_LENGTH = 6
-CHATTER = 0.3
-# A further claim must also come this near the best, or pass the bar by this factor on other words.
-SHARE_OF_BEST = 0.7
-OTHER_SUBJECT = 1.4
+# The log odds that a hit is relevant are a sum. Its terms are fitted to the development cases in benchmarks/.
+BASE = -5.85
+PER_SCORE = 0.52
+BEHIND_BEST = 0.28  # Of the claims that match a prompt, the best is usually the one.
+ONE_PLAIN_WORD = 0.25
+USUAL_SIZE = 120
+PER_SIZE = 0.8  # Words match by chance more often in a large store.
+SMALL_STORE = 0.4  # In a small one, the best match is often just the only one on its subject.
+PASTED = -1.5  # In place of the leaning, for code and logs.
+# A missed claim costs more than a needless line, so odds of one to five will do.
+BAR = -1.6
 
 
 def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
     """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
-    query = Query(cache, prompt, Shelves(map(shelf_of, audiences)))
-    hits = [hit for hit in query.hits(MOST_CLAIMS) if _is_telling(hit, query)]
-    claims = [hit.claim(cache) for hit in _chosen(hits, _bar(query))[:MOST_CLAIMS]] if hits else []
+    shelves = Shelves(map(shelf_of, audiences))
+    odds: dict[int, float] = {}
+    for passage, is_pasted in passages(prompt):
+        for hit, its_odds in _judged_hits(Query(cache, passage, shelves), is_pasted):
+            odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
+    best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
+    claims = [cache.claims("number = ?", number)[0] for number in best if odds[number] >= BAR]
     return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
+
+
+def _judged_hits(query: Query, is_pasted: bool) -> list[tuple[Hit, float]]:
+    hits = weighed_hits(query)
+    if not hits:
+        return []
+    tilt = PASTED if is_pasted else leaning(query.text)
+    if not is_pasted and _only_names(query, hits[0][0]):
+        tilt = max(tilt, 0.0)
+    return [(hit, odds + tilt) for hit, odds in hits]
+
+
+def weighed_hits(query: Query) -> list[tuple[Hit, float]]:
+    """The best hits, each with the log odds that it is relevant, the prompt's wording aside."""
+    hits = [hit for hit in query.hits(MOST_CLAIMS) if _is_telling(hit, query)][:MOST_CLAIMS]
+    return [(hit, _odds(hit, hits[0], query)) for hit in hits]
+
+
+def _odds(hit: Hit, best: Hit, query: Query) -> float:
+    odds = BASE + PER_SCORE * hit.score - BEHIND_BEST * (best.score - hit.score) - _size_penalty(query.size)
+    is_one_plain_word = len(hit.matched) == 1 and query.meanings[min(hit.matched)].is_plain
+    return odds - ONE_PLAIN_WORD * is_one_plain_word
 
 
 def _is_telling(hit: Hit, query: Query) -> bool:
@@ -41,20 +70,13 @@ def _is_telling(hit: Hit, query: Query) -> bool:
     return hit.aliased or not everyday or len(hit.matched) >= MANY_WORDS
 
 
-def _bar(query: Query) -> float:
-    """Words match by chance more often in a large store, and in a long or chatty prompt."""
-    meanings = query.meanings.values()
-    size = max((query.size / PRIOR_CLAIMS + 1) / 2, 1)
-    length = max(sum(meaning.weight for meaning in meanings) / USUAL_LENGTH, 1)
-    chatter = sum(meaning.is_everyday for meaning in meanings) / len(meanings)
-    return BAR * pow(size, SIZE_POWER) * pow(length, LENGTH_POWER) * (1 + CHATTER * (chatter - 0.5))
+def _only_names(query: Query, hit: Hit) -> bool:
+    """ "What is Zorblax?" is worded like a textbook question, but only the claim can answer it."""
+    meanings = query.meanings
+    return hit.matched == meanings.keys() and any(meaning.is_name for meaning in meanings.values())
 
 
-def _chosen(hits: list[Hit], bar: float) -> list[Hit]:
-    chosen: list[Hit] = []
-    for hit in hits:
-        is_other_subject = all(hit.matched.isdisjoint(other.matched) for other in chosen)
-        is_near_best = hit.score >= max(bar, SHARE_OF_BEST * hits[0].score)
-        if is_near_best or (is_other_subject and hit.score >= OTHER_SUBJECT * bar):
-            chosen.append(hit)
-    return chosen
+def _size_penalty(size: int) -> float:
+    if size < USUAL_SIZE:
+        return SMALL_STORE * (1 - size / USUAL_SIZE)
+    return PER_SIZE * log((size + PRIOR_CLAIMS) / (USUAL_SIZE + PRIOR_CLAIMS))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 
@@ -11,11 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from curator.machine.location import Store
-    from curator.memory.claim import Claim
     from curator.recall.cache import Cache
 
-NEIGHBOURS = 20
-# How far down the order of closeness the reader's own claims are looked for.
+# Deep enough to reach the reader's own claims behind those of other projects, and those that match by words.
 DEPTH = 500
 # A search embeds new claims for this long at most, and says so if some are left for the next one.
 PATIENCE_SECONDS = 10.0
@@ -40,21 +37,15 @@ def to_stderr(note: str) -> None:
     print(note, file=sys.stderr)
 
 
-def neighbours(
-    store: Store,
-    cache: Cache,
-    text: str,
-    limit: int,
-    note: Callable[[str], None] = to_stderr,
-    audiences: tuple[str, ...] = (),
-) -> list[tuple[Claim, float]]:
-    """The current claims closest in meaning, each with its cosine.
+def cosines(
+    store: Store, cache: Cache, text: str, note: Callable[[str], None] = to_stderr, limit: int = DEPTH
+) -> dict[str, float]:
+    """The ids of the current claims closest in meaning, closest first, each with its cosine.
 
-    Up to `limit` more are for `audiences`, so that other projects cannot crowd out the reader's.
     Empty without the extra. If the model cannot be had it is empty too, and `note` is told why.
     """
     if not is_enabled(store) or not _can_read(store, text):
-        return []
+        return {}
     from curator.errors import Unavailable
     from curator.memory.text import counted, one_line
 
@@ -64,19 +55,10 @@ def neighbours(
         embeddings = embeddings_of(store, note)
         if left := embeddings.catch_up(cache, PATIENCE_SECONDS):
             note(f"{counted(left, 'claim')} can be found only by words so far; the next search embeds more.")
-        cosines = dict(embeddings.closest(text, limit + DEPTH if audiences else limit))
+        return dict(embeddings.closest(text, limit))
     except (Unavailable, ImportError) as error:
         note(f"Going by words only. {one_line(str(error))}")
-        return []
-    ids = list(cosines)
-    claims = cache.claims_by_id(ids[:limit] + _for_audiences(cache, ids[limit:], audiences, limit))
-    return [(claims[claim_id], cosine) for claim_id, cosine in cosines.items() if claim_id in claims]
-
-
-def _for_audiences(cache: Cache, ids: list[str], audiences: tuple[str, ...], limit: int) -> list[str]:
-    query = """SELECT claims.id FROM json_each(?) AS closest CROSS JOIN claims ON claims.id = closest.value
-        WHERE audience IN (SELECT value FROM json_each(?)) ORDER BY closest.key LIMIT ?"""
-    return cache.column(query, json.dumps(ids), json.dumps(audiences), limit)
+        return {}
 
 
 def embed_all(store: Store, cache: Cache, note: Callable[[str], None] = to_stderr) -> None:

@@ -41,9 +41,11 @@ def related(cache: Cache, claim: Claim, limit: int = 3, *, store: Store | None =
     """Contradictions first. With `store`, the embedding model is asked too, if it is installed."""
     candidates = [(other, 0.0) for other in fulltext.candidates(cache, claim.text, _CANDIDATES)]
     if store is not None:
-        from curator.recall.semantic import neighbours
+        from curator.recall.semantic import cosines
 
-        candidates += neighbours(store, cache, claim.text, _CANDIDATES // 4)
+        close = cosines(store, cache, claim.text, limit=_CANDIDATES // 4)
+        claims = cache.claims_by_id(list(close))
+        candidates += [(claims[each], cosine) for each, cosine in close.items() if each in claims]
     wording = Wording(claim.text)
     found: dict[str, Suggestion] = {}
     for other, closeness in candidates:

@@ -34,6 +34,6 @@ def search(
     with open_cache(store) as cache:
         project = cache.project_name(checkout.name)
         reader = audiences(project, host, checkout.folder)
-        neighbours = semantic.neighbours(store, cache, query, max(limit, semantic.NEIGHBOURS), note, reader)
-        claims = find(cache, query, reader, limit, include_retired=include_retired, neighbours=neighbours)
+        cosines = semantic.cosines(store, cache, query, note, max(limit, semantic.DEPTH))
+        claims = find(cache, query, reader, limit, include_retired=include_retired, cosines=cosines)
     return recheck(claims, checkout, project, host, store.settings["expiry_days"], store=store)

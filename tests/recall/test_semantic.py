@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.recall_quality import READER
 from curator.machine.files import write_state
 from curator.machine.location import Store
 from curator.recall import semantic
@@ -30,8 +29,8 @@ def store(tmp_path, monkeypatch):
 
 
 def closest(store, cache, text, notes=None):
-    neighbours = semantic.neighbours(store, cache, text, 5, print if notes is None else notes.append)
-    return [each.text for each, _ in neighbours]
+    cosines = semantic.cosines(store, cache, text, print if notes is None else notes.append, 5)
+    return [cache.claim(each).text for each in cosines]
 
 
 def test_search_finds_a_claim_that_shares_no_word_with_the_query(store, machine):
@@ -45,18 +44,17 @@ def test_search_finds_a_claim_that_shares_no_word_with_the_query(store, machine)
 
 def test_an_exact_word_is_not_drowned(store):
     cache = cache_of("Backups go to pve-01.", "Backups go to pve-02.")
-    neighbours = semantic.neighbours(store, cache, "pve-02", 5)
-    assert found(cache, "pve-02", neighbours=neighbours)[0] == "Backups go to pve-02."
+    cosines = semantic.cosines(store, cache, "pve-02")
+    assert found(cache, "pve-02", cosines=cosines)[0] == "Backups go to pve-02."
 
 
 def test_closer_claims_of_other_projects_do_not_crowd_out_the_readers(store):
     cache = cache_of(
-        MONEY, *(claim(f"Dollars are represented as type {n}.", project="other") for n in range(9))
+        MONEY, *(claim(f"Dollars are represented as type {n}.", project="other") for n in range(30))
     )
-    assert MONEY not in closest(store, cache, QUESTION)
-    assert MONEY in [
-        each.text for each, _ in semantic.neighbours(store, cache, QUESTION, 5, audiences=READER)
-    ]
+    cosines = semantic.cosines(store, cache, QUESTION)
+    assert cache.claim(list(cosines)[30]).text == MONEY
+    assert MONEY in found(cache, QUESTION, 5, cosines=cosines)
 
 
 def test_a_reworded_claim_is_suggested_as_a_duplicate(store):

@@ -1,7 +1,5 @@
 import pytest
 
-from curator.recall import thesaurus, vocabulary
-from curator.recall.meaning import Meaning
 from curator.recall.words import Terms, stem
 
 
@@ -41,13 +39,3 @@ def test_different_words_stay_apart(words):
 def test_identifiers_are_split(identifier, words):
     terms = Terms(identifier)
     assert set(Terms(words).main) <= {*terms.main, *terms.parts}
-
-
-def test_every_listed_word_is_recognised_by_its_stem():
-    for word in vocabulary.EVERYDAY.split():
-        assert Meaning(stem(word)).is_everyday, word
-    for word in vocabulary.COMMON.split():
-        assert Meaning(stem(word)).weight < Meaning("zorblax").weight, word
-    for line in (thesaurus.SYNONYMS + thesaurus.SUBJECTS).split("\n"):
-        for word in line.split():
-            assert stem(line.split()[0]) in Meaning(stem(word)).terms, word

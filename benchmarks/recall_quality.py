@@ -1,10 +1,10 @@
 """Measures how well the prompt hook and `search` find the right claims, in stores of several sizes.
 
-    python benchmarks/recall_quality.py [CASES.json...] [--semantic] [--misses]
+    python benchmarks/recall_quality.py [CASES.json...] [--semantic] [--aliases] [--misses]
 
-A cases file holds `claims` (id, kind, topic, text) and `prompts` (text, and the ids that are `relevant`).
-Without one, those in recall/development are used, to which the weights were fitted. Those in recall/held_out
-are for measuring only.
+A cases file holds `claims` (id, kind, topic, text, aliases) and `prompts` (text, and the ids that are
+`relevant`). Without one, those in recall/development are used, to which the weights were fitted. Those in
+recall/held_out are for measuring only.
 Large stores are filled up with sentences from the docstrings of Python's standard library: real technical
 English, which shares many words with the prompts and answers none of them.
 """
@@ -66,9 +66,10 @@ def indexed(claims: list[Claim]) -> Cache:
     return Cache(db)
 
 
-def read_cases(path: Path) -> tuple[list[Claim], list[dict]]:
+def read_cases(path: Path, aliases: bool = False) -> tuple[list[Claim], list[dict]]:
     cases = json.loads(path.read_bytes())
-    return [Claim(**fields, state=ACTIVE, project=PROJECT) for fields in cases["claims"]], cases["prompts"]
+    claims = [Claim(**fields, state=ACTIVE, project=PROJECT) for fields in cases["claims"]]
+    return claims if aliases else [claim.replace(aliases=[]) for claim in claims], cases["prompts"]
 
 
 def stores(labelled: list[Claim], sentences: list[str]) -> Iterator[tuple[str, list[Claim]]]:
@@ -141,12 +142,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("cases", nargs="*", type=Path, default=DEVELOPMENT)
     parser.add_argument("--semantic", action="store_true", help="also search with the `semantic` extra")
+    parser.add_argument("--aliases", action="store_true", help="let the claims keep their aliases")
     parser.add_argument("--misses", action="store_true", help="list the prompts that the hook got wrong")
     options = parser.parse_args()
     sentences = filler_sentences(LARGE)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for path in options.cases:
-        labelled, prompts = read_cases(path)
+        labelled, prompts = read_cases(path, options.aliases)
         for name, claims in stores(labelled, sentences):
             with tempfile.TemporaryDirectory() as folder:
                 store = Store(folder) if options.semantic else None

@@ -31,6 +31,12 @@ def words_table() -> str:
     for line in word_list("subjects"):
         for term in line:
             subjects[term].add(line[0])
+    for english, *names in word_list("translations"):
+        for term in (english, *names):
+            synonyms[term] |= {english, *names} - {term}
+        for name in names:
+            synonyms[name] |= {each for each in synonyms[english] if each.isascii()}
+            subjects[name] |= subjects[english]
     return as_table(
         {
             term: [

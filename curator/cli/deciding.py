@@ -39,6 +39,14 @@ _FIELD_OPTIONS = {
         help="Shown: 1 always, 2 when relevant, 3 on search.",
     ),
     "when": click.option("--when", metavar="TEXT", help="When the claim applies."),
+    "aliases": click.option(
+        "--alias",
+        "aliases",
+        multiple=True,
+        callback=lambda context, option, given: list(given) or None,
+        metavar="TEXT",
+        help="Other words for the task or symptom that should bring it up. Repeatable.",
+    ),
     "detail": click.option("--detail", metavar="TEXT", help="Longer text, shown on request."),
     "valid_until": click.option("--valid-until", metavar="DATE"),
 }

@@ -24,7 +24,8 @@ _CLAIM = {
     "replaces": "The ids of the claims that this one corrects.",
     "when": "When it applies, such as `upgrading dependencies`.",
     "tier": "1 is shown in every session, so use it rarely; 2 when relevant; 3 only on search.",
-    "aliases": "Other words that someone might search for.",
+    "aliases": "Give three to five short phrases that someone who needs this claim might type without "
+    "knowing it: the task or the symptom, in other words than the text. Prompts are matched by words.",
     "valid_until": "Its last day, as YYYY-MM-DD.",
     "evidence": "Each item is one of: {file, quote} with exact words; {file, field, equals} for JSON, TOML "
     "or YAML; {path}; {commit}; {command, contains}; {url}; {said} with the user's own words. Paths start at "

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 
+from curator.recall.guessing import Guesser
 from curator.recall.ranking import RETIRED, Query, Shelves, shelf_of
-from curator.recall.words import is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from curator.recall.cache import Cache
 
 # What a score is multiplied by.
-COMPLETION = 0.6
-TYPO = 0.5
 SHARED_AUDIENCE = 0.9
 ELSEWHERE = 0.4
 THROUGH_REPLACED = 0.8
@@ -27,8 +25,7 @@ COSINE_WEIGHT = 30.0
 NEIGHBOURS = 20
 LEAST_COSINE = 0.2
 
-_LETTERS = "abcdefghijklmnopqrstuvwxyz"
-_GUESSED_TERMS = 8
+_MOST_SLIPS = 8
 _MINOR_TERMS = 8
 
 
@@ -64,7 +61,7 @@ def _matches(
     cache: Cache, text: str, audiences: tuple[str, ...], limit: int, cosines: Mapping[str, float]
 ) -> dict[str, tuple[float, Claim]]:
     depth = max(limit, NEIGHBOURS) if cosines else limit
-    query = Query(cache, text, Shelves([], all_but=True), _Guesser(cache))
+    query = Query(cache, text, Shelves([], all_but=True), Guesser(cache, _MOST_SLIPS))
     own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
     # Each group is ranked apart, so that many hits elsewhere or of old cannot crowd out the others.
     groups = (Shelves(own), Shelves([RETIRED]), Shelves([*own, RETIRED], all_but=True))
@@ -109,36 +106,3 @@ def _nearness(claim: Claim, audiences: tuple[str, ...]) -> float:
     if claim.audience == audiences[0]:
         return 1.0
     return SHARED_AUDIENCE if claim.audience in audiences else ELSEWHERE
-
-
-class _Guesser:
-    """The indexed terms that a term may be the start of, or, if it is in no claim, a slip for."""
-
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
-        self._slips_left = _GUESSED_TERMS
-
-    def __call__(self, term: str) -> dict[str, float]:
-        if len(term) < 3 or is_unspaced(term):
-            return {}
-        longer = self._cache.column(
-            "SELECT DISTINCT term FROM terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT 6", term
-        )
-        if term in longer and len(term) < 5:
-            return {}
-        guesses = dict.fromkeys(longer, COMPLETION)
-        if len(term) > 4 and term.isalpha():
-            guesses |= dict.fromkeys((term[:end] for end in range(5, len(term))), COMPLETION)
-            if not longer and self._slips_left:
-                self._slips_left -= 1
-                guesses |= dict.fromkeys(self._one_slip_away(term), TYPO)
-        return guesses
-
-    def _one_slip_away(self, term: str) -> list[str]:
-        """Few people slip on the first letter, and it confines the look-up to a few pages."""
-        cuts = [(term[:at], term[at:]) for at in range(1, min(len(term), 16) + 1)]
-        variants = [start + end[1:] for start, end in cuts]
-        variants += [start + end[1::-1] + end[2:] for start, end in cuts]
-        variants += [start + new + end[gone:] for start, end in cuts for new in _LETTERS for gone in (0, 1)]
-        query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM terms WHERE term = value)"
-        return self._cache.column(query, json.dumps(variants))

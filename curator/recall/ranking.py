@@ -15,16 +15,17 @@ from curator.recall.words import Terms, is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
 
     from curator.memory.claim import Claim
     from curator.recall.cache import Cache
+    from curator.recall.guessing import Guesser
 
 RETIRED = 0  # The shelf of superseded and archived claims.
 ALL_CLAIMS = ""  # The term that every claim counts towards.
 
-# What a match is multiplied by: a part of an identifier in the query; in the claim's topic, first words
-# or detail; a word that only suggests the same subject, as `postgres` and `mysql` do.
+# What a match is multiplied by: a part of an identifier in the query; in the claim's topic or aliases,
+# first words or detail; a word that only suggests the same subject, as `postgres` and `mysql` do.
 PART = 0.9
 NEAR = 1.25
 LEAD = (1.4, 1.15, 1.1)
@@ -84,21 +85,16 @@ class Hit:
 
 
 class Query:
-    def __init__(
-        self,
-        cache: Cache,
-        text: str,
-        shelves: Shelves,
-        guess: Callable[[str], dict[str, float]] | None = None,
-    ) -> None:
-        """A word's rarity is judged on `shelves`. `guess` gives other terms that a term may stand for."""
+    def __init__(self, cache: Cache, text: str, shelves: Shelves, guesser: Guesser | None = None) -> None:
+        """A word's rarity is judged on `shelves`."""
         self._cache = cache
         self._shelves = shelves
         self.text = ends_of(text)
         self.terms = terms = Terms(self.text)
         self.meanings = {term: Meaning(term) for term in dict.fromkeys(terms.main + terms.parts)}
         for term, meaning in self.meanings.items():
-            meaning.terms = {**(guess(term) if guess else {}), **meaning.terms}
+            if guesser and not meaning.is_everyday:
+                meaning.terms = guesser.guesses(term, may_be_slip=meaning.is_name) | meaning.terms
             meaning.weight *= 1 if term in terms.main else PART
         length = 1 + sum(meaning.weight for meaning in self.meanings.values())
         self._scale = pow(QUERY_LENGTH / length, QUERY_POWER)
@@ -181,26 +177,28 @@ class Query:
         return numbers
 
     def _score(self, number: int, head: str, cues: str, near: str, rest: str, subjects: str) -> Hit:
-        words = head.split()
+        words, cue_words = head.split(), cues.replace(",", "").split()
         matched: dict[str, float] = {}
         fields = (
             (1.0, words),
             *((share, words[at : at + 1]) for at, share in enumerate(LEAD)),
-            (NEAR, f"{cues} {near}".split()),
+            (NEAR, near.split() + cue_words),
             (DETAIL, rest.split()),
         )
         for share, terms in fields:
             for term in self._worth.keys() & terms:
                 worth, asked = self._worth[term]
                 matched[asked] = max(matched.get(asked, 0.0), share * worth)
-        worths = self._by_subject(subjects.split(), self.meanings.keys() & f"{head} {near} {rest}".split())
+        worths = self._by_subject(
+            subjects.split(), self.meanings.keys() & f"{head} {cues} {near} {rest}".split()
+        )
         worths |= {asked: max(worth, worths.get(asked, 0.0)) for asked, worth in matched.items()}
         score = sum(sorted(worths.values()))  # In a fixed order, so that rounding is the same every time.
         if len(matched) > 1:
             pairs = self._pairs.intersection(pairwise(words))
             score += PHRASE * min(2, sum(not is_unspaced(first) for first, _ in pairs))
         aliased = any(alias and matched.keys() >= set(alias) for alias in map(str.split, cues.split(",")))
-        scale = self._scale * pow(CLAIM_LENGTH / max(len(words), CLAIM_LENGTH), CLAIM_POWER)
+        scale = self._scale * pow(CLAIM_LENGTH / max(len(words) + len(cue_words), CLAIM_LENGTH), CLAIM_POWER)
         return Hit(number, (score + ALIAS * aliased) * scale, frozenset(matched), aliased, head)
 
     def _by_subject(self, subjects: list[str], shared: set[str]) -> dict[str, float]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import log
 
+from curator.recall.guessing import Guesser
 from curator.recall.intent import leaning
 from curator.recall.passages import passages
 from curator.recall.ranking import PRIOR_CLAIMS, Query, Shelves, shelf_of
@@ -17,11 +18,12 @@ if TYPE_CHECKING:
 MOST_CLAIMS = 5
 # So many everyday words in common are no longer chance.
 MANY_WORDS = 3
+MOST_SLIPS = 2
 
 # The log odds that a hit is relevant are a sum. Its terms are fitted to the development cases in benchmarks/.
-BASE = -5.85
-PER_SCORE = 0.52
-BEHIND_BEST = 0.28  # Of the claims that match a prompt, the best is usually the one.
+BASE = -5.9
+PER_SCORE = 0.53
+BEHIND_BEST = 0.3  # Of the claims that match a prompt, the best is usually the one.
 ONE_PLAIN_WORD = 0.25
 USUAL_SIZE = 120
 PER_SIZE = 0.8  # Words match by chance more often in a large store.
@@ -33,14 +35,20 @@ BAR = -1.6
 
 def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
     """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
-    shelves = Shelves(map(shelf_of, audiences))
     odds: dict[int, float] = {}
     for passage, is_pasted in passages(prompt):
-        for hit, its_odds in _judged_hits(Query(cache, passage, shelves), is_pasted):
+        for hit, its_odds in _judged_hits(
+            query_of(cache, passage, audiences, is_pasted=is_pasted), is_pasted
+        ):
             odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
     best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
     claims = [cache.claims("number = ?", number)[0] for number in best if odds[number] >= BAR]
     return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
+
+
+def query_of(cache: Cache, text: str, audiences: tuple[str, ...], *, is_pasted: bool = False) -> Query:
+    guesser = None if is_pasted else Guesser(cache, MOST_SLIPS)
+    return Query(cache, text, Shelves(map(shelf_of, audiences)), guesser)
 
 
 def _judged_hits(query: Query, is_pasted: bool) -> list[tuple[Hit, float]]:
@@ -71,7 +79,7 @@ def _is_telling(hit: Hit, query: Query) -> bool:
 
 
 def _only_names(query: Query, hit: Hit) -> bool:
-    """ "What is Zorblax?" is worded like a textbook question, but only the claim can answer it."""
+    """Asking what Zorblax is sounds like a textbook question, but only the claim can answer it."""
     meanings = query.meanings
     return hit.matched == meanings.keys() and any(meaning.is_name for meaning in meanings.values())
 

@@ -69,6 +69,10 @@ def is_unspaced(word: str) -> bool:
     return word >= "\u0e01" and any(first <= word[0] <= last for first, last in _UNSPACED)
 
 
+def is_katakana(letter: str) -> bool:
+    return "\u30a1" <= letter <= "\u30ff"
+
+
 def stem(word: str) -> str:
     """One form for the inflections of a lower-case English word; other words stay as they are."""
     if len(word) < 4 or not word.isalpha():
@@ -138,14 +142,20 @@ def _split_unicode(word: str) -> list[str]:
         unspaced = "\u4e00" <= letter <= "\u9fff" or is_unspaced(letter)
         in_word = unspaced or unicodedata.category(letter)[0] in "LNM"
         if run and not (in_word and unspaced == run_is_unspaced):
-            pairs = [run[at : at + 2] for at in range(len(run) - 1)] if run_is_unspaced else []
-            pieces += [*pairs, *run] if run_is_unspaced else [run]
+            pieces += _split_unspaced(run) if run_is_unspaced else [run]
             run = ""
         if "\u00c0" <= letter <= "\u024f" or "\u1e00" <= letter <= "\u1eff":
             letter = unicodedata.normalize("NFD", letter)[0]  # People often leave out accents.
         if in_word:
             run, run_is_unspaced = run + letter, unspaced
     return pieces
+
+
+def _split_unspaced(run: str) -> list[str]:
+    """Katakana stands out from the text around it, so its words are known and also count whole."""
+    pairs = [run[at : at + 2] for at in range(len(run) - 1)]
+    loanwords = "".join(letter if is_katakana(letter) else " " for letter in run).split()
+    return [*pairs, *(word for word in loanwords if len(word) > 2), *run]
 
 
 _memo: dict[str, tuple[str, list[str], bool]] = {}

@@ -45,6 +45,9 @@ def _edit(claim: ProposedClaim, form: QueryParams, prefix: str) -> dict[str, Any
         tidy = one_line if name == "text" else _as_shown
         if (typed := form.get(prefix + name)) is not None and tidy(typed) != tidy(str(getattr(claim, name))):
             fields[name] = tidy(typed)
+    if (lines := form.get(f"{prefix}aliases")) is not None:
+        aliases = [alias for line in lines.splitlines() if (alias := one_line(line))]
+        fields |= {"aliases": aliases} if aliases != list(map(one_line, claim.aliases)) else {}
     if f"{prefix}replaces" in form:
         replaces = list(dict.fromkeys(" ".join(form.getlist(f"{prefix}replaces")).replace(",", " ").split()))
         fields |= {"replaces": replaces} if replaces != claim.replaces else {}

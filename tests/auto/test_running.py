@@ -1,5 +1,6 @@
 """Failures, questions, other curators and the background."""
 
+import contextlib
 import shlex
 import time
 
@@ -55,7 +56,11 @@ def test_a_time_out_ends_the_command_and_all_that_it_started(machine, model, tmp
     model.runs(f"sleep 60 & echo $! > {tmp_path}/pid; wait")
     assert "no reply within" in model.decides(NEW, exit_code=1)["message"]
     pid = int((tmp_path / "pid").read_text())
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    deadline = time.monotonic() + 10  # A signal takes a moment to arrive.
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
     assert len(machine.json("inbox")) == 1
 
 

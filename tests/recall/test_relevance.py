@@ -49,9 +49,22 @@ def test_one_shared_name_is_enough_but_one_plain_word_is_not():
 
 
 def test_a_textbook_question_draws_nothing_where_work_on_its_subject_does():
-    text = "The export job exhausts the heap above 2 GB."
-    assert relevant(cache_of(text), "explain the difference between a heap and a tree") == []
-    assert relevant(cache_of(text), "we get a heap error in the worker") == [text]
+    text = "Postgres vacuums the orders table each night."
+    assert relevant(cache_of(text), "explain the difference between postgres and sqlite") == []
+    assert relevant(cache_of(text), "we get a postgres error") == [text]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        ("can we upgrade pydnatic?", PYDANTIC),
+        ("帮我部署一下", "Deploys need a tag."),
+        ("デプロイして", "Deploys need a tag."),
+        ("how do we deploy?", "部署前必須先打標籤。"),
+    ],
+)
+def test_a_slip_or_another_language_still_draws_the_claim(prompt, text):
+    assert relevant(cache_of(text), prompt) == [text]
 
 
 def test_an_alias_of_everyday_words_counts():

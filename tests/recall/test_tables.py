@@ -22,7 +22,7 @@ def test_every_key_is_found_and_nothing_else():
         for key in rows:
             for probe in (key, key[:-1], key + "q"):
                 assert table.fields(probe) == rows.get(probe), probe
-        assert [table.fields(each) for each in ("", "\n", "~", "用户", "\ud800", "x" * 5000)] == [None] * 6
+        assert [table.fields(each) for each in ("", "\n", "~", "斑马", "\ud800", "x" * 5000)] == [None] * 6
 
 
 def test_a_word_is_known_by_its_stem():

@@ -59,11 +59,14 @@ def test_claims_are_picked_edited_and_made_to_replace(machine, browse):
     page.keyboard.press("Control+a")
     page.keyboard.type("Sessions last a month.")
     page.get_by_label("Topic").first.fill("auth")
+    page.get_by_label("Aliases").first.fill("logged out\n\n stay signed in, please ")
     expect(page.locator("#change del")).to_contain_text("Sessions last 14 days.")
     expect(page.locator("#change ins")).to_contain_text("Sessions last a month.")
     press_to_send(page, "Control+Enter")
     assert states(machine) == {"Sessions last 14 days.": "superseded", "Sessions last a month.": "active"}
-    assert [(claim["topic"], claim["detail"]) for claim in machine.json("list")] == [("auth", detail)]
+    [claim] = machine.json("list")
+    assert (claim["topic"], claim["detail"]) == ("auth", detail)
+    assert claim["aliases"] == ["logged out", "stay signed in, please"]
 
 
 def test_a_changed_topic_stops_a_promotion_and_keeps_the_edits(machine, browse):

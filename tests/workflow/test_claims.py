@@ -29,6 +29,18 @@ def test_superseding_without_new_words_changes_only_the_given_fields(machine):
     assert (new["text"], new["topic"], new["state"]) == ("It pins pydantic 2.", "deps", "active")
 
 
+def test_aliases_are_given_at_submission_or_promotion_and_outlive_a_rewording(machine):
+    machine.run(
+        "submit", "--as", "claude", "--claim", "Use Mailpit.", "--alias", "no email", "--alias", "smtp"
+    )
+    [first] = decide(machine, "promote")["claims"]
+    machine.run("submit", "--as", "claude", "--claim", "Use pnpm.")
+    [second] = decide(machine, "promote", "--alias", "add a library")["claims"]
+    assert (first["aliases"], second["aliases"]) == (["no email", "smtp"], ["add a library"])
+    third = decide(machine, "supersede", first["id"], "--claim", "Use MailHog.")["claims"][0]
+    assert (third["text"], third["aliases"]) == ("Use MailHog.", first["aliases"])
+
+
 def test_several_claims_are_superseded_by_one_that_is_current(machine):
     one, two, kept = (machine.remember(text) for text in ("One.", "Two.", "Both."))
     decide(machine, "supersede", one, "--by", one, exit_code=1)

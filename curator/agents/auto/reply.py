@@ -39,6 +39,8 @@ A move has "action", "claim" (its number), a short "reason" and, as its action n
 An EDIT may set: text (one line), detail, kind (fact, decision, preference, pitfall), topic, key, when,
 aliases, scope (project, user, host, global) and tier (1 always shown, 2 when relevant, 3 on search).
 A fact stays a fact, and becomes active only if its evidence holds. Do not reword it beyond that evidence.
+If a claim that you keep has no aliases, give it three to five: short phrases that someone who needs it might
+type without knowing it, the task or the symptom in other words than the text.
 
 These need "cites": a list of exact spans of "user_words" in which the user says so.
   - any move on a claim whose "needs_a_look" is not empty

@@ -23,7 +23,8 @@ from curator.cli.deciding import (
 def command(decider: Decider, **fields: Any) -> None:
     """Replace claims by new wording or by another claim.
 
-    New wording keeps the first claim's kind, topic, scope, key and tier, and needs evidence of its own.
+    New wording keeps the first claim's kind, topic, scope, key, tier and aliases, and needs evidence of
+    its own.
     Without --claim the words stay, and only the fields that you give change.
 
     \b

@@ -19,7 +19,7 @@ from curator.workflow.steps.desk import Desk
 from curator.workflow.steps.submissions import reopen
 
 # New wording says something else, so it takes the old claim's place but not its evidence or its rule.
-_INHERITED = {"kind", "topic", "scope", "key", "tier"}
+_INHERITED = {"kind", "topic", "scope", "key", "tier", "aliases"}
 
 
 def supersede(desk: Desk, step: Supersede) -> list[Change]:

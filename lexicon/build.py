@@ -2,8 +2,8 @@
 
     python -m lexicon.build
 
-Run it after changing a word list, the stemmer, a weight of the ranking or the development cases. Claims are
-indexed under their subjects, so a change to subjects.txt also calls for a new CACHE_FILE.
+Run it after changing a word list, the stemmer, a weight of the ranking or the development cases.
+A change to the stemmer also calls for a new CACHE_FILE.
 """
 
 from lexicon.tables import path_of, words_table

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from pathlib import Path
 
-from curator.recall.table import FOLDER
+from curator.recall.table import FOLDER, LONGEST_LINE
 from curator.recall.words import stem
 
 
 def as_table(rows: dict[str, list[str]]) -> str:
-    return "\n" + "".join(sorted("\t".join([key, *fields]) + "\n" for key, fields in rows.items()))
+    lines = sorted("\t".join([key, *fields]) + "\n" for key, fields in rows.items())
+    if too_long := [line for line in lines if len(line.encode()) >= LONGEST_LINE]:
+        raise ValueError(f"A line is too long for the table: {too_long[0]}")
+    return "\n" + "".join(lines)
 
 
 def path_of(name: str) -> Path:
@@ -22,27 +25,26 @@ def word_list(name: str) -> list[list[str]]:
 
 
 def words_table() -> str:
-    """For each term: how frequent it is, its synonyms and its subjects."""
+    """For each term: how frequent it is, its synonyms, its subjects, and the terms that it hints at."""
     frequency = {term: name for name in ("common", "everyday") for line in word_list(name) for term in line}
-    synonyms, subjects = defaultdict(set), defaultdict(set)
+    synonyms, subjects, hints = defaultdict(set), defaultdict(set), defaultdict(set)
     for line in word_list("synonyms"):
         for term in line:
             synonyms[term] |= set(line) - {term}
     for line in word_list("subjects"):
         for term in line:
             subjects[term].add(line[0])
+    for hinted, *terms in word_list("hints"):
+        for term in terms:
+            hints[term].add(hinted)
     for english, *names in word_list("translations"):
         for term in (english, *names):
             synonyms[term] |= {english, *names} - {term}
         for name in names:
             synonyms[name] |= {each for each in synonyms[english] if each.isascii()}
             subjects[name] |= subjects[english]
-    return as_table(
-        {
-            term: [
-                frequency.get(term, "rare"),
-                *(" ".join(sorted(each[term])) for each in (synonyms, subjects)),
-            ]
-            for term in {*frequency, *synonyms, *subjects}
-        }
-    )
+    rows = {}
+    for term in {*frequency, *synonyms, *subjects, *hints}:
+        related = (synonyms[term], subjects[term], hints[term] - synonyms[term] - subjects[term])
+        rows[term] = [frequency.get(term, "rare"), *(" ".join(sorted(terms)) for terms in related)]
+    return as_table(rows)

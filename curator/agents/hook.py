@@ -94,13 +94,14 @@ def _read_event(store: Store, options: dict[str, str]) -> Event | None:
     if options.get("--agent") not in AGENTS or options.keys() - {"--agent", "--store", "--host"}:
         raise Refused("Usage: curate hook --agent claude|codex [--store DIR] [--host NAME]")
     data = sys.stdin.buffer.read()  # Even when switched off, so that the agent's write does not fail.
-    if os.environ.get("CURATE_HOOKS") == "off":
-        _note_call(store, options["--agent"])
-        return None
     try:
         payload = json.loads(data.decode("utf-8-sig", "replace"))
     except ValueError:
         payload = None
+    if os.environ.get("CURATE_HOOKS") == "off":
+        if isinstance(payload, dict) and not Event(store, options["--agent"], payload).probe:
+            _note_call(store, options["--agent"])
+        return None
     if not isinstance(payload, dict) or "hook_event_name" not in payload:
         raise Refused("Standard input does not hold a hook event as a JSON object.")
     event = Event(store, options["--agent"], payload)

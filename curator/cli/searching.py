@@ -35,12 +35,11 @@ def try_plain_search(arguments: list[str]) -> bool:
             return False
         write_in_utf8()
         text = answer(Store(None), " ".join(words), limit, "--all" in arguments, "--json" in arguments)
+        print(text, end="", flush=True)
     except KeyboardInterrupt:
         sys.exit(1)
-    except Exception:
-        return False
-    try:
-        print(text, end="", flush=True)
     except BrokenPipeError:
         os._exit(1)  # As click does; a normal exit would flush again and complain.
+    except Exception:
+        return False
     return True

@@ -11,6 +11,7 @@ from curator.memory.text import one_line, printable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import TextIO
 
     from curator.memory.claim import Claim
 
@@ -25,11 +26,12 @@ def write_in_utf8() -> None:
 
 
 def warn(text: str) -> None:
-    print(_styled(printable(text), _YELLOW, sys.stderr.isatty()), file=sys.stderr, flush=True)
+    if sys.stderr:
+        print(_styled(printable(text), _YELLOW, _is_terminal(sys.stderr)), file=sys.stderr, flush=True)
 
 
 def claims_as_text(claims: Iterable[Claim], indent: str = "") -> str:
-    in_colour = sys.stdout.isatty()
+    in_colour = _is_terminal(sys.stdout)
     return "".join(f"{indent}{line}\n" for claim in claims for line in _claim_lines(claim, in_colour))
 
 
@@ -43,6 +45,10 @@ def _claim_lines(claim: Claim, in_colour: bool) -> list[str]:
     if claim.state == UNCONFIRMED:
         lines.append(margin + _styled(one_line(claim.reason), _YELLOW, in_colour))
     return [*lines, margin + _styled(one_line(", ".join(notes)), _DIM, in_colour)]
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()  # It is None if the caller closed it.
 
 
 def _styled(text: str, style: int, in_colour: bool) -> str:

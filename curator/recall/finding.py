@@ -61,7 +61,7 @@ def _matches(
     cache: Cache, text: str, audiences: tuple[str, ...], limit: int, cosines: Mapping[str, float]
 ) -> dict[str, tuple[float, Claim]]:
     depth = max(limit, NEIGHBOURS) if cosines else limit
-    query = Query(cache, text, Shelves([], all_but=True), Guesser(cache, _MOST_SLIPS))
+    query = Query(cache, text, Shelves([], all_but=True), Guesser(cache, _MOST_SLIPS, completes_words=True))
     own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
     # Each group is ranked apart, so that many hits elsewhere or of old cannot crowd out the others.
     groups = (Shelves(own), Shelves([RETIRED]), Shelves([*own, RETIRED], all_but=True))

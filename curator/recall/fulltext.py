@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from functools import lru_cache
 
-from curator.recall.meaning import Meaning
 from curator.recall.ranking import ALL_CLAIMS, RETIRED, Query, Shelves, shelf_of, shelf_token
 from curator.recall.words import Terms
 
@@ -18,11 +16,9 @@ if TYPE_CHECKING:
 
 SCHEMA = """
 -- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
--- condition and key, `rest` its detail and the parts of identifiers, `subjects` what each of its words
--- suggests, `minor` function words and its shelf.
+-- condition and key, `rest` its detail and the parts of identifiers, `minor` function words and its shelf.
 CREATE VIRTUAL TABLE fulltext USING fts5(
-    head, cues, near, rest, subjects, minor,
-    tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
+    head, cues, near, rest, minor, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
 );
 
 -- How many claims on each shelf hold each term. FTS5 could tell only by walking all of them.
@@ -49,7 +45,7 @@ def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim 
     db.executemany("DELETE FROM fulltext WHERE rowid = ?", removed)
     # FTS5 writes a new segment whenever a rowid is lower than the one before.
     db.executemany(
-        "INSERT INTO fulltext (rowid, head, cues, near, rest, subjects, minor) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO fulltext (rowid, head, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?)",
         sorted(added),
     )
     _add_counts(db, [(term, shelf, n) for shelf in counts for term, n in counts[shelf].items() if n])
@@ -78,8 +74,6 @@ def _columns(claim: Claim) -> tuple[str, ...]:
         cues.append(" ".join(alias.main))
         parts += alias.parts
         minor += alias.minor
-    terms = dict.fromkeys([*text.main, *topic.main, *near.main, *parts])
-    subjects = [token for term in terms for token in _subject_tokens(term)]
     if claim.detail:
         detail = Terms(claim.detail)
         parts += dict.fromkeys(detail.main + detail.parts)
@@ -89,14 +83,8 @@ def _columns(claim: Claim) -> tuple[str, ...]:
         " , ".join(cues),
         " ".join(topic.main + near.main),
         " ".join(parts),
-        " ".join(subjects),
         " ".join([*minor, shelf_token(_shelf(claim))]),
     )
-
-
-@lru_cache(maxsize=100_000)
-def _subject_tokens(term: str) -> list[str]:
-    return Meaning(term).subjects
 
 
 def _counted(columns: tuple[str, ...]) -> set[str]:

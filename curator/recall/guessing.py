@@ -18,13 +18,17 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 class Guesser:
-    def __init__(self, cache: Cache, most_slips: int) -> None:
-        """Looking for a slip is slow, so it is done for `most_slips` terms only."""
+    def __init__(self, cache: Cache, most_slips: int, *, completes_words: bool) -> None:
+        """Looking for a slip is slow, so it is done for `most_slips` terms only.
+
+        In a query a known word may be the start of a longer one. In a prompt it is meant as it stands.
+        """
         self._cache = cache
         self._slips_left = most_slips
+        self._completes_words = completes_words
 
-    def guesses(self, term: str, *, may_be_slip: bool) -> dict[str, float]:
-        if len(term) < 3 or is_unspaced(term):
+    def guesses(self, term: str, *, is_known_word: bool) -> dict[str, float]:
+        if len(term) < 3 or is_unspaced(term) or (is_known_word and not self._completes_words):
             return {}
         longer = self._cache.column(
             "SELECT DISTINCT term FROM terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT 6", term
@@ -32,9 +36,9 @@ class Guesser:
         if term in longer and len(term) < 5:
             return {}
         guesses = dict.fromkeys(longer, COMPLETION)
-        if len(term) > 4 and term.isalpha():
+        if len(term) > 4 and term.isalpha() and not is_known_word:
             guesses |= dict.fromkeys((term[:end] for end in range(5, len(term))), COMPLETION)
-            if may_be_slip and not longer and self._slips_left:
+            if not longer and self._slips_left:
                 self._slips_left -= 1
                 guesses |= dict.fromkeys(self._one_slip_away(term), TYPO)
         return guesses

@@ -16,8 +16,7 @@ FRAGMENT = 0.2
 SYNONYM = 0.7
 TRANSLATION = 1.0
 SUBJECT = 0.55  # `postgres` in the query, `database` in the claim.
-# A claim is also indexed under each subject that its words suggest. No word starts like this.
-SUBJECT_MARK = "__"
+HINT = 0.43  # `wiped` in the query, `backup` in the claim.
 
 _WORDS = Table("words.tsv")
 
@@ -27,11 +26,10 @@ class Meaning:
 
     def __init__(self, term: str) -> None:
         listed = _WORDS.fields(term)
-        frequency, synonyms, subjects = listed or (RARE, "", "")
+        frequency, synonyms, subjects, hints = listed or (RARE, "", "", "")
         self.is_name = not listed
         self.is_plain = frequency != RARE
-        self.subjects = [SUBJECT_MARK + subject for subject in subjects.split()]
-        self.terms = dict.fromkeys(subjects.split(), SUBJECT)
+        self.terms = dict.fromkeys(hints.split(), HINT) | dict.fromkeys(subjects.split(), SUBJECT)
         for other in synonyms.split():
             self.terms[other] = SYNONYM if other.isascii() == term.isascii() else TRANSLATION
         self.terms[term] = 1.0

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from itertools import pairwise
-from math import hypot, log, pow
+from math import log, pow
 
 from curator.recall.meaning import Meaning
 from curator.recall.words import Terms, is_unspaced
@@ -25,13 +25,11 @@ RETIRED = 0  # The shelf of superseded and archived claims.
 ALL_CLAIMS = ""  # The term that every claim counts towards.
 
 # What a match is multiplied by: a part of an identifier in the query; in the claim's topic or aliases,
-# first words or detail; a word that only suggests the same subject, as `postgres` and `mysql` do.
+# first words or detail.
 PART = 0.9
 NEAR = 1.25
 LEAD = (1.4, 1.15, 1.1)
 DETAIL = 0.6
-SAME_SUBJECT = 0.3
-SUBJECT_WORDS = 4  # More of a claim's words on one subject add nothing.
 # Information, in nats, that is added for two words side by side, and for a whole alias.
 PHRASE = 1.5
 ALIAS = 4.0
@@ -42,10 +40,10 @@ CLAIM_LENGTH, CLAIM_POWER = 16, 0.3
 QUERY_LENGTH, QUERY_POWER = 6, 0.33
 
 # These bound the work for one query.
-_END_CHARACTERS = 800
-_MOST_TERMS = 24
+_END_BYTES = 800
+_MOST_TERMS = 20
 _POSTINGS = 3000
-_SHORTLIST = 20
+_SHORTLIST = 15
 
 
 def shelf_of(audience: str, *, on_request: bool = False) -> int:
@@ -94,16 +92,11 @@ class Query:
         self.meanings = {term: Meaning(term) for term in dict.fromkeys(terms.main + terms.parts)}
         for term, meaning in self.meanings.items():
             if guesser and not meaning.is_everyday:
-                meaning.terms = guesser.guesses(term, may_be_slip=meaning.is_name) | meaning.terms
+                meaning.terms = guesser.guesses(term, is_known_word=not meaning.is_name) | meaning.terms
             meaning.weight *= 1 if term in terms.main else PART
         length = 1 + sum(meaning.weight for meaning in self.meanings.values())
         self._scale = pow(QUERY_LENGTH / length, QUERY_POWER)
-        self._askers: dict[str, list[str]] = {}  # The terms that suggest each subject.
-        for term, meaning in self.meanings.items():
-            for subject in meaning.subjects:
-                self._askers.setdefault(subject, []).append(term)
-        alternatives = {term for meaning in self.meanings.values() for term in meaning.terms}
-        self._counts = self._count({*alternatives, *self._askers})
+        self._counts = self._count({term for meaning in self.meanings.values() for term in meaning.terms})
         self.size = self._counts.pop(ALL_CLAIMS, 0)
         self._worth = self._weigh()
         self._pairs = set(pairwise(terms.main))
@@ -114,7 +107,7 @@ class Query:
 
     def scored(self, numbers: list[int]) -> list[Hit]:
         """These claims, best first, even those that match nothing."""
-        query = """SELECT rowid, head, cues, near, rest, subjects FROM fulltext
+        query = """SELECT rowid, head, cues, near, rest FROM fulltext
             WHERE rowid IN (SELECT value FROM json_each(?))"""
         hits = [self._score(*row) for row in self._cache.db.execute(query, [json.dumps(numbers)])]
         return sorted(hits, key=lambda hit: (-hit.score, len(hit.head), hit.head))
@@ -138,17 +131,14 @@ class Query:
         for asked, meaning in self.meanings.items():
             for term in meaning.terms.keys() & self._counts.keys():
                 if term == asked or term not in self.meanings:
-                    rarity = self._rarity(max(self._counts[term], self._counts.get(asked, 0)))
+                    claims = max(self._counts[term], self._counts.get(asked, 0))
+                    rarity = log(1 + (self.size + PRIOR_CLAIMS) / claims)
                     offer = (meaning.weight * meaning.terms[term] * rarity, asked)
                     worth[term] = max(offer, worth.get(term, offer))
         return worth
 
-    def _rarity(self, claims: int) -> float:
-        return log(1 + (self.size + PRIOR_CLAIMS) / claims)
-
     def _shortlist(self, length: int, shelves: Shelves) -> list[int]:
         """Add up the most telling terms, for as long as reading their claims is cheap."""
-        # A subject in common strengthens a match, but does not make one.
         terms = sorted(self._worth, key=lambda term: (-self._worth[term][0], self._counts[term], term))
         scores: dict[int, float] = {}
         budget, has_skipped = _POSTINGS, False
@@ -176,7 +166,7 @@ class Query:
                 break
         return numbers
 
-    def _score(self, number: int, head: str, cues: str, near: str, rest: str, subjects: str) -> Hit:
+    def _score(self, number: int, head: str, cues: str, near: str, rest: str) -> Hit:
         words, cue_words = head.split(), cues.replace(",", "").split()
         matched: dict[str, float] = {}
         fields = (
@@ -189,11 +179,7 @@ class Query:
             for term in self._worth.keys() & terms:
                 worth, asked = self._worth[term]
                 matched[asked] = max(matched.get(asked, 0.0), share * worth)
-        worths = self._by_subject(
-            subjects.split(), self.meanings.keys() & f"{head} {cues} {near} {rest}".split()
-        )
-        worths |= {asked: max(worth, worths.get(asked, 0.0)) for asked, worth in matched.items()}
-        score = sum(sorted(worths.values()))  # In a fixed order, so that rounding is the same every time.
+        score = sum(sorted(matched.values()))  # In a fixed order, so that rounding is the same every time.
         if len(matched) > 1:
             pairs = self._pairs.intersection(pairwise(words))
             score += PHRASE * min(2, sum(not is_unspaced(first) for first, _ in pairs))
@@ -201,20 +187,10 @@ class Query:
         scale = self._scale * pow(CLAIM_LENGTH / max(len(words) + len(cue_words), CLAIM_LENGTH), CLAIM_POWER)
         return Hit(number, (score + ALIAS * aliased) * scale, frozenset(matched), aliased, head)
 
-    def _by_subject(self, subjects: list[str], shared: set[str]) -> dict[str, float]:
-        """What the query's other terms gain from the claim's words that suggest the same subjects."""
-        gains: dict[str, float] = {}
-        for subject in sorted(self._askers.keys() & subjects & self._counts.keys()):
-            others = [asked for asked in self._askers[subject] if asked not in shared]
-            unspent = subjects.count(subject) - (len(self._askers[subject]) - len(others))
-            worth = SAME_SUBJECT * self._rarity(self._counts[subject]) * min(max(unspent, 0), SUBJECT_WORDS)
-            for asked in others:
-                gains[asked] = hypot(gains.get(asked, 0.0), worth * self.meanings[asked].weight)
-        return gains
-
 
 def ends_of(text: str) -> str:
     """People put their request before or after what they paste."""
-    if len(text) <= 2 * _END_CHARACTERS:
+    data = text.encode(errors="replace")  # A Chinese character costs, and says, as much as several letters.
+    if len(data) <= 2 * _END_BYTES:
         return text
-    return f"{text[:_END_CHARACTERS]} {text[-_END_CHARACTERS:]}"
+    return b" ".join([data[:_END_BYTES], data[-_END_BYTES:]]).decode(errors="ignore")

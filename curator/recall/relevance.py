@@ -21,10 +21,10 @@ MANY_WORDS = 3
 MOST_SLIPS = 2
 
 # The log odds that a hit is relevant are a sum. Its terms are fitted to the development cases in benchmarks/.
-BASE = -5.9
-PER_SCORE = 0.53
-BEHIND_BEST = 0.3  # Of the claims that match a prompt, the best is usually the one.
-ONE_PLAIN_WORD = 0.25
+BASE = -5.85
+PER_SCORE = 0.525
+BEHIND_BEST = 0.28  # Of the claims that match a prompt, the best is usually the one.
+ONE_PLAIN_WORD = 0.45
 USUAL_SIZE = 120
 PER_SIZE = 0.8  # Words match by chance more often in a large store.
 SMALL_STORE = 0.4  # In a small one, the best match is often just the only one on its subject.
@@ -47,7 +47,7 @@ def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> li
 
 
 def query_of(cache: Cache, text: str, audiences: tuple[str, ...], *, is_pasted: bool = False) -> Query:
-    guesser = None if is_pasted else Guesser(cache, MOST_SLIPS)
+    guesser = None if is_pasted else Guesser(cache, MOST_SLIPS, completes_words=False)
     return Query(cache, text, Shelves(map(shelf_of, audiences)), guesser)
 
 

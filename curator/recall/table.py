@@ -7,6 +7,7 @@ and searched in place, since a hook has no time to make a dictionary of them.
 import os
 
 FOLDER = os.path.join(os.path.dirname(__file__), "tables")
+LONGEST_LINE = 512  # Bytes.
 
 
 class Table:
@@ -18,7 +19,7 @@ class Table:
         text, start = self._text, f"\n{key}\t".encode(errors="replace")
         # A search through a few lines is quicker than halving down to one.
         low, high = 0, len(text)
-        while high - low > 1024:
+        while high - low > 2 * LONGEST_LINE:
             middle = text.rfind(b"\n", 0, (low + high) // 2)
             low, high = (low, middle) if start < text[middle : middle + len(start)] else (middle, high)
         at = text.find(start, low, high)

@@ -15,6 +15,8 @@ from curator.store.snapshot import open_as_it_is
 def open_file(store: Store, patience: float) -> Cache:
     """In a write transaction. Readers go on seeing the last committed state."""
     os.makedirs(store.local(), mode=0o700, exist_ok=True)
+    if not os.path.exists(store.local(CACHE_FILE)):
+        _delete_other_versions(store)
     try:
         return _begin(store.local(CACHE_FILE), patience)
     except sqlite3.DatabaseError as error:
@@ -49,6 +51,7 @@ def delete_file(store: Store) -> None:
 
 def compact(store: Store) -> None:
     """Leave no deleted text in the file or its log."""
+    _delete_other_versions(store)
     with open_file(store, 10) as cache:
         for statement in ("COMMIT", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
             cache.db.execute(statement)
@@ -71,6 +74,14 @@ def clear(cache: Cache) -> None:
 
 def stamp(cache: Cache, commit: str) -> None:
     cache.db.execute("INSERT OR REPLACE INTO meta VALUES ('commit', ?)", [commit])
+
+
+def _delete_other_versions(store: Store) -> None:
+    """No redaction reaches the cache that another version of curate left."""
+    for name in os.listdir(store.local()):
+        if name.startswith("cache-") and ".sqlite" in name and not name.startswith(CACHE_FILE):
+            with suppress(FileNotFoundError):
+                os.unlink(store.local(name))
 
 
 def _begin(path: str, patience: float) -> Cache:

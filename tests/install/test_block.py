@@ -1,4 +1,6 @@
 from curator.agents.install.block import BEGIN, END
+from curator.agents.install.ledger import editing
+from tests.support import Machine
 
 
 def test_only_tier_1_goes_in_and_a_project_keeps_to_its_own_file(machine, home, project):
@@ -59,6 +61,34 @@ def test_a_retired_claim_leaves_it_with_the_pull_that_brings_the_news(pair, home
     assert "British" in (home / ".claude/CLAUDE.md").read_text()
     laptop.git("pull", "--quiet", "origin", "main")
     assert "British" not in (home / ".claude/CLAUDE.md").read_text()
+
+
+def test_a_store_that_the_agents_have_left_writes_no_block(machine, home, tmp_path):
+    machine.remember("From the first.", tier=1, scope="user")
+    machine.run("install", "--block")
+    second = Machine(tmp_path / "second", "laptop", machine.cwd)
+    second.run("init")
+    second.remember("From the second.", tier=1, scope="user")
+    second.run("install")
+    machine.remember("More from the first.", tier=1, scope="user")
+    text = (home / ".claude/CLAUDE.md").read_text()
+    assert "From the second." in text and "the first" not in text
+
+
+def test_uninstall_leaves_the_block_of_another_account(machine, home):
+    (account := home / "second-account").mkdir()
+    machine.run("install", "--block")
+    machine.run("install", "--block", env={"CLAUDE_CONFIG_DIR": str(account)})
+    machine.run("uninstall", env={"CLAUDE_CONFIG_DIR": str(account)})
+    machine.remember("Still kept in step.", tier=1, scope="user")
+    assert not (account / "CLAUDE.md").exists()
+    assert "Still kept in step." in (home / ".claude/CLAUDE.md").read_text()
+
+
+def test_a_write_that_changes_no_block_does_not_wait_for_the_installer(machine):
+    machine.run("install", "--block")
+    with editing():
+        assert machine.spawn("submit", "--as", "claude", "--claim", "Quick.", timeout=20).returncode == 0
 
 
 def test_an_odd_file_matters_only_if_it_is_to_have_a_block(machine, home):

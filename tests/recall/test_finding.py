@@ -91,11 +91,9 @@ def test_a_hit_on_a_superseded_claim_leads_to_the_end_of_its_chain():
     assert sorted(found(cache, "celery", include_retired=True)) == ["Celery beat is off.", old.text, new.text]
 
 
-def test_a_subject_in_common_strengthens_a_match_but_does_not_make_one():
-    texts = ["The storefront installs with bun.", "The storefront is blue."]
-    cache = cache_of(*texts, "Crates come from cargo.")
-    assert found(cache, "pnpm") == []
-    assert found(cache, "pnpm storefront") == texts
+def test_the_word_itself_beats_a_synonym_which_beats_a_hint():
+    texts = ["Ask before a wipe.", "Ask before a purge.", "Ask before a backup."]
+    assert found(cache_of(*texts), "wipe") == texts
 
 
 def test_a_claim_is_found_by_the_id_that_an_agent_was_shown():

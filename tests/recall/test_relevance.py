@@ -67,6 +67,11 @@ def test_a_slip_or_another_language_still_draws_the_claim(prompt, text):
     assert relevant(cache_of(text), prompt) == [text]
 
 
+def test_a_known_word_is_not_taken_for_a_longer_or_shorter_one():
+    assert relevant(cache_of("Product photos are WebP."), "production is down, fix it") == []
+    assert relevant(cache_of("Production needs a tag."), "add a product") == []
+
+
 def test_an_alias_of_everyday_words_counts():
     wanted = claim("Run make reset.", aliases=["start fresh"])
     assert relevant(cache_of(wanted), "I want to start fresh") == [wanted.text]

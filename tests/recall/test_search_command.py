@@ -1,6 +1,10 @@
+import os
+import subprocess
+
 import pytest
 
 from tests.gates.support import enact
+from tests.support import CURATE
 
 
 def texts(machine, *arguments):
@@ -49,3 +53,11 @@ def test_a_plain_search_loads_no_click_and_a_failing_one_is_still_explained(mach
     assert (done.stdout, "sqlite3" in done.stderr, "click" in done.stderr) == ("[]\n", True, False)
     done = machine.spawn("search", "git", env={"CURATE_STORE": str(tmp_path / "nowhere")})
     assert done.returncode == 4 and "curate init" in done.stderr
+
+
+@pytest.mark.parametrize(("redirection", "code"), [(">&-", 0), ("2>&-", 0), (">/dev/full", 4)])
+def test_a_closed_or_full_output_is_no_crash(machine, redirection, code):
+    enact(machine, {"text": "Use git worktrees."})
+    command = ["sh", "-c", f'exec "$@" {redirection}', "sh", *CURATE, "search", "git"]
+    done = subprocess.run(command, env=os.environ | machine.environment, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False)

@@ -39,6 +39,7 @@ def test_aliases_are_given_at_submission_or_promotion_and_outlive_a_rewording(ma
     assert (first["aliases"], second["aliases"]) == (["no email", "smtp"], ["add a library"])
     third = decide(machine, "supersede", first["id"], "--claim", "Use MailHog.")["claims"][0]
     assert (third["text"], third["aliases"]) == ("Use MailHog.", first["aliases"])
+    assert decide(machine, "supersede", third["id"], "--alias", "")["claims"][0]["aliases"] == []
 
 
 def test_several_claims_are_superseded_by_one_that_is_current(machine):

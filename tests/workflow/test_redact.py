@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support import every_object, git, sync_all
 
-# No scanner can know this one, so it slips through.
-LEAK = "marmalade"
+# No scanner can know this one, so it slips through. As its own stem, it would show in the index too.
+LEAK = "zwieback"
 
 
 def files_holding(folder, word=LEAK):
@@ -93,6 +95,7 @@ def test_the_documented_procedure_removes_a_secret_from_every_machine(pair, leak
     )["claims"][0]["id"]
     waiting = desktop.submit("Also unpushed.")
 
+    Path(laptop.store.local("cache-0.sqlite")).write_text(f"Another version's cache, with {LEAK}.")
     laptop.run("redact", "--as", "owner", leaked[0])
     laptop.git(
         "push",

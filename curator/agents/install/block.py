@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from curator.agents.event import KEPT_BLOCKS
 from curator.agents.install.configs import Config, Configs
+from curator.agents.install.ledger import Change, editing, state_folder, write_change
 from curator.errors import CurateError
 from curator.evidence.live import recheck
 from curator.machine.files import read_state, write_state
@@ -25,15 +28,41 @@ _BUDGET = 8000  # Bytes. A project's AGENTS.md files share 32,768, and Codex cut
 
 
 def kept_blocks(store: Store) -> dict[Path, bool]:
-    """The files that the user wants a block in, each with whether it is a project's file."""
-    return {Path(path): bool(in_project) for path, in_project in read_state(store.local(KEPT_BLOCKS)).items()}
+    """The files that the user wants a block of this store in, each with whether it is a project's file."""
+    # The store's own list moves with it, and is found in any environment. The user's outlives the store,
+    # and knows when another store has taken a file over.
+    blocks = {path: bool(in_project) for path, in_project in read_state(store.local(KEPT_BLOCKS)).items()}
+    for path, (owner, in_project) in read_state(_owners_file()).items():
+        if owner == os.path.realpath(store.path):
+            blocks[path] = in_project
+        elif os.path.isdir(owner):
+            blocks.pop(path, None)
+    return {Path(path): in_project for path, in_project in blocks.items()}
+
+
+def project_blocks() -> list[Path]:
+    """The projects' files that were given a block, from whichever store."""
+    return [Path(path) for path, (_, in_project) in read_state(_owners_file()).items() if in_project]
 
 
 def keep_blocks(store: Store, blocks: dict[Path, bool]) -> None:
-    if blocks:
-        write_state(store.local(KEPT_BLOCKS), {str(path): in_project for path, in_project in blocks.items()})
+    name, listed = os.path.realpath(store.path), {str(path): kind for path, kind in blocks.items()}
+    owners = read_state(_owners_file())
+    owners = {path: entry for path, entry in owners.items() if entry[0] != name and os.path.exists(path)}
+    _write_or_remove(_owners_file(), owners | {path: [name, kind] for path, kind in listed.items()})
+    if os.path.isdir(store.local()):
+        _write_or_remove(store.local(KEPT_BLOCKS), listed)
+
+
+def _owners_file() -> str:
+    return str(state_folder() / "blocks.json")
+
+
+def _write_or_remove(path: str, state: dict[str, Any]) -> None:
+    if state:
+        write_state(path, state)
     else:
-        Path(store.local(KEPT_BLOCKS)).unlink(missing_ok=True)
+        Path(path).unlink(missing_ok=True)
 
 
 def has_block(config: Config) -> bool:
@@ -65,22 +94,23 @@ def remove_block(config: Config) -> None:
 
 def refresh_blocks(store: Store) -> None:
     """A block that the user has deleted is not put back. One bad file does not hold up the others."""
-    if not (blocks := kept_blocks(store)):
-        return
-    from curator.agents.install.ledger import Change, editing, write_change
-
     failures: list[Exception] = []
-    with editing():
-        for path, in_project in blocks.items():
-            try:
-                if has_block(config := Configs()[path]):
-                    put_block(config, store, in_project=in_project)
-                if config.changes:
-                    write_change(Change(config, config.content()))
-            except (CurateError, OSError) as error:
-                failures.append(error)
+    for path, in_project in kept_blocks(store).items():
+        try:
+            if _refreshed(path, store, in_project).changes:  # Most writes change no block: they need no lock.
+                with editing():
+                    if (config := _refreshed(path, store, in_project)).changes:
+                        write_change(Change(config, config.content()))
+        except (CurateError, OSError) as error:
+            failures.append(error)
     if failures:
         raise failures[0]
+
+
+def _refreshed(path: Path, store: Store, in_project: bool) -> Config:
+    if has_block(config := Configs()[path]):
+        put_block(config, store, in_project=in_project)
+    return config
 
 
 def _span(config: Config) -> tuple[int, int] | None:

@@ -75,19 +75,18 @@ def uninstall(store: Store, agents: list[Agent], *, dry_run: bool = False) -> Re
             if agent.skill_file.resolve() not in in_use:
                 skill.remove_skill(configs[agent.skill_file])
         own = {path for agent in agents for path in agent.instructions_files}
-        files = [
-            path
-            for path in _files_with_blocks(store, agents, configs, ledger.files())
-            if not others or (path in own and path.resolve() not in in_use)
-        ]
-        for path in files:
-            block.remove_block(configs[path])
+        kept, in_projects = block.kept_blocks(store), block.project_blocks()
+        found = _files_with_blocks(store, agents, configs, in_projects)
+        for path in found:
+            in_project = kept.get(path) or path in in_projects
+            if (path in own and path.resolve() not in in_use) or (in_project and not others):
+                block.remove_block(configs[path])
         changes = [_taken_back(config, ledger) for config in configs.changed()]
         if not dry_run:
             _write(ledger, changes)
             ledger.forget(changes)
-            kept = block.kept_blocks(store).items()
-            block.keep_blocks(store, {path: kind for path, kind in kept if others and path not in files})
+            left = [path for path in found if path in kept and block.has_block(configs[path])]
+            block.keep_blocks(store, {path: kept[path] for path in left})
     return Report(changes, _left_elsewhere(ledger), ledger.backups)
 
 

@@ -29,7 +29,7 @@ def cues(prompt: str) -> dict[str, float]:
 
 
 def leaning(prompt: str) -> float:
-    """In log odds; 0 for wording that says nothing, as in a language other than English."""
+    """In log odds; 0 for wording that says nothing."""
     weights = Table("intent.tsv")
     found = [(weights.fields(cue), share) for cue, share in cues(prompt).items()]
     total = sum(float(fields[0]) * share for fields, share in found if fields)

@@ -27,7 +27,7 @@ class Meaning:
     def __init__(self, term: str) -> None:
         listed = _WORDS.fields(term)
         frequency, synonyms, subjects, hints = listed or (RARE, "", "", "")
-        self.is_name = not listed
+        self.is_name = not listed and not is_unspaced(term)
         self.is_plain = frequency != RARE
         self.terms = dict.fromkeys(hints.split(), HINT) | dict.fromkeys(subjects.split(), SUBJECT)
         for other in synonyms.split():

@@ -24,12 +24,13 @@ if TYPE_CHECKING:
 RETIRED = 0  # The shelf of superseded and archived claims.
 ALL_CLAIMS = ""  # The term that every claim counts towards.
 
-# What a match is multiplied by: a part of an identifier in the query; in the claim's topic or aliases,
+# What a match is multiplied by: a part of an identifier in the query; in the claim's topic,
 # first words or detail.
 PART = 0.9
 NEAR = 1.25
 LEAD = (1.4, 1.15, 1.1)
 DETAIL = 0.6
+FURTHER = 0.3  # After the best of the words that stand for one word of the query.
 # Information, in nats, that is added for two words side by side, and for a whole alias.
 PHRASE = 1.5
 ALIAS = 4.0
@@ -38,6 +39,7 @@ PRIOR_CLAIMS = 400
 # A long text shares more words by chance, so scores are scaled to these usual lengths, in terms.
 CLAIM_LENGTH, CLAIM_POWER = 16, 0.3
 QUERY_LENGTH, QUERY_POWER = 6, 0.33
+UNKNOWN = 0.5  # What a word that is on no list and in no claim adds to a length.
 
 # These bound the work for one query.
 _END_BYTES = 800
@@ -94,11 +96,13 @@ class Query:
             if guesser and not meaning.is_everyday:
                 meaning.terms = guesser.guesses(term, is_known_word=not meaning.is_name) | meaning.terms
             meaning.weight *= 1 if term in terms.main else PART
-        length = 1 + sum(meaning.weight for meaning in self.meanings.values())
-        self._scale = pow(QUERY_LENGTH / length, QUERY_POWER)
         self._counts = self._count({term for meaning in self.meanings.values() for term in meaning.terms})
         self.size = self._counts.pop(ALL_CLAIMS, 0)
         self._worth = self._weigh()
+        # Such a word is more likely foreign, or a slip, than a further subject.
+        self.unknown = {term for term, each in self.meanings.items() if each.is_name} - self._counts.keys()
+        length = sum(each.weight for each in self.meanings.values()) - (1 - UNKNOWN) * len(self.unknown)
+        self._scale = pow(QUERY_LENGTH / (1 + length), QUERY_POWER)
         self._pairs = set(pairwise(terms.main))
 
     def hits(self, wanted: int, shelves: Shelves | None = None) -> list[Hit]:
@@ -168,24 +172,28 @@ class Query:
 
     def _score(self, number: int, head: str, cues: str, near: str, rest: str) -> Hit:
         words, cue_words = head.split(), cues.replace(",", "").split()
-        matched: dict[str, float] = {}
-        fields = (
-            (1.0, words),
-            *((share, words[at : at + 1]) for at, share in enumerate(LEAD)),
-            (NEAR, near.split() + cue_words),
-            (DETAIL, rest.split()),
-        )
-        for share, terms in fields:
-            for term in self._worth.keys() & terms:
-                worth, asked = self._worth[term]
-                matched[asked] = max(matched.get(asked, 0.0), share * worth)
-        score = sum(sorted(matched.values()))  # In a fixed order, so that rounding is the same every time.
+        matched = self._matched(words + cue_words, near.split(), rest.split())
+        score = sum(matched.values())
         if len(matched) > 1:
             pairs = self._pairs.intersection(pairwise(words))
             score += PHRASE * min(2, sum(not is_unspaced(first) for first, _ in pairs))
         aliased = any(alias and matched.keys() >= set(alias) for alias in map(str.split, cues.split(",")))
         scale = self._scale * pow(CLAIM_LENGTH / max(len(words) + len(cue_words), CLAIM_LENGTH), CLAIM_POWER)
         return Hit(number, (score + ALIAS * aliased) * scale, frozenset(matched), aliased, head)
+
+    def _matched(self, words: list[str], near: list[str], rest: list[str]) -> dict[str, float]:
+        """What each term of the query earns from a claim."""
+        worth = self._worth
+        shares = dict.fromkeys(worth.keys() & rest, DETAIL) | dict.fromkeys(worth.keys() & words, 1.0)
+        shares |= dict.fromkeys(worth.keys() & near, NEAR)
+        for term, share in zip(words, LEAD, strict=False):
+            if term in worth:
+                shares[term] = max(share, shares[term])
+        offers = [(share * worth[term][0], worth[term][1]) for term, share in shares.items()]
+        matched: dict[str, float] = {}
+        for offer, asked in sorted(offers, reverse=True):
+            matched[asked] = matched[asked] + FURTHER * offer if asked in matched else offer
+        return matched
 
 
 def ends_of(text: str) -> str:

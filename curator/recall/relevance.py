@@ -21,8 +21,8 @@ MANY_WORDS = 3
 MOST_SLIPS = 2
 
 # The log odds that a hit is relevant are a sum. Its terms are fitted to the development cases in benchmarks/.
-BASE = -5.85
-PER_SCORE = 0.525
+BASE = -6.05
+PER_SCORE = 0.505
 BEHIND_BEST = 0.28  # Of the claims that match a prompt, the best is usually the one.
 ONE_PLAIN_WORD = 0.45
 USUAL_SIZE = 120
@@ -55,10 +55,15 @@ def _judged_hits(query: Query, is_pasted: bool) -> list[tuple[Hit, float]]:
     hits = weighed_hits(query)
     if not hits:
         return []
-    tilt = PASTED if is_pasted else leaning(query.text)
-    if not is_pasted and _only_names(query, hits[0][0]):
-        tilt = max(tilt, 0.0)
+    tilt = PASTED if is_pasted else _tilt(query, hits[0][0])
     return [(hit, odds + tilt) for hit, odds in hits]
+
+
+def _tilt(query: Query, best: Hit) -> float:
+    is_foreign = 2 * len(query.unknown) > len(query.meanings) and not query.terms.minor
+    if is_foreign:
+        return 0.0
+    return max(leaning(query.text), 0.0) if _only_names(query, best) else leaning(query.text)
 
 
 def weighed_hits(query: Query) -> list[tuple[Hit, float]]:
@@ -80,8 +85,7 @@ def _is_telling(hit: Hit, query: Query) -> bool:
 
 def _only_names(query: Query, hit: Hit) -> bool:
     """Asking what Zorblax is sounds like a textbook question, but only the claim can answer it."""
-    meanings = query.meanings
-    return hit.matched == meanings.keys() and any(meaning.is_name for meaning in meanings.values())
+    return hit.matched == query.meanings.keys() and any(each.is_name for each in query.meanings.values())
 
 
 def _size_penalty(size: int) -> float:

@@ -16,7 +16,7 @@ from tests.recall.support import cache_of, claim, found
 from tests.support import require
 
 MONEY = "Prices are kept as whole cents."
-QUESTION = "how do we represent dollars"
+QUESTION = "how do we represent monetary values"
 # The hub's client reads this once, when it is imported.
 os.environ.setdefault("HF_HOME", str(Path(tempfile.gettempdir(), f"curate-test-models-{os.getuid()}")))
 
@@ -49,9 +49,7 @@ def test_an_exact_word_is_not_drowned(store):
 
 
 def test_closer_claims_of_other_projects_do_not_crowd_out_the_readers(store):
-    cache = cache_of(
-        MONEY, *(claim(f"Dollars are represented as type {n}.", project="other") for n in range(30))
-    )
+    cache = cache_of(MONEY, *(claim(f"Monetary values have type {n}.", project="other") for n in range(30)))
     cosines = semantic.cosines(store, cache, QUESTION)
     assert cache.claim(list(cosines)[30]).text == MONEY
     assert MONEY in found(cache, QUESTION, 5, cosines=cosines)

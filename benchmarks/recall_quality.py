@@ -18,6 +18,7 @@ import re
 import sqlite3
 import sysconfig
 import tempfile
+import uuid
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -55,6 +56,7 @@ def indexed(claims: list[Claim]) -> Cache:
     """A cache with no store behind it."""
     db = sqlite3.connect(":memory:")
     db.executescript(SCHEMA)
+    db.execute("INSERT INTO meta VALUES ('commit', ?)", [uuid.uuid4().hex])
     db.executemany(
         "INSERT INTO claims (number, id, current, audience, data) VALUES (?, ?, ?, ?, ?)",
         [
@@ -68,8 +70,11 @@ def indexed(claims: list[Claim]) -> Cache:
 
 def read_cases(path: Path, aliases: bool = False) -> tuple[list[Claim], list[dict]]:
     cases = json.loads(path.read_bytes())
-    claims = [Claim(**fields, state=ACTIVE, project=PROJECT) for fields in cases["claims"]]
-    return claims if aliases else [claim.replace(aliases=[]) for claim in claims], cases["prompts"]
+    for fields in cases["claims"]:  # Embeddings are kept by id, from one file to the next.
+        fields |= {"id": f"{path.stem}-{fields['id']}"} | ({} if aliases else {"aliases": []})
+    for prompt in cases["prompts"]:
+        prompt["relevant"] = [f"{path.stem}-{each}" for each in prompt["relevant"]]
+    return [Claim(**fields, state=ACTIVE, project=PROJECT) for fields in cases["claims"]], cases["prompts"]
 
 
 def stores(labelled: list[Claim], sentences: list[str]) -> Iterator[tuple[str, list[Claim]]]:
@@ -147,13 +152,14 @@ def main() -> None:
     options = parser.parse_args()
     sentences = filler_sentences(LARGE)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
-    for path in options.cases:
-        labelled, prompts = read_cases(path, options.aliases)
-        for name, claims in stores(labelled, sentences):
-            with tempfile.TemporaryDirectory() as folder:
-                store = Store(folder) if options.semantic else None
+    with tempfile.TemporaryDirectory() as folder:
+        for path in options.cases:
+            labelled, prompts = read_cases(path, options.aliases)
+            for name, claims in stores(labelled, sentences):
+                # The large stores share a folder, so that their filler is embedded once.
+                store = Store(f"{folder}/{len(claims)}") if options.semantic else None
                 totals[name] += measure(claims, prompts, store, options.misses and claims is labelled)
-        totals["The labelled ones, prompts with a paste"] += measure(labelled, with_pastes(prompts))
+            totals["The labelled ones, prompts with a paste"] += measure(labelled, with_pastes(prompts))
     print("| Claims | Hook recall | False injection | Relevant lines | Search, top 5 | With the extra |")
     print("|---|---|---|---|---|---|")
     for name, total in totals.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
+from curator.recall.names import Names
 from curator.recall.ranking import ALL_CLAIMS, RETIRED, Query, Shelves, shelf_of, shelf_token
 from curator.recall.words import Terms
 
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 
 SCHEMA = """
 -- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
--- condition and key, `rest` its detail and the parts of identifiers, `minor` function words and its shelf.
+-- condition, key and whole names, `rest` the terms that it has only in its detail or inside of names, `minor`
+-- function words and its shelf.
 CREATE VIRTUAL TABLE fulltext USING fts5(
     head, cues, near, rest, minor, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
 );
@@ -66,24 +68,19 @@ def _shelf(claim: Claim) -> int:
 
 
 def _columns(claim: Claim) -> tuple[str, ...]:
-    text = Terms(claim.text)
-    topic = Terms("" if claim.topic == "general" else claim.topic)
-    near = Terms(f"{claim.when} {claim.key}")
-    cues, parts, minor = [], [*text.parts, *topic.parts, *near.parts], [*text.minor, *near.minor]
-    for alias in map(Terms, claim.aliases):
-        cues.append(" ".join(alias.main))
-        parts += alias.parts
-        minor += alias.minor
-    if claim.detail:
-        detail = Terms(claim.detail)
-        parts += dict.fromkeys(detail.main + detail.parts)
-        minor += dict.fromkeys(detail.minor)
+    text, names, detail = Terms(claim.text), Names(claim.text), Terms(claim.detail)
+    near = Terms(f"{'' if claim.topic == 'general' else claim.topic} {claim.when} {claim.key}")
+    aliases = [Terms(alias) for alias in claim.aliases]
+    fields = (text, near, detail, *aliases)
+    outright = set(text.main).difference(names.inner).union(*(alias.main for alias in aliases))
+    rest = {*names.inner, *detail.main}.union(*(each.parts for each in fields)) - outright
+    minor = {term for each in fields for term in each.minor}
     return (
         " ".join(text.main),
-        " , ".join(cues),
-        " ".join(topic.main + near.main),
-        " ".join(parts),
-        " ".join([*minor, shelf_token(_shelf(claim))]),
+        " , ".join(" ".join(alias.main) for alias in aliases),
+        " ".join(near.main + names.whole),
+        " ".join(sorted(rest)),
+        " ".join([*sorted(minor), shelf_token(_shelf(claim))]),
     )
 
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 from math import log, pow
 
 from curator.recall.meaning import Meaning
+from curator.recall.names import Names
 from curator.recall.words import Terms, is_unspaced
 
 TYPE_CHECKING = False
@@ -24,12 +25,13 @@ if TYPE_CHECKING:
 RETIRED = 0  # The shelf of superseded and archived claims.
 ALL_CLAIMS = ""  # The term that every claim counts towards.
 
-# What a match is multiplied by: a part of an identifier in the query; in the claim's topic,
-# first words or detail.
-PART = 0.9
-NEAR = 1.25
-LEAD = (1.4, 1.15, 1.1)
-DETAIL = 0.6
+# What a match is multiplied by, if the query has the word...
+PART = 0.9  # as a part of a word in camel case,
+INNER = 0.7  # only inside a path or an identifier;
+# ... and if the claim has it...
+NEAR = 1.25  # in its topic, condition or key, or as a whole path or identifier,
+LEAD = (1.4, 1.15, 1.1)  # among its first words,
+DETAIL = 0.7  # only in its detail, or inside a longer name.
 FURTHER = 0.3  # After the best of the words that stand for one word of the query.
 # Information, in nats, that is added for two words side by side, and for a whole alias.
 PHRASE = 1.5
@@ -91,11 +93,14 @@ class Query:
         self._shelves = shelves
         self.text = ends_of(text)
         self.terms = terms = Terms(self.text)
-        self.meanings = {term: Meaning(term) for term in dict.fromkeys(terms.main + terms.parts)}
+        names = Names(self.text)
+        self.meanings = {
+            term: Meaning(term) for term in dict.fromkeys(terms.main + terms.parts + names.whole)
+        }
         for term, meaning in self.meanings.items():
             if guesser and not meaning.is_everyday:
                 meaning.terms = guesser.guesses(term, is_known_word=not meaning.is_name) | meaning.terms
-            meaning.weight *= 1 if term in terms.main else PART
+            meaning.weight *= INNER if term in names.inner else 1 if term in terms.main else PART
         self._counts = self._count({term for meaning in self.meanings.values() for term in meaning.terms})
         self.size = self._counts.pop(ALL_CLAIMS, 0)
         self._worth = self._weigh()
@@ -184,11 +189,10 @@ class Query:
     def _matched(self, words: list[str], near: list[str], rest: list[str]) -> dict[str, float]:
         """What each term of the query earns from a claim."""
         worth = self._worth
-        shares = dict.fromkeys(worth.keys() & rest, DETAIL) | dict.fromkeys(worth.keys() & words, 1.0)
-        shares |= dict.fromkeys(worth.keys() & near, NEAR)
-        for term, share in zip(words, LEAD, strict=False):
-            if term in worth:
-                shares[term] = max(share, shares[term])
+        shares = dict.fromkeys(worth.keys() & words, 1.0)
+        shares |= {term: share for term, share in zip(words, LEAD, strict=False) if term in worth}
+        shares |= dict.fromkeys(worth.keys() & rest, DETAIL)
+        shares |= {term: max(NEAR, shares.get(term, 0.0)) for term in worth.keys() & near}
         offers = [(share * worth[term][0], worth[term][1]) for term, share in shares.items()]
         matched: dict[str, float] = {}
         for offer, asked in sorted(offers, reverse=True):

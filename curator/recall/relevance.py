@@ -21,7 +21,7 @@ MANY_WORDS = 3
 MOST_SLIPS = 2
 
 # The log odds that a hit is relevant are a sum. Its terms are fitted to the development cases in benchmarks/.
-BASE = -6.05
+BASE = -6.0
 PER_SCORE = 0.505
 BEHIND_BEST = 0.28  # Of the claims that match a prompt, the best is usually the one.
 ONE_PLAIN_WORD = 0.45
@@ -29,8 +29,8 @@ USUAL_SIZE = 120
 PER_SIZE = 0.8  # Words match by chance more often in a large store.
 SMALL_STORE = 0.4  # In a small one, the best match is often just the only one on its subject.
 PASTED = -1.5  # In place of the leaning, for code and logs.
-# A missed claim costs more than a needless line, so odds of one to five will do.
-BAR = -1.6
+# A missed claim costs more than a needless line, so odds of two to nine will do.
+BAR = -1.5
 
 
 def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
@@ -60,10 +60,10 @@ def _judged_hits(query: Query, is_pasted: bool) -> list[tuple[Hit, float]]:
 
 
 def _tilt(query: Query, best: Hit) -> float:
-    is_foreign = 2 * len(query.unknown) > len(query.meanings) and not query.terms.minor
+    is_foreign = 3 * len(query.unknown) > len(query.meanings) and not query.terms.minor
     if is_foreign:
         return 0.0
-    return max(leaning(query.text), 0.0) if _only_names(query, best) else leaning(query.text)
+    return max(leaning(query.text), 0.0) if _answers(best, query) else leaning(query.text)
 
 
 def weighed_hits(query: Query) -> list[tuple[Hit, float]]:
@@ -83,9 +83,11 @@ def _is_telling(hit: Hit, query: Query) -> bool:
     return hit.aliased or not everyday or len(hit.matched) >= MANY_WORDS
 
 
-def _only_names(query: Query, hit: Hit) -> bool:
-    """Asking what Zorblax is sounds like a textbook question, but only the claim can answer it."""
-    return hit.matched == query.meanings.keys() and any(each.is_name for each in query.meanings.values())
+def _answers(hit: Hit, query: Query) -> bool:
+    """A short question about a name sounds like a textbook's, but a claim with all its words answers it."""
+    meanings = query.meanings.values()
+    is_specific = any(each.is_name or (len(meanings) > 1 and not each.is_plain) for each in meanings)
+    return is_specific and hit.matched == query.meanings.keys()
 
 
 def _size_penalty(size: int) -> float:

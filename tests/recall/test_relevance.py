@@ -72,6 +72,13 @@ def test_a_known_word_is_not_taken_for_a_longer_or_shorter_one():
     assert relevant(cache_of("Production needs a tag."), "add a product") == []
 
 
+def test_a_path_matches_by_its_name_and_not_by_its_folder_or_extension():
+    text = "Swiss prices are rounded by round_cash in shop/pricing/rounding.py."
+    for prompt in ("simplify shop/pricing/rounding.py", "what calls round_cash?", "rename roundCash"):
+        assert relevant(cache_of(text), prompt) == [text], prompt
+    assert relevant(cache_of(text), "add type hints to shop/reviews/scoring.py") == []
+
+
 def test_an_alias_of_everyday_words_counts():
     wanted = claim("Run make reset.", aliases=["start fresh"])
     assert relevant(cache_of(wanted), "I want to start fresh") == [wanted.text]

@@ -65,7 +65,10 @@ def _matches(
     own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
     # Each group is ranked apart, so that many hits elsewhere or of old cannot crowd out the others.
     groups = (Shelves(own), Shelves([RETIRED]), Shelves([*own, RETIRED], all_but=True))
-    scores = {hit.number: hit.score for shelves in groups for hit in query.hits(depth, shelves)[:depth]}
+    ours, retired, others = (query.hits(depth, shelves)[:depth] for shelves in groups)
+    if len(ours) == depth and not cosines:  # Spares loading claims that cannot make it.
+        others = [hit for hit in others if hit.score * ELSEWHERE >= ours[-1].score * SHARED_AUDIENCE]
+    scores = {hit.number: hit.score for hit in ours + retired + others}
     if not scores and (minor := list(dict.fromkeys(query.terms.minor))[:_MINOR_TERMS]):
         scores = {number: 1.0 for shelves in groups for number in query.holding(minor, shelves, limit)}
     if close := [claim_id for claim_id, cosine in cosines.items() if cosine > LEAST_COSINE]:

@@ -3,6 +3,7 @@
 from curator.recall.ranking import ends_of
 
 _SHORT_PROMPT = 120  # Characters.
+_LONGEST_REQUEST = 500
 _LETTERS_IN_PROSE = 0.88
 
 
@@ -15,7 +16,8 @@ def passages(prompt: str) -> list[tuple[str, bool]]:
     lines = whole.splitlines()
     if len(lines) < 2 or len(whole) <= _SHORT_PROMPT:
         return [(whole, False)]
-    requests = [(line, not _is_prose(line)) for line in (lines[0], lines[-1]) if not line[0].isspace()]
+    outer = [line for line in (lines[0], lines[-1]) if len(line) <= _LONGEST_REQUEST]
+    requests = [(line, not _is_prose(line)) for line in outer if not line[0].isspace()]
     return [*requests, (whole, not _is_prose(whole))]
 
 

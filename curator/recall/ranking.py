@@ -45,6 +45,7 @@ UNKNOWN = 0.5  # What a word that is on no list and in no claim adds to a length
 
 # These bound the work for one query.
 _END_BYTES = 800
+_END_TERMS = 40
 _MOST_TERMS = 20
 _POSTINGS = 3000
 _SHORTLIST = 15
@@ -94,9 +95,8 @@ class Query:
         self.text = ends_of(text)
         self.terms = terms = Terms(self.text)
         names = Names(self.text)
-        self.meanings = {
-            term: Meaning(term) for term in dict.fromkeys(terms.main + terms.parts + names.whole)
-        }
+        asked = _ends(terms.main, _END_TERMS) + _ends(terms.parts + names.whole, _END_TERMS // 4)
+        self.meanings = {term: Meaning(term) for term in dict.fromkeys(asked)}
         for term, meaning in self.meanings.items():
             if guesser and not meaning.is_everyday:
                 meaning.terms = guesser.guesses(term, is_known_word=not meaning.is_name) | meaning.terms
@@ -151,7 +151,10 @@ class Query:
         terms = sorted(self._worth, key=lambda term: (-self._worth[term][0], self._counts[term], term))
         scores: dict[int, float] = {}
         budget, has_skipped = _POSTINGS, False
-        for term in terms[:_MOST_TERMS]:
+        for place, term in enumerate(terms[:_MOST_TERMS]):
+            is_stand_in = term not in self.meanings
+            if is_stand_in and place >= 2 * len(self.meanings) and len(scores) >= length:
+                continue  # It says little, and still counts when the shortlist is scored.
             if self._counts[term] > budget:
                 has_skipped = True
                 continue
@@ -182,7 +185,8 @@ class Query:
         if len(matched) > 1:
             pairs = self._pairs.intersection(pairwise(words))
             score += PHRASE * min(2, sum(not is_unspaced(first) for first, _ in pairs))
-        aliased = any(alias and matched.keys() >= set(alias) for alias in map(str.split, cues.split(",")))
+        aliases = map(str.split, cues.split(",")) if cues else ()
+        aliased = any(alias and matched.keys() >= set(alias) for alias in aliases)
         scale = self._scale * pow(CLAIM_LENGTH / max(len(words) + len(cue_words), CLAIM_LENGTH), CLAIM_POWER)
         return Hit(number, (score + ALIAS * aliased) * scale, frozenset(matched), aliased, head)
 
@@ -198,6 +202,12 @@ class Query:
         for offer, asked in sorted(offers, reverse=True):
             matched[asked] = matched[asked] + FURTHER * offer if asked in matched else offer
         return matched
+
+
+def _ends(terms: list[str], count: int) -> list[str]:
+    distinct = list(dict.fromkeys(terms))
+    del distinct[count:-count]
+    return distinct
 
 
 def ends_of(text: str) -> str:

@@ -37,9 +37,8 @@ def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> li
     """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
     odds: dict[int, float] = {}
     for passage, is_pasted in passages(prompt):
-        for hit, its_odds in _judged_hits(
-            query_of(cache, passage, audiences, is_pasted=is_pasted), is_pasted
-        ):
+        query = query_of(cache, passage, audiences, is_pasted=is_pasted)
+        for hit, its_odds in _judged_hits(query, is_pasted):
             odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
     best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
     claims = [cache.claims("number = ?", number)[0] for number in best if odds[number] >= BAR]

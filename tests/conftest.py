@@ -50,3 +50,8 @@ def pair(tmp_path, project, remote):
     for each in machines:
         each.run("init", "--remote", remote)
     return machines
+
+
+def pytest_xdist_auto_num_workers():
+    """A test often waits for a process, so one worker more than there are cores keeps them all busy."""
+    return (os.cpu_count() or 1) + 1

@@ -12,7 +12,7 @@ from math import sqrt
 from curator.recall.table import Table
 from curator.recall.words import split, stem
 
-# Wording tilts a decision, but a strong match always wins over it, and no match ever does.
+# Wording only tilts a decision: it can neither hide a strong match nor show a very weak one.
 LEAST, MOST = -3.0, 2.0
 _END_WORDS = 25
 _START = "^"

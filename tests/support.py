@@ -122,7 +122,9 @@ class Machine:
         return next(claim["id"] for claim in outcome["claims"] if claim["text"] == text)
 
     def claims(self, *options):
-        return {claim["id"]: claim for claim in self.json("list", "--all", *options)}
+        """By id. Listed from outside the checkout, so that a broken quote shows only once it is recorded."""
+        outside = Machine(self.path, self.host, self.path)
+        return {claim["id"]: claim for claim in outside.json("list", "--all", *options)}
 
     def git(self, *arguments, **options):
         return git(self.path, *arguments, **options)

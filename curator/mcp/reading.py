@@ -6,14 +6,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from curator.evidence.live import recheck
-from curator.machine.projects import identify
 from curator.mcp.replies import Json, first, unreviewed
 from curator.mcp.tool import CWD, Caller, Tool
-from curator.memory.claim import UNCONFIRMED, Claim
+from curator.memory.claim import UNCONFIRMED
 from curator.memory.record import Model
 from curator.memory.roles import may
-from curator.store.snapshot import open_cache
 from curator.workflow import browse, inbox, search, status, story
 
 Kind = Literal["fact", "decision", "preference", "pitfall"]
@@ -82,17 +79,9 @@ def _show(caller: Caller, asked: Show) -> Json:
 def _list(caller: Caller, asked: Listing) -> Json:
     wanted = asked.model_dump(exclude_none=True)
     wanted["limit"] += 1
-    claims = browse.list_claims(caller.store, **wanted)
+    claims = browse.list_claims(caller.store, cwd=caller.cwd, **wanted)
     more = len(claims) > asked.limit
-    shown = _checked_here(caller, claims[: asked.limit])
-    return {"claims": shown, "next_offset": asked.offset + asked.limit if more else None}
-
-
-def _checked_here(caller: Caller, claims: list[Claim]) -> list[Claim]:
-    store, checkout = caller.store, identify(caller.cwd)
-    with open_cache(store) as cache:
-        project = cache.project_name(checkout.name)
-    return recheck(claims, checkout, project, store.host, store.settings["expiry_days"], store=store)
+    return {"claims": claims[: asked.limit], "next_offset": asked.offset + asked.limit if more else None}
 
 
 def _status(caller: Caller, _: Nothing) -> Json:

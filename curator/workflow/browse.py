@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from curator.evidence.live import recheck
 from curator.machine.location import Store
+from curator.machine.projects import identify
 from curator.memory.claim import Claim
 from curator.recall.cache import Cache
 from curator.store.snapshot import open_cache
@@ -23,7 +24,9 @@ _WANTED = """:kind IN ('', kind) AND :topic IN ('', topic)
     AND (:projects = 'null' OR project IN (SELECT value FROM json_each(:projects)))"""
 # A fact that no check vouches for can lapse: one verified by a curator's word, or whose evidence is masked.
 _MAY_EXPIRE = """(masked OR instr(data, '"valid_until"') OR instr(data, '"verified_how"'))"""
-_IN_STATE = f"(:state IN ('', lower(state)) OR :state = 'unconfirmed' AND current AND {_MAY_EXPIRE})"
+_MAY_FAIL_HERE = "kind = 'fact' AND project IN (:project_here, :folder_here)"
+_IN_STATE = f""":state IN ('', lower(state))
+    OR :state = 'unconfirmed' AND current AND ({_MAY_EXPIRE} OR {_MAY_FAIL_HERE})"""
 _ITS_ENTRIES = "FROM entries WHERE subject = 'claim:' || id"
 # Its kind, topic or project may once have been another.
 _REWRITTEN = f"""(SELECT count(*) > 1 {_ITS_ENTRIES})
@@ -39,6 +42,7 @@ _ONCE_IN_STATE = f"""(:state IN ('', lower(state))
 def list_claims(
     store: Store,
     *,
+    cwd: str,
     include_retired: bool = False,
     as_of: str = "",
     state: str = "",
@@ -50,7 +54,7 @@ def list_claims(
     limit: int | None = None,
     offset: int = 0,
 ) -> list[Claim]:
-    """By audience, topic and id. What has expired is UNCONFIRMED, though `maintain` may not have said so yet.
+    """By audience, topic and id. What has expired, or fails in the checkout around `cwd`, is UNCONFIRMED.
 
     `among` confines the list to those ids. `after` is the last id of the page before, which unlike `offset`
     costs nothing.
@@ -66,7 +70,7 @@ def list_claims(
         candidates = _Candidates(
             cache, among, after, end, kind=kind, topic=topic, state=state, projects=names
         )
-        claims = _as_of(store, candidates, as_of) if as_of else _now(store, candidates, include_retired)
+        claims = _as_of(store, candidates, as_of) if as_of else _now(store, candidates, include_retired, cwd)
         wanted = (
             claim
             for claim in claims
@@ -98,11 +102,13 @@ class _Candidates:
             yield [claim_id for (claim_id,) in batch]
 
 
-def _now(store: Store, candidates: _Candidates, include_retired: bool) -> Iterator[Claim]:
-    host, days = store.host, store.settings["expiry_days"]
-    for ids in candidates.batches("1" if include_retired else "current", _WANTED, _IN_STATE):
+def _now(store: Store, candidates: _Candidates, include_retired: bool, cwd: str) -> Iterator[Claim]:
+    host, days, checkout = store.host, store.settings["expiry_days"], identify(cwd)
+    project = candidates.cache.project_name(checkout.name)
+    conditions = ("1" if include_retired else "current", _WANTED, _IN_STATE)
+    for ids in candidates.batches(*conditions, project_here=project, folder_here=checkout.folder):
         stored = candidates.cache.claims_by_id(ids)
-        yield from recheck([stored[each] for each in ids], None, "", host, days)
+        yield from recheck([stored[each] for each in ids], checkout, project, host, days, store=store)
 
 
 def _as_of(store: Store, candidates: _Candidates, typed: str) -> Iterator[Claim]:

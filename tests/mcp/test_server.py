@@ -136,8 +136,10 @@ def test_a_fact_is_served_once_promoted_and_doubted_once_its_evidence_breaks(cla
         claude.call("search", query="pydantic"),
         claude.call("list"),
         claude.call("list", project="."),
+        claude.call("list", state="UNCONFIRMED"),
     ):
         assert states(answer) == {FACT["text"]: "UNCONFIRMED"}
+    assert states(claude.call("list", state="active")) == {}
     shown = claude.call("show", id=claim["id"])
     assert (shown["state"], shown["evidence"]) == ("UNCONFIRMED", FACT["evidence"])
     assert "pyproject.toml" in shown["reason"]

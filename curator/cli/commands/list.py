@@ -25,7 +25,7 @@ def command(store: Store, **options: Any) -> None:
     curate list --as-of 2026-07-26
     """
     given = {name: value for name, value in options.items() if value}
-    claims = list_claims(store, **given)
+    claims = list_claims(store, cwd=".", **given)
     if json_wanted():
         result_list(claim.as_json() for claim in claims)
     elif claims:

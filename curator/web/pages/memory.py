@@ -29,7 +29,7 @@ def show(visit: Visit) -> View:
         if filters["q"]:
             claims = _matches(site, filters["q"], narrowing, remarks)
         else:
-            claims = list_claims(site.store, **narrowing, after=after, limit=PAGE_SIZE + 1)
+            claims = list_claims(site.store, cwd=".", **narrowing, after=after, limit=PAGE_SIZE + 1)
     except Refused as refusal:
         claims, remarks = [], [notice_of_failure(refusal)]
     values = {"filters": filters, "menus": memory_choices(site.store), "after": after, "remarks": remarks}
@@ -52,11 +52,5 @@ def _matches(site: Site, query: str, narrowing: dict[str, Any], remarks: list[No
             [f"The filters apply to the best {SEARCH_DEPTH} matches. More words narrow them."]
         )
     ids = [claim.id for claim in ranked]
-    if "as_of" in narrowing:
-        then = {each.id: each for each in list_claims(site.store, **narrowing, among=ids)}
-        return [then[each] for each in ids if each in then]
-    # The state is the search's, which has checked facts against the checkout too.
-    state = narrowing.get("state", "").casefold()
-    others: dict[str, Any] = narrowing | {"state": "", "include_retired": True}
-    fitting = {each.id for each in list_claims(site.store, **others, among=ids)}
-    return [claim for claim in ranked if claim.id in fitting and state in ("", claim.state.casefold())]
+    fitting = {each.id: each for each in list_claims(site.store, cwd=".", **narrowing, among=ids)}
+    return [fitting[each] for each in ids if each in fitting]

@@ -36,7 +36,8 @@ def handle(event: Event) -> Reply | None:
     reader = event.audiences
     pinned, standing = Group(event.cache, PINNED, reader), Group(event.cache, STANDING, reader)
     total = pinned.size + standing.size
-    showing = Showing(event, budget - size(attention) - size(_LEFT_OUT.format(total, total)), _HEADING)
+    budget -= size(attention) + size(_LEFT_OUT.format(total, total))
+    showing = Showing(event, session.Shown(event), budget, _HEADING)
     if event.text("source") == "resume" and showing.shown:
         _update(showing, [pinned, standing])
         return showing.reply(attention)

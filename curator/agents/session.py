@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from curator.memory.claim import Claim
 
 _FOLDER = "shown"
+_UP_TO_DATE = "up-to-date"  # This line names a commit. Each of the others names a claim, and its state.
 _DAY = 86_400
 _KEEP_DAYS = 30
 
@@ -25,20 +26,26 @@ class Shown:
     def __init__(self, event: Event) -> None:
         self._path = _path(event)
         marks = read_text(self._path).split() if self._path else []
-        self._marks = {mark.partition(":")[0]: mark for mark in marks}
+        self.states = dict(mark.partition(":")[::2] for mark in marks)  # By short id.
+        self.up_to_date_with = self.states.pop(_UP_TO_DATE, "")
 
     def __contains__(self, claim: Claim) -> bool:
-        return self._marks.get(claim.short_id) == _mark(claim)
+        return self.states.get(claim.short_id) == claim.state
 
     def __bool__(self) -> bool:
-        return bool(self._marks)
+        return bool(self.states)
 
     def add(self, claims: Iterable[Claim]) -> None:
-        marks = "".join(f"{_mark(claim)}\n" for claim in claims)
+        self._append("".join(f"{claim.short_id}:{claim.state}\n" for claim in claims))
+
+    def note_up_to_date(self, commit: str) -> None:
+        self._append(f"{_UP_TO_DATE}:{commit}\n")
+
+    def _append(self, marks: str) -> None:
         if not (marks and self._path):
             return
         try:
-            if not self._marks:
+            if not self.states:
                 os.makedirs(os.path.dirname(self._path), exist_ok=True)
             with open(self._path, "ab", buffering=0) as file:
                 file.write(marks.encode())
@@ -82,10 +89,6 @@ def file_name(event: Event) -> str:
     return "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in event.session)[
         -200:
     ]
-
-
-def _mark(claim: Claim) -> str:
-    return f"{claim.short_id}:{claim.state}"
 
 
 def _remove(path: str) -> None:

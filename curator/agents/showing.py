@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from curator.agents.event import Reply
-from curator.agents.session import Shown
 from curator.evidence.live import recheck
 from curator.memory.claim import UNCONFIRMED
 from curator.recall.lines import claim_line, memory_block, size
@@ -11,19 +10,20 @@ from curator.recall.lines import claim_line, memory_block, size
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from curator.agents.event import Event
+    from curator.agents.session import Shown
     from curator.memory.claim import Claim
 
 _CAUTION = " Check what is UNCONFIRMED before you rely on it."
 
 
 class Showing:
-    def __init__(self, event: Event, budget: int, heading: str) -> None:
+    def __init__(self, event: Event, shown: Shown, budget: int, heading: str) -> None:
         """`budget` is in bytes, for the whole block."""
         self._event = event
         self._heading = heading
         self._lines: list[str] = []
         self._claims: list[Claim] = []
-        self.shown = Shown(event)
+        self.shown = shown
         self.count = 0  # Of the claims added, whether new to the agent or not.
         self.room = budget - size(memory_block([heading + _CAUTION]))
 

@@ -54,6 +54,15 @@ class Cache:
     def claim(self, claim_id: str) -> Claim | None:
         return next(iter(self.claims("id = ?", claim_id)), None)
 
+    def replacement(self, claim: Claim) -> Claim | None:
+        """The current claim at the end of the chain of replacements, if there is one."""
+        seen = set()
+        found: Claim | None = claim
+        while found and not found.is_current and found.id not in seen:
+            seen.add(found.id)
+            found = self.claim(found.replaced_by)
+        return found if found and found.is_current else None
+
     def register(self, kind: str) -> dict[str, str]:
         """`role`: actor to role. `alias`: project to project. `allow`, `dismiss`: the names that are set."""
         return dict(

@@ -43,7 +43,7 @@ def find(
     for claim in _by_id(cache, text.strip().strip("[]").lower(), limit):
         scored[claim.id] = (float("inf"), claim)
     for score, claim in [each for each in scored.values() if not each[1].is_current]:
-        heir = _replacement(cache, claim)
+        heir = cache.replacement(claim)
         if heir and scored.get(heir.id, (0.0,))[0] < score * THROUGH_REPLACED:
             scored[heir.id] = (score * THROUGH_REPLACED, heir)
         # On equal words, what is current comes first.
@@ -93,16 +93,6 @@ def _by_id(cache: Cache, prefix: str, limit: int) -> list[Claim]:
     if len(prefix) < 7 or prefix.strip("0123456789abcdef"):
         return []
     return cache.claims("id >= ?1 AND id < ?1 || 'g' LIMIT ?2", prefix, limit)
-
-
-def _replacement(cache: Cache, claim: Claim) -> Claim | None:
-    """The current claim at the end of the chain of replacements, if there is one."""
-    seen = set()
-    found: Claim | None = claim
-    while found and not found.is_current and found.id not in seen:
-        seen.add(found.id)
-        found = cache.claim(found.replaced_by)
-    return found if found and found.is_current else None
 
 
 def _nearness(claim: Claim, audiences: tuple[str, ...]) -> float:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.support import PYDANTIC, answer, briefing, claim_lines, reminder, shown
+from tests.agents.support import PINNED_FACT, PYDANTIC, answer, briefing, claim_lines, reminder, shown
+from tests.gates.support import enact
 from tests.support import git
 
 
@@ -56,6 +57,8 @@ def test_a_fact_whose_evidence_broke_is_shown_again_as_unconfirmed(knowing):
     (result,) = knowing.json("search", "pydantic")
     assert result["state"] == "UNCONFIRMED" and result["reason"] in line
     assert "UNCONFIRMED" in knowing.run("search", "pydantic").stdout
+    assert knowing.json("list", "--state", "unconfirmed") == [result]
+    assert knowing.json("list", "--state", "active", "--kind", "fact") == []
 
 
 def test_the_agent_hears_of_each_change_back_and_forth(knowing):
@@ -63,6 +66,53 @@ def test_the_agent_hears_of_each_change_back_and_forth(knowing):
         (knowing.cwd / "pyproject.toml").write_text(f'dependencies = ["pydantic>={version}"]\n')
         (line,) = claim_lines(reminder(knowing))
         assert ("UNCONFIRMED" in line) == doubted and not reminder(knowing)
+
+
+def test_a_running_session_is_told_once_what_was_retired(machine):
+    old, gone = machine.remember("Kafka runs version 2."), machine.remember("Redis runs in Paris.")
+    briefing(machine)
+    unseen = machine.remember("Mail goes through Postfix.")
+    assert reminder(machine, prompt="ok go on") == ""
+    machine.run("archive", "--as", "codex", gone, unseen, "--reason", "Redis has left Paris.")
+    for version in (3, 4):
+        (current,) = machine.json("search", "kafka")
+        machine.run("supersede", "--as", "codex", current["id"], "--claim", f"Kafka runs version {version}.")
+    (heir,) = machine.json("search", "kafka")
+    context = reminder(machine, prompt="ok go on")
+    assert f"[{gone[:10]}]" in context and f"[{old[:10]}] (replaced by [{heir['id'][:10]}])" in context
+    assert [line[:21] for line in claim_lines(context)] == ["Kafka runs version 4."]
+    assert "Paris" not in context and "version 2" not in context and unseen[:10] not in context
+    assert reminder(machine, prompt="kafka version") == ""
+
+    machine.run("restore", "--as", "codex", gone)
+    assert [line[:20] for line in claim_lines(reminder(machine, prompt="ok"))] == ["Redis runs in Paris."]
+    assert reminder(machine, prompt="ok") == reminder(machine, prompt="ok", session_id="s-2") == ""
+
+
+@pytest.mark.parametrize("option", [("--tier", "3"), ("--scope", "host")])
+def test_a_replacement_that_is_not_for_this_reader_is_only_named(machine, option):
+    old = machine.remember("Kafka runs version 2.")
+    elsewhere = {"env": {"CURATE_HOST": "desktop"}}
+    assert "Kafka" in briefing(machine, **elsewhere)
+    machine.run("supersede", "--as", "codex", old, "--claim", "Kafka runs version 3.", *option)
+    context = reminder(machine, prompt="ok", **elsewhere)
+    assert f"[{old[:10]}] (replaced by [" in context and "Kafka" not in context
+
+
+def test_demoted_facts_are_told_five_at_a_time_after_what_is_relevant(machine):
+    enact(machine, *({**PINNED_FACT, "text": f"Service {n} validates input.", "tier": 1} for n in range(7)))
+    assert len(claim_lines(briefing(machine))) == 7
+    machine.run("demote", "--as", "codex", *machine.claims(), "--reason", "Doubtful.")
+    machine.remember("Kafka consumers commit offsets by hand.")
+    told = [claim_lines(reminder(machine, prompt="kafka consumer offsets")) for _ in range(3)]
+    assert [[line[:5] for line in lines] for lines in told] == [["Kafka", *["UNCON"] * 4], ["UNCON"] * 3, []]
+
+
+def test_a_fact_that_fails_only_in_this_checkout_is_not_told_again_at_each_commit(knowing):
+    (knowing.cwd / "pyproject.toml").write_text("dependencies = []\n")
+    assert "UNCONFIRMED" in reminder(knowing)
+    knowing.remember("Mail goes through Postfix.")
+    assert reminder(knowing, prompt="ok") == ""
 
 
 def test_evidence_is_judged_in_the_agents_own_checkout(knowing, tmp_path):

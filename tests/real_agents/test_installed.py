@@ -59,6 +59,17 @@ def test_claude_submits_codex_promotes_and_both_are_told(agents, machine, projec
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_session_hears_that_a_claim_it_saw_was_replaced(agents, machine, agent):
+    old = machine.remember("Deploys go out on Tuesdays.", kind="pitfall")
+    machine.run("install", "--trust-codex-hooks")
+    assert "Tuesdays" in agents.run(agent, "When do deploys go out?").requests[0]
+    machine.run("supersede", "--as", "codex", old, "--claim", "Deploys go out on Fridays.")
+    resume = ["--continue"] if agent == "claude" else ["resume", "--last"]
+    [request] = agents.run(agent, "Go on.", flags=resume).requests
+    assert f"[{old[:10]}] (replaced by [" in request and "Deploys go out on Fridays." in request
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_review_begun_through_mcp_can_end_in_the_shell(agents, machine, agent):
     machine.run("actor", "--as", "owner", "claude", "curator")
     machine.run("install")

@@ -12,6 +12,7 @@ import numpy
 
 from benchmarks.recall_quality import READER, indexed, read_cases
 from curator.recall.intent import cues
+from curator.recall.ranking import Shelves, shelf_of
 from curator.recall.relevance import query_of, weighed_hits
 from lexicon.tables import as_table
 
@@ -33,7 +34,7 @@ def intent_table(paths: Iterable[Path]) -> str:
         with indexed(claims) as cache:
             for case in cases:
                 weight = 1 if case["relevant"] else IDLE_WEIGHT
-                for hit, odds in weighed_hits(query_of(cache, case["text"], READER)):
+                for hit, odds in weighed_hits(query_of(case["text"], Shelves(cache, map(shelf_of, READER)))):
                     hits.append((len(prompts), odds, claims[hit.number].id in case["relevant"], weight))
                 prompts.append(cues(case["text"]))
     names = sorted(cue for cue, count in projects.items() if count >= LEAST_PROJECTS)

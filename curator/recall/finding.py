@@ -61,16 +61,16 @@ def _matches(
     cache: Cache, text: str, audiences: tuple[str, ...], limit: int, cosines: Mapping[str, float]
 ) -> dict[str, tuple[float, Claim]]:
     depth = max(limit, NEIGHBOURS) if cosines else limit
-    query = Query(cache, text, Shelves([], all_but=True), Guesser(cache, _MOST_SLIPS, completes_words=True))
+    query = Query(text, Shelves(cache, [], all_but=True), Guesser(cache, _MOST_SLIPS, completes_words=True))
     own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
     # Each group is ranked apart, so that many hits elsewhere or of old cannot crowd out the others.
-    groups = (Shelves(own), Shelves([RETIRED]), Shelves([*own, RETIRED], all_but=True))
+    groups = (Shelves(cache, own), Shelves(cache, [RETIRED]), Shelves(cache, [*own, RETIRED], all_but=True))
     ours, retired, others = (query.hits(depth, shelves)[:depth] for shelves in groups)
     if len(ours) == depth and not cosines:  # Spares loading claims that cannot make it.
         others = [hit for hit in others if hit.score * ELSEWHERE >= ours[-1].score * SHARED_AUDIENCE]
     scores = {hit.number: hit.score for hit in ours + retired + others}
     if not scores and (minor := list(dict.fromkeys(query.terms.minor))[:_MINOR_TERMS]):
-        scores = {number: 1.0 for shelves in groups for number in query.holding(minor, shelves, limit)}
+        scores = {number: 1.0 for shelves in groups for number in shelves.holding(minor, limit)}
     if close := [claim_id for claim_id, cosine in cosines.items() if cosine > LEAST_COSINE]:
         unscored = [each for each in _neighbours(cache, close, audiences, depth) if each not in scores]
         scores |= {hit.number: hit.score for hit in query.scored(unscored)}

@@ -55,7 +55,7 @@ def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim 
 
 def candidates(cache: Cache, text: str, limit: int) -> list[Claim]:
     """Current claims of any project that share the text's rarer words, best first."""
-    hits = Query(cache, text, Shelves([RETIRED], all_but=True)).hits(limit)
+    hits = Query(text, Shelves(cache, [RETIRED], all_but=True)).hits(limit)
     return [hit.claim(cache) for hit in hits[:limit]]
 
 

@@ -64,13 +64,29 @@ def shelf_token(shelf: int) -> str:
 
 
 class Shelves:
-    """Some shelves, or all but those, as a condition for FTS5 (`match`) and for the terms (`where`)."""
+    """The claims on some shelves, or on all but those. `where` is the condition for the table of terms."""
 
-    def __init__(self, shelves: Iterable[int], *, all_but: bool = False) -> None:
-        numbers = list(shelves)
+    def __init__(self, cache: Cache, shelves: Iterable[int], *, all_but: bool = False) -> None:
+        self.cache = cache
+        # Most of a reader's shelves are empty, and FTS5 would seek each one anew for every term.
+        query = f"SELECT shelf FROM terms WHERE term = ? AND shelf IN ({','.join(map(str, shelves))})"
+        numbers = cache.column(query, ALL_CLAIMS)
         tokens = " OR ".join(map(shelf_token, numbers))
-        self.match = f" {'NOT' if all_but else 'AND'} ({tokens})" if tokens else ""
+        self._is_empty = not (numbers or all_but)
+        self._match = f" {'NOT' if all_but else 'AND'} ({tokens})" if tokens else ""
+        self._found: dict[tuple[str, int], list[int]] = {}  # The passages of a prompt share their terms.
         self.where = f"shelf {'NOT IN' if all_but else 'IN'} ({','.join(map(str, numbers))})"
+
+    def holding(self, terms: Iterable[str], limit: int = -1) -> list[int]:
+        """The numbers of the claims that hold all these terms."""
+        if self._is_empty:
+            return []
+        # Terms consist of letters and digits, so quoting makes any of them safe.
+        asked = (" AND ".join(f'"{term}"' for term in terms) + self._match, limit)
+        if asked not in self._found:
+            query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM fulltext(?) LIMIT ?)"
+            self._found[asked] = json.loads(self.cache.value(query, *asked))
+        return self._found[asked]
 
 
 class Hit:
@@ -88,9 +104,9 @@ class Hit:
 
 
 class Query:
-    def __init__(self, cache: Cache, text: str, shelves: Shelves, guesser: Guesser | None = None) -> None:
+    def __init__(self, text: str, shelves: Shelves, guesser: Guesser | None = None) -> None:
         """A word's rarity is judged on `shelves`."""
-        self._cache = cache
+        self._cache = shelves.cache
         self._shelves = shelves
         self.text = ends_of(text)
         self.terms = terms = Terms(self.text)
@@ -120,14 +136,6 @@ class Query:
             WHERE rowid IN (SELECT value FROM json_each(?))"""
         hits = [self._score(*row) for row in self._cache.db.execute(query, [json.dumps(numbers)])]
         return sorted(hits, key=lambda hit: (-hit.score, len(hit.head), hit.head))
-
-    def holding(self, terms: Iterable[str], shelves: Shelves, limit: int = -1) -> list[int]:
-        """The numbers of claims that hold all these terms."""
-        # Terms consist of letters and digits, so quoting makes any of them safe.
-        match = " AND ".join(f'"{term}"' for term in terms) + shelves.match
-        query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM fulltext(?) LIMIT ?)"
-        numbers: list[int] = json.loads(self._cache.value(query, match, limit))
-        return numbers
 
     def _count(self, terms: set[str]) -> dict[str, int]:
         query = f"""SELECT term, sum(claims) FROM terms
@@ -160,7 +168,7 @@ class Query:
                 continue
             budget -= self._counts[term]
             worth = self._worth[term][0]
-            for number in self.holding([term], shelves):
+            for number in shelves.holding([term]):
                 scores[number] = scores.get(number, 0.0) + worth
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:length]
         if has_skipped:
@@ -173,7 +181,7 @@ class Query:
         """Where words are too common to read one by one, let the index intersect them."""
         numbers: list[int] = []
         for count in sorted({min(count, len(terms)) for count in (8, 4, 3, 2, 1)}, reverse=True):
-            numbers += self.holding(terms[:count], shelves, length)
+            numbers += shelves.holding(terms[:count], length)
             if len(numbers) >= length:
                 break
         return numbers

@@ -36,8 +36,9 @@ BAR = -1.5
 def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
     """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
     odds: dict[int, float] = {}
+    shelves = Shelves(cache, map(shelf_of, audiences))
     for passage, is_pasted in passages(prompt):
-        query = query_of(cache, passage, audiences, is_pasted=is_pasted)
+        query = query_of(passage, shelves, is_pasted=is_pasted)
         for hit, its_odds in _judged_hits(query, is_pasted):
             odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
     best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
@@ -45,9 +46,9 @@ def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> li
     return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
 
 
-def query_of(cache: Cache, text: str, audiences: tuple[str, ...], *, is_pasted: bool = False) -> Query:
-    guesser = None if is_pasted else Guesser(cache, MOST_SLIPS, completes_words=False)
-    return Query(cache, text, Shelves(map(shelf_of, audiences)), guesser)
+def query_of(text: str, shelves: Shelves, *, is_pasted: bool = False) -> Query:
+    guesser = None if is_pasted else Guesser(shelves.cache, MOST_SLIPS, completes_words=False)
+    return Query(text, shelves, guesser)
 
 
 def _judged_hits(query: Query, is_pasted: bool) -> list[tuple[Hit, float]]:

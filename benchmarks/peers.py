@@ -53,10 +53,13 @@ def epitype_jobs(program, claims, home, chance, environment, project, transcript
 
 
 def basic_memory_jobs(program, claims, home, chance, environment, project, transcript):
+    # It has no switch for search by meaning, and would download a model.
+    if any(program.resolve().parent.parent.glob("lib/*/site-packages/sqlite_vec")):
+        raise SystemExit("Uninstall sqlite-vec from basic-memory's environment, so that it goes by words.")
     notes = home / "basic-memory"
     notes.mkdir(parents=True)
     quiet = {"CLOUD_PROMO_OPT_OUT": "true", "NO_PROMOS": "1", "AUTO_UPDATE": "false"}
-    quiet |= {"LOGFIRE_ENABLED": "false", "SEMANTIC_SEARCH_ENABLED": "false"}
+    quiet |= {"LOGFIRE_ENABLED": "false"}
     variables = {f"BASIC_MEMORY_{name}": value for name, value in quiet.items()}
     variables |= {"FASTMCP_CHECK_FOR_UPDATES": "off", "HOME": str(home)}
     options = {"env": environment | variables, "cwd": project}

@@ -59,9 +59,12 @@ def basic_memory_jobs(program, claims, home, chance, environment, project, trans
     notes = home / "basic-memory"
     notes.mkdir(parents=True)
     quiet = {"CLOUD_PROMO_OPT_OUT": "true", "NO_PROMOS": "1", "AUTO_UPDATE": "false"}
-    quiet |= {"LOGFIRE_ENABLED": "false"}
     variables = {f"BASIC_MEMORY_{name}": value for name, value in quiet.items()}
-    variables |= {"FASTMCP_CHECK_FOR_UPDATES": "off", "HOME": str(home)}
+    variables |= {
+        "BASIC_MEMORY_LOGFIRE_ENABLED": "false",
+        "FASTMCP_CHECK_FOR_UPDATES": "off",
+        "HOME": str(home),
+    }
     options = {"env": environment | variables, "cwd": project}
     for claim in claims[:_MOST_NOTES]:
         (notes / f"{claim['id']}.md").write_text(f"# {claim['id']}\n\n{claim['text']} {claim['detail']}\n")

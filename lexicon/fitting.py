@@ -32,9 +32,10 @@ def intent_table(paths: Iterable[Path]) -> str:
         claims, cases = read_cases(path)
         projects.update({cue for case in cases for cue in cues(case["text"])})
         with indexed(claims) as cache:
+            shelves = Shelves(cache, map(shelf_of, READER))
             for case in cases:
                 weight = 1 if case["relevant"] else IDLE_WEIGHT
-                for hit, odds in weighed_hits(query_of(case["text"], Shelves(cache, map(shelf_of, READER)))):
+                for hit, odds in weighed_hits(query_of(case["text"], shelves)):
                     hits.append((len(prompts), odds, claims[hit.number].id in case["relevant"], weight))
                 prompts.append(cues(case["text"]))
     names = sorted(cue for cue, count in projects.items() if count >= LEAST_PROJECTS)

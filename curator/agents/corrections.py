@@ -22,22 +22,17 @@ _DECIDED_SINCE = f"""number IN (
 ) ORDER BY current, id LIMIT {_MOST_AT_ONCE}"""
 
 
-def decided_since(event: Event, shown: Shown) -> tuple[list[Claim], list[Claim]]:
-    """The claims to show anew, replacements among them, and those that were retired."""
+def decided_since(event: Event, shown: Shown) -> tuple[list[Claim], list[Claim], str]:
+    """The claims to show anew, the retired ones, and a line that names those without their text."""
     cache = event.cache
-    decided = cache.claims(_DECIDED_SINCE, json.dumps(shown.states))
-    heirs = filter(None, map(cache.replacement, decided))
-    changed = [claim for claim in heirs if claim.tier < 3 and claim.audience in event.audiences]
-    retired = [claim for claim in decided if not claim.is_current]
+    changed, retired, names = [], [], []
+    for claim in cache.claims(_DECIDED_SINCE, json.dumps(shown.states)):
+        heir = cache.replacement(claim)  # A current claim is its own.
+        if heir and heir.tier < 3 and heir.audience in event.audiences:
+            changed.append(heir)
+        if not claim.is_current:
+            retired.append(claim)
+            names.append(f"[{claim.short_id}]" + (f" (replaced by [{heir.short_id}])" if heir else ""))
     if not (changed or retired):
         shown.note_up_to_date(cache.commit)
-    return changed, retired
-
-
-def withdrawal(event: Event, retired: list[Claim]) -> str:
-    """One line that names them, without their text."""
-    names = []
-    for claim in retired:
-        heir = event.cache.replacement(claim)
-        names.append(f"[{claim.short_id}]" + (f" (replaced by [{heir.short_id}])" if heir else ""))
-    return _RETIRED.format(", ".join(names)) if names else ""
+    return changed, retired, _RETIRED.format(", ".join(names)) if names else ""

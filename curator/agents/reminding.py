@@ -19,19 +19,13 @@ def handle(event: Event) -> Reply | None:
     event.learn_checkout()
     relevant = relevant_claims(event.cache, event.text("prompt"), event.audiences)
     shown = Shown(event)
+    changed: list[Claim] = []
+    retired: list[Claim] = []
+    remark = ""
     if shown and shown.up_to_date_with != event.cache.commit:
-        from curator.agents.corrections import decided_since, withdrawal
+        from curator.agents.corrections import decided_since
 
-        changed, retired = decided_since(event, shown)
-        reply = _reply(event, shown, relevant, changed, withdrawal(event, retired))
-        shown.add(retired)
-        return reply
-    return _reply(event, shown, relevant, [], "")
-
-
-def _reply(
-    event: Event, shown: Shown, relevant: list[Claim], changed: list[Claim], remark: str
-) -> Reply | None:
+        changed, retired, remark = decided_since(event, shown)
     if not (relevant or changed or remark):
         return None
     from curator.agents.showing import Showing
@@ -40,4 +34,5 @@ def _reply(
     claims = showing.checked([*{claim.id: claim for claim in relevant + changed}.values()])
     for claim in [claim for claim in claims if claim not in shown][:MOST_CLAIMS]:
         showing.add(claim)
+    shown.add(retired)
     return showing.reply(remark)

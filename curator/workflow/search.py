@@ -24,11 +24,13 @@ def search(
     cwd: str,
     limit: int = 10,
     include_retired: bool = False,
+    checked: bool = True,
     note: Callable[[str], None] = semantic.to_stderr,
 ) -> list[Claim]:
     """Claims of all projects, best first, with facts checked against the checkout around `cwd`.
 
-    `note` is told when search by meaning is wanted but cannot be had.
+    `note` is told when search by meaning is wanted but cannot be had. Only a caller that checks the
+    claims itself may switch `checked` off.
     """
     checkout, host = identify(cwd), store.host
     with open_cache(store) as cache:
@@ -36,4 +38,6 @@ def search(
         reader = audiences(project, host, checkout.folder)
         cosines = semantic.cosines(store, cache, query, note, max(limit, semantic.DEPTH))
         claims = find(cache, query, reader, limit, include_retired=include_retired, cosines=cosines)
+    if not checked:
+        return claims
     return recheck(claims, checkout, project, host, store.settings["expiry_days"], store=store)

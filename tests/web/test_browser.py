@@ -215,3 +215,15 @@ def test_light_and_dark_follow_the_system_until_one_is_chosen(machine, browse):
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", light)
     page.emulate_media(color_scheme="light")
+
+
+def test_memory_is_checked_in_the_checkout_with_or_without_a_search(machine, browse, monkeypatch):
+    monkeypatch.chdir(machine.cwd)
+    machine.run("promote", "--as", "codex", machine.submit(PIN))
+    (machine.cwd / "pyproject.toml").write_text("dependencies = []\n")
+    page = browse(machine, "memory")
+    for query in ("", "q=pydantic", "q=pydantic&kind=fact", "q=pydantic&state=unconfirmed"):
+        page.goto(f"{page.served.origin}{page.served.root}memory?{query}")
+        expect(page.locator("main")).to_contain_text("the quoted words are not there")
+    page.goto(f"{page.served.origin}{page.served.root}memory?q=pydantic&state=active")
+    expect(page.locator("main")).not_to_contain_text(PIN["text"])

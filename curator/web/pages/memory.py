@@ -43,6 +43,7 @@ def _matches(site: Site, query: str, narrowing: dict[str, Any], remarks: list[No
         cwd=".",
         limit=SEARCH_DEPTH if narrowing else PAGE_SIZE + 1,
         include_retired=bool(narrowing.keys() & {"state", "as_of"}),
+        checked=not narrowing,  # Filtering checks them.
         note=lambda note: remarks.extend(warnings([note])),
     )
     if not narrowing:

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests.validator import secret_cases, secret_held_out
+from tests.validator.secrets import later_cases, tuning_cases
 from validator.secrets import mask, scan
 
 PROSE_NAMES = ("*.md", "*.rst", "METADATA")
@@ -106,7 +106,7 @@ def main():
     parser.add_argument("--growth", action="store_true", help="time repetitive input of two sizes")
     parser.add_argument("--show", action="store_true", help="print each mistake")
     options = parser.parse_args()
-    sets = {"tuning": vars(secret_cases), "held out": vars(secret_held_out)}
+    sets = {"tuning": vars(tuning_cases), "later": vars(later_cases)}
     sets |= {Path(path).name: runpy.run_path(path) for path in options.cases}
     for name, cases in sets.items():
         score(name, cases["leaks"], cases["benign"], options.seeds, options.show)

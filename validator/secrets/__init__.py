@@ -1,24 +1,38 @@
 """The secret gate: find credentials in text, and mask them.
 
-Hooks load this package, so it imports little: a detector is compiled, and detect-secrets is
+Every write is scanned, so ordinary text must be cheap: a detector is compiled, and detect-secrets is
 imported, only when the text holds something that detector could match.
 """
 
 from __future__ import annotations
 
-from validator.secrets.catalog import triggered
-from validator.secrets.plain import Plain
+from validator.secrets import commands, file_formats, sentences, vendor_tokens
+from validator.secrets.decoded_text import DecodedText
+from validator.secrets.named_values import NamedValue, TableColumn
+from validator.secrets.random_strings import RandomString
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from validator.secrets.detector import Hit
+    from validator.secrets.detector import Detector, SecretSpan
 
 __all__ = ["MASK", "Finding", "mask", "scan"]
 
 MASK = "[secret]"
 _MASKING_ROUNDS = 8
+
+_BY_CONTEXT: list[Detector] = [
+    *file_formats.DETECTORS,
+    *commands.DETECTORS,
+    *sentences.PHRASES,
+    NamedValue(),
+    TableColumn(),
+    sentences.NearbyValue(),
+]
+_RANDOM = RandomString()
+_PREFIXES = [(trigger, detector) for detector in vendor_tokens.DETECTORS for trigger in detector.triggers]
+_WORDS = [(trigger, detector) for detector in _BY_CONTEXT for trigger in detector.triggers]
 
 
 class Finding:
@@ -48,18 +62,18 @@ class Finding:
 
 def scan(text: str, allowed: Collection[str] = ()) -> list[Finding]:
     """The secrets in `text`, in order and never overlapping, less those whose fingerprint is allowed."""
-    plain = Plain(text)
+    decoded = DecodedText(text)
     hits = [
         (start, end, rank, kind)
-        for rank, detector in enumerate(triggered(plain))
-        for start, end, kind in detector.find(plain)
+        for rank, detector in enumerate(_triggered(decoded))
+        for start, end, kind in detector.find(decoded)
     ]
     findings = []
     line, counted = 1, 0
     for start, end, kind in _merged(hits):
-        fingerprint = _fingerprint(plain.text[start:end])
+        fingerprint = _fingerprint(decoded.text[start:end])
         if fingerprint not in allowed:
-            start, end = plain.original_span(start, end)
+            start, end = decoded.original_span(start, end)
             line += text.count("\n", counted, start)
             counted = start
             findings.append(Finding(kind, line, start, end, fingerprint))
@@ -79,7 +93,18 @@ def mask(text: str, allowed: Collection[str] = ()) -> str:
     return MASK
 
 
-def _merged(hits: list[tuple[int, int, int, str]]) -> list[Hit]:
+def _triggered(decoded: DecodedText) -> list[Detector]:
+    """The detectors that could match, with those that name a secret most exactly first."""
+    lower, long_words = decoded.lower, decoded.long_words
+    found = [detector for trigger, detector in _WORDS if trigger in lower]
+    if long_words:
+        found[:0] = [detector for trigger, detector in _PREFIXES if trigger in long_words]
+        if _RANDOM.could_match(decoded):
+            found.append(_RANDOM)
+    return list(dict.fromkeys(found))
+
+
+def _merged(hits: list[tuple[int, int, int, str]]) -> list[SecretSpan]:
     """Join overlapping hits, so that no part of a value is left out. The best rank names the kind."""
     merged: list[tuple[int, int, int, str]] = []
     for start, end, rank, kind in sorted(hits):

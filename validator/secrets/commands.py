@@ -1,10 +1,9 @@
-"""Places that a command, a statement or a call reserves for a credential."""
+"""Finds credentials where a command, a statement or a call reserves a place for them."""
 
 from __future__ import annotations
 
-from validator.secrets.detector import compiled
-from validator.secrets.passwords import is_assigned_password, is_credential, is_password, is_token
-from validator.secrets.place import ARGUMENT, WORD, Place
+from validator.secrets.detector import ARGUMENT, WORD, Slot, compiled
+from validator.secrets.value_checks import is_assigned_password, is_credential, is_password, is_token
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,19 +14,22 @@ _OPTIONS = r"\b(?:[^\n|;`]|(?<=\\)\n){0,200}?\s"
 _USER = r"[\w.@+$%{}\\-]{1,80}"
 
 
-def _option(commands: str, option: str, also: str, is_secret: Callable[[str], bool] | None = None) -> Place:
-    pattern = rf"\b(?:{commands})\w{{0,9}}{_OPTIONS}{option}{ARGUMENT}"
-    return Place("password in a command", commands, pattern, is_secret or _is_argument, also)
-
-
 def _is_argument(value: str) -> bool:
     return is_assigned_password(value) and not compiled(r"[\d.]+:[\d:]+(?:/\w+)?").fullmatch(value)
 
 
 def _is_unmistakable(value: str) -> bool:
-    """For an option that could also take a port, a path or a project's name."""
+    """Whether a value is a credential, and not a port, a path or a project's name."""
     is_name = compiled(r"[\d:./]+(?:/\w+)?|[a-z]+(?:[-_][a-z\d]+)*\d?|.*[:=].*").fullmatch(value)
     return not is_name and is_credential(value)
+
+
+def _password(triggers: str, pattern: str, is_secret: Callable[[str], bool], also: str = "") -> Slot:
+    return Slot("password in a command", triggers, pattern, is_secret, also)
+
+
+def _option(commands: str, option: str, also: str, is_secret: Callable[[str], bool] = _is_argument) -> Slot:
+    return _password(commands, rf"\b(?:{commands})\w{{0,9}}{_OPTIONS}{option}{ARGUMENT}", is_secret, also)
 
 
 DETECTORS = [
@@ -45,99 +47,82 @@ DETECTORS = [
     _option("openssl", "-[kK] ", "-k"),
     _option("snmp", "-[cAX] ", "snmp", is_credential),
     _option("xfreerdp|wfreerdp", "/p:", "/p:"),
-    Place(
-        "password in a command",
-        "-u |--user",
-        rf"\s(?:-[uU]|--user(?:name)?)[ =]{_USER}{_OPTIONS}-[pPw] {ARGUMENT}",
-        _is_unmistakable,
+    _password(
+        "-u |--user", rf"\s(?:-[uU]|--user(?:name)?)[ =]{_USER}{_OPTIONS}-[pPw] {ARGUMENT}", _is_unmistakable
     ),
-    Place(
-        "password in a command",
+    _password(
         "net use|wpa_passphrase|alias set|config host add",
         rf"(?:net user {_USER}|net use{_OPTIONS}/user:{_USER}|wpa_passphrase \S{{1,40}}"
         rf"|mc (?:alias set|config host add)(?: \S{{1,200}}){{3}}) {ARGUMENT}",
         is_credential,
     ),
-    Place("password in a command", "auth ", rf"\bAUTH (?:[a-z]{{1,40}} )?{ARGUMENT}", _is_unmistakable),
-    Place(
+    _password("auth ", rf"\bAUTH (?:[a-z]{{1,40}} )?{ARGUMENT}", _is_unmistakable),
+    Slot(
         "key in a command",
         " login | auth |.login=",
         r"[a-z](?: (?:login|auth)(?: --?[a-z-]{1,20})? |\.login=)([\w.-]{20,}+)(?<!\.)",
         is_token,
     ),
-    Place("password in a command", "login", rf"\b[a-z]+ login{_OPTIONS}-p ?{ARGUMENT}", _is_argument, "-p"),
-    Place("password in a command", "pass:", rf"-pass\w{{0,4}} pass:{ARGUMENT}", is_password),
-    Place(
-        "password in a command",
+    _password("login", rf"\b[a-z]+ login{_OPTIONS}-p ?{ARGUMENT}", _is_argument, "-p"),
+    _password("pass:", rf"-pass\w{{0,4}} pass:{ARGUMENT}", is_password),
+    _password(
         "-u|-a |--user|--proxy-user|--auth",
         rf"""\s(?:-[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])["']?{_USER}[:%,](?P<bare>{WORD}+)""",
         is_credential,
     ),
-    Place("key in a command", "-u ", r"""\s-u ["']?([\w-]{16,}):(?![\w$])""", is_token, "curl"),
-    Place(
-        "password in a command",
+    Slot("key in a command", "-u ", r"""\s-u ["']?([\w-]{16,}):(?![\w$])""", is_token, "curl"),
+    _password(
         "htpasswd",
         rf"htpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,99}}[./]\S{{1,99}} )?[\w.-]{{1,40}} {ARGUMENT}",
         is_credential,
     ),
-    Place(
-        "password in a command",
-        "rabbitmqctl",
-        rf"rabbitmqctl (?:add_user|change_password) {_USER} {ARGUMENT}",
-        _is_argument,
-    ),
-    Place(
-        "password in a command",
+    _password("rabbitmqctl", rf"rabbitmqctl (?:add_user|change_password) {_USER} {ARGUMENT}", _is_argument),
+    _password(
         "sudo -s|chpasswd|-stdin|--with-token",
         rf"""(?:echo|printf)(?: -n)? ["']?(?:\w{{1,40}}:)?({WORD}{{1,200}}?)["']? ?\|[^\n|]{{0,120}}?"""
         r"(?:sudo -S|chpasswd|-stdin|--with-token)",
         _is_argument,
         "|",
     ),
-    Place(
-        "password in a command",
-        "securestring",
-        rf"(?i:ConvertTo-SecureString (?:-String )?){ARGUMENT}",
-        is_credential,
-    ),
-    Place(
+    _password("securestring", rf"(?i:ConvertTo-SecureString (?:-String )?){ARGUMENT}", is_credential),
+    Slot(
         "key in a command",
         "secret set",
         rf"secret set{_OPTIONS}(?:--body|-b|--value)[ =]{ARGUMENT}",
         is_credential,
     ),
-    Place(
+    Slot(
         "password in SQL",
         "identified ",
         rf"(?i:identified (?:with \w{{1,40}} )?by ){ARGUMENT}",
         is_credential,
     ),
-    Place(
+    Slot(
         "password in SQL",
         "identified ",
         r"(?i:identified (?:with \w{1,40} )?by )'([^'\n]{1,200})'",
         is_password,
     ),
-    Place(
+    Slot(
         "password in SQL",
         "password '",
         r"(?:PASSWORD|(?:with|encrypted|login) password) '([^'\n]{1,200})'",
         is_password,
     ),
-    Place(
+    Slot(
         "password in SQL",
         "set password",
         r"(?i:set password (?:for \S{1,80} )?= ?)'([^'\n]{1,200})'",
         is_password,
     ),
-    Place("password in a URL", "={", r"(?i:;(?:password|pwd))=\{([^{}\n]{1,200})\}", is_credential),
-    Place(
+    Slot("password in a URL", "={", r"(?i:;(?:password|pwd))=\{([^{}\n]{1,200})\}", is_credential),
+    Slot(
         "key in a command",
         "--value|--secret-string",
         rf"(?i:pass|secret|token|key)\w{{0,20}}{_OPTIONS}--(?:value|secret-string)[ =]{ARGUMENT}",
         is_credential,
     ),
-    Place(
+    Slot(
         "password in code",
         "auth|login|credential|getconnection",
         r"""(?:[Aa]uth ?=? ?|\.login|Credentials?|Authentication|getConnection(?=\())"""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from validator.secrets.detector import word_set
-from validator.secrets.values import pieces
+from validator.secrets.value_checks import pieces
 
 PASSWORD = "password"
 SECRET = "secret value"
@@ -15,21 +15,9 @@ POSSIBLE = "key or token"
 FOREIGN = dict.fromkeys(["密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "contraseña"], PASSWORD)
 FOREIGN |= dict.fromkeys(["密钥", "秘钥", "密鑰", "金鑰", "私钥", "凭证", "凭据", "授权码"], SECRET)
 FOREIGN |= {"令牌": TOKEN, "トークン": TOKEN, "토큰": TOKEN, "токен": TOKEN}
-STEMS: tuple[str, ...] = (
-    "pass",
-    "pw",
-    "psk",
-    "secret",
-    "token",
-    "key",
-    "auth",
-    "cred",
-    "bearer",
-    "salt",
-    "_pat",
-    "sess",
-)
-STEMS += ("sid", "cookie", "_pin", "mnemonic", "senha", "seed", *FOREIGN)
+STEMS = word_set(
+    "pass pw psk secret token key auth cred bearer salt _pat sess sid cookie _pin mnemonic senha seed"
+).union(FOREIGN)
 
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "senha", "pwd", "mnemonic")
 _PASSWORD_WORDS = word_set(

@@ -1,19 +1,18 @@
-"""Values that a name beside them gives away: in settings, code, options, tables and sentences."""
+"""Finds values that their name gives away: in settings, code, options, tables and sentences."""
 
 from __future__ import annotations
 
-from validator.secrets import labels, passwords, values
-from validator.secrets.detector import Detector, compiled
+from validator.secrets import secret_names as names
+from validator.secrets import value_checks as checks
+from validator.secrets.decoded_text import DecodedText
+from validator.secrets.detector import Detector, SecretSpan, compiled, without_punctuation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from validator.secrets.detector import Hit
-    from validator.secrets.plain import Plain
-
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
-_NAME_END = "(?:" + "|".join(labels.STEMS) + r")[\w-]{0,40}"
+_NAME_END = "(?:" + "|".join(sorted(names.STEMS)) + r")[\w-]{0,40}"
 _ASSIGNS = (
     r"""["'`*\]]{0,3}[ \t]{0,40}(?::=|=>|===?|\?="""
     r"""|(?:: ?&?(?:'static )?[\w.\[\]<>?]{3,24}(?: \| None)?| string) ="""
@@ -50,7 +49,7 @@ _SIGNING_SECRET = (
 _LONG_VALUE = 128
 
 
-class Value:
+class Candidate:
     """The word or quoted string at one place in a text."""
 
     __slots__ = ("end", "quoted", "start", "text")
@@ -66,28 +65,22 @@ class Value:
         self.end = self.start + len(self.text)
 
 
-def without_punctuation(word: str) -> str:
-    """A word less what belongs to the sentence or the brackets around it."""
-    closers = "".join(closer for opener, closer in ("()", "[]", "{}", "<>") if opener not in word)
-    if word.endswith("..."):
-        return word
-    return word.rstrip(".,;:?|\\" + closers).removesuffix("**") if word.strip("*") else word
-
-
 def is_cited_id(text: str, start: int, end: int) -> bool:
     """Whether a value is hexadecimal, and its sentence speaks of a commit, a claim or a digest."""
-    if not compiled(r"[0-9a-f]{7,64}|" + values.UUID).fullmatch(text, start, end):
+    if not compiled(r"[0-9a-f]{7,64}|" + checks.UUID).fullmatch(text, start, end):
         return False
     sentence = compiled(r"\n|[.!?] ").split(text[max(0, start - 100) : start])[-1]
     return bool(compiled(_CITES).search(sentence))
 
 
 class NamedValue(Detector):
-    triggers = labels.STEMS
+    """Finds the value that follows a name such as DB_PASSWORD."""
 
-    def find(self, plain: Plain) -> Iterator[Hit]:
-        text, position = plain.text, 0
-        while match := compiled(_NAME_END).search(plain.lower, position):
+    triggers = names.STEMS
+
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        text, position = decoded.text, 0
+        while match := compiled(_NAME_END).search(decoded.lower, position):
             start, position = match.span()
             if not match[0].isascii():
                 position = start + len(match[0].rstrip(_NAME_CHARACTERS))
@@ -96,7 +89,7 @@ class NamedValue(Detector):
             lead = text[max(0, start - 60) : start]
             before = lead.rstrip(_NAME_CHARACTERS)
             name = lead[len(before) :] + text[start:position]
-            kind = labels.kind_of(name, _last_word(before))
+            kind = names.kind_of(name, _last_word(before))
             if not kind or "arn:" in before.rpartition(" ")[2]:
                 continue
             for value, is_secret in _readings(text, position, kind, name, before):
@@ -114,55 +107,57 @@ def _last_word(before: str) -> str:
 
 
 def _has_promise(text: str, position: int) -> bool:
-    """Plain words in lower case follow most mentions of a key or a token, and are no value."""
+    """Whether a value could follow. After most mentions of a key or a token come only plain words."""
     ahead = text[position : position + 120]
     return bool(compiled(r"[^a-zA-Z ,.-]|[a-z][A-Z]|[a-zA-Z-]{16}|^ +\S+(?:$| -)").search(ahead))
 
 
-def _readings(text: str, position: int, kind: str, name: str, before: str) -> Iterator[tuple[Value, bool]]:
+def _readings(
+    text: str, position: int, kind: str, name: str, before: str
+) -> Iterator[tuple[Candidate, bool]]:
     """Each way to read a value after a name, with whether that value is a secret."""
     if link := compiled(_ASSIGNS).match(text, position):
         yield from _assigned(text, link.end(), kind, name, before, link[0])
         return
     if (
-        kind != labels.POSSIBLE
+        kind != names.POSSIBLE
         and before.endswith("# ")
         and (link := compiled(r"\s{1,9}(?:```\w{0,9}\s{1,2})?").match(text, position))
     ):
         yield from _alone_on_its_line(text, link.end(), kind, name)
-    if kind == labels.POSSIBLE and name.islower() and name.isalpha() and name != "key":
+    if kind == names.POSSIBLE and name.islower() and name.isalpha() and name != "key":
         return
     if text[position : position + 1] != " " and (link := compiled(_PAIRS).match(text, position)):
-        value = Value(text, link.end())
+        value = Candidate(text, link.end())
         is_listed = link[0].rstrip().endswith((",", "(")) or (link[0][0] == ">" and before[-1:] != "<")
-        yield value, in_prose(value, kind, name) if is_listed else _is_set(value, kind, name, literal=True)
+        yield value, _in_prose(value, kind, name) if is_listed else _is_set(value, kind, name, literal=True)
     if link := compiled(r"[ \t]{1,40}").match(text, position):
-        value = Value(text, link.end())
+        value = Candidate(text, link.end())
         if name.startswith("--") or name in ("requirepass", "masterauth", "-storepass", "-keypass"):
             is_last = compiled(r"""[ \t]*(?:$|[`"'\r]| -|\\)""").match(text, value.end)
             if value.quoted or is_last:
                 yield value, _is_set(value, kind, name, literal=True)
-        if kind == labels.PASSWORD and value.quoted and text[value.end] != "`":
+        if kind == names.PASSWORD and value.quoted and text[value.end] != "`":
             # As in Gradle, or `with passphrase "..."`.
             is_setting = name.lower() not in ("password", "pass") and not name.islower()
-            yield value, (is_setting or " " in value.text) and passwords.is_assigned_password(value.text)
+            yield value, (is_setting or " " in value.text) and checks.is_assigned_password(value.text)
         yield value, _is_spoken(text, value, kind, name) and not _is_short_id(value)
     yield from _said(text, position, kind, name)
 
 
-def _is_short_id(value: Value) -> bool:
+def _is_short_id(value: Candidate) -> bool:
     return (
         len(value.text) <= 12
-        and values.is_hex(value.text)
+        and checks.is_hex(value.text)
         and (len(value.text) == 10 or not value.text.isdigit())
     )
 
 
-def _is_spoken(text: str, value: Value, kind: str, name: str) -> bool:
-    return in_prose(value, kind, name) and not is_cited_id(text, value.start, value.end)
+def _is_spoken(text: str, value: Candidate, kind: str, name: str) -> bool:
+    return _in_prose(value, kind, name) and not is_cited_id(text, value.start, value.end)
 
 
-def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Value, bool]]:
+def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Candidate, bool]]:
     links = [
         compiled(_ENGLISH + r"(?: |(?<=:)\s{1,9}(?:```\w{0,9}\n)?)(?![a-z]{1,9} )").match(text, position)
     ]
@@ -170,84 +165,113 @@ def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Valu
     if not (name + text[position : position + 4]).isascii():
         links.append(compiled(_CHINESE).match(text, position))
     for link in filter(None, links):
-        value = Value(text, link.end())
-        is_quoted_word = kind == labels.PASSWORD and value.quoted and link[0].endswith((" is ", "是", "为"))
-        if is_quoted_word and not values.is_code(value.text):
-            yield value, " " in value.text and passwords.is_assigned_password(value.text)
-            yield value, passwords.is_chosen_word(value.text)
-        if kind == labels.PASSWORD and link[0].endswith(" is "):
-            yield value, passwords.is_joined_phrase(value.text)
+        value = Candidate(text, link.end())
+        is_quoted_word = kind == names.PASSWORD and value.quoted and link[0].endswith((" is ", "是", "为"))
+        if is_quoted_word and not checks.is_code(value.text):
+            yield value, " " in value.text and checks.is_assigned_password(value.text)
+            yield value, checks.is_chosen_word(value.text)
+        if kind == names.PASSWORD and link[0].endswith(" is "):
+            yield value, checks.is_joined_phrase(value.text)
         yield value, _is_spoken(text, value, kind, name) and not (link[0] == " " and _is_short_id(value))
 
 
 def _assigned(
     text: str, position: int, kind: str, name: str, before: str, link: str
-) -> Iterator[tuple[Value, bool]]:
+) -> Iterator[tuple[Candidate, bool]]:
     if text[position : position + 1] in "|>\r\n" and (below := compiled(_NEXT_LINE).match(text, position)):
         yield from _alone_on_its_line(text, below.end(), kind, name)
         return
-    if kind != labels.POSSIBLE and (scheme := compiled(_SCHEME).match(text, position)):
-        value = Value(text, scheme.end())
-        yield value, passwords.is_token(value.text, 8) or passwords.stands_out(value.text)
+    if kind != names.POSSIBLE and (scheme := compiled(_SCHEME).match(text, position)):
+        value = Candidate(text, scheme.end())
+        yield value, checks.is_token(value.text, 8) or checks.stands_out(value.text)
         return
-    value = Value(text, position)
+    value = Candidate(text, position)
     if value.quoted and value.text[0] in " ),":
         return
-    if before.endswith("/") and link == ":" and kind == labels.PASSWORD:
+    if before.endswith("/") and link == ":" and kind == names.PASSWORD:
         return  # /etc/passwd:12
     is_variable = link == "=" and (name.isupper() or name[0] == "-" or before.endswith((";", "&", "?")))
     is_literal = (value.quoted and text[value.end] != "`") or is_variable
     yield value, _is_set(value, kind, name, literal=is_literal)
-    if kind == labels.PASSWORD and not value.quoted and not before.rpartition("\n")[2].strip(" \t-*"):
+    if kind == names.PASSWORD and not value.quoted and not before.rpartition("\n")[2].strip(" \t-*"):
         is_last = compiled(r"[ \t\r]*$| +#").match(text, value.end)
-        yield value, bool(is_last) and _is_plain_word(value.text) and passwords.is_chosen_word(value.text)
+        yield value, bool(is_last) and _is_plain_word(value.text) and checks.is_chosen_word(value.text)
 
 
-def _alone_on_its_line(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Value, bool]]:
-    value = Value(text, position)
+def _alone_on_its_line(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Candidate, bool]]:
+    value = Candidate(text, position)
     is_alone = compiled(r"""["'`]?[ \t\r]*$""").match(text, value.end)
-    yield value, bool(is_alone) and in_prose(value, kind, name)
+    yield value, bool(is_alone) and _in_prose(value, kind, name)
 
 
 def _is_plain_word(word: str) -> bool:
     return word.replace("-", "").isalpha() and word.islower() and word.count("-") != 1
 
 
-def _is_set(value: Value, kind: str, name: str, *, literal: bool) -> bool:
-    """`literal` says that the syntax leaves no doubt that this is the value, and not code or prose."""
+def _is_set(value: Candidate, kind: str, name: str, *, literal: bool) -> bool:
+    """Whether an assigned value is a secret. `literal` says that its syntax rules out code and prose."""
     word = value.text
-    if kind == labels.PASSWORD and literal:
-        is_call = not value.quoted and not word.isalpha() and "_" not in word[:1] and values.is_code(word)
-        return not is_call and passwords.is_assigned_password(word)
-    if kind == labels.SECRET and literal and compiled(_SIGNING_SECRET).search(name):
-        return passwords.is_token(word) or (
-            len(word) >= 8 and _is_set(value, labels.PASSWORD, name, literal=True)
+    if kind == names.PASSWORD and literal:
+        is_call = not value.quoted and not word.isalpha() and "_" not in word[:1] and checks.is_code(word)
+        return not is_call and checks.is_assigned_password(word)
+    if kind == names.SECRET and literal and compiled(_SIGNING_SECRET).search(name):
+        return checks.is_token(word) or (
+            len(word) >= 8 and _is_set(value, names.PASSWORD, name, literal=True)
         )
-    if kind == labels.POSSIBLE:
-        return in_prose(value, kind, name)
-    return passwords.is_token(word) or (_is_chosen(word, kind, name) and passwords.stands_out(word))
+    if kind == names.POSSIBLE:
+        return _in_prose(value, kind, name)
+    return checks.is_token(word) or (_is_chosen(word, kind, name) and checks.stands_out(word))
 
 
 def _is_chosen(word: str, kind: str, name: str) -> bool:
     """Whether a person could have made this value up. A lexer's token or a secret's name is not one."""
-    if kind == labels.PASSWORD:
+    if kind == names.PASSWORD:
         return True
     if word.isdigit() or len(word) < 8 or name.lower() == "token":
         return False
     return name.isupper() or not (word.islower() and word.count("-") + word.count("_") + word.count("/"))
 
 
-def in_prose(value: Value, kind: str, name: str) -> bool:
+def _in_prose(value: Candidate, kind: str, name: str) -> bool:
     word = value.text
-    if kind == labels.PASSWORD:
-        return passwords.stands_out(word)
+    if kind == names.PASSWORD:
+        return checks.stands_out(word)
     if len(word) < 16:
-        return (
-            kind == labels.SECRET and not word.islower() and not word.isdigit() and passwords.stands_out(word)
-        )
+        return kind == names.SECRET and not word.islower() and not word.isdigit() and checks.stands_out(word)
     # A bare "key" is often a claim's or a map's, and then an id or a digest is no secret.
-    if name.lower() in ("key", "keys") and kind == labels.POSSIBLE:
+    if name.lower() in ("key", "keys") and kind == names.POSSIBLE:
         chunks = compiled("[A-Za-z0-9]+").findall(word)
-        if all(values.is_hex(chunk) or len(chunk) < 12 for chunk in chunks) or word.islower():
+        if all(checks.is_hex(chunk) or len(chunk) < 12 for chunk in chunks) or word.islower():
             return False
-    return passwords.is_token(word, 16) and not word.lower().startswith(("sha256", "sha512", "pk_", "aaaa"))
+    return checks.is_token(word, 16) and not word.lower().startswith(("sha256", "sha512", "pk_", "aaaa"))
+
+
+class TableColumn(Detector):
+    """Finds the cells under a heading such as Password, in Markdown or comma- or tab-separated rows."""
+
+    triggers = frozenset(["|", ",pass", "password,", "key,", "\t"])
+
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        if "\n" not in decoded.text:
+            return
+        for row, separator in ((r"^[^|\n]*+\|.*", "|"), (r"^[^,\s]*+,\S.*", ","), (r"^[^\t\n]++\t.*", "\t")):
+            if separator in decoded.text:
+                yield from _cells(decoded.text, row, separator)
+
+
+def _cells(text: str, row_pattern: str, separator: str) -> Iterator[SecretSpan]:
+    columns: dict[int, tuple[str, str]] = {}
+    last_end = -2
+    for row in compiled(row_pattern).finditer(text):
+        is_heading, last_end = row.start() > last_end + 1, row.end()
+        if is_heading:
+            columns = {}
+        for index, cell in enumerate(compiled(f"[^{separator}]+").finditer(text, *row.span())):
+            if is_heading:
+                *_, before, name = ["", "", *cell[0].replace("*", " ").replace("`", " ").split()]
+                if len(name) < 60 and (kind := names.kind_of(name, before)):
+                    columns[index] = kind, name
+            elif index in columns and len(cell[0].split()) == 1:
+                value = Candidate(cell[0], len(cell[0]) - len(cell[0].lstrip()))
+                if _in_prose(value, *columns[index]):
+                    yield cell.start() + value.start, cell.start() + value.end, columns[index][0]

@@ -1,9 +1,6 @@
-"""Model-written cases, made after the gate was tuned. `secret_samples` explains the templates.
+"""More cases that the gate was tuned to, written later. `templates` explains how to read them."""
 
-docs/secrets.md gives their first score. Their misses were fixed afterwards, so a new figure needs a new set.
-"""
-
-from tests.validator.secret_samples import draw_benign, draw_leaks, rows
+from tests.validator.secrets.templates import draw_benign, draw_leaks, rows
 
 INLINE = rows(r"""
 export CLAUDE_CODE_OAUTH_TOKEN=«sk-ant-oat01-‹u95›»

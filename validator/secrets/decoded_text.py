@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from validator.secrets.detector import compiled
-
 _INVISIBLE = "\xad\u034f\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
 _INVISIBLE += "\u2060\u2061\u2062\u2063\u2064\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
 # Invisible characters, terminal colours, and the backslashes of Markdown and JSON escapes.
@@ -14,12 +12,13 @@ _LOOKALIKES.update({0xFEE0 + code: code for code in range(0x21, 0x7F)})
 
 _TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+/=:~"
 _TOKENS_ONLY = bytes(byte if byte in _TOKEN_BYTES else 32 for byte in range(256))
-SHORTEST_TOKEN = 19
+_SHORTEST_TOKEN = 19
 
 
-class Plain:
-    """`text` is what detectors read, and `lower` is the same in lower case, at the same offsets.
+class DecodedText:
+    """A text without its escapes, invisible characters and lookalikes.
 
+    `text` is what detectors read, and `lower` is the same in lower case, at the same offsets.
     `long_words` holds the runs of token characters that are long enough to be a token.
     """
 
@@ -34,10 +33,12 @@ class Plain:
         self.text = text
         self.lower = text.lower()
         words = text.encode("ascii", "replace").translate(_TOKENS_ONLY).split()
-        self.long_words = b" ".join([word for word in words if len(word) >= SHORTEST_TOKEN]).decode()
+        self.long_words = b" ".join([word for word in words if len(word) >= _SHORTEST_TOKEN]).decode()
 
     def _without_unseen(self, text: str) -> str:
-        unseen = compiled(_UNSEEN)
+        import re
+
+        unseen = re.compile(_UNSEEN)
         for match in unseen.finditer(text):
             self._gaps.append(match.start() - self._removed[-1])
             self._removed.append(self._removed[-1] + len(match[0]))

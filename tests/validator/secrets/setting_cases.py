@@ -1,6 +1,6 @@
 """More cases that the gate was tuned to: settings, headers and connection strings."""
 
-from tests.validator.secret_samples import rows
+from tests.validator.secrets.templates import rows
 
 INLINE = rows(r"""
 ANTHROPIC_AUTH_TOKEN=«sk-ant-oat01-‹u95›»

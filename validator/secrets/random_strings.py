@@ -1,16 +1,14 @@
-"""Long random strings that nothing explains."""
+"""Finds long random strings that nothing explains."""
 
 from __future__ import annotations
 
-from validator.secrets import values
-from validator.secrets.detector import Detector, compiled, stock_plugin, word_set
+from validator.secrets import value_checks as checks
+from validator.secrets.decoded_text import DecodedText
+from validator.secrets.detector import Detector, SecretSpan, compiled, stock_plugin, word_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from validator.secrets.detector import Hit, word_set
-    from validator.secrets.plain import Plain
 
 _SHORTEST, _LONGEST = 32, 256
 _LEAST_ENTROPY = 4.1
@@ -24,13 +22,13 @@ _EXPLAINING = word_set(
 
 
 class RandomString(Detector):
-    """Hex never counts, since commit ids and digests are everywhere."""
+    """Finds a long word of both cases and digits. Hex never counts: commit ids are everywhere."""
 
-    def could_match(self, plain: Plain) -> bool:
-        return any(len(word) >= _SHORTEST and _is_mixed(word) for word in plain.long_words.split())
+    def could_match(self, decoded: DecodedText) -> bool:
+        return any(len(word) >= _SHORTEST and _is_mixed(word) for word in decoded.long_words.split())
 
-    def find(self, plain: Plain) -> Iterator[Hit]:
-        text = plain.text
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        text = decoded.text
         for match in compiled(rf"[\w+/-]{{{_SHORTEST},}}={{0,2}}").finditer(text):
             word = match[0]
             if len(word) > _LONGEST or not _is_mixed(word) or _is_explained(text, *match.span()):
@@ -40,13 +38,13 @@ class RandomString(Detector):
 
 
 def _is_mixed(word: str) -> bool:
-    return not (word.islower() or word.isupper()) and values.has_digit(word)
+    return not (word.islower() or word.isupper()) and checks.has_digit(word)
 
 
 def _is_explained(text: str, start: int, end: int) -> bool:
     before = text[max(0, start - 200) : start]
     line = before.rpartition("\n")[2]
-    if not _EXPLAINING.isdisjoint(values.pieces(line[-60:])[-5:]) or "编号" in line or "会话" in line:
+    if not _EXPLAINING.isdisjoint(checks.pieces(line[-60:])[-5:]) or "编号" in line or "会话" in line:
         return True
     attached = line.rpartition(" ")[2]
     if "://" in attached or attached.endswith((".", "%", "\\", "h1:", "https:", "http:", "$")):
@@ -59,11 +57,11 @@ def _is_explained(text: str, start: int, end: int) -> bool:
 
 
 def _is_random(word: str) -> bool:
-    if values.is_public(word) or values.is_filler(word) or values.word_share(word) > 0.45:
+    if checks.is_public(word) or checks.is_filler(word) or checks.word_share(word) > 0.45:
         return False
     chunks = compiled("[A-Za-z0-9]+").findall(word)
-    mixed = [chunk for chunk in chunks if not (values.is_hex(chunk) or chunk.islower() or chunk.isupper())]
-    if sum(map(len, mixed)) < 26 or not values.is_random(word, 28):
+    mixed = [chunk for chunk in chunks if not (checks.is_hex(chunk) or chunk.islower() or chunk.isupper())]
+    if sum(map(len, mixed)) < 26 or not checks.is_random(word, 28):
         return False
     if "/" in word and compiled(r"(?:^|/)[a-z_-]{3,}/").search(word):
         return False

@@ -1,9 +1,9 @@
-"""The cases that the gate was tuned to. `secret_samples` explains the templates."""
+"""The cases that the gate was tuned to. `templates` explains the templates."""
 
 import re
 
-from tests.validator import secret_settings, secret_wordings
-from tests.validator.secret_samples import draw_benign, draw_leaks, rows
+from tests.validator.secrets import setting_cases, wording_cases
+from tests.validator.secrets.templates import draw_benign, draw_leaks, rows
 
 TOKENS = [
     f"«{shape}»"
@@ -224,9 +224,9 @@ max_tokens=200000
 | Setting | Password |⏎|---|---|⏎| staging | required |
 """)
 
-ALL_INLINE = TOKENS + INLINE + secret_wordings.INLINE + secret_settings.INLINE
-ALL_WHOLE = WHOLE + secret_wordings.WHOLE + secret_settings.WHOLE
-ALL_BENIGN = BENIGN + secret_wordings.BENIGN + secret_settings.BENIGN
+ALL_INLINE = TOKENS + INLINE + wording_cases.INLINE + setting_cases.INLINE
+ALL_WHOLE = WHOLE + wording_cases.WHOLE + setting_cases.WHOLE
+ALL_BENIGN = BENIGN + wording_cases.BENIGN + setting_cases.BENIGN
 
 
 def leaks(seed=0):

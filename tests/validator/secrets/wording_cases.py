@@ -1,6 +1,6 @@
 """More cases that the gate was tuned to: the looser ways in which notes mention a credential."""
 
-from tests.validator.secret_samples import rows
+from tests.validator.secrets.templates import rows
 
 INLINE = rows(r"""
 «re_‹a8›_‹a24›»

@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.secret_gate import survives
 from tests.support import fake_token
-from tests.validator import secret_cases, secret_held_out
-from tests.validator.secret_samples import fill
+from tests.validator.secrets import later_cases, tuning_cases
+from tests.validator.secrets.templates import fill
 from validator.secrets import MASK, mask, scan
 
 TOKEN = fake_token()
@@ -25,16 +25,16 @@ OWN_TEXT = [
 ]
 
 
-@pytest.mark.parametrize("cases", [secret_cases, secret_held_out])
-def test_every_kind_of_secret_is_masked_whole(cases):
-    leaks = cases.leaks(0)
+@pytest.mark.parametrize("case_set", [tuning_cases, later_cases])
+def test_every_kind_of_secret_is_masked_whole(case_set):
+    leaks = case_set.leaks(0)
     missed = {kind for kind, text, secret in leaks if survives(secret, text)}
     assert {kind for kind in missed if not any(known in kind for known in KNOWN_MISSES)} == set()
 
 
-@pytest.mark.parametrize("cases", [secret_cases, secret_held_out])
-def test_talk_ids_and_placeholders_pass(cases):
-    flagged = [text for seed in range(3) for text in cases.benign(seed) if scan(text)]
+@pytest.mark.parametrize("case_set", [tuning_cases, later_cases])
+def test_talk_ids_and_placeholders_pass(case_set):
+    flagged = [text for seed in range(3) for text in case_set.benign(seed) if scan(text)]
     assert [text for text in flagged if not any(known in text for known in KNOWN_ALARMS)] == []
 
 
@@ -77,7 +77,7 @@ def test_an_overruled_value_passes_and_no_other():
 
 
 def test_masked_text_scans_clean():
-    texts = [text for _, text, _ in secret_cases.leaks(1)]
+    texts = [text for _, text, _ in tuning_cases.leaks(1)]
     rng = random.Random(0)
     for _ in range(200):
         masked = mask(rng.choice(" \n,").join(rng.sample(texts, 3)))
@@ -87,6 +87,6 @@ def test_masked_text_scans_clean():
 
 def test_it_needs_no_network_and_threads_agree(monkeypatch):
     monkeypatch.delattr(socket, "socket")
-    texts = [text for _, text, _ in secret_held_out.leaks(0)[:100]]
+    texts = [text for _, text, _ in later_cases.leaks(0)[:100]]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(scan, texts)) == [scan(text) for text in texts]

@@ -1,16 +1,14 @@
-"""Tokens that identify themselves by a prefix or marker."""
+"""Finds tokens that identify themselves by a prefix or marker."""
 
 from __future__ import annotations
 
-from validator.secrets import values
-from validator.secrets.detector import Detector, compiled, stock_plugin
+from validator.secrets import value_checks as checks
+from validator.secrets.decoded_text import DecodedText
+from validator.secrets.detector import Detector, SecretSpan, compiled, stock_plugin, word_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from validator.secrets.detector import Hit
-    from validator.secrets.plain import Plain
 
 # A token starts a word, or follows an escape such as \n or %3D.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
@@ -25,7 +23,7 @@ class Token(Detector):
 
     def __init__(self, kind: str, prefixes: str, body: str, plugin: str = "") -> None:
         self.kind = kind
-        self.triggers = tuple(prefixes.split())
+        self.triggers = word_set(prefixes)
         self.body = body
         self.plugin = plugin
 
@@ -35,8 +33,8 @@ class Token(Detector):
         start = "" if min(map(len, self.triggers)) > 5 or self.kind == "GitHub token" else _START
         return f"{start}(?:{prefixes})({self.body})"
 
-    def find(self, plain: Plain) -> Iterator[Hit]:
-        for match in compiled(self.pattern()).finditer(plain.text):
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        for match in compiled(self.pattern()).finditer(decoded.text):
             if _is_generated(match[1]) and self._confirms(match[0]):
                 yield match.start(), match.end(), self.kind
 
@@ -54,11 +52,11 @@ class MarkedToken(Token):
 
 def _is_generated(body: str) -> bool:
     """The prefix is most of the proof, so only filler and plain words are turned away."""
-    if values.is_filler(body) or len(set(body)) < 6:
+    if checks.is_filler(body) or len(set(body)) < 6:
         return False
-    if values.is_random(body, 10) or (body.isalnum() and values.has_digit(body)):
+    if checks.is_random(body, 10) or (body.isalnum() and checks.has_digit(body)):
         return True
-    return values.word_share(body) < 0.7 and not (body.islower() or values.is_stand_in(body))
+    return checks.word_share(body) < 0.7 and not (body.islower() or checks.is_stand_in(body))
 
 
 _STOCK = [

@@ -1,4 +1,4 @@
-"""Finds tokens that identify themselves by a prefix or marker."""
+"""Finds tokens that identify themselves by a prefix or marker, with detect-secrets' plugins and ours."""
 
 from __future__ import annotations
 
@@ -15,43 +15,76 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _ALNUM = "[A-Za-z0-9]"
 _URLSAFE = r"[\w-]"
 _BASE64 = r"[\w+/=-]"
+_IGNORECASE = 2  # As in `re`, which ordinary text does not need to import.
 _DOTTED = r"[\w-]{20,}(?:\.[\w-]{6,})*"
+_GITHUB = "ghp_ gho_ ghu_ ghs_ ghr_"
+_GITLAB_ROUTE = r"(?:\.[0-9a-z]{2}\.[0-9a-z]{9})"
+# The plugin's match ends after the second dot, which may be a sentence's. An encrypted token has five parts.
+_LATER_JWT_PARTS = r"(?<=[\w=-]{2})(?![\w=-])(?:\.[\w=-]{2,}){0,2}"
 
 
 class Token(Detector):
-    """A literal prefix and then `body`. With `plugin`, that detect-secrets plugin decides."""
+    """Finds one of `prefixes` and then `body`."""
 
-    def __init__(self, kind: str, prefixes: str, body: str, plugin: str = "") -> None:
+    def __init__(self, kind: str, prefixes: str, body: str) -> None:
         self.kind = kind
         self.triggers = word_set(prefixes)
         self.body = body
-        self.plugin = plugin
 
-    def pattern(self) -> str:
-        prefixes = "|".join(self.triggers).replace(".", r"\.")
+    def prefix(self) -> str:
+        """The pattern for all that stands before the body."""
+        prefixes = "|".join(sorted(self.triggers)).replace(".", r"\.")
         # A long prefix is proof enough, even when it is glued to the word before it.
         start = "" if min(map(len, self.triggers)) > 5 or self.kind == "GitHub token" else _START
-        return f"{start}(?:{prefixes})({self.body})"
+        return f"{start}(?:{prefixes})"
 
     def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
-        for match in compiled(self.pattern()).finditer(decoded.text):
-            if _is_generated(match[1]) and self._confirms(match[0]):
-                yield match.start(), match.end(), self.kind
-
-    def _confirms(self, token: str) -> bool:
-        # Anchored, because a search with these patterns is quadratic.
-        return not self.plugin or any(rule.match(token) for rule in stock_plugin(self.plugin).denylist)
+        for match in compiled(f"{self.prefix()}({self.body})").finditer(decoded.text):
+            if _is_generated(match[1]):
+                yield *match.span(), self.kind
 
 
 class MarkedToken(Token):
-    """A token whose literal marker is not at its start: `body` is all of it."""
+    """Finds a token whose literal marker is not at its start: `body` is all of it."""
 
-    def pattern(self) -> str:
-        return f"({self.body})"
+    def prefix(self) -> str:
+        return ""
+
+
+class PluginToken(Token):
+    """Finds the tokens that one of detect-secrets' plugins matches at one of `prefixes`.
+
+    The plugin says what shape a token has. Its match often stops short, so it is widened over the
+    vendor's `alphabet`, or by the pattern `end`.
+    """
+
+    def __init__(self, kind: str, plugin: str, prefixes: str, alphabet: str, end: str = "") -> None:
+        super().__init__(kind, prefixes, alphabet + "{16,}")
+        self.plugin = plugin
+        self.end = end or alphabet + "*"
+
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        if not any(super().find(decoded)):
+            return  # A word such as pypi-publish-workflow is not worth loading a plugin for.
+        hint = self.prefix() + self.body
+        for rule in stock_plugin(self.plugin).denylist:
+            shape = f"(?i:{rule.pattern})" if rule.flags & _IGNORECASE else f"(?:{rule.pattern})"
+            # A word that fails is passed over whole: some shapes take quadratic time to search for.
+            for match in compiled(f"(?={hint})(?P<token>{shape}{self.end})|{hint}").finditer(decoded.text):
+                if match["token"] and _is_generated(compiled("^" + self.prefix()).sub("", match["token"])):
+                    yield *match.span(), self.kind
+
+
+class MarkedPluginToken(MarkedToken, PluginToken):
+    """Finds a plugin's tokens that have no telling prefix. It is tried wherever `hint` matches."""
+
+    def __init__(self, kind: str, plugin: str, markers: str, hint: str, end: str = r"[\w-]*") -> None:
+        super().__init__(kind, plugin, markers, "", end)
+        self.body = hint
 
 
 def _is_generated(body: str) -> bool:
-    """The prefix is most of the proof, so only filler and plain words are turned away."""
+    """Whether a token's body is more than filler or plain words. Its prefix is most of the proof."""
     if checks.is_filler(body) or len(set(body)) < 6:
         return False
     if checks.is_random(body, 10) or (body.isalnum() and checks.has_digit(body)):
@@ -59,65 +92,65 @@ def _is_generated(body: str) -> bool:
     return checks.word_share(body) < 0.7 and not (body.islower() or checks.is_stand_in(body))
 
 
-_STOCK = [
-    Token(
-        "AWS access key", "AKIA ASIA ABIA ACCA A3T", r"[A-Z0-9]{16,17}(?![A-Za-z0-9])", "aws.AWSKeyDetector"
+_PLUGINS = [
+    PluginToken(
+        "AWS access key",
+        "aws.AWSKeyDetector",
+        "AKIA ASIA ABIA ACCA A3T",
+        "[A-Z0-9]",
+        f"[A-Z0-9]?(?!{_ALNUM})",
     ),
-    Token(
-        "GitHub token",
-        "ghp_ gho_ ghu_ ghs_ ghr_",
-        r"(?=\w{36})[A-Za-z0-9]+",
-        "github_token.GitHubTokenDetector",
-    ),
-    Token(
+    PluginToken("GitHub token", "github_token.GitHubTokenDetector", _GITHUB, _ALNUM),
+    PluginToken(
         "GitLab token",
-        "glpat- gldt- glft- glsoat- glrt- GR1348941 glcbt- glimt- glptt- glagent- gloas-",
-        _URLSAFE + "{20,}",
         "gitlab_token.GitLabTokenDetector",
+        "glpat- gldt- glft- glsoat- glrt- GR1348941 glcbt- glimt- glptt- glagent- gloas-",
+        _URLSAFE,
     ),
-    Token("JSON Web Token", "eyJ", r"[\w=-]{10,}(?:\.[\w=-]{2,}){0,4}", "jwt.JwtTokenDetector"),
-    Token("OpenAI key", "sk-", _URLSAFE + "{48,}", "openai.OpenAIDetector"),
-    Token("PyPI token", "pypi-", _URLSAFE + "{70,}", "pypi_token.PypiTokenDetector"),
-    Token("SendGrid key", "SG.", r"[\w-]{22}\.[\w-]{43,}", "sendgrid.SendGridDetector"),
-    Token("Slack token", "xoxa- xoxb- xoxp- xoxo- xoxs- xoxr-", "[A-Za-z0-9-]{16,}", "slack.SlackDetector"),
-    Token("Square secret", "sq0csp-", _URLSAFE + "{43,}", "square_oauth.SquareOAuthDetector"),
-    Token("Stripe key", "sk_live_ rk_live_", _ALNUM + "{24,}", "stripe.StripeDetector"),
-    Token("Twilio key", "SK", r"[a-z0-9]{32}\b", "twilio.TwilioKeyDetector"),
-    Token(
-        "Artifactory key",
-        "AKC AP",
-        r"(?<=AKC)[A-Za-z0-9]{40,}|[0-9A-F][A-Za-z0-9]{24,}",
-        "artifactory.ArtifactoryDetector",
+    PluginToken("JSON Web Token", "jwt.JwtTokenDetector", "eyJ", r"[\w=-]", _LATER_JWT_PARTS),
+    PluginToken("PyPI token", "pypi_token.PypiTokenDetector", "pypi-", _URLSAFE),
+    PluginToken("SendGrid key", "sendgrid.SendGridDetector", "SG.", _URLSAFE),
+    PluginToken("Slack token", "slack.SlackDetector", "xoxb- xoxp-", r"[\w%-]"),
+    PluginToken("Slack token", "slack.SlackDetector", "xoxa- xoxo- xoxs- xoxr-", "[A-Za-z0-9-]"),
+    PluginToken("Square secret", "square_oauth.SquareOAuthDetector", "sq0csp-", _URLSAFE),
+    PluginToken("Stripe key", "stripe.StripeDetector", "sk_live_ rk_live_", _ALNUM),
+    PluginToken("Twilio key", "twilio.TwilioKeyDetector", "SK", "[a-z0-9]", r"\b"),
+    MarkedPluginToken("OpenAI key", "openai.OpenAIDetector", "T3BlbkFJ", _START + r"sk-[\w-]{48,}"),
+    MarkedPluginToken("Mailchimp key", "mailchimp.MailchimpDetector", "-us", r"\b[0-9a-f]{32}-us\d", r"\b"),
+    MarkedPluginToken(
+        "Telegram bot token", "telegram_token.TelegramBotTokenDetector", ":AA", r"(?<!\d)\d+:AA[\w-]{16,}"
     ),
-    MarkedToken("Mailchimp key", "-us", r"\b[0-9a-f]{32}-us\d{1,2}\b", "mailchimp.MailchimpDetector"),
-    MarkedToken(
-        "Telegram bot token",
-        ":AA",
-        r"(?<!\d)\d{8,10}:AA[\w-]{33,}",
-        "telegram_token.TelegramBotTokenDetector",
-    ),
-    MarkedToken(
-        "Discord bot token",
-        "M N O",
-        r"\b[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}",
-        "discord.DiscordBotTokenDetector",
+    MarkedPluginToken(
+        "Discord bot token", "discord.DiscordBotTokenDetector", "M N O", r"\b[MNO][\w-]{23,25}\.[\w-]{6}\."
     ),
 ]
 
-_OWN = [
-    Token("Anthropic key", "sk-ant-", _URLSAFE + "{20,}"),
+_MISSED_BY_PLUGINS = [
+    # Tokens that a log has cut short.
+    Token("GitHub token", _GITHUB, _ALNUM + f"{{20,35}}(?!{_ALNUM})"),
+    Token("Stripe key", "sk_live_ rk_live_", _ALNUM + f"{{16,23}}(?!{_ALNUM})"),
+    # The plugin wants a number after the prefix.
+    Token("Slack token", "xoxb- xoxp-", r"(?!\d+-[A-Za-z0-9])[\w%-]{20,}"),
+    # The plugin stops at 50 characters, and knows no routing suffix.
+    Token("GitLab token", "glpat- glrt- gldt-", rf"[\w-]{{20,}}{_GITLAB_ROUTE}|[\w-]{{51,}}"),
+    # The plugin allows no hyphen or underscore near the key's middle.
     Token("OpenAI key", "sk-proj- sk-svcacct- sk-admin-", _URLSAFE + "{20,}"),
+    # The plugin wants a space or a double quote after the key, and takes ten characters for one.
+    Token("Artifactory key", "AKC AP", r"(?<=AKC)[A-Za-z0-9]{40,}|(?<=AP)[0-9A-F][A-Za-z0-9]{24,}"),
+]
+
+_WITHOUT_PLUGIN = [
+    Token("Anthropic key", "sk-ant-", _URLSAFE + "{20,}"),
     Token("OpenRouter key", "sk-or-", _URLSAFE + "{20,}"),
     Token("GitHub token", "github_pat_", r"\w{30,}"),
-    Token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{20,}"),
-    Token("GitLab token", "glpat- glrt- gldt- glffct-", r"[\w-]{20,}(?:\.[0-9a-z]{2}\.[0-9a-z]{9})?"),
+    Token("GitLab token", "glffct-", rf"[\w-]{{20,}}{_GITLAB_ROUTE}?"),
     Token("AWS Bedrock key", "ABSK bedrock-api-key-", _BASE64 + "{60,}"),
     Token("AWS session token", "IQoJb3JpZ2lu FwoGZXIvYXdz", _BASE64 + "{40,}"),
     Token("Google API key", "AIza", _URLSAFE + "{30,}"),
     Token("Google OAuth token", "ya29. 1//0", r"(?:[a-z]\.)?" + _DOTTED),
     Token("Google client secret", "GOCSPX-", _URLSAFE + "{20,}"),
-    Token("Slack token", "xapp- xoxc- xoxd- xoxe- xoxe.xoxp- xoxe.xoxb- xoxb- xoxp-", r"[\w%-]{20,}"),
-    Token("Stripe key", "sk_live_ rk_live_ sk_test_ rk_test_", _ALNUM + "{16,}"),
+    Token("Slack token", "xapp- xoxc- xoxd- xoxe- xoxe.xoxp- xoxe.xoxb-", r"[\w%-]{20,}"),
+    Token("Stripe key", "sk_test_ rk_test_", _ALNUM + "{16,}"),
     Token("webhook secret", "whsec_", "[A-Za-z0-9+/=]{20,}"),
     Token("Hugging Face token", "hf_ api_org_", _ALNUM + "{30,}"),
     Token("npm token", "npm_", _ALNUM + "{30,}"),
@@ -199,4 +232,4 @@ _OWN = [
     Token("API key", "sk- sk_", r"(?:[a-z0-9]{1,8}[-_]){0,2}(?=[A-Za-z0-9]{20}|[\w-]{32})[\w-]+"),
 ]
 
-DETECTORS = _STOCK + _OWN
+DETECTORS = [*_PLUGINS, *_MISSED_BY_PLUGINS, *_WITHOUT_PLUGIN]

@@ -46,6 +46,8 @@ _CITES = (
 _SIGNING_SECRET = (
     r"(?i)(?:jwt|session|cookie|auth|app|client|webhook|signing|hmac)_?secret(?:_?key)?$|^SECRET_KEY$"
 )
+_SEARCHES = r"\b(?:[ef]?grep|rg|sed|awk|perl)\b[^\n|;]*\Z"
+_PATTERN_SYNTAX = r"\\[KSsw]|\(?(?:\.[*+]|\[\^)|/ ?\{|//"
 _LONG_VALUE = 128
 
 
@@ -133,6 +135,8 @@ def _readings(
         yield value, _in_prose(value, kind, name) if is_listed else _is_set(value, kind, name, literal=True)
     if link := compiled(r"[ \t]{1,40}").match(text, position):
         value = Candidate(text, link.end())
+        if name.startswith("--") and _is_command(text, value):
+            return
         if name.startswith("--") or name in ("requirepass", "masterauth", "-storepass", "-keypass"):
             is_last = compiled(r"""[ \t]*(?:$|[`"'\r]| -|\\)""").match(text, value.end)
             if value.quoted or is_last:
@@ -188,14 +192,25 @@ def _assigned(
     value = Candidate(text, position)
     if value.quoted and value.text[0] in " ),":
         return
+    if compiled(_PATTERN_SYNTAX).match(text, position) and compiled(_SEARCHES).search(before):
+        return  # A command that reads the secret: grep -oP 'PASSWORD=\K.*'
     if before.endswith("/") and link == ":" and kind == names.PASSWORD:
         return  # /etc/passwd:12
+    if link == "=" and _is_command(text, value):
+        return
     is_variable = link == "=" and (name.isupper() or name[0] == "-" or before.endswith((";", "&", "?")))
     is_literal = (value.quoted and text[value.end] != "`") or is_variable
     yield value, _is_set(value, kind, name, literal=is_literal)
     if kind == names.PASSWORD and not value.quoted and not before.rpartition("\n")[2].strip(" \t-*"):
         is_last = compiled(r"[ \t\r]*$| +#").match(text, value.end)
         yield value, bool(is_last) and _is_plain_word(value.text) and checks.is_chosen_word(value.text)
+
+
+def _is_command(text: str, value: Candidate) -> bool:
+    """Whether backticks in a shell's syntax hold a command, and not a credential in Markdown."""
+    if not value.quoted or text[value.end] != "`":
+        return False
+    return " " in value.text or not checks.is_credential(value.text)
 
 
 def _alone_on_its_line(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Candidate, bool]]:

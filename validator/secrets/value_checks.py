@@ -24,7 +24,7 @@ _STAND_IN_WORDS = word_set(
     xxx xxxx foo bar baz some notreal mock"""
 )
 _REFERENCE = (
-    r"\$[A-Za-z_][\w:]*$|\$\d$|%\w+%$|%[sdr]$|[<\[{(].*[>\]})]$|[<\[{][A-Za-z_ -]*$|__\w+__$|@\w+@$"
+    r"\$[A-Za-z_][\w:]*$|\$\d$|%\w+%$|%[sdr]$|[<\[{(].*[>\]})]$|[<\[{][A-Za-z_ -]*$|__\w+__$|@\w+@$|`.+`$"
     r"|(?:ENC[\[(]|(?:vault|env|file|arn|ssm|secret|keyring|ref\+\w+):|![A-Za-z]+$)"
 )
 _CODE = r"[*&!@:(-]{0,2}[A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*(?:[(\[<].*|[!?]?[)\]}]*)$"
@@ -137,7 +137,7 @@ def is_filler(value: str) -> bool:
 
 
 def is_stand_in(value: str) -> bool:
-    """Whether a value only stands for a secret: a placeholder, a variable or a vault's address."""
+    """Whether a value only stands for a secret: a placeholder, variable, command or vault's address."""
     if is_filler(value):
         return True
     if compiled(_REFERENCE).match(value):

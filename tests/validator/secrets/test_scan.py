@@ -7,13 +7,23 @@ import pytest
 from benchmarks.secret_gate import survives
 from tests.support import fake_token
 from tests.validator.secrets import later_cases, tuning_cases
-from tests.validator.secrets.templates import fill
+from tests.validator.secrets.templates import fill, leak
 from validator.secrets import MASK, mask, scan
 
 TOKEN = fake_token()
 # Nothing tells these from ordinary text; docs/secrets.md lists them.
 KNOWN_MISSES = ("OPENWEATHER_APPID", "the wifi password is", "password:\n  «‹word›»")
 KNOWN_ALARMS = ("StripeKeyV2", "acme/Shop2024")
+READING_COMMANDS = [
+    "sudo grep name file",
+    "pwgen",
+    "openssl rand -base64 32",
+    r"sudo grep -oP 'META_PASSWORD=\K.*' .env",
+    r"grep -Po '^PASSWORD=\K[^ ]+' .env",
+    r"sed 's/.*PASSWORD=\(.*\)/\1/' .env",
+    "sed -n 's/^PASSWORD=//p' .env",
+    "awk -F= '/^PASSWORD=/{print $2}' .env",
+]
 OWN_TEXT = [
     "inbox/pending/{}.‹h12›.md",
     "- [‹h10›] Rotate the {} (fact; by codex on laptop)",
@@ -63,6 +73,31 @@ def test_nothing_around_a_token_hides_it(text):
     [finding] = scan(text)
     assert finding.fingerprint == scan(TOKEN)[0].fingerprint
     assert TOKEN[12:] not in mask(text) + repr(finding)
+
+
+@pytest.mark.parametrize(
+    "setting", ["META_PASSWORD={}", "export JWT_SECRET={}", "deploy --password {}", "deploy --password={}"]
+)
+@pytest.mark.parametrize("substitution", ["$({})", '"$({})"', "`{}`", '"`{}`"'])
+def test_a_command_substitution_is_no_secret(setting, substitution):
+    texts = [setting.format(substitution.format(command)) for command in READING_COMMANDS]
+    assert [text for text in texts if scan(text)] == []
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "DB_PASSWORD=`«‹pw›»`",
+        "DB_PASSWORD=$(vault login «ghp_‹a36›»)",
+        "ROWS=`mysql -u root -p«‹pw›» shop`",
+        "DB_PASSWORD=`fetch --token «‹a32›»`",
+        "sed -i 's/DB_PASSWORD=.*/DB_PASSWORD=«‹pw›»/' .env",
+        "grep DB_PASSWORD=«‹pw›» .env",
+    ],
+)
+def test_a_secret_in_backticks_or_in_a_command_is_found(template):
+    text, secret = leak(template, random.Random(0))
+    assert not survives(secret, text)
 
 
 def test_a_finding_has_its_line_and_span():

@@ -14,38 +14,14 @@ from validator.secrets import mask, scan
 
 PROSE_NAMES = ("*.md", "*.rst", "METADATA")
 # Each is repeated to fill one line, which is the worst case for a pattern that looks ahead or back.
-FILLERS = [
-    *(
-        " ",
-        "a",
-        "aB3",
-        "\n",
-        "|",
-        "\\_",
-        "\u200b",
-        "密码",
-        "password ",
-        "password=",
-        'token="',
-        "key: a",
-        "://a:",
-    ),
-    *(
-        "sk-",
-        "eyJ",
-        "mysql ",
-        "cookie: a=",
-        "login ",
-        "echo a |",
-        "-----BEGIN PRIVATE KEY----- ",
-        "a:b@",
-        "$2b$",
-    ),
-]
+FILLERS = [" ", "a", "aB3", "\n", "|", "\\_", "\u200b", "密码"]
+FILLERS += ["password ", "password=", 'token="', "key: a", "cookie: a=", "://a:", "a:b@"]
+FILLERS += ["mysql ", "login ", "echo a |", "grep password=.*"]
+FILLERS += ["sk-", "eyJ", "$2b$", "-----BEGIN PRIVATE KEY----- "]
 
 
 def score(name, leaks, benign, seeds, show):
-    """A secret counts as found only if no part of it is left after masking."""
+    """Print the shares found and wrongly flagged. A secret is found only if masking leaves no part of it."""
     secrets = [case for seed in range(seeds) for case in leaks(seed)]
     harmless = [text for seed in range(seeds) for text in benign(seed)]
     missed = [kind for kind, text, secret in secrets if survives(secret, text)]
@@ -85,7 +61,7 @@ def score_prose(folders, show):
 
 
 def growth():
-    """Four times the text should take four times as long."""
+    """Print the time for each filler. Four times the text should take four times as long."""
     for filler in FILLERS:
         times = []
         for size in (1_000, 25_000, 100_000):

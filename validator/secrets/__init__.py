@@ -4,18 +4,13 @@ Every write is scanned, so ordinary text must be cheap: a detector is compiled, 
 imported, only when the text holds something that detector could match.
 """
 
-from __future__ import annotations
+from collections.abc import Collection
 
 from validator.secrets import commands, file_formats, sentences, vendor_tokens
 from validator.secrets.decoded_text import DecodedText
+from validator.secrets.detector import Detector, SecretSpan
 from validator.secrets.named_values import NamedValue, TableColumn
 from validator.secrets.random_strings import RandomString
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from validator.secrets.detector import Detector, SecretSpan
 
 __all__ = ["MASK", "Finding", "mask", "scan"]
 

@@ -1,13 +1,9 @@
 """Finds credentials where a command, a statement or a call reserves a place for them."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from validator.secrets.detector import ARGUMENT, WORD, Slot, compiled
 from validator.secrets.value_checks import is_assigned_password, is_credential, is_password, is_token
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 # The rest of one command, which may go on after a backslash.
 _OPTIONS = r"\b(?:[^\n|;`]|(?<=\\)\n){0,200}?\s"

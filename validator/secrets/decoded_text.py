@@ -1,6 +1,6 @@
 """Text as a reader sees it, with the way back to offsets in the original."""
 
-from __future__ import annotations
+import re
 
 _INVISIBLE = "\xad\u034f\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
 _INVISIBLE += "\u2060\u2061\u2062\u2063\u2064\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
@@ -36,8 +36,6 @@ class DecodedText:
         self.long_words = b" ".join([word for word in words if len(word) >= _SHORTEST_TOKEN]).decode()
 
     def _without_unseen(self, text: str) -> str:
-        import re
-
         unseen = re.compile(_UNSEEN)
         for match in unseen.finditer(text):
             self._gaps.append(match.start() - self._removed[-1])

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from validator.secrets.decoded_text import DecodedText
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from re import Pattern
     from typing import Any
-
-    from validator.secrets.decoded_text import DecodedText
 
 SecretSpan = tuple[int, int, str]
 """A value's start and end in the decoded text, and its kind."""
 
 WORD = r"[!#-&(-_a-~]"
 ARGUMENT = rf"""(?:"([^"\n]{{1,200}})"|'([^'\n]{{1,200}})'|(?P<bare>{WORD}+))"""
-
-_patterns: dict[str, Pattern[str]] = {}
-_plugins: dict[str, Any] = {}
 
 
 class Detector:
@@ -66,26 +65,21 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def compiled(pattern: str) -> Pattern[str]:
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
     """Compile a pattern once. Classes are ASCII, so that Chinese text beside a token is a word boundary."""
-    found = _patterns.get(pattern)
-    if found is None:
-        import re
-
-        found = _patterns[pattern] = re.compile(pattern, re.ASCII | re.MULTILINE)
-    return found
+    return re.compile(pattern, re.ASCII | re.MULTILINE)
 
 
+@cache
 def stock_plugin(name: str) -> Any:
     """Load one of detect-secrets' plugins, named as `module.Class`, without its settings or filters.
 
     Every plugin imports `requests`, so even one costs many times Python's start-up.
     """
-    if name not in _plugins:
-        from importlib import import_module
+    from importlib import import_module
 
-        # The package first: threads that enter it by different modules can see it half imported.
-        import_module("detect_secrets")
-        module, _, plugin = name.partition(".")
-        _plugins[name] = getattr(import_module(f"detect_secrets.plugins.{module}"), plugin)()
-    return _plugins[name]
+    # The package first: threads that enter it by different modules can see it half imported.
+    import_module("detect_secrets")
+    module, _, plugin = name.partition(".")
+    return getattr(import_module(f"detect_secrets.plugins.{module}"), plugin)()

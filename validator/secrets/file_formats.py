@@ -1,14 +1,10 @@
 """Finds credentials where a format reserves a place for them: URLs, headers, files and key blocks."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from validator.secrets import value_checks as checks
 from validator.secrets.decoded_text import DecodedText
 from validator.secrets.detector import WORD, Detector, SecretSpan, Slot, compiled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 
 def _is_long_token(value: str) -> bool:

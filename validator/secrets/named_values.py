@@ -1,15 +1,11 @@
 """Finds values that their name gives away: in settings, code, options, tables and sentences."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from validator.secrets import secret_names as names
 from validator.secrets import value_checks as checks
 from validator.secrets.decoded_text import DecodedText
 from validator.secrets.detector import Detector, SecretSpan, compiled, without_punctuation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _NAME_END = "(?:" + "|".join(sorted(names.STEMS)) + r")[\w-]{0,40}"

@@ -1,14 +1,10 @@
 """Finds long random strings that nothing explains."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from validator.secrets import value_checks as checks
 from validator.secrets.decoded_text import DecodedText
 from validator.secrets.detector import Detector, SecretSpan, compiled, stock_plugin, word_set
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _SHORTEST, _LONGEST = 32, 256
 _LEAST_ENTROPY = 4.1

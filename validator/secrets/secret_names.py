@@ -1,7 +1,5 @@
 """What a name such as DB_PASSWORD, apiKey or 密码 says about the value beside it."""
 
-from __future__ import annotations
-
 from validator.secrets.detector import word_set
 from validator.secrets.value_checks import pieces
 

@@ -1,6 +1,6 @@
 """Finds values that a sentence calls a credential, whatever its word order."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from validator.secrets import secret_names as names
 from validator.secrets import value_checks as checks
@@ -15,10 +15,6 @@ from validator.secrets.detector import (
     word_set,
 )
 from validator.secrets.named_values import is_cited_id
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _REACH = 90
 _OF_PASSWORD = (

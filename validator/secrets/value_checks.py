@@ -1,7 +1,5 @@
 """Judgements on a value alone: is it a stand-in, code, words, a password or a token?"""
 
-from __future__ import annotations
-
 from validator.secrets.detector import compiled, word_set
 
 # For each letter, the letters that commonly follow it in English words and in identifiers.

@@ -1,21 +1,17 @@
 """Finds tokens that identify themselves by a prefix or marker, with detect-secrets' plugins and ours."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterator
 
 from validator.secrets import value_checks as checks
 from validator.secrets.decoded_text import DecodedText
 from validator.secrets.detector import Detector, SecretSpan, compiled, stock_plugin, word_set
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # A token starts a word, or follows an escape such as \n or %3D.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _ALNUM = "[A-Za-z0-9]"
 _URLSAFE = r"[\w-]"
 _BASE64 = r"[\w+/=-]"
-_IGNORECASE = 2  # As in `re`, which ordinary text does not need to import.
 _DOTTED = r"[\w-]{20,}(?:\.[\w-]{6,})*"
 _GITHUB = "ghp_ gho_ ghu_ ghs_ ghr_"
 _GITLAB_ROUTE = r"(?:\.[0-9a-z]{2}\.[0-9a-z]{9})"
@@ -68,7 +64,7 @@ class PluginToken(Token):
             return  # A word such as pypi-publish-workflow is not worth loading a plugin for.
         hint = self.prefix() + self.body
         for rule in stock_plugin(self.plugin).denylist:
-            shape = f"(?i:{rule.pattern})" if rule.flags & _IGNORECASE else f"(?:{rule.pattern})"
+            shape = f"(?i:{rule.pattern})" if rule.flags & re.IGNORECASE else f"(?:{rule.pattern})"
             # A word that fails is passed over whole: some shapes take quadratic time to search for.
             for match in compiled(f"(?={hint})(?P<token>{shape}{self.end})|{hint}").finditer(decoded.text):
                 if match["token"] and _is_generated(compiled("^" + self.prefix()).sub("", match["token"])):

@@ -69,18 +69,18 @@ def fill(template, rng):
 
 
 def leak(template, rng):
-    """(text, the secret in it)"""
+    """A text drawn from a template, and the secret in it."""
     before, secret, after = re.split("[«»]", fill(template, rng))
     return before + secret + after, secret
 
 
 def rows(table):
-    """One template a line, with ⏎ for a line break inside it."""
+    """The templates in a table: one a line, with ⏎ for a line break inside it."""
     return [line.replace("⏎", "\n") for line in table.strip().splitlines()]
 
 
 def draw_leaks(seed, inline, whole):
-    """`inline` templates go into each setting, and `whole` ones stand as they are."""
+    """Draw a case from each template. `inline` ones go into each setting, and `whole` ones stand alone."""
     rng = random.Random(seed)
     cases = [(template, setting.replace("{}", template)) for setting in SETTINGS for template in inline]
     cases += [(template, template) for template in whole]

@@ -102,7 +102,9 @@ def test_a_secret_in_backticks_or_in_a_command_is_found(template):
 
 def test_a_finding_has_its_line_and_span():
     text = f"é\n\nuse {TOKEN}, twice {TOKEN}\n"
-    assert [(each.line, text[each.start : each.end]) for each in scan(text)] == [(3, TOKEN)] * 2
+    findings = scan(text)
+    assert [each.line for each in findings] == [3, 3]
+    assert [text[each.start : each.end] for each in findings] == [TOKEN, TOKEN]
     assert mask(text) == f"é\n\nuse {MASK}, twice {MASK}\n"
 
 

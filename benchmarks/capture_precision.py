@@ -7,7 +7,7 @@ import argparse
 import json
 from pathlib import Path
 
-from curator.agents.capture.statements import lasting_statements
+from curator.submit.capture.statements import lasting_statements
 
 
 def report(name, lasting, other, show):

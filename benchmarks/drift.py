@@ -17,13 +17,13 @@ from typing import NamedTuple
 
 from stores import git
 
-from curator.machine.location import Store
-from curator.memory.claim import ACTIVE
-from curator.memory.plan import Promote, Who
-from curator.workflow.decide import decide
-from curator.workflow.maintain import maintain
-from curator.workflow.start import init
-from curator.workflow.submit import draft_of_claims, submit
+from curator.curation.decide import decide
+from curator.curation.maintain import maintain
+from curator.model.claim import ACTIVE
+from curator.model.plan import Promote, Who
+from curator.submit.submit import incoming_claims, submit
+from curator.system.location import Store
+from curator.upkeep.init import init
 from validator.secrets import scan
 
 CURATOR = Who("codex")
@@ -103,7 +103,7 @@ def remember(store: Store, checkout: Path, quotes: list[Quote]) -> dict[str, Quo
         for number, quote in enumerate(quotes)
     ]
     drafts = [
-        draft_of_claims(claims[start : start + CLAIMS_PER_SUBMISSION], cwd=str(checkout))
+        incoming_claims(claims[start : start + CLAIMS_PER_SUBMISSION], cwd=str(checkout))
         for start in range(0, len(claims), CLAIMS_PER_SUBMISSION)
     ]
     receipts = submit(store, "claude", drafts, cwd=str(checkout))

@@ -12,10 +12,10 @@ import stores
 from servers import mcp_tools, pages
 from timing import call, process
 
-from curator.machine.location import Store
-from curator.memory.plan import Promote, Who
-from curator.workflow.decide import decide
-from curator.workflow.submit import draft_of_claims, submit
+from curator.curation.decide import decide
+from curator.model.plan import Promote, Who
+from curator.submit.submit import incoming_claims, submit
+from curator.system.location import Store
 
 CURATE = Path(sys.executable).with_name("curate")
 
@@ -50,7 +50,7 @@ class Curate:
 
     def pending(self, path=None, count=1):
         store = Store(path or self.path, host=stores.HOST)
-        drafts = [draft_of_claims([self.fact()]) for _ in range(count)]
+        drafts = [incoming_claims([self.fact()]) for _ in range(count)]
         return [receipt.id for receipt in submit(store, "claude", drafts, cwd=str(self.project))]
 
     def jobs(self, transcript):

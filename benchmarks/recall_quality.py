@@ -24,13 +24,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from curator.machine.location import Store
-from curator.memory.claim import ACTIVE, Claim, audiences
-from curator.recall import fulltext, semantic
-from curator.recall.cache import Cache
-from curator.recall.finding import find
-from curator.recall.relevance import relevant_claims
-from curator.recall.schema import SCHEMA
+from curator.cache import text_index
+from curator.cache.database import SCHEMA
+from curator.cache.queries import Cache
+from curator.model.claim import ACTIVE, Claim, audiences
+from curator.search import semantic
+from curator.search.find import find
+from curator.search.relevance import relevant_claims
+from curator.system.location import Store
 
 PROJECT = "project-0"
 READER = audiences(PROJECT, "laptop")
@@ -64,7 +65,7 @@ def indexed(claims: list[Claim]) -> Cache:
             for number, claim in enumerate(claims)
         ],
     )
-    fulltext.update(db, [(number, None, claim) for number, claim in enumerate(claims)])
+    text_index.update(db, [(number, None, claim) for number, claim in enumerate(claims)])
     return Cache(db)
 
 

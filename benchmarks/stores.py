@@ -15,11 +15,11 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
-from curator.machine.location import Store
-from curator.memory.plan import Promote, Who
-from curator.workflow.decide import decide
-from curator.workflow.start import init
-from curator.workflow.submit import draft_of_claims, submit
+from curator.curation.decide import decide
+from curator.model.plan import Promote, Who
+from curator.submit.submit import incoming_claims, submit
+from curator.system.location import Store
+from curator.upkeep.init import init
 
 HOST = "bench"
 PROJECTS = ("shop", "billing", "search", "mobile", "infra")
@@ -139,10 +139,10 @@ def build(folder, claims, seed=0, months=12):
             while left and len(drafts) < _SUBMISSIONS_PER_COMMIT:
                 checkout, count = chance.choice(checkouts), min(chance.randint(1, 5), left)
                 made = [make_claim(chance, citable[checkout]) for _ in range(count)]
-                drafts.append(draft_of_claims(made, cwd=str(checkout), submitted_at=moment))
+                drafts.append(incoming_claims(made, cwd=str(checkout), submitted_at=moment))
                 left -= count
             receipts = submit(store, "claude", drafts, cwd=str(folder))
-            with mock.patch("curator.workflow.steps.desk.datetime", now=lambda _, moment=moment: moment):
+            with mock.patch("curator.curation.steps.decision.datetime", now=lambda _, moment=moment: moment):
                 decide(store, Who("codex"), [Promote(submission=each.id) for each in receipts if each.ok])
     git(folder, "init", "--quiet", "--bare", "remote.git")
     init(store, str(folder / "remote.git"))

@@ -19,7 +19,7 @@ def main() -> None:
 def _ran_without_click(command: list[str], arguments: list[str]) -> bool:
     """Hooks and searches run all day, and loading click would double their time."""
     if command == ["hook"] and "--help" not in arguments:
-        from curator.agents.hook import run
+        from curator.hooks.dispatch import run
 
         run(arguments)
         return True

@@ -1,4 +1,4 @@
-"""Makes the tables in curator/recall/tables again.
+"""Makes the tables in curator/language/tables again.
 
     python -m lexicon.build
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy
 
 from benchmarks.recall_quality import READER, indexed, read_cases
-from curator.recall.intent import cues
-from curator.recall.ranking import Shelves, shelf_of
-from curator.recall.relevance import query_of, weighed_hits
+from curator.language.intent import cues
+from curator.search.rank import Shelves, shelf_of
+from curator.search.relevance import query_of, weighed_hits
 from lexicon.tables import as_table
 
 # A cue must turn up in this many projects, so that it is about wording and not about one project's subject.

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from curator.recall.table import FOLDER, LONGEST_LINE
-from curator.recall.words import stem
+from curator.language.meaning import FOLDER, LONGEST_LINE
+from curator.language.terms import stem
 
 
 def as_table(rows: dict[str, list[str]]) -> str:

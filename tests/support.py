@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from curator.cli.app import app
-from curator.machine.location import Store
+from curator.system.location import Store
 
 PROJECT = "example.org/acme/shop"
 CURATE = [sys.executable, "-m", "curator"]

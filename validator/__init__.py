@@ -5,22 +5,22 @@ Each name is imported on first use, so that hooks can load `validator.secrets` w
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from validator.files import read_file, read_stream
-    from validator.reader import frontmatter, parse
-    from validator.report import Report, validate
-    from validator.writer import compose, stamp
+    from validator.submission.checks import Report, validate
+    from validator.submission.input_text import read_file, read_stream
+    from validator.submission.reader import frontmatter, parse
+    from validator.submission.writer import compose, stamp
 
 __all__ = ["Report", "compose", "frontmatter", "parse", "read_file", "read_stream", "stamp", "validate"]
 
 _MODULES = {
-    "Report": "report",
+    "Report": "checks",
     "compose": "writer",
     "frontmatter": "reader",
     "parse": "reader",
-    "read_file": "files",
-    "read_stream": "files",
+    "read_file": "input_text",
+    "read_stream": "input_text",
     "stamp": "writer",
-    "validate": "report",
+    "validate": "checks",
 }
 
 if not TYPE_CHECKING:
@@ -30,4 +30,4 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        return getattr(import_module(f"{__name__}.submission.{_MODULES[name]}"), name)

@@ -1,1 +1,1 @@
-"""Hook events, gates, capture and the installer."""
+"""One adapter for each agent. No other module names an agent."""

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import click
 
-from curator.agents.install.following import blocks_following
 from curator.cli.completing import actors
-from curator.machine.location import Store
-from curator.memory.text import printable
+from curator.model.text import printable
+from curator.publish.refresh import blocks_following
+from curator.system.location import Store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 JSON_WANTED = "curate.json"

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from curator.errors import CurateError
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID
-from curator.memory.text import one_line
+from curator.model.claim import SHORT_ID
+from curator.model.text import one_line
+from curator.system.location import Store
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -24,7 +24,7 @@ def _from_cache(query: str) -> Completer:
     def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
-        from curator.store.snapshot import open_cache
+        from curator.cache.open import open_cache
 
         try:
             with open_cache(

@@ -14,14 +14,14 @@ from curator.cli.common import actor_option, offline_option, result, say
 from curator.cli.completing import claim_ids
 from curator.cli.display import say_claims
 from curator.cli.terminal import warn
-from curator.machine.location import Store
-from curator.machine.projects import identify, path_from_root
-from curator.memory.claim import SHORT_ID
-from curator.memory.text import counted
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted
+from curator.system.location import Store
+from curator.system.projects import identify, path_from_root
 
 if TYPE_CHECKING:
-    from curator.memory.plan import Step, Who
-    from curator.workflow.decide import Outcome
+    from curator.curation.decide import Outcome
+    from curator.model.plan import Step, Who
 
 Command = Callable[..., None]
 KINDS = ("fact", "decision", "preference", "pitfall")
@@ -126,24 +126,24 @@ class Decider:
     """Who decides, and how."""
 
     def __init__(self, store: Store, actor: str, offline: bool, dry_run: bool = False) -> None:
-        from curator.memory.plan import Who
+        from curator.model.plan import Who
 
         self.store, self.offline, self.dry_run = store, offline, dry_run
         self.who: Who = Who(actor, session())
 
     def step(self, op: str, **fields: Any) -> None:
         """Decide on one step of a plan, named as in a plan's JSON."""
-        from curator.memory.plan import step_of
+        from curator.model.plan import step_of
 
         self.run([step_of(op, **fields)])
 
     def run(self, steps: Sequence[Step]) -> None:
-        from curator.workflow.decide import decide
+        from curator.curation.decide import decide
 
         self.report(decide(self.store, self.who, steps, offline=self.offline, dry_run=self.dry_run))
 
     def report(self, outcome: Outcome) -> None:
-        from curator.memory.summary import headline
+        from curator.model.summary import headline
 
         for note in outcome.notes:
             warn(note)

@@ -11,8 +11,8 @@ import click
 
 from curator.cli.common import json_wanted, say
 from curator.cli.terminal import claims_as_text
-from curator.memory.claim import SHORT_ID, Claim
-from curator.memory.text import counted, one_line
+from curator.model.claim import SHORT_ID, Claim
+from curator.model.text import counted, one_line
 
 _SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from curator.agents.questions import questions
 from curator.cli.common import say
 from curator.cli.display import age
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID
-from curator.memory.danger import dangers
-from curator.memory.text import counted
+from curator.curation.questions import questions
+from curator.model.claim import SHORT_ID
+from curator.model.danger import dangers
+from curator.model.text import counted
+from curator.system.location import Store
 
 if TYPE_CHECKING:
-    from curator.agents.capture.drafts import Draft
+    from curator.submit.drafts import Draft
 
 
 def say_draft(store: Store, draft: Draft) -> None:
@@ -35,7 +35,7 @@ def provenance(draft: Draft) -> str:
 
 
 def accept_draft(store: Store, actor: str, draft: Draft) -> str:
-    from curator.agents.capture.settling import accept
+    from curator.submit.drafts import accept
 
     submission = accept(store, actor, draft)
     say(f"It is now submission {submission[:SHORT_ID]}." if submission else "Memory has these words already.")
@@ -43,7 +43,7 @@ def accept_draft(store: Store, actor: str, draft: Draft) -> str:
 
 
 def discard_draft(store: Store, actor: str, draft: Draft) -> None:
-    from curator.agents.capture.settling import discard
+    from curator.submit.drafts import discard
 
     discard(store, actor, draft)
     say(f"Draft {draft.id[:SHORT_ID]} is deleted.")

@@ -6,8 +6,8 @@ import click
 
 from curator.cli.common import emit_json
 from curator.errors import CurateError
-from curator.memory.text import printable
-from curator.workflow.failure import as_curate_error
+from curator.model.text import printable
+from curator.unexpected import as_curate_error
 from validator.secrets import mask
 
 _USAGE = 2

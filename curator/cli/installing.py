@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.agents.hook import AGENTS
 from curator.cli.common import say
+from curator.hooks.dispatch import AGENTS
 
 if TYPE_CHECKING:
-    from curator.agents.install.installer import Report
-    from curator.agents.install.ledger import Change
+    from curator.install.installer import Installation
+    from curator.user_files.backups import FileEdit
 
 agent_option = click.option(
     "--agent",
@@ -25,7 +25,7 @@ diff_option = click.option("--diff", is_flag=True, help="Show the changed lines.
 _DONE = {"create": "Created", "update": "Updated", "remove": "Removed"}
 
 
-def say_changes(report: Report, *, dry_run: bool, diff: bool) -> None:
+def say_changes(report: Installation, *, dry_run: bool, diff: bool) -> None:
     for change in report.changes:
         verb = f"Would {change.action}" if dry_run else _DONE[change.action]
         say(f"{verb} {change.config.path}: {', '.join(change.config.changes)}")
@@ -35,7 +35,7 @@ def say_changes(report: Report, *, dry_run: bool, diff: bool) -> None:
         say(f"The files as they were are in {report.backups}")
 
 
-def _say_diff(change: Change) -> None:
+def _say_diff(change: FileEdit) -> None:
     """Masked and with no lines of context, since these files may hold keys."""
     from difflib import unified_diff
 

@@ -8,11 +8,11 @@ from typing import Any
 from curator.cli.common import say
 from curator.cli.display import age, say_claims
 from curator.cli.terminal import warn
+from curator.curation.review import Examined, Review
 from curator.evidence.kinds import label_of
-from curator.memory.claim import SHORT_ID
-from curator.memory.render import audience_title
-from curator.memory.text import counted, one_line
-from curator.workflow.review import Examined, Review
+from curator.model.claim import SHORT_ID
+from curator.model.render import audience_title
+from curator.model.text import counted, one_line
 
 _RESULT_COLOURS = {"holds": "green", "broken": "red", "unseen": "yellow"}
 _MOST_BODY_LINES = 60

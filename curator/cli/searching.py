@@ -7,8 +7,8 @@ import os
 import sys
 
 from curator.cli.terminal import claims_as_text, warn, write_in_utf8
-from curator.machine.location import Store
-from curator.workflow.search import search
+from curator.reader import search
+from curator.system.location import Store
 
 USUAL_LIMIT = 10
 MOST_RESULTS = 10_000

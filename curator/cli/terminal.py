@@ -5,15 +5,15 @@ from __future__ import annotations
 import io
 import sys
 
-from curator.memory.claim import ACTIVE, SHORT_ID, UNCONFIRMED
-from curator.memory.text import one_line, printable
+from curator.model.claim import ACTIVE, SHORT_ID, UNCONFIRMED
+from curator.model.text import one_line, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import TextIO
 
-    from curator.memory.claim import Claim
+    from curator.model.claim import Claim
 
 _DIM, _GREEN, _YELLOW, _GREY = 2, 32, 33, 90
 _STATE_STYLES = {ACTIVE: _GREEN, UNCONFIRMED: _YELLOW}

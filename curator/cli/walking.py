@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from curator.agents.capture.drafts import Draft
 from curator.cli.common import say
 from curator.cli.deciding import Decider
 from curator.cli.drafts import accept_draft, discard_draft, say_draft, say_question
 from curator.cli.reviewing import say_review
 from curator.cli.terminal import warn
+from curator.curation.review import Review, end_review, review
 from curator.errors import CurateError, Refused
-from curator.workflow.review import Review, end_review, review
+from curator.submit.drafts import Draft
 
 
 def walk(decider: Decider, waiting: list[str | Draft]) -> None:
@@ -93,7 +93,7 @@ def _editable(found: Review) -> str:
 def _edits(found: Review, text: str | None) -> dict[str, Any]:
     from validator import frontmatter
     from validator.problems import Invalid
-    from validator.schema import ProposedClaim
+    from validator.submission.schema import ProposedClaim
 
     try:
         claims = frontmatter(text.encode()) if text else {}

@@ -6,10 +6,16 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from curator.evidence.branch import DefaultBranch, newest_default
 from curator.evidence.command import Commands
+from curator.evidence.default_branch import DefaultBranch, newest_default
 from curator.evidence.kinds import (
+    BROKEN,
     CHECKABLE,
+    HOLDS,
+    REFERENCE,
+    UNSEEN,
+    Check,
+    Verdict,
     checks_once_held,
     has_checkable_evidence,
     is_on_another_host,
@@ -17,14 +23,13 @@ from curator.evidence.kinds import (
     label_of,
     same_host,
 )
-from curator.evidence.outcome import BROKEN, HOLDS, REFERENCE, UNSEEN, Check, Verdict
 from curator.evidence.view import CannotSee
-from curator.evidence.worktree import Folder, WorkTree
-from curator.machine.location import Store
-from curator.machine.progress import tracked
-from curator.machine.projects import Project, identify, known_roots
-from curator.memory.claim import Claim
-from curator.memory.text import one_line
+from curator.evidence.work_tree import Folder, WorkTree
+from curator.model.claim import Claim
+from curator.model.text import one_line
+from curator.system.location import Store
+from curator.system.progress import tracked
+from curator.system.projects import Project, identify, known_roots
 
 if TYPE_CHECKING:
     from curator.evidence.kinds import Evidence

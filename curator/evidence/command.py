@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from curator.evidence.outcome import BROKEN, HOLDS
+from curator.evidence.kinds import BROKEN, HOLDS
 from curator.evidence.view import CannotSee
 
 # Version managers find their programs through HOME.

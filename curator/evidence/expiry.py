@@ -8,12 +8,12 @@ from curator.evidence.kinds import has_checkable_evidence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from curator.memory.claim import Claim
+    from curator.model.claim import Claim
 
 DAY = 86400
 
 
-def timestamp(seconds: float) -> str:
+def timestamp_at(seconds: float) -> str:
     """As records spell it. Such timestamps sort as text, so hooks need not load datetime."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(seconds, 0)))
 
@@ -24,8 +24,8 @@ class Expiry:
     def __init__(self, days: int, now: float | None = None) -> None:
         now = time.time() if now is None else now
         self._days = days
-        self._today = timestamp(now)[:10]
-        self._oldest = timestamp(now - days * DAY) if days > 0 else ""
+        self._today = timestamp_at(now)[:10]
+        self._oldest = timestamp_at(now - days * DAY) if days > 0 else ""
 
     def reason(self, claim: Claim) -> str:
         return self.ended(claim) or self._lapsed(claim)

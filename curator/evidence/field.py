@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from curator.evidence.outcome import BROKEN, HOLDS, UNSEEN
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,14 +9,14 @@ import os
 
 from curator.evidence.expiry import Expiry
 from curator.evidence.kinds import IN_FILES, checks_once_held, cited_path, is_on_another_host, kind_of
-from curator.memory.claim import ACTIVE, UNCONFIRMED
+from curator.model.claim import ACTIVE, UNCONFIRMED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from curator.evidence.kinds import Evidence
-    from curator.machine.location import Store
-    from curator.machine.projects import Project
-    from curator.memory.claim import Claim
+    from curator.model.claim import Claim
+    from curator.system.location import Store
+    from curator.system.projects import Project
 
 
 def recheck(
@@ -47,7 +47,7 @@ def recheck(
                 (cited_path(item), number, item) for item in claim.evidence if kind_of(item) in IN_FILES
             ]
     if cited and checkout and (checkout.git_dir or _is_listed(checkout, store)):
-        from curator.evidence.glance import Glance
+        from curator.evidence.in_checkout import Glance
 
         glance = Glance(checkout, store)
         for _, number, item in sorted(cited, key=lambda each: each[0]):

@@ -9,12 +9,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from curator.evidence.checker import Checker
-from curator.evidence.kinds import has_checkable_evidence, inside, is_on_another_host
-from curator.evidence.outcome import HOLDS
+from curator.evidence.kinds import HOLDS, has_checkable_evidence, inside, is_on_another_host
 from curator.evidence.view import CannotSee
-from curator.evidence.worktree import Folder
-from curator.memory.claim import Claim
-from curator.memory.text import one_line
+from curator.evidence.work_tree import Folder
+from curator.model.claim import Claim
+from curator.model.text import one_line
 from validator.secrets import scan
 
 if TYPE_CHECKING:

@@ -1,17 +1,189 @@
-"""What git knows of one checkout of a project. Each question is asked once."""
+"""What git knows of one checkout of a project: its commits, their files, and where files moved."""
 
 from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
-from curator.evidence.renames import removals
-from curator.evidence.snapshot import Snapshot
-from curator.evidence.view import LARGEST_FILE, TOO_LARGE, CannotSee, Document
-from curator.machine.git import Git, GitFailed
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, inside
+from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, CitedFile, ProjectView
+from curator.system.git import Git, GitFailed
+
+_MOST_PAIRS = 2500
+# The share of their words that two files must have in common: with any name, and with the same one.
+_ALIKE = 0.7
+_NAMESAKE = 0.4
+
+
+def removals(repository: Repository, command: str, *arguments: str) -> dict[str, str]:
+    """Each path that a git diff command shows as removed, and its new name or ""."""
+    fields = iter(repository.tell(command, "-r", "-z", "-M", "-l5000", *arguments, "--").split("\0")[:-1])
+    fates: dict[str, str] = {}
+    deleted: dict[str, str] = {}
+    added: dict[str, str] = {}
+    for header in fields:
+        *_, old_blob, new_blob, status = header.split()
+        path = next(fields)
+        if status.startswith("R"):
+            fates[path] = next(fields)
+        elif status == "D":
+            fates[path], deleted[path] = "", old_blob
+        elif status == "A":
+            added[path] = new_blob
+    return fates | _reformatted(repository, deleted, added)
+
+
+def _reformatted(repository: Repository, deleted: dict[str, str], added: dict[str, str]) -> dict[str, str]:
+    """Git compares whole lines, so it misses a file that was renamed and reformatted in one change."""
+    pairs = _candidates(list(deleted), list(added))
+    blobs = {path: deleted.get(path) or added[path] for pair in pairs for path in pair}
+    if blobs:
+        repository.load(repository.sizes(blobs.values()))
+    words = {path: _words(repository, blob) for path, blob in blobs.items()}
+    alike = []
+    for old, new in pairs:
+        share = len(words[old] & words[new]) / (len(words[old] | words[new]) or 1)
+        if share >= (_NAMESAKE if _name(old) == _name(new) else _ALIKE):
+            alike.append((share, old, new))
+    return {old: new for _, old, new in sorted(alike)}  # The most alike comes last, and stays.
+
+
+def _candidates(deleted: list[str], added: list[str]) -> list[tuple[str, str]]:
+    """Files of one name; and, unless the change is too large for that, of one type."""
+    pairs: list[tuple[str, str]] = []
+    for likeness in (_name, _type) if len(deleted) * len(added) <= _MOST_PAIRS else (_name,):
+        groups: dict[str, list[str]] = {}
+        for new in added:
+            groups.setdefault(likeness(new), []).append(new)
+        pairs += islice(((old, new) for old in deleted for new in groups.get(likeness(old), ())), _MOST_PAIRS)
+    return pairs
+
+
+def _name(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _type(path: str) -> str:
+    return os.path.splitext(path)[1]
+
+
+def _words(repository: Repository, blob: str) -> set[str]:
+    try:
+        return set(re.findall(r"\w+", repository.document(blob).text))
+    except CannotSee:
+        return set()
+
+
+_LINK = "120000"
+_MOST_LINKS = 8
+_MOST_NAMED_PATHS = 50
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    blob: str
+    size: int | None  # None for a folder or a submodule.
+
+
+class Snapshot(ProjectView):
+    def __init__(self, repository: Repository, commit: str) -> None:
+        self.repository = repository
+        self.commit = commit
+        self._entries: dict[str, TreeEntry | None] = {}
+        self._listed_all = False
+        self._fates: dict[str, str | None] = {}
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        """Read these files, under the names that they have here, with few processes."""
+        wanted = list(filter(None, paths))
+        with suppress(CannotSee):
+            self._list(wanted)
+        entries = []
+        for path in wanted:
+            with suppress(CannotSee):
+                entries.append(self._entry(self.names(path)[-1]))
+        self._load(entries)
+
+    def has(self, path: str) -> bool:
+        return self._followed(path) is not None
+
+    def read(self, path: str) -> CitedFile:
+        entry = self._followed(path)
+        if entry is None or entry.size is None:
+            raise CannotSee(OUT_OF_SIGHT)
+        self._load([entry])
+        return self.repository.document(entry.blob)
+
+    def fate(self, path: str) -> str | None:
+        if path not in self._fates:
+            removal = self.repository.tell("rev-list", "-1", self.commit, "--", path)
+            if removal:
+                # One commit often moves many cited files; each of the others then needs no search.
+                self._fates = removals(self.repository, "diff-tree", f"{removal}^", removal) | self._fates
+            self._fates.setdefault(path, "" if removal else None)
+        return self._fates[path]
+
+    def judge_commit(self, commit: str) -> tuple[str, str]:
+        position = bisect_left(self._ancestors, commit)
+        found = [each for each in self._ancestors[position : position + 2] if each.startswith(commit)]
+        if len(found) != 1:
+            return UNSEEN, "the id is ambiguous" if found else "the commit is not in this branch's history"
+        return (BROKEN, "the commit was reverted") if found[0] in self._reverted else (HOLDS, "")
+
+    @cached_property
+    def _ancestors(self) -> list[str]:
+        return sorted(self.repository.tell("rev-list", self.commit, "--").split())
+
+    @cached_property
+    def _reverted(self) -> set[str]:
+        options = ("-z", "--topo-order", "--format=%H %b", "--grep=This reverts commit")
+        reverted: set[str] = set()
+        for message in self.repository.tell("log", *options, self.commit, "--").split("\0"):
+            if message.partition(" ")[0] not in reverted:  # Newest first, so a revert may itself be undone.
+                reverted.update(re.findall("This reverts commit ([0-9a-f]{40,64})", message))
+        return reverted
+
+    def _list(self, paths: list[str]) -> None:
+        new = [] if self._listed_all else [path for path in paths if path not in self._entries]
+        if not new:
+            return
+        everything = len(new) + len(self._entries) > _MOST_NAMED_PATHS
+        selection = ("-r", self.commit) if everything else (self.commit, "--", *new)
+        listing = self.repository.tell("ls-tree", "-z", "-l", "-t", *selection)
+        self._listed_all = everything
+        self._entries.update(dict.fromkeys(new))
+        for line in filter(None, listing.split("\0")):
+            details, _, path = line.partition("\t")
+            mode, _, blob, size = details.split()
+            self._entries[path] = TreeEntry(mode, blob, int(size) if size.isdigit() else None)
+
+    def _entry(self, path: str) -> TreeEntry | None:
+        if path not in self._entries:
+            self._list([path])
+        return self._entries.get(path)
+
+    def _followed(self, path: str) -> TreeEntry | None:
+        for _ in range(_MOST_LINKS):
+            entry = self._entry(path)
+            if entry is None or entry.mode != _LINK:
+                return entry
+            self._load([entry])
+            path = inside(os.path.join(os.path.dirname(path), self.repository.document(entry.blob).text))
+            if not path or self._entry(path) is None:
+                break
+        raise CannotSee(OUT_OF_SIGHT)
+
+    def _load(self, entries: Iterable[TreeEntry | None]) -> None:
+        self.repository.load(
+            {entry.blob: entry.size for entry in entries if entry and entry.size is not None}
+        )
+
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _MOST_BRANCHES = 50
@@ -25,7 +197,7 @@ class Repository:
         self._timeout = timeout
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._snapshots: dict[str, Snapshot] = {}
-        self._documents: dict[str, Document | str] = {}
+        self._documents: dict[str, CitedFile | str] = {}
 
     def ask(self, *arguments: str) -> str | None:
         """The output of a command whose failure just means "no"."""
@@ -117,7 +289,7 @@ class Repository:
         with suppress(GitFailed):
             for blob, data in zip(wanted, self._git.read_blobs(wanted), strict=True):
                 try:
-                    self._documents[blob] = Document(data)
+                    self._documents[blob] = CitedFile(data)
                 except CannotSee as why:
                     self._documents[blob] = str(why)
 
@@ -127,7 +299,7 @@ class Repository:
         except GitFailed:
             return {}
 
-    def document(self, blob: str) -> Document:
+    def document(self, blob: str) -> CitedFile:
         """A blob that was loaded."""
         document = self._documents.get(blob, "git cannot read the file")
         if isinstance(document, str):

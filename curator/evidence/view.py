@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from curator.evidence.kinds import cited_path, kind_of, label_of
-from curator.evidence.outcome import BROKEN, HOLDS, UNSEEN, Check
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, cited_path, kind_of, label_of
 from curator.evidence.quote import Text
-from curator.memory.text import one_line
+from curator.model.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ class CannotSee(Exception):
     """Its text says why."""
 
 
-class Document(Text):
+class CitedFile(Text):
     def __init__(self, data: bytes) -> None:
         if b"\0" in data[:8000]:  # git's own test
             raise CannotSee("the file is binary")
@@ -45,14 +44,14 @@ class Document(Text):
         return judge_field(documents, str(item["field"]), item.get("equals"))
 
 
-class View:
+class ProjectView:
     """Any method may raise CannotSee."""
 
     def has(self, path: str) -> bool:
         """Whether a tracked file or folder is there."""
         raise NotImplementedError
 
-    def read(self, path: str) -> Document:
+    def read(self, path: str) -> CitedFile:
         """The file at a path that the view has."""
         raise NotImplementedError
 

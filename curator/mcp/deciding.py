@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
+from curator.curation.decide import decide
+from curator.curation.maintain import maintain
+from curator.curation.review import review
 from curator.mcp.replies import Json, first, unreviewed
 from curator.mcp.tool import Caller, Tool
-from curator.memory import plan
-from curator.memory.record import Model
-from curator.workflow.decide import decide
-from curator.workflow.maintain import maintain
-from curator.workflow.review import review
+from curator.model import plan
+from curator.model.record import Model
 
 _MOST_LISTED = 50
 _SUBMISSION = {"submission": "The submission's id, or the start of it."}
@@ -23,22 +23,22 @@ _DRY_RUN = {"dry_run": "Tell what would change, and change nothing."}
 _FIELDS = "Keys of a claim, as in `submit`"
 
 
-class Review(Model):
+class ReviewArguments(Model):
     submission: str
 
 
-class Apply(Model):
+class ApplyArguments(Model):
     steps: list[Annotated[plan.PublicStep, WithJsonSchema({"type": "object"})]] = Field(
         min_length=1, max_length=plan.MAX_STEPS
     )
     dry_run: bool = False
 
 
-class Maintain(Model):
+class MaintainArguments(Model):
     dry_run: bool = False
 
 
-def _review(caller: Caller, asked: Review) -> Json:
+def _review(caller: Caller, asked: ReviewArguments) -> Json:
     found = review(caller.store, caller.who, asked.submission).as_json()
     ours = {name: found.pop(name) or None for name in ("id", "state", "needs_a_look", "lease", "topics")}
     for claim in found["claims"]:
@@ -57,12 +57,12 @@ def _decide(caller: Caller, step: plan.Step) -> Json:
     return _told(decide(caller.store, caller.who, [step]).as_json())
 
 
-def _apply(caller: Caller, asked: Apply) -> Json:
+def _apply(caller: Caller, asked: ApplyArguments) -> Json:
     outcome = decide(caller.store, caller.who, asked.steps, dry_run=asked.dry_run)
     return _told(outcome.as_json(), dry_run=asked.dry_run)
 
 
-def _maintain(caller: Caller, asked: Maintain) -> Json:
+def _maintain(caller: Caller, asked: MaintainArguments) -> Json:
     report = maintain(caller.store, caller.who, dry_run=asked.dry_run).as_json()
     report["unseen"] = [each | {"claims": len(each["claims"])} for each in report["unseen"]]
     return _told(report, dry_run=asked.dry_run)
@@ -91,7 +91,7 @@ TOOLS = (
         "you decide.",
         "curator",
         "decides",
-        Review,
+        ReviewArguments,
         _SUBMISSION,
         _review,
     ),
@@ -161,7 +161,7 @@ TOOLS = (
         "Make several decisions in one commit: all of them, or none.",
         "curator",
         "decides",
-        Apply,
+        ApplyArguments,
         {
             "steps": "Each has `op` (promote, reject, supersede, confirm, demote, archive, restore or "
             "resolve) and the arguments of the tool of that name.",
@@ -176,7 +176,7 @@ TOOLS = (
         "that hold again become active. Likely duplicates and contradictions are listed for you to decide.",
         "curator",
         "decides",
-        Maintain,
+        MaintainArguments,
         _DRY_RUN,
         _maintain,
     ),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from curator.machine.projects import identify, path_from_root
+from curator.system.projects import identify, path_from_root
 
 
 def with_project_paths(arguments: Any, folder: str) -> Any:

@@ -6,12 +6,15 @@ from typing import Literal
 
 from pydantic import Field
 
+from curator import reader
+from curator.cache import listing
 from curator.mcp.replies import Json, first, unreviewed
 from curator.mcp.tool import CWD, Caller, Tool
-from curator.memory.claim import UNCONFIRMED
-from curator.memory.record import Model
-from curator.memory.roles import may
-from curator.workflow import browse, inbox, search, status, story
+from curator.model.claim import UNCONFIRMED
+from curator.model.record import Model
+from curator.model.roles import may
+from curator.reports import show, status
+from curator.submit import inbox
 
 Kind = Literal["fact", "decision", "preference", "pitfall"]
 _MOST_CONFLICTS = 20
@@ -20,50 +23,50 @@ _RETIRED = "Also superseded and archived claims."
 _PAGE = {"limit": "The most to return.", "offset": "How many to skip."}
 
 
-class Page(Model):
+class PageArguments(Model):
     limit: int = Field(30, ge=1, le=100)
     offset: int = Field(0, ge=0, le=10_000_000)
 
 
-class Search(Model):
+class SearchArguments(Model):
     query: str = Field(max_length=10_000)
     limit: int = Field(10, ge=1, le=100)
     all: bool = False
     cwd: str = ""
 
 
-class Show(Model):
+class ShowArguments(Model):
     id: str
 
 
-class Listing(Page):
+class ListArguments(PageArguments):
     project: str = ""
     topic: str = ""
     kind: Kind | None = None
     state: Literal["active", "UNCONFIRMED", "superseded", "archived"] | None = None
 
 
-class Inbox(Page):
+class InboxArguments(PageArguments):
     source: str = ""
     kind: Kind | None = None
     project: str = ""
 
 
-class Nothing(Model):
+class NoArguments(Model):
     """For a tool with no arguments."""
 
 
-def _search(caller: Caller, asked: Search) -> Json:
+def _search(caller: Caller, asked: SearchArguments) -> Json:
     notes: list[str] = []
     cwd = caller.folder(asked.cwd)
-    claims = search.search(
+    claims = reader.search(
         caller.store, asked.query, cwd=cwd, limit=asked.limit, include_retired=asked.all, note=notes.append
     )
     return {"claims": claims, "notes": notes or None}
 
 
-def _show(caller: Caller, asked: Show) -> Json:
-    told = story.show(caller.store, asked.id, cwd=caller.cwd)
+def _show(caller: Caller, asked: ShowArguments) -> Json:
+    told = show.show(caller.store, asked.id, cwd=caller.cwd)
     for event in told["history"]:
         if event["action"] == "submit":
             # Both quote the submission, which may have been approved only in part.
@@ -76,22 +79,24 @@ def _show(caller: Caller, asked: Show) -> Json:
     return {key: value for key, value in told.items() if value}
 
 
-def _list(caller: Caller, asked: Listing) -> Json:
+def _list(caller: Caller, asked: ListArguments) -> Json:
     wanted = asked.model_dump(exclude_none=True)
     wanted["limit"] += 1
-    claims = browse.list_claims(caller.store, cwd=caller.cwd, **wanted)
+    claims = listing.list_claims(caller.store, cwd=caller.cwd, **wanted)
     more = len(claims) > asked.limit
     return {"claims": claims[: asked.limit], "next_offset": asked.offset + asked.limit if more else None}
 
 
-def _status(caller: Caller, _: Nothing) -> Json:
+def _status(caller: Caller, _: NoArguments) -> Json:
     found = status.status(caller.store)
     found |= first("conflicts", found["conflicts"], _MOST_CONFLICTS)
     return {"actor": caller.who.actor, "role": caller.role, **found, "faulty": len(found["faulty"])}
 
 
-def _inbox(caller: Caller, asked: Inbox) -> Json:
-    items = inbox.pending(caller.store, inbox.Filter(asked.source, asked.kind or "", asked.project)).items
+def _inbox(caller: Caller, asked: InboxArguments) -> Json:
+    items = inbox.pending(
+        caller.store, inbox.InboxFilter(asked.source, asked.kind or "", asked.project)
+    ).items
     page = items[asked.offset : asked.offset + asked.limit]
     return {
         "pending": len(items),
@@ -107,7 +112,7 @@ TOOLS = (
         "A fact whose evidence does not hold in this checkout comes back as UNCONFIRMED, with the reason.",
         "submitter",
         "reads",
-        Search,
+        SearchArguments,
         {"query": "Plain words, with no operators.", "limit": _PAGE["limit"], "all": _RETIRED, "cwd": CWD},
         _search,
     ),
@@ -118,7 +123,7 @@ TOOLS = (
         "Given a submission's id, what became of that submission.",
         "submitter",
         "reads",
-        Show,
+        ShowArguments,
         {"id": "The id of a claim, submission or record, or the start of it."},
         _show,
     ),
@@ -128,7 +133,7 @@ TOOLS = (
         "List the current claims by project and topic. To answer a question, `search` is better.",
         "submitter",
         "reads",
-        Listing,
+        ListArguments,
         {
             "project": _PROJECT,
             "topic": "Only this topic.",
@@ -144,7 +149,7 @@ TOOLS = (
         "Your role; counts of claims and pending submissions; conflicts, the lease and unpushed work.",
         "submitter",
         "reads",
-        Nothing,
+        NoArguments,
         {},
         _status,
     ),
@@ -155,7 +160,7 @@ TOOLS = (
         "Call `review` on one before you decide on it.",
         "curator",
         "reads",
-        Inbox,
+        InboxArguments,
         {
             "source": "An actor, or an import's source.",
             "kind": "With a claim of this kind.",

@@ -7,10 +7,10 @@ from typing import Any
 
 from mcp import types
 
-from curator.memory.claim import Claim
-from curator.memory.text import printable
-from curator.recall.lines import as_data
-from curator.workflow.failure import as_curate_error
+from curator.model.agent_lines import as_data
+from curator.model.claim import Claim
+from curator.model.text import printable
+from curator.unexpected import as_curate_error
 from validator.secrets import mask
 
 Json = dict[str, Any]

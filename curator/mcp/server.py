@@ -12,15 +12,15 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from curator.agents.install.following import blocks_following
 from curator.errors import Refused
-from curator.machine.location import Store
 from curator.mcp import deciding, reading, submitting
 from curator.mcp.paths import with_project_paths
 from curator.mcp.replies import failure, success
 from curator.mcp.tool import Caller, Tool, roles_of
-from curator.memory.plan import Who, refusal
-from curator.memory.roles import may, require_role
+from curator.model.plan import Who, refusal
+from curator.model.roles import may, require_role
+from curator.publish.refresh import blocks_following
+from curator.system.location import Store
 
 TOOLS = {tool.name: tool for tool in (*reading.TOOLS, *submitting.TOOLS, *deciding.TOOLS)}
 _INSTRUCTIONS = (

@@ -9,10 +9,10 @@ from pydantic import Field, WithJsonSchema
 from curator.errors import Refused
 from curator.mcp.replies import Json
 from curator.mcp.tool import CWD, Caller, Tool, schema_of
-from curator.memory.plan import ClaimFields
-from curator.memory.record import Model
-from curator.workflow.submit import Receipt, draft_of_claims, submit
-from validator.schema import ProposedClaim
+from curator.model.plan import ClaimFields
+from curator.model.record import Model
+from curator.submit.submit import Receipt, incoming_claims, submit
+from validator.submission.schema import ProposedClaim
 
 _CLAIM = {
     "text": "One sentence that makes sense alone; 500 characters at most.",
@@ -40,7 +40,7 @@ _HINTS = {
 }
 
 
-class Submit(Model):
+class SubmitArguments(Model):
     # The validator judges each claim, so that it is refused in the same words as on the command line.
     claims: list[Annotated[ClaimFields, WithJsonSchema(schema_of(ProposedClaim, _CLAIM))]] = Field(
         min_length=1
@@ -51,10 +51,10 @@ class Submit(Model):
     cwd: str = ""
 
 
-def _submit(caller: Caller, asked: Submit) -> Json:
+def _submit(caller: Caller, asked: SubmitArguments) -> Json:
     keys = asked.model_dump(include={"supersedes_submission", "evidence_host"}, exclude_defaults=True)
     notes: list[str] = []
-    draft, (actor, session) = draft_of_claims(asked.claims, asked.body, **keys), caller.who
+    draft, (actor, session) = incoming_claims(asked.claims, asked.body, **keys), caller.who
     (receipt,) = submit(
         caller.store, actor, [draft], cwd=caller.folder(asked.cwd), session=session, notes=notes
     )
@@ -84,7 +84,7 @@ TOOLS = (
         "A submission that holds a secret is refused.",
         "submitter",
         "submits",
-        Submit,
+        SubmitArguments,
         {
             "claims": "1 to 100 claims.",
             "body": "For the curator, in Markdown: sources, reasoning and unknowns.",

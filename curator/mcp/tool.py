@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple
 from mcp import types
 from pydantic import BaseModel
 
+from curator.cache.open import open_cache
 from curator.errors import Refused
-from curator.machine.location import Store
-from curator.memory.plan import Who
-from curator.store.snapshot import open_cache
+from curator.model.plan import Who
+from curator.system.location import Store
 
 Schema = dict[str, Any]
 CWD = "A folder of the project that is meant, if not the one that the session started in."

@@ -7,10 +7,10 @@ import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
-from curator.machine.location import Store
-from curator.memory.text import one_line, shortened
-from curator.recall.tree import Astray
-from curator.store.changes import COMMITTER, decode_path
+from curator.cache.tree import TreeDifference
+from curator.model.text import one_line, shortened
+from curator.system.git_history import COMMITTER, decode_path
+from curator.system.location import Store
 from validator.secrets import mask
 
 _SCRATCH_REF = b"refs/curate/building"
@@ -40,7 +40,7 @@ def build(
     person: str,
     text: str,
     parents: Sequence[str],
-    files: Sequence[Astray],
+    files: Sequence[TreeDifference],
     blobs: Mapping[str, bytes],
 ) -> str:
     """The first parent's tree with `files` as wanted. `blobs` holds what git does not have yet."""

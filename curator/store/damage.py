@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from curator.machine.git import Git
-from curator.memory import layout
-from curator.memory.text import one_line
-from curator.recall.cache import Cache
-from curator.recall.tree import Astray
-from curator.store.admission import read_added
-from curator.store.changes import FileChange, decode_path
+from curator.cache.admission import read_added
+from curator.cache.queries import Cache
+from curator.cache.tree import TreeDifference
+from curator.model import layout
+from curator.model.text import one_line
+from curator.system.git import Git
+from curator.system.git_history import FileChange, decode_path
 from validator.secrets import mask
 
 _MOST_BLAMED = 50  # Each costs a walk through history.
@@ -35,7 +35,7 @@ class Damage(NamedTuple):
         return {"path": mask(self.path), "problem": mask(self.problem), "commit": self.commit}
 
 
-def explain(git: Git, cache: Cache, files: Sequence[Astray], tip: str | None) -> list[Damage]:
+def explain(git: Git, cache: Cache, files: Sequence[TreeDifference], tip: str | None) -> list[Damage]:
     """With a `tip`, each is traced to its commit. A new submission under a name of its own is no damage."""
     unwanted = [FileChange(file.path, None, file.have) for file in files if file.have and not file.want]
     judged = {file.change.path: file for file in read_added(git, unwanted)}

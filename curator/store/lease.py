@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from curator.errors import Conflict
-from curator.machine.files import read_state, write_state
-from curator.machine.location import Store
+from curator.system.files import read_state, write_state
+from curator.system.location import Store
 
 
 class Lease(NamedTuple):

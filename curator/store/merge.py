@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
+from curator.cache.catch_up import absorb, move_tree
 from curator.errors import Refused
-from curator.memory import layout
-from curator.store import changes
-from curator.store.catchup import absorb, move_tree
-from curator.store.changes import FileChange, is_regular
+from curator.model import layout
 from curator.store.damage import explain
 from curator.store.transaction import Transaction
+from curator.system import git_history
+from curator.system.git_history import FileChange, is_regular
 
 
 def merge(transaction: Transaction, theirs: str) -> Counter[str]:
@@ -20,11 +20,11 @@ def merge(transaction: Transaction, theirs: str) -> Counter[str]:
     if base == theirs:
         transaction.commit("Repair the store")
         return Counter()
-    difference = changes.difference(git, ours, theirs)
+    difference = git_history.difference(git, ours, theirs)
     if base is None:
-        require_store(changes.difference(git, None, theirs))
+        require_store(git_history.difference(git, None, theirs))
     move_tree(git, indexer, difference, "The remote")
-    history = changes.history(git, ours, theirs)
+    history = git_history.history(git, ours, theirs)
     new = absorb(git, indexer, history)
     diverged = ours is not None and base != ours
     transaction.parents = [theirs, ours] if ours and diverged else [theirs]
@@ -59,12 +59,12 @@ def _keep_our_companions(transaction: Transaction, difference: list[FileChange],
     differing = [change for change in difference if layout.role_of(change.path) == "companion"]
     if not differing:
         return
-    theirs_changed = {change.path for change in changes.difference(git, base, transaction.parents[0])}
+    theirs_changed = {change.path for change in git_history.difference(git, base, transaction.parents[0])}
     for change in differing:
         if change.path not in theirs_changed:
             transaction.indexer.tree.want(change.path, change.old if is_regular(change.old) else None)
         elif base and any(
-            each.path == change.path for each in changes.difference(git, base, transaction.parents[1])
+            each.path == change.path for each in git_history.difference(git, base, transaction.parents[1])
         ):
             transaction.notes.append(
                 f"{change.path} was changed on both sides. Ours is in commit {transaction.parents[1][:10]}."

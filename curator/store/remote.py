@@ -6,11 +6,11 @@ import os
 import re
 
 from curator.errors import Refused, Unavailable
-from curator.machine.git import Git, GitFailed
-from curator.machine.gitfiles import without_credentials
-from curator.machine.location import MAIN, Store
-from curator.store.lock import clear_git_locks
 from curator.store.tracking import TRACKING_REF
+from curator.system.git import Git, GitFailed
+from curator.system.git_files import without_credentials
+from curator.system.location import MAIN, Store
+from curator.system.locks import clear_git_locks
 from validator.secrets import mask
 
 _LOST_RACE = re.compile(

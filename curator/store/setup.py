@@ -1,4 +1,4 @@
-"""Sets up a git repository to be a store, or a store's remote."""
+"""Sets up a git repository to be a store or a store's remote, and tells when it can take no write."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import os
 import shlex
 import sys
 
-from curator.machine.files import packaged, write_atomically
-from curator.machine.git import Git
-from curator.machine.gitfiles import read_text
-from curator.machine.location import MAIN, Store
+from curator.errors import Unavailable
+from curator.system.files import packaged, read_text, write_atomically
+from curator.system.git import Git
+from curator.system.location import MAIN, Store
 
 _HOOK_MARK = "# Installed by curate"
 STORE_HOOKS = ("pre-commit", "pre-merge-commit", "post-merge")
@@ -89,3 +89,25 @@ def install_hook(git_dir: str, name: str) -> str:
         os.replace(path, f"{path}.earlier")
     write_atomically(path, os.fsencode(hook_script()), 0o755)
     return path
+
+
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+}
+
+
+def obstacle_to_writing(store: Store) -> Unavailable | None:
+    for marker, operation in _UNFINISHED.items():
+        if os.path.exists(os.path.join(store.git_dir, marker)):
+            return Unavailable(
+                f"The store is in the middle of a git {operation}.",
+                f"Run `git -C {store.path} {operation} --abort`, then merge with `curate sync`.",
+            )
+    # With reftable the HEAD file is a stub, and only git can tell.
+    on_main = read_text(os.path.join(store.git_dir, "HEAD")).strip() == f"ref: {MAIN}"
+    if not on_main and store.git.ask("symbolic-ref", "HEAD") != MAIN:
+        return Unavailable("The store is not on its branch main.", f"Run `git -C {store.path} switch main`.")
+    return None

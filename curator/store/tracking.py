@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import time
 
-from curator.machine.files import read_state, write_state
+from curator.system.files import read_state, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from curator.machine.location import Store
+    from curator.system.location import Store
 
 TRACKING_REF = "refs/remotes/origin/main"
 

@@ -8,22 +8,23 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TypeVar
 
+from curator.cache import database
+from curator.cache.catch_up import catch_up
+from curator.cache.queries import Cache
+from curator.cache.tree import TreeDifference
 from curator.errors import Conflict, Refused, Unavailable
-from curator.machine.git import GitFailed
-from curator.machine.location import MAIN, Store
-from curator.memory import layout
-from curator.memory.record import MAX_RECORD_BYTES, Record, encode_record
-from curator.recall.cache import Cache
-from curator.recall.tree import Astray
-from curator.store import commits, database, setup, worktree
-from curator.store.catchup import catch_up
-from curator.store.changes import FileChange, difference
+from curator.model import layout
+from curator.model.record import MAX_RECORD_BYTES, Record, encode_record
+from curator.store import commits, files_on_disk, setup
 from curator.store.damage import explain
-from curator.store.lock import PATIENCE, clear_git_locks, locked
-from curator.store.obstacles import obstacle_to_writing
 from curator.store.screening import secrets_in_record
-from validator.schema import Submission
+from curator.store.setup import obstacle_to_writing
+from curator.system.git import GitFailed
+from curator.system.git_history import FileChange, difference
+from curator.system.location import MAIN, Store
+from curator.system.locks import PATIENCE, clear_git_locks, locked
 from validator.secrets import scan
+from validator.submission.schema import Submission
 
 Result = TypeVar("Result")
 _ATTEMPTS = 5
@@ -66,7 +67,7 @@ class Transaction:
         self.indexer.add_record(record_id, self.indexer.tree.keep(data), record)
         return record_id
 
-    def changed_files(self) -> list[Astray]:
+    def changed_files(self) -> list[TreeDifference]:
         """What a commit would change now."""
         self.indexer.settle()
         self.indexer.pages.render()
@@ -78,7 +79,7 @@ class Transaction:
 
     def commit(
         self, subject: str, body: Sequence[str] = (), trailers: Iterable[tuple[str, str]] = ()
-    ) -> list[Astray]:
+    ) -> list[TreeDifference]:
         """Make it last, and return the files that changed. With nothing to record, no commit is made."""
         files = self.changed_files()
         new = self.parents[0] if self.parents else ""
@@ -107,7 +108,7 @@ class Transaction:
             if now != new:
                 raise _RefMoved from None
 
-    def _follow_ref(self, new: str, files: list[Astray]) -> None:
+    def _follow_ref(self, new: str, files: list[TreeDifference]) -> None:
         tree = self.indexer.tree
         for file in files:
             tree.have(file.path, file.want)
@@ -121,7 +122,7 @@ class Transaction:
             if on_our_tree
             else difference(self.store.git, self.head, new)
         )
-        self.notes += worktree.check_out(self.store, tree, changes, new)
+        self.notes += files_on_disk.check_out(self.store, tree, changes, new)
         commits.pack_when_due(self.store)
 
 
@@ -145,7 +146,9 @@ def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: 
                     _require_store(store, cache)
                     if not setup.is_configured(store):  # As after a plain `git clone`.
                         setup.configure(store)
-                    transaction.notes += worktree.recover(store, transaction.indexer.tree, transaction.head)
+                    transaction.notes += files_on_disk.recover(
+                        store, transaction.indexer.tree, transaction.head
+                    )
                     damage = explain(store.git, cache, transaction.indexer.tree.astray(), transaction.head)
                     transaction.notes += [each.mended for each in damage]
                     return work(transaction)

@@ -15,14 +15,14 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from curator.cache.lookup import NotFound
 from curator.errors import CurateError
+from curator.unexpected import as_curate_error
 from curator.web.guard import STATIC, Guard, Keys
 from curator.web.notices import notice_of_failure
 from curator.web.pages import conflicts, health, inbox, memory, story
 from curator.web.rendering import Renderer
-from curator.web.site import Site, View, Visit
-from curator.workflow.failure import as_curate_error
-from curator.workflow.lookup import NotFound
+from curator.web.site import Screen, Site, Visit
 
 _STATUS = {"refused": 400, "conflict": 409, "unavailable": 503}
 
@@ -30,7 +30,7 @@ _STATUS = {"refused": 400, "conflict": 409, "unavailable": 503}
 class Page(NamedTuple):
     """A form is posted to the page that shows it. `act` does what it asks, and says where to go next."""
 
-    show: Callable[[Visit], View]
+    show: Callable[[Visit], Screen]
     act: Callable[[Visit], str] | None = None
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import get_args
 
-from curator.machine.location import Store
-from curator.store.snapshot import open_cache
-from validator.schema import ProposedClaim
+from curator.cache.open import open_cache
+from curator.system.location import Store
 from validator.secrets import mask
+from validator.submission.schema import ProposedClaim
 
 CLAIM_CHOICES = {
     name: [str(value) for value in get_args(ProposedClaim.model_fields[name].annotation)]

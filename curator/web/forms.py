@@ -7,15 +7,15 @@ from typing import Any
 from starlette.datastructures import QueryParams
 
 from curator.errors import Refused
-from curator.memory.plan import Promote, checked
-from curator.memory.text import one_line, printable
-from curator.workflow.items import Item
-from validator.schema import ProposedClaim
+from curator.model.plan import Promote, checked
+from curator.model.text import one_line, printable
+from curator.submit.submission import StoredSubmission
+from validator.submission.schema import ProposedClaim
 
 _EDITABLE = ("text", "kind", "topic", "scope", "tier", "key", "valid_until", "when", "detail")
 
 
-def promotion_of(item: Item, form: QueryParams) -> Promote:
+def promotion_of(item: StoredSubmission, form: QueryParams) -> Promote:
     """A claim's fields are named `1.text`, `1.kind` and so on. Only those that were changed are edits."""
     numbered = dict(enumerate(item.proposed, 1))
     taken = [number for number in numbered if str(number) in form.getlist("take")]

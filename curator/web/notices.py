@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from curator.curation.decide import Outcome
 from curator.errors import CurateError
-from curator.memory.summary import headline
-from curator.memory.text import counted
-from curator.workflow.decide import Outcome
+from curator.model.summary import headline
+from curator.model.text import counted
 from validator.secrets import mask
 
 _MOST_WARNINGS = 5

@@ -12,17 +12,17 @@ from markupsafe import Markup
 from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse
 
+from curator.cache.open import open_cache
 from curator.errors import Conflict
 from curator.evidence.kinds import label_of
-from curator.memory.claim import SHORT_ID
-from curator.memory.render import audience_title
-from curator.memory.roles import may
-from curator.memory.text import counted, one_line, printable
+from curator.model.claim import SHORT_ID
+from curator.model.render import audience_title
+from curator.model.roles import may
+from curator.model.text import counted, one_line, printable
 from curator.store import lease
-from curator.store.snapshot import open_cache
 from curator.web.choices import CLAIM_CHOICES, masked
 from curator.web.notices import Notice
-from curator.web.site import Site, View
+from curator.web.site import Screen, Site
 
 
 class Renderer:
@@ -54,7 +54,7 @@ class Renderer:
         for name in self._templates.list_templates():  # So that no first visit waits for the compiler.
             self._templates.get_template(name)
 
-    def page(self, view: View, draft: QueryParams, status: int) -> HTMLResponse:
+    def page(self, view: Screen, draft: QueryParams, status: int) -> HTMLResponse:
         """`draft` is what the user typed into a form that was refused."""
         values = {**self._frame(), "draft": draft, "take_notices": self._site.take_notices, **view.values}
         return self._render(view.template, values, status)

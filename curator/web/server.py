@@ -10,16 +10,16 @@ from contextlib import suppress
 
 import uvicorn
 
+from curator.cache.open import open_cache
 from curator.errors import Unavailable
-from curator.machine.location import Store
-from curator.memory.roles import require_role
-from curator.recall import semantic
-from curator.store.snapshot import open_cache
+from curator.model.roles import require_role
+from curator.search import semantic
+from curator.submit.dropped_files import reading
+from curator.submit.inbox import InboxFilter
+from curator.system.location import Store
 from curator.web.app import make_app
 from curator.web.guard import LOOPBACK, Keys
 from curator.web.site import Site
-from curator.workflow.inbox import Filter
-from curator.workflow.intake import reading
 
 _MOST_READ_AHEAD = 1000
 
@@ -52,7 +52,7 @@ class PageServer:
         """Do the first review's slow work here, where a terminal can show its progress."""
         site = self._site
         with reading(site.store) as (view, _):
-            waiting = site.listing.pending(view, Filter())[:_MOST_READ_AHEAD]
+            waiting = site.listing.pending(view, InboxFilter())[:_MOST_READ_AHEAD]
         for item in waiting:
             site.listing.summary(item)
         if waiting:

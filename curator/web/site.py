@@ -9,14 +9,14 @@ from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
 
-from curator.agents.install.following import blocks_following
-from curator.machine.location import Store
-from curator.memory.plan import Step, Who
+from curator.curation.decide import Outcome, decide
+from curator.curation.topic_check import Seen
+from curator.model.plan import Step, Who
+from curator.publish.refresh import blocks_following
+from curator.system.location import Store
 from curator.web.forms import unknown_form
 from curator.web.listing import Listing
 from curator.web.notices import Notice, notices_of
-from curator.workflow.decide import Outcome, decide
-from curator.workflow.topics import Seen
 
 # With a session of its own, the page respects the lease of an agent that acts under the same name.
 _SESSION = "page"
@@ -67,6 +67,6 @@ class Visit(NamedTuple):
     id: str = ""  # From the path.
 
 
-class View(NamedTuple):
+class Screen(NamedTuple):
     template: str
     values: dict[str, Any]

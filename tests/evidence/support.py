@@ -3,12 +3,12 @@
 import time
 
 from curator.evidence.checker import Checker
-from curator.evidence.expiry import timestamp
-from curator.evidence.outcome import BROKEN, HOLDS
-from curator.machine.files import write_state
-from curator.machine.location import Store
-from curator.machine.projects import identify, learn_root
-from curator.memory.claim import ACTIVE, UNCONFIRMED, Claim
+from curator.evidence.expiry import timestamp_at
+from curator.evidence.kinds import BROKEN, HOLDS
+from curator.model.claim import ACTIVE, UNCONFIRMED, Claim
+from curator.system.files import write_state
+from curator.system.location import Store
+from curator.system.projects import identify, learn_root
 from tests.support import PROJECT, git
 
 PIN = {"file": "pyproject.toml", "quote": '"pydantic>=2,<3"'}
@@ -62,7 +62,7 @@ class Host:
         return self._decided(claim, verdict, at) if changes else claim
 
     def _decided(self, claim, verdict, at):
-        now, host = timestamp(at or time.time()), self.store.host
+        now, host = timestamp_at(at or time.time()), self.store.host
         claim = claim.replace(revision=verdict.revision, decided_at=now, decided_on=host)
         if verdict.result == HOLDS:
             return claim.replace(state=ACTIVE, cause="", verified_at=now, verified_on=host)

@@ -5,8 +5,8 @@ import pytest
 
 from curator.evidence import view
 from curator.evidence.checker import Checker
-from curator.evidence.outcome import BROKEN, HOLDS, REFERENCE, UNSEEN
-from curator.machine.git import Git
+from curator.evidence.kinds import BROKEN, HOLDS, REFERENCE, UNSEEN
+from curator.system.git import Git
 from tests.evidence.support import PIN, Host, clone, fact
 from tests.support import PROJECT, commit_files, git, make_project
 

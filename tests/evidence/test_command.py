@@ -3,7 +3,7 @@ import shlex
 import psutil
 import pytest
 
-from curator.evidence.outcome import BROKEN, HOLDS, UNSEEN
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN
 from tests.evidence.support import Host, fact
 from tests.support import commit_files, fake_token, git
 

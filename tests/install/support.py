@@ -2,7 +2,7 @@ import json
 import os
 import tomllib
 
-from curator.agents.install.ledger import state_folder
+from curator.user_files.backups import state_folder
 
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint.sh"}]}
 

@@ -1,5 +1,5 @@
-from curator.agents.install.block import BEGIN, END
-from curator.agents.install.ledger import editing
+from curator.publish.blocks import BEGIN, END
+from curator.user_files.backups import editing
 from tests.support import Machine
 
 

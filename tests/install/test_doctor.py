@@ -2,12 +2,12 @@ import sys
 
 import pytest
 
-from curator.agents.failures import record_failure
-from curator.agents.hook import EVENTS
-from curator.agents.install.agents import locate
-from curator.agents.install.doctor import agent_checks
-from curator.agents.install.doctor.check import fine
 from curator.errors import Refused
+from curator.hooks.dispatch import EVENTS
+from curator.hooks.failures import record_failure
+from curator.install.agents import locate
+from curator.install.doctor import agent_checks
+from curator.install.doctor.check import fine
 from tests.install.support import edit_json, snapshot
 from tests.support import fake_token
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from curator.agents.hook import EVENTS
-from curator.agents.install import ledger
-from curator.agents.install.configs import Configs
 from curator.errors import Conflict
+from curator.hooks.dispatch import EVENTS
+from curator.user_files import backups
+from curator.user_files.configs import Configs
 from tests.install.support import THEIR_HOOK, commands, edit_json, load, snapshot
 from tests.support import CURATE, Machine, fake_token
 
@@ -86,7 +86,7 @@ def test_a_dry_run_writes_nothing_and_shows_no_key(machine, home):
     before = snapshot(home)
     output = machine.run(*EVERYTHING, "--maintain-as", "codex", "--dry-run", "--diff").output
     assert "Would update" in output and "mcp_servers.curate" in output and fake_token() not in output
-    assert snapshot(home) == before and not ledger.state_folder().exists()
+    assert snapshot(home) == before and not backups.state_folder().exists()
     assert machine.store.settings["maintain_as"] == ""
     machine.run("install")
     installed = snapshot(home)
@@ -202,7 +202,7 @@ def test_a_file_that_its_agent_rewrote_meanwhile_is_not_overwritten(home):
     config = Configs()[path]
     path.write_text('{"new": 1}')
     with pytest.raises(Conflict):
-        ledger.write_change(ledger.Change(config, b'{"ours": 1}'))
+        backups.write_change(backups.FileEdit(config, b'{"ours": 1}'))
     assert load(path) == {"new": 1}
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from curator.agents.install.hooks import Hook
-from curator.agents.install.trust import trust_hash
+from curator.install.hooks import Hook
+from curator.install.trust import trust_hash
 from tests.install.support import THEIR_HOOK, edit_json, load
 
 

@@ -11,7 +11,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from curator.mcp.server import make_server
-from curator.store.lock import locked
+from curator.system.locks import locked
 from tests.support import CURATE, PROJECT, commit_files, fake_token, git, make_project
 
 FACT = {

@@ -94,7 +94,7 @@ def test_a_protected_remote_makes_the_same_checks(pair, remote, tmp_path):
 def test_verify_finds_a_record_by_an_actor_without_the_role(machine, monkeypatch):
     submission = machine.submit("It is so.")
     with monkeypatch.context() as patched:
-        patched.setattr("curator.workflow.decide.require_role", lambda *_: None)
+        patched.setattr("curator.curation.decide.require_role", lambda *_: None)
         machine.run("promote", "--as", "claude", submission)
     assert "claude lacks the curator role" in machine.run("verify", exit_code=1).stdout
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.agents.support import reminder
+from tests.hooks.support import reminder
 from tests.support import PROJECT, Machine, commit_files, every_object, fake_token, git, submission_text
 
 FACT = {"text": "The API pins pydantic.", "evidence": [{"file": "pyproject.toml", "quote": "pydantic>=2,<3"}]}

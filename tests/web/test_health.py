@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from curator.reports.health import health
 from curator.web.charts import stacked
-from curator.workflow.health import health
 
 
 def test_the_figures_follow_the_records(machine):

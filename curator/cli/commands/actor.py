@@ -1,10 +1,10 @@
 import click
 
+from curator.cache.open import open_cache
 from curator.cli.common import curate_command, offline_option, result, say
 from curator.cli.deciding import Decider, reason_option
-from curator.machine.location import Store
-from curator.memory.roles import ROLES
-from curator.store.snapshot import open_cache
+from curator.model.roles import ROLES
+from curator.system.location import Store
 
 
 @curate_command("actor")

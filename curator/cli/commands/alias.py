@@ -1,9 +1,9 @@
 import click
 
+from curator.cache.open import open_cache
 from curator.cli.common import curate_command, offline_option, result, say
 from curator.cli.deciding import Decider, reason_option
-from curator.machine.location import Store
-from curator.store.snapshot import open_cache
+from curator.system.location import Store
 
 
 @curate_command("alias")
@@ -47,7 +47,7 @@ def command(
 def _name_of(typed: str) -> str:
     import os
 
-    from curator.machine.projects import identify, normalise_remote
+    from curator.system.projects import identify, normalise_remote
 
     path = os.path.expanduser(typed.strip())
     if os.path.isdir(path):

@@ -19,7 +19,7 @@ def command(decider: Decider, path: str, line: int | None, reason: str) -> None:
     \b
     curate allow --as owner finding.md --line 12 --reason "The vendor's public test key."
     """
-    from curator.store.snapshot import open_cache
+    from curator.cache.open import open_cache
     from validator import validate
     from validator.problems import Invalid
 

@@ -19,9 +19,9 @@ def command(decider: Decider, path: str) -> None:
            {"op": "archive", "claims": ["91c0d4"], "reason": "Gone."}]' |
         curate apply --as codex -
     """
-    from curator.memory.plan import read_plan
+    from curator.model.plan import read_plan
     from validator.problems import Invalid
-    from validator.text import decode
+    from validator.submission.input_text import decode
 
     try:
         text = decode(read_argument(path))

@@ -1,6 +1,6 @@
-from curator.agents.background import run_background
 from curator.cli.common import curate_command, result, say
-from curator.machine.location import Store
+from curator.system.location import Store
+from curator.upkeep.background import run_background
 
 
 @curate_command("background", hidden=True)

@@ -2,7 +2,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from curator.cli.common import curate_command, json_wanted, result
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("completion")

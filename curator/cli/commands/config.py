@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from curator.cli.common import curate_command, result, say
-from curator.machine.location import Store
-from curator.machine.settings import SETTINGS
+from curator.system.location import Store
+from curator.system.settings import SETTINGS
 
 
 @curate_command("config")
@@ -24,7 +24,7 @@ def command(store: Store, key: str | None, value: tuple[str, ...], how: str | No
     curate config mode blocking
     curate config allowed_commands --add "node --version"
     """
-    from curator.workflow.configure import change_setting, setting_name
+    from curator.upkeep.configure import change_setting, setting_name
 
     store.head()
     if how and not (key and (value or how == "unset")):

@@ -1,7 +1,7 @@
 import click
 
 from curator.cli.common import curate_command, result, say
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("demo")

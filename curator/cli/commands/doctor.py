@@ -2,8 +2,8 @@ import click
 
 from curator.cli.common import curate_command, result, say
 from curator.cli.installing import agent_option
-from curator.machine.location import Store
-from curator.memory.text import counted, one_line
+from curator.model.text import counted, one_line
+from curator.system.location import Store
 
 _MARKS = {"ok": ("ok", None), "warning": ("warn", "yellow"), "failure": ("FAIL", "red")}
 
@@ -20,8 +20,8 @@ def command(store: Store, names: tuple[str, ...], offline: bool) -> None:
     \b
     curate doctor
     """
-    from curator.agents.install.agents import find_agents
-    from curator.agents.install.doctor import examine
+    from curator.install.agents import find_agents
+    from curator.install.doctor.examine import examine
 
     agents = find_agents(names)
     titles = {agent.name: agent.title for agent in agents}

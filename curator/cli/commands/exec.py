@@ -4,7 +4,7 @@ import click
 
 from curator.cli.common import curate_command, json_wanted, result
 from curator.cli.terminal import warn
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("exec", context_settings={"allow_interspersed_args": False})
@@ -35,7 +35,7 @@ def command(store: Store, arguments: tuple[str, ...], timeout: float, keep_env: 
     \b
     curate exec --keep-env OPENAI_API_KEY -- aider --message "Fix the cart"
     """
-    from curator.agents.wrapper.run import run_wrapped
+    from curator.hooks.wrapper.run import run_wrapped
 
     kept = [name.strip() for names in keep_env for name in names.split(",")]
     streams = None if json_wanted() else (sys.stdout.buffer, sys.stderr.buffer)

@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 
 from curator.cli.common import curate_command, json_wanted, result, say
-from curator.machine.location import Store
-from curator.memory.text import counted
+from curator.model.text import counted
+from curator.system.location import Store
 
 
 @curate_command("export")
@@ -28,21 +28,21 @@ def command(store: Store, form: str | None, output: Path | None, include_retired
     curate export --format markdown --output memory.md
     curate export --format codex
     """
-    from curator.workflow import exporting
+    from curator.publish import export
 
     if form == "codex":
         if include_retired:
             raise click.UsageError("Codex gets current claims only, so --all does not go with it.")
-        written = exporting.write_codex_extension(store, output)
+        written = export.write_codex_extension(store, output)
         result(written._asdict())
         say(f"Exported {counted(written.claims, 'claim')} for Codex to {written.folder}.")
         say(f"{counted(len(written.paths), 'file')} written, {len(written.removed)} removed.")
         return
-    claims = exporting.exported_claims(store, include_retired=include_retired)
+    claims = export.exported_claims(store, include_retired=include_retired)
     is_markdown = form == "markdown" or (not form and output is not None and output.suffix == ".md")
-    pieces = exporting.as_markdown(claims) if is_markdown else exporting.as_json(claims)
+    pieces = export.as_markdown(claims) if is_markdown else export.as_json(claims)
     if output and str(output) != "-":
-        exporting.write_file(store, output, pieces)
+        export.write_file(store, output, pieces)
         result({"claims": len(claims), "paths": [str(output)]})
         say(f"Exported {counted(len(claims), 'claim')} to {output}.")
     elif is_markdown and json_wanted():

@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 from curator.cli.common import curate_command, result, say
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID
-from curator.memory.text import counted, one_line
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted, one_line
+from curator.system.location import Store
 
 _MODES = {
     "off": "Gates are off. `curate config mode audit_only` switches them on.",
@@ -29,7 +29,7 @@ def command(store: Store, days: int, test: bool, everything: bool) -> None:
     \b
     curate gates --days 7
     """
-    from curator.agents.gates import report
+    from curator.hooks.gates import report
 
     if test:
         _show_tests(report.check_rules(store))

@@ -3,9 +3,9 @@ import sys
 
 import click
 
-from curator.agents.install.following import refresh_blocks_quietly
 from curator.errors import Refused
-from curator.machine.location import Store
+from curator.publish.refresh import refresh_blocks_quietly
+from curator.system.location import Store
 
 _MOST_LISTED = 50
 
@@ -14,9 +14,9 @@ _MOST_LISTED = 50
 @click.argument("name", type=click.Choice(["pre-commit", "pre-merge-commit", "post-merge", "pre-receive"]))
 def command(name: str) -> None:
     """What the store's git hooks run."""
-    from curator.machine.git import Git
-    from curator.store.snapshot import open_cache
-    from curator.workflow.audit import check_push, check_staged
+    from curator.cache.open import open_cache
+    from curator.store.verify import check_push, check_staged
+    from curator.system.git import Git
 
     store = Store(
         os.getcwd(), hook_git_dir=Git(".", keep_environment=True).text("rev-parse", "--absolute-git-dir")

@@ -18,7 +18,7 @@ def command(context: click.Context, arguments: tuple[str, ...]) -> None:
     \b
     echo '{"hook_event_name": "SessionStart"}' | curate hook --agent claude
     """
-    from curator.agents.hook import run
+    from curator.hooks.dispatch import run
 
     store = context.meta.get(STORE_PATH)
     run([*(["--store", store] if store else []), *arguments])

@@ -6,11 +6,11 @@ import click
 
 from curator.cli.common import actor_option, curate_command, result, say
 from curator.cli.terminal import warn
-from curator.machine.location import Store
-from curator.memory.text import one_line
+from curator.model.text import one_line
+from curator.system.location import Store
 
 if TYPE_CHECKING:
-    from curator.workflow.importing import Imported, Remark
+    from curator.submit.importers.importer import Imported, Remark
 
 
 @curate_command("import")
@@ -29,7 +29,7 @@ def command(store: Store, actor: str, path: str | None, dry_run: bool, starter: 
     curate import --as claude --dry-run
     curate import --as claude ./CLAUDE.md
     """
-    from curator.workflow.importing import import_sources, import_starter
+    from curator.submit.importers.importer import import_sources, import_starter
 
     if starter and path is not None:
         raise click.UsageError("Give PATH or --starter, not both.")

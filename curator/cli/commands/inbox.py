@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.agents.questions import questions
 from curator.cli.common import curate_command, json_wanted, result, say
 from curator.cli.deciding import filter_options
 from curator.cli.display import age
 from curator.cli.drafts import provenance
 from curator.cli.terminal import warn
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID
-from curator.memory.text import counted
+from curator.curation.questions import questions
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted
+from curator.system.location import Store
 
 if TYPE_CHECKING:
-    from curator.workflow.inbox import Filter
+    from curator.submit.inbox import InboxFilter
 
 _MARGIN = " " * (SHORT_ID + 2)
 
@@ -30,15 +30,15 @@ def command(store: Store, drafts: bool, source: str, of_kind: str | None, projec
     curate inbox
     curate inbox --source claude-memory --kind preference
     """
-    from curator.workflow.inbox import Filter
+    from curator.submit.inbox import InboxFilter
 
     store.head()
-    (_list_drafts if drafts else _list_waiting)(store, Filter(source, of_kind or "", project))
+    (_list_drafts if drafts else _list_waiting)(store, InboxFilter(source, of_kind or "", project))
 
 
-def _list_waiting(store: Store, wanted: Filter) -> None:
-    from curator.agents.capture.settling import waiting_drafts
-    from curator.workflow.inbox import pending
+def _list_waiting(store: Store, wanted: InboxFilter) -> None:
+    from curator.submit.drafts import waiting_drafts
+    from curator.submit.inbox import pending
 
     inbox, asked = pending(store, wanted), questions(store)
     listed: list[dict[str, Any]] = [item.as_json() | {"question": asked.get(item.id)} for item in inbox.items]
@@ -62,8 +62,8 @@ def _list_waiting(store: Store, wanted: Filter) -> None:
         say("No pending submission matches." if any(wanted) else "The inbox is empty.")
 
 
-def _list_drafts(store: Store, wanted: Filter) -> None:
-    from curator.agents.capture.settling import drafts_by_state
+def _list_drafts(store: Store, wanted: InboxFilter) -> None:
+    from curator.submit.drafts import drafts_by_state
 
     drafts, asked = drafts_by_state(store, wanted), questions(store)
     result([draft.as_json() | {"state": state, "question": asked.get(draft.id)} for draft, state in drafts])

@@ -2,7 +2,7 @@ import click
 
 from curator.cli.common import curate_command, result, say
 from curator.cli.terminal import warn
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("init")
@@ -17,7 +17,7 @@ def command(store: Store, remote: str, curator: str) -> None:
     curate init
     curate init --remote git@example.org:me/memory.git
     """
-    from curator.workflow.start import init
+    from curator.upkeep.init import init
 
     done = init(store, remote, curator)
     for note in done["notes"]:

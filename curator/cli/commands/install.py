@@ -5,7 +5,7 @@ import click
 from curator.cli.common import curate_command, result, say
 from curator.cli.installing import agent_option, diff_option, dry_run_option, say_changes
 from curator.errors import Refused
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("install")
@@ -41,9 +41,9 @@ def command(
     curate install
     curate install --trust-codex-hooks --maintain-as codex
     """
-    from curator.agents.install.agents import find_agents
-    from curator.agents.install.installer import Wishes, install
-    from curator.agents.install.store_setup import check_store, set_up_store
+    from curator.install.agents import find_agents
+    from curator.install.installer import Wishes, install
+    from curator.install.store_setup import check_store, set_up_store
 
     if block is False and project_files:
         raise click.UsageError("--no-block and --block-in contradict each other.")

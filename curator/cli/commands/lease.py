@@ -1,7 +1,7 @@
 import click
 
 from curator.cli.common import curate_command, result, say
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("lease")
@@ -14,7 +14,7 @@ def command(store: Store, end: bool) -> None:
     curate lease --break
     """
     from curator.store import lease
-    from curator.store.lock import locked
+    from curator.system.locks import locked
 
     store.head()
     held = lease.current(store)

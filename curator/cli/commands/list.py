@@ -2,11 +2,11 @@ from typing import Any
 
 import click
 
+from curator.cache.listing import list_claims
 from curator.cli.common import COUNT, curate_command, json_wanted, result_list, say
 from curator.cli.deciding import KINDS
 from curator.cli.display import say_claims
-from curator.machine.location import Store
-from curator.workflow.browse import list_claims
+from curator.system.location import Store
 
 
 @curate_command("list")

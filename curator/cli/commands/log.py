@@ -4,7 +4,7 @@ import click
 
 from curator.cli.common import COUNT, curate_command, json_wanted, result, say
 from curator.cli.display import say_event
-from curator.machine.location import Store
+from curator.system.location import Store
 
 _SCREENFUL = 30
 
@@ -26,7 +26,7 @@ def command(store: Store, about: str | None, **options: Any) -> None:
     curate log --since 7d --host laptop
     curate log 91c0d4
     """
-    from curator.workflow.log import log
+    from curator.reports.log import log
 
     given = {name: value for name, value in [("claim", about), *options.items()] if value}
     is_cut = not (given or json_wanted())

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from curator.cli.common import curate_command, json_wanted, result, say
 from curator.cli.deciding import Decider, decision_options
 from curator.cli.terminal import warn
-from curator.memory.claim import SHORT_ID
-from curator.memory.text import counted, one_line
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted, one_line
 
 if TYPE_CHECKING:
-    from curator.workflow.maintain import Maintenance
-    from curator.workflow.revalidate import Revalidation
-    from curator.workflow.suggest import Advice
+    from curator.curation.maintain import Maintenance
+    from curator.curation.revalidate import Revalidation
+    from curator.curation.suggestions import Suggestion
 
 _MOST_LISTED = 8
 
@@ -29,7 +29,7 @@ def command(decider: Decider) -> None:
     curate maintain --as codex --dry-run
     curate maintain --as codex
     """
-    from curator.workflow.maintain import maintain
+    from curator.curation.maintain import maintain
 
     done = maintain(decider.store, decider.who, dry_run=decider.dry_run, offline=decider.offline)
     if json_wanted():
@@ -70,7 +70,7 @@ def _say_faulty(revalidation: Revalidation) -> None:
             say(f"  Revoke the secret, then run `curate redact --as owner {short_id}`.", dim=True)
 
 
-def _say_suggestions(suggestions: list[Advice], actor: str) -> None:
+def _say_suggestions(suggestions: list[Suggestion], actor: str) -> None:
     if not suggestions:
         return
     say("\nWorth a look:", bold=True)

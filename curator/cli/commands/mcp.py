@@ -1,5 +1,5 @@
 from curator.cli.common import actor_option, curate_command
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("mcp")

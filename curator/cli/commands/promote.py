@@ -8,7 +8,7 @@ from curator.cli.completing import pending_ids
 from curator.cli.deciding import Decider, claim_options, decision_options, reason_option, verified_option
 from curator.cli.terminal import warn
 from curator.errors import Refused
-from curator.memory.text import counted
+from curator.model.text import counted
 
 _MOST_LISTED = 20
 
@@ -50,16 +50,16 @@ def command(
     curate promote --as codex 3f2a9c --only 2 --claim "Tests need Postgres 16."
     curate promote --as codex --all --source claude-memory
     """
-    from curator.memory.plan import Promote, checked
-    from curator.workflow.inbox import Filter
-    from curator.workflow.promote_all import promote_all
+    from curator.curation.promote_all import promote_all
+    from curator.model.plan import Promote, checked
+    from curator.submit.inbox import InboxFilter
 
     claim |= {"replaces": list(replaces)} if replaces else {}
     if everything:
         if submissions or only or claim.keys() - {"kind"}:
             raise click.UsageError("--all takes no id, and no option that changes a claim.")
         wanted, like = (
-            Filter(source, claim.get("kind", ""), project),
+            InboxFilter(source, claim.get("kind", ""), project),
             checked(Promote, submission="", **options),
         )
         decider.report(
@@ -87,8 +87,8 @@ def _numbers(typed: str) -> list[int]:
 
 
 def _only_pending(decider: Decider) -> str:
-    from curator.workflow.inbox import pending
-    from curator.workflow.review import prepare
+    from curator.curation.review import prepare
+    from curator.submit.inbox import pending
 
     inbox = pending(decider.store)
     if len(inbox.items) == 1:

@@ -4,7 +4,7 @@ import click
 
 from curator.cli.common import curate_command, result, say
 from curator.errors import Refused
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("protect")

@@ -17,6 +17,6 @@ def command(decider: Decider, submissions: tuple[str, ...], reason: str) -> None
     \b
     curate reject --as codex 3f2a9c --reason "True only on that branch."
     """
-    from curator.memory.plan import Reject, checked
+    from curator.model.plan import Reject, checked
 
     decider.run([checked(Reject, submission=each, reason=reason) for each in submissions])

@@ -10,12 +10,12 @@ from curator.cli.deciding import Decider, filter_options
 from curator.cli.display import say_claims
 from curator.cli.terminal import warn
 from curator.errors import Refused
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID
+from curator.model.claim import SHORT_ID
+from curator.system.location import Store
 
 if TYPE_CHECKING:
-    from curator.agents.capture.drafts import Draft
-    from curator.workflow.inbox import Filter
+    from curator.submit.drafts import Draft
+    from curator.submit.inbox import InboxFilter
 
 _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
 
@@ -50,14 +50,14 @@ def command(
     curate review --as codex 3f2a9c
     curate review --as codex --auto
     """
-    from curator.agents.capture.settling import find_draft
-    from curator.workflow.inbox import Filter
+    from curator.submit.drafts import find_draft
+    from curator.submit.inbox import InboxFilter
 
     if auto + accept + discard > 1:
         raise click.UsageError("Give only one of --auto, --accept and --discard.")
     if (accept or discard) and not submission:
         raise click.UsageError("Name the draft. `curate inbox` shows the ids.")
-    decider, wanted = Decider(store, actor, offline), Filter(source, of_kind or "", project)
+    decider, wanted = Decider(store, actor, offline), InboxFilter(source, of_kind or "", project)
     if auto:
         _let_model_review(decider, wanted, submission or "")
     elif submission is None:
@@ -73,11 +73,11 @@ def command(
         _review_submission(decider, submission, offline)
 
 
-def _review_waiting(decider: Decider, wanted: Filter) -> None:
-    from curator.agents.capture.settling import waiting_drafts
+def _review_waiting(decider: Decider, wanted: InboxFilter) -> None:
     from curator.cli.walking import walk
-    from curator.workflow.inbox import pending
-    from curator.workflow.review import prepare
+    from curator.curation.review import prepare
+    from curator.submit.drafts import waiting_drafts
+    from curator.submit.inbox import pending
 
     for note in prepare(decider.store, decider.who, offline=decider.offline):
         warn(note)
@@ -95,10 +95,10 @@ def _review_waiting(decider: Decider, wanted: Filter) -> None:
 
 
 def _review_submission(decider: Decider, submission: str, offline: bool) -> None:
-    from curator.agents.questions import questions
     from curator.cli.drafts import say_question
     from curator.cli.reviewing import say_next_steps, say_review
-    from curator.workflow.review import review
+    from curator.curation.questions import questions
+    from curator.curation.review import review
 
     found = review(decider.store, decider.who, submission, offline=offline)
     say_review(found)
@@ -109,8 +109,8 @@ def _review_submission(decider: Decider, submission: str, offline: bool) -> None
 
 
 def _review_draft(decider: Decider, draft: Draft, accept: bool = False, discard: bool = False) -> None:
-    from curator.agents.capture.settling import require_curator
     from curator.cli.drafts import accept_draft, discard_draft, say_draft
+    from curator.submit.drafts import require_curator
 
     store, actor = decider.store, decider.who.actor
     require_curator(store, actor)
@@ -127,8 +127,8 @@ def _review_draft(decider: Decider, draft: Draft, accept: bool = False, discard:
         result(draft.as_json() | {"state": "draft"})
 
 
-def _let_model_review(decider: Decider, wanted: Filter, only: str) -> None:
-    from curator.agents.auto.reviewer import FAILED, Reviewer
+def _let_model_review(decider: Decider, wanted: InboxFilter, only: str) -> None:
+    from curator.curation.model_curator.reviewer import FAILED, Reviewer
 
     reviewer, results = Reviewer(decider.store, decider.who, offline=decider.offline), []
     for each in reviewer.run(wanted, only):

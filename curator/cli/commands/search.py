@@ -2,7 +2,7 @@ import click
 
 from curator.cli.common import curate_command, json_wanted
 from curator.cli.searching import MOST_RESULTS, USUAL_LIMIT, answer
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 # A query may well start with a dash: `curate search git add -A`.

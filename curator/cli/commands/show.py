@@ -7,9 +7,9 @@ from curator.cli.common import curate_command, result, say
 from curator.cli.completing import claim_ids
 from curator.cli.display import moment, say_claims, say_conflicts, say_event
 from curator.evidence.kinds import label_of
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID, Claim
-from curator.memory.text import one_line
+from curator.model.claim import SHORT_ID, Claim
+from curator.model.text import one_line
+from curator.system.location import Store
 
 _RELATIVES = {"replacements": "Replaced by", "replaced": "It replaced", "claims": "Its claims"}
 
@@ -22,7 +22,7 @@ def command(store: Store, typed: str) -> None:
     \b
     curate show 91c0d4
     """
-    from curator.workflow.story import show
+    from curator.reports.show import show
 
     story = show(store, typed)
     result(story)

@@ -1,13 +1,13 @@
 import os
 from typing import Any
 
-from curator.agents.capture.prompt import FILE
 from curator.cli.common import curate_command, result, say
 from curator.cli.display import age, say_conflicts
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID
-from curator.memory.text import counted
-from curator.workflow.status import status
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted
+from curator.reports.status import status
+from curator.submit.drafts import FILE
+from curator.system.location import Store
 
 
 @curate_command("status")
@@ -60,9 +60,9 @@ def _remote(found: dict[str, Any]) -> str:
 
 
 def _waiting_drafts(store: Store) -> int:
-    if not os.path.exists(store.local(FILE)):  # Spares most users the imports.
+    if not os.path.exists(store.machine.path(FILE)):  # Spares most users the imports.
         return 0
-    from curator.agents.capture.settling import waiting_drafts
-    from curator.workflow.inbox import Filter
+    from curator.submit.drafts import waiting_drafts
+    from curator.submit.inbox import InboxFilter
 
-    return len(waiting_drafts(store, Filter("", "", "")))
+    return len(waiting_drafts(store, InboxFilter("", "", "")))

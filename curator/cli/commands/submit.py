@@ -9,12 +9,12 @@ from curator.cli.common import actor_option, curate_command, has_terminal, resul
 from curator.cli.deciding import claim_options, read_argument, session
 from curator.cli.terminal import warn
 from curator.errors import Refused
-from curator.machine.files import write_atomically
-from curator.machine.location import Store
-from curator.memory.claim import SHORT_ID
+from curator.model.claim import SHORT_ID
+from curator.system.files import write_atomically
+from curator.system.location import Store
 
 if TYPE_CHECKING:
-    from curator.workflow.submit import Draft, Receipt
+    from curator.submit.submit import Incoming, Receipt
 
 _BLANK = """\
 ---
@@ -46,22 +46,22 @@ def command(
         --file pyproject.toml --quote "pydantic>=2,<3"
     curate submit --as claude finding.md
     """
-    from curator.workflow.submit import Draft, draft_of_claims, submit
+    from curator.submit.submit import Incoming, incoming_claims, submit
 
     store.head()
     claim |= {"replaces": list(replaces)} if replaces else {}
     if claim and (paths or "text" not in claim):
         raise click.UsageError("The options of a claim go with --claim, and not with files.")
     in_editor = not (claim or paths) and has_terminal()
-    sources: list[Draft | Receipt]
+    sources: list[Incoming | Receipt]
     if claim:
-        sources = [draft_of_claims([claim])]
+        sources = [incoming_claims([claim])]
     else:
-        sources = [Draft(_from_editor(store))] if in_editor else [_read(path) for path in paths or ["-"]]
+        sources = [Incoming(_from_editor(store))] if in_editor else [_read(path) for path in paths or ["-"]]
     notes: list[str] = []
-    drafts = [each for each in sources if isinstance(each, Draft)]
+    drafts = [each for each in sources if isinstance(each, Incoming)]
     added = iter(submit(store, actor, drafts, cwd=os.getcwd(), session=session(), notes=notes))
-    receipts = [next(added) if isinstance(each, Draft) else each for each in sources]
+    receipts = [next(added) if isinstance(each, Incoming) else each for each in sources]
     if in_editor:
         notes += _keep_unless_submitted(store, drafts[0].data, receipts[0].ok)
     for receipt in receipts:
@@ -73,21 +73,21 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def _read(path: str) -> Draft | Receipt:
-    from curator.workflow.intake import shown_name
-    from curator.workflow.submit import Draft, Receipt
+def _read(path: str) -> Incoming | Receipt:
+    from curator.submit.dropped_files import shown_name
+    from curator.submit.submit import Incoming, Receipt
     from validator.problems import Invalid
 
     try:
-        return Draft(read_argument(path), "" if path == "-" else path)
+        return Incoming(read_argument(path), "" if path == "-" else path)
     except Invalid as invalid:
         return Receipt("" if path == "-" else shown_name(path), problems=invalid.problems)
 
 
 def _from_editor(store: Store) -> bytes:
-    from curator.machine.gitfiles import read_text
+    from curator.system.files import read_text
 
-    earlier = read_text(store.local("unsent.md"))
+    earlier = read_text(store.machine.path("unsent.md"))
     text = click.edit(earlier or _BLANK, extension=".md") or earlier
     if not text.strip():
         raise Refused("Nothing was saved, so nothing was submitted.")
@@ -95,7 +95,7 @@ def _from_editor(store: Store) -> bytes:
 
 
 def _keep_unless_submitted(store: Store, data: bytes, submitted: bool) -> list[str]:
-    write_atomically(store.local("unsent.md"), b"" if submitted else data)
+    write_atomically(store.machine.path("unsent.md"), b"" if submitted else data)
     return [] if submitted else ["Your text is kept: `curate submit` opens it again."]
 
 

@@ -3,8 +3,8 @@ import click
 from curator.cli.common import curate_command, result, say
 from curator.cli.display import say_conflicts
 from curator.cli.terminal import warn
-from curator.machine.location import Store
-from curator.memory.text import counted
+from curator.model.text import counted
+from curator.system.location import Store
 
 
 @curate_command("sync")
@@ -19,7 +19,7 @@ def command(store: Store, restore: bool, adopt: bool) -> None:
     \b
     curate sync
     """
-    from curator.workflow.sync import sync
+    from curator.upkeep.sync import sync
 
     if restore and adopt:
         raise click.UsageError("Give --restore or --adopt, not both.")

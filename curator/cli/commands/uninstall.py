@@ -1,7 +1,7 @@
-from curator.agents.hook import AGENTS
 from curator.cli.common import curate_command, result, say
 from curator.cli.installing import agent_option, diff_option, dry_run_option, say_changes
-from curator.machine.location import Store
+from curator.hooks.dispatch import AGENTS
+from curator.system.location import Store
 
 
 @curate_command("uninstall")
@@ -16,8 +16,8 @@ def command(store: Store, names: tuple[str, ...], dry_run: bool, diff: bool) -> 
     \b
     curate uninstall --dry-run
     """
-    from curator.agents.install.agents import find_agents
-    from curator.agents.install.installer import uninstall
+    from curator.install.agents import find_agents
+    from curator.install.installer import uninstall
 
     report = uninstall(store, find_agents(names or AGENTS), dry_run=dry_run)
     result(report.as_json() | {"dry_run": dry_run})

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 import validator
+from curator.cache.open import open_cache
 from curator.cli.common import curate_command, result, say
 from curator.errors import CurateError
-from curator.machine.location import Store
-from curator.memory.text import one_line
-from curator.store.snapshot import open_cache
+from curator.model.text import one_line
+from curator.system.location import Store
 from validator.problems import Invalid, Problem
 from validator.secrets import mask
 
@@ -60,7 +60,7 @@ def _check_file(path: str, allowed: Collection[str]) -> dict[str, Any]:
 
 
 def _check_staged(store: Store) -> list[dict[str, Any]]:
-    from curator.workflow.audit import check_staged
+    from curator.store.verify import check_staged
 
     by_path: dict[str, list[Problem]] = {}
     for damage in check_staged(store):

@@ -2,8 +2,8 @@ import click
 
 from curator.cli.common import curate_command, result, say
 from curator.cli.terminal import warn
-from curator.machine.location import Store
-from curator.memory.text import counted
+from curator.model.text import counted
+from curator.system.location import Store
 
 
 @curate_command("verify")
@@ -22,7 +22,7 @@ def command(store: Store, since: str, repair: bool) -> None:
     curate verify
     curate verify --since HEAD~1
     """
-    from curator.workflow.audit import verify
+    from curator.store.verify import verify
 
     audit = verify(store, since=since, mend=repair)
     for note in audit.notes:

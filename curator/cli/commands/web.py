@@ -4,7 +4,7 @@ import sys
 import click
 
 from curator.cli.common import actor_option, curate_command, has_terminal, offline_option, result, say
-from curator.machine.location import Store
+from curator.system.location import Store
 
 
 @curate_command("web")

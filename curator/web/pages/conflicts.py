@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from curator.errors import Conflict
-from curator.web.site import View, Visit
-from curator.workflow.sides import disputes
+from curator.reports.conflict_sides import disputes
+from curator.web.site import Screen, Visit
 
 PAGE_SIZE = 25
 
 
-def show(visit: Visit) -> View:
-    return View("conflicts.html", {"disputes": disputes(visit.site.store, limit=PAGE_SIZE)})
+def show(visit: Visit) -> Screen:
+    return Screen("conflicts.html", {"disputes": disputes(visit.site.store, limit=PAGE_SIZE)})
 
 
 def act(visit: Visit) -> str:

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from curator.agents.gates.log import BLOCKED, CONTRACT, NOTED
-from curator.agents.gates.report import hits
+from curator.cache.open import open_cache
 from curator.errors import Refused
-from curator.memory.text import counted
-from curator.store.snapshot import open_cache
+from curator.hooks.gates.hit_log import BLOCKED, CONTRACT, NOTED
+from curator.hooks.gates.report import hits
+from curator.model.text import counted
+from curator.reports.health import STATES, health
+from curator.reports.status import status
+from curator.upkeep.sync import sync
 from curator.web.charts import stacked
 from curator.web.notices import Notice, warnings
-from curator.web.site import View, Visit
-from curator.workflow.health import STATES, health
-from curator.workflow.status import status
-from curator.workflow.sync import sync
+from curator.web.site import Screen, Visit
 from validator.secrets import mask
 
 GATE_DAYS = 30
 _MOST_RULES = 5
 
 
-def show(visit: Visit) -> View:
+def show(visit: Visit) -> Screen:
     store = visit.site.store
     figures, logged, standing = health(store), hits(store, GATE_DAYS), status(store)
     busiest = Counter(hit["rule"] for hit in logged).most_common(_MOST_RULES)
@@ -39,7 +39,7 @@ def show(visit: Visit) -> View:
         "mode": store.settings["mode"],
         "machines": figures.machines,
     }
-    return View("health.html", values)
+    return Screen("health.html", values)
 
 
 def act(visit: Visit) -> str:

@@ -10,30 +10,30 @@ from typing import Any
 
 from starlette.datastructures import QueryParams
 
+from curator.cache.lookup import NotFound
+from curator.cache.open import open_cache
+from curator.curation.decide import Outcome, decide
+from curator.curation.promote_all import promote_all
+from curator.curation.review import Review, examine
 from curator.errors import CurateError, Refused
-from curator.memory.claim import Claim
-from curator.memory.plan import Promote, Reject, checked
-from curator.memory.text import shortened
-from curator.store.snapshot import open_cache
+from curator.model.claim import Claim
+from curator.model.plan import Promote, Reject, checked
+from curator.model.text import shortened
+from curator.submit import dropped_files
+from curator.submit.inbox import InboxFilter
+from curator.submit.submission import StoredSubmission, load_one
 from curator.web.choices import offered
 from curator.web.forms import promotion_of, promotion_options, unknown_form
 from curator.web.notices import notice_of_failure, notices_of, warnings
-from curator.web.site import Site, View, Visit
-from curator.workflow import intake
-from curator.workflow.decide import Outcome, decide
-from curator.workflow.inbox import Filter
-from curator.workflow.items import Item, load_one
-from curator.workflow.lookup import NotFound
-from curator.workflow.promote_all import promote_all
-from curator.workflow.review import Review, examine
+from curator.web.site import Screen, Site, Visit
 
 PAGE_SIZE = 40
 _MOST_BODY = 20_000
 
 
-def show(visit: Visit) -> View:
+def show(visit: Visit) -> Screen:
     site, wanted = visit.site, _filter(visit)
-    with intake.reading(site.store) as (view, faulty):
+    with dropped_files.reading(site.store) as (view, faulty):
         items = site.listing.pending(view, wanted)
         rows = view.cache.db.execute(
             "SELECT DISTINCT origin, actor, project FROM submissions WHERE state = 'pending'"
@@ -55,7 +55,7 @@ def show(visit: Visit) -> View:
         "review": review,
         "following": next(iter(ids[at + 1 :] or ids[at - 1 : at]), ""),
     }
-    return View("inbox.html", values | (_review_values(site, review, visit.form) if review else {}))
+    return Screen("inbox.html", values | (_review_values(site, review, visit.form) if review else {}))
 
 
 def act(visit: Visit) -> str:
@@ -74,25 +74,27 @@ def act(visit: Visit) -> str:
             site.decide([checked(Reject, submission=each, reason=reason) for each in ids], shown)
         case "promote-many":
             like = checked(Promote, submission="", **promotion_options(form))
-            outcome = promote_all(site.store, site.who, Filter(), like, among=set(ids), offline=site.offline)
+            outcome = promote_all(
+                site.store, site.who, InboxFilter(), like, among=set(ids), offline=site.offline
+            )
             site.notices += notices_of(outcome)
         case _:
             raise unknown_form()
     return site.url("inbox", **_filter(visit)._asdict(), id=form.get("following"))
 
 
-def preview(visit: Visit) -> View:
+def preview(visit: Visit) -> Screen:
     """The change that the review's form would make as it is now filled in."""
     item = _load(visit.site, visit.form.get("ids", ""))
-    return View("change.html", _rehearsed(visit.site, item, visit.form))
+    return Screen("change.html", _rehearsed(visit.site, item, visit.form))
 
 
-def _filter(visit: Visit) -> Filter:
-    return Filter(*(visit.query.get(name, "") for name in Filter._fields))
+def _filter(visit: Visit) -> InboxFilter:
+    return InboxFilter(*(visit.query.get(name, "") for name in InboxFilter._fields))
 
 
-def _load(site: Site, typed: str) -> Item:
-    with intake.reading(site.store) as (view, _):
+def _load(site: Site, typed: str) -> StoredSubmission:
+    with dropped_files.reading(site.store) as (view, _):
         return load_one(view, typed)
 
 
@@ -126,7 +128,7 @@ def _key_holders(site: Site, obstacle: CurateError | None) -> list[Claim]:
         return list(cache.claims_by_id(ids).values())
 
 
-def _rehearsed(site: Site, item: Item, form: QueryParams) -> dict[str, Any]:
+def _rehearsed(site: Site, item: StoredSubmission, form: QueryParams) -> dict[str, Any]:
     try:
         return _change(decide(site.store, site.who, [promotion_of(item, form)], dry_run=True), None)
     except CurateError as obstacle:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from curator.cache.listing import list_claims
 from curator.errors import Refused
-from curator.memory.claim import Claim
+from curator.model.claim import Claim
+from curator.reader import search
 from curator.web.choices import memory_choices
 from curator.web.notices import Notice, notice_of_failure, warnings
-from curator.web.site import Site, View, Visit
-from curator.workflow.browse import list_claims
-from curator.workflow.search import search
+from curator.web.site import Screen, Site, Visit
 
 PAGE_SIZE = 50
 # Filters are applied to this many of the best matches.
@@ -18,7 +18,7 @@ SEARCH_DEPTH = 300
 _FILTERS = ("q", "state", "kind", "topic", "project", "as_of")
 
 
-def show(visit: Visit) -> View:
+def show(visit: Visit) -> Screen:
     site, after = visit.site, visit.query.get("after", "")
     filters = {name: visit.query.get(name, "").strip() for name in _FILTERS}
     narrowing: dict[str, Any] = {name: value for name, value in filters.items() if name != "q" and value}
@@ -33,7 +33,7 @@ def show(visit: Visit) -> View:
     except Refused as refusal:
         claims, remarks = [], [notice_of_failure(refusal)]
     values = {"filters": filters, "menus": memory_choices(site.store), "after": after, "remarks": remarks}
-    return View("memory.html", values | {"claims": claims[:PAGE_SIZE], "has_more": len(claims) > PAGE_SIZE})
+    return Screen("memory.html", values | {"claims": claims[:PAGE_SIZE], "has_more": len(claims) > PAGE_SIZE})
 
 
 def _matches(site: Site, query: str, narrowing: dict[str, Any], remarks: list[Notice]) -> list[Claim]:

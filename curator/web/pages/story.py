@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
+from curator.cache.lookup import NotFound
 from curator.errors import Conflict
-from curator.memory.plan import step_of
-from curator.memory.text import one_line
+from curator.model.plan import step_of
+from curator.model.text import one_line
+from curator.reports.show import show as story_of
 from curator.web.forms import unknown_form
-from curator.web.site import Site, View, Visit
-from curator.workflow import story
-from curator.workflow.lookup import NotFound
+from curator.web.site import Screen, Site, Visit
 
 _MOST_FOREBEARS = 10
 
 
-def show(visit: Visit) -> View:
+def show(visit: Visit) -> Screen:
     told = _told(visit)
     if told["type"] == "submission":
-        return View("submission.html", {"told": told})
-    return View("claim.html", {"claim": told, "events": _newest_first(_lineage(visit.site, told))})
+        return Screen("submission.html", {"told": told})
+    return Screen("claim.html", {"claim": told, "events": _newest_first(_lineage(visit.site, told))})
 
 
 def act(visit: Visit) -> str:
@@ -39,7 +39,7 @@ def act(visit: Visit) -> str:
 
 
 def _told(visit: Visit) -> dict[str, Any]:
-    told = story.show(visit.site.store, visit.id)
+    told = story_of(visit.site.store, visit.id)
     if told["type"] == "record":
         raise NotFound("That is a record's id.", f"`curate show {told['id']}` prints it.")
     return told
@@ -50,7 +50,7 @@ def _lineage(site: Site, claim: dict[str, Any]) -> list[dict[str, Any]]:
     found, waiting = {claim["id"]: claim}, list(claim["replaced"])
     while waiting and len(found) <= _MOST_FOREBEARS:
         if (old := waiting.pop(0)["id"]) not in found:
-            found[old] = story.show(site.store, old)
+            found[old] = story_of(site.store, old)
             waiting += found[old]["replaced"]
     return list(found.values())
 

@@ -1,1 +1,0 @@
-"""Keeps drafts of the lasting preferences that the user states in prompts."""

@@ -1,1 +1,0 @@
-"""Connects Claude Code and Codex to a store, disconnects them, and checks the connection."""

@@ -1,0 +1,96 @@
+"""Brings the cache to a commit.
+
+Memory is every record and submission that the commit's history ever held, so no later edit,
+deletion or careless merge can take one away.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterable
+
+from curator.cache import database
+from curator.cache.admission import AddedFile, read_added, require_known_format
+from curator.cache.indexer import Indexer
+from curator.cache.queries import Cache
+from curator.model import layout
+from curator.model.record import Record
+from curator.system import git_history
+from curator.system.git import Git
+from curator.system.git_history import FileChange, is_regular
+from curator.system.location import Store
+
+_READER_PATIENCE = 0.3
+
+
+def open_caught_up(store: Store) -> Cache:
+    """For a reader. If the file is busy or cannot be written, the work is done on a private copy."""
+    try:
+        cache = database.open_file(store, _READER_PATIENCE)
+        try:
+            catch_up(store.git, cache, store.head())
+            cache.db.execute("COMMIT")
+            cache.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Each reader would replay a long log.
+            cache.db.execute("BEGIN")
+        except BaseException:
+            cache.db.close()
+            raise
+    except (OSError, sqlite3.Error):
+        cache = database.open_copy(store)
+        catch_up(store.git, cache, store.head())
+    return cache
+
+
+def catch_up(git: Git, cache: Cache, commit: str | None, hash_name: str = "") -> Indexer:
+    stamped = cache.commit or None
+    if stamped and not (commit and git.is_ancestor(stamped, commit)):
+        database.clear(cache)
+        stamped = None
+    indexer = Indexer(cache, hash_name or git_history.hash_name(git, commit))
+    if commit and commit != stamped:
+        move_tree(git, indexer, git_history.difference(git, stamped, commit), "This store")
+        absorb(git, indexer, git_history.history(git, stamped, commit))
+        indexer.settle()
+        indexer.pages.render(everything=not stamped)
+        database.stamp(cache, commit)
+    return indexer
+
+
+def move_tree(git: Git, indexer: Indexer, difference: Iterable[FileChange], where: str) -> None:
+    """Note the files that a commit really has."""
+    for change in difference:
+        indexer.tree.have(change.path, change.new)
+        if layout.role_of(change.path) == "companion":
+            indexer.tree.want(change.path, change.new if is_regular(change.new) else None)
+        elif change.path == layout.CONFIG and change.new and is_regular(change.new):
+            require_known_format(next(git.read_blobs([change.new])), where)
+
+
+def absorb(git: Git, indexer: Indexer, history: list[FileChange]) -> dict[str, str]:
+    """Add what these commits brought. Returns `record` or `submission` for each id that was new."""
+    new: dict[str, str] = {}
+    for file in read_added(git, history):
+        if add_file(indexer, file):
+            new[file.id] = layout.role_of(file.change.path)
+    place_dropped(indexer, history)
+    return new
+
+
+def place_dropped(indexer: Indexer, history: list[FileChange]) -> list[tuple[str, str]]:
+    """Follow, and return, the trailers that say where files were dropped into the inbox."""
+    followed = []
+    for trailers in {change.commit.id: change.commit.trailers for change in history}.values():
+        for trailer in trailers:
+            match trailer.split(" ", 3):
+                case ["Dropped:", submission_id, host, project]:
+                    indexer.place(submission_id, host, project)
+                    followed.append(("Dropped", f"{submission_id} {host} {project}"))
+    return followed
+
+
+def add_file(indexer: Indexer, file: AddedFile) -> bool:
+    if file.content is None or file.change.new is None:
+        return False
+    if isinstance(file.content, Record):
+        return indexer.add_record(file.id, file.change.new, file.content)
+    return indexer.add_submission(file.id, file.name, file.change.new, file.content)

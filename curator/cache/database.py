@@ -1,0 +1,173 @@
+"""The cache's tables, and opening it for change. Everything in it can be made again from git."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from contextlib import suppress
+
+from curator.cache import rule_index, text_index
+from curator.cache.open import open_as_it_is
+from curator.cache.queries import CACHE_FILE, Cache
+from curator.system.location import Store
+
+SCHEMA = (
+    """
+-- `commit` is the stamp: the commit that all other rows describe.
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- `have` is the blob in the stamped commit's tree, `want` the blob that the records call for.
+CREATE TABLE files (path TEXT PRIMARY KEY, have TEXT, want TEXT) WITHOUT ROWID;
+CREATE INDEX files_astray ON files (path) WHERE have IS NOT want;
+
+CREATE TABLE records (
+    id TEXT PRIMARY KEY, path TEXT, blob TEXT, at TEXT, actor TEXT, host TEXT, action TEXT
+) WITHOUT ROWID;
+
+-- One change of one record. `source` is the record that holds it: another one after a redaction.
+CREATE TABLE entries (
+    subject TEXT, record TEXT, source TEXT, at TEXT, outcome TEXT, data TEXT,
+    UNIQUE (subject, record, source)
+);
+CREATE INDEX entries_by_source ON entries (source);
+CREATE INDEX entries_by_record ON entries (record);
+CREATE INDEX entries_by_time ON entries (at);
+
+-- Subjects that must be folded together, stored in both directions.
+CREATE TABLE links (one TEXT, other TEXT, PRIMARY KEY (one, other)) WITHOUT ROWID;
+
+-- `state` is pending, promoted, rejected, corrected or redacted.
+CREATE TABLE submissions (
+    id TEXT PRIMARY KEY, name TEXT, blob TEXT, path TEXT, state TEXT, submitted_at TEXT, actor TEXT,
+    host TEXT, project TEXT, origin TEXT, source_file TEXT, digest TEXT
+) WITHOUT ROWID;
+CREATE INDEX submissions_by_state ON submissions (state, submitted_at);
+CREATE INDEX submissions_by_digest ON submissions (digest);
+
+-- `data` is the Claim as JSON, secrets masked; `line` is its line in the index, the same on all machines.
+CREATE TABLE claims (
+    number INTEGER PRIMARY KEY, id TEXT UNIQUE, current INTEGER, state TEXT, kind TEXT, tier INTEGER,
+    audience TEXT, project TEXT, topic TEXT, key TEXT, wording TEXT, submission TEXT, created_at TEXT,
+    contested INTEGER, masked INTEGER, line TEXT, data TEXT
+);
+CREATE INDEX claims_by_topic ON claims (audience, topic, id) WHERE current;
+CREATE INDEX claims_by_tier ON claims (tier, audience, kind, id) WHERE current;
+CREATE INDEX claims_by_key ON claims (audience, key) WHERE current AND key != '';
+CREATE INDEX claims_by_wording ON claims (wording);
+CREATE INDEX claims_by_submission ON claims (submission);
+CREATE INDEX claims_contested ON claims (id) WHERE contested;
+CREATE INDEX claims_masked ON claims (id) WHERE masked;
+
+-- Running totals of current claims, so that no write has to count them.
+CREATE TABLE topics (
+    audience TEXT, topic TEXT, claims INTEGER, unconfirmed INTEGER, bytes INTEGER, digest INTEGER,
+    pages INTEGER, PRIMARY KEY (audience, topic)
+) WITHOUT ROWID;
+
+-- The folded value of each role, alias, overruled finding and dismissed suggestion.
+CREATE TABLE registers (
+    kind TEXT, name TEXT, value TEXT, rivals TEXT, PRIMARY KEY (kind, name)
+) WITHOUT ROWID;
+"""
+    + text_index.SCHEMA
+    + rule_index.SCHEMA
+)
+
+
+def open_file(store: Store, patience: float) -> Cache:
+    """In a write transaction. Readers go on seeing the last committed state."""
+    os.makedirs(store.local(), mode=0o700, exist_ok=True)
+    if not os.path.exists(store.local(CACHE_FILE)):
+        _delete_other_versions(store)
+    try:
+        return _begin(store.local(CACHE_FILE), patience)
+    except sqlite3.DatabaseError as error:
+        if not is_corruption(error):
+            raise
+        delete_file(store)
+        return _begin(store.local(CACHE_FILE), patience)
+
+
+def open_copy(store: Store) -> Cache:
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    if original := open_as_it_is(store):
+        with original:
+            original.db.backup(db)
+    return _in_transaction(db)
+
+
+def open_empty() -> Cache:
+    # An empty name makes a temporary database that spills to disk when it is large.
+    return _in_transaction(sqlite3.connect("", isolation_level=None))
+
+
+def is_corruption(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def delete_file(store: Store) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            os.unlink(store.local(CACHE_FILE + suffix))
+
+
+def compact(store: Store) -> None:
+    """Leave no deleted text in the file or its log."""
+    _delete_other_versions(store)
+    with open_file(store, 10) as cache:
+        for statement in ("COMMIT", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
+            cache.db.execute(statement)
+
+
+def clear(cache: Cache) -> None:
+    """Empty every table, inside the caller's transaction."""
+    # Dropping a virtual table drops its shadow tables, so those go first.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY sql NOT LIKE 'CREATE VIRTUAL%'"
+    for table in cache.column(tables):
+        if not table.startswith("sqlite_"):
+            cache.db.execute(f'DROP TABLE IF EXISTS "{table}"')
+    statement = ""
+    for piece in SCHEMA.split(";"):  # executescript would commit.
+        statement += piece + ";"
+        if sqlite3.complete_statement(statement):
+            cache.db.execute(statement)
+            statement = ""
+
+
+def stamp(cache: Cache, commit: str) -> None:
+    cache.db.execute("INSERT OR REPLACE INTO meta VALUES ('commit', ?)", [commit])
+
+
+def _delete_other_versions(store: Store) -> None:
+    """No redaction reaches the cache that another version of curate left."""
+    for name in os.listdir(store.local()):
+        if name.startswith("cache-") and ".sqlite" in name and not name.startswith(CACHE_FILE):
+            with suppress(FileNotFoundError):
+                os.unlink(store.local(name))
+
+
+def _begin(path: str, patience: float) -> Cache:
+    # SQLite would open such a file, and even begin a transaction, and fail only at the first change.
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise sqlite3.OperationalError("the file is read-only")
+    db = sqlite3.connect(path, timeout=patience, isolation_level=None)
+    try:
+        for pragma in (
+            "journal_mode = WAL",
+            "synchronous = NORMAL",
+            "cache_size = -64000",
+            "journal_size_limit = 0",
+        ):
+            db.execute(f"PRAGMA {pragma}")
+        return _in_transaction(db)
+    except BaseException:
+        db.close()
+        raise
+
+
+def _in_transaction(db: sqlite3.Connection) -> Cache:
+    db.execute("BEGIN IMMEDIATE")
+    cache = Cache(db)
+    if not cache.value("SELECT 1 FROM sqlite_master WHERE name = 'meta'"):
+        clear(cache)
+    return cache

@@ -1,0 +1,196 @@
+"""Keeps the cache equal to the fold, at a cost set by what changed. A rebuild is the same code."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from curator.cache import rule_index, text_index
+from curator.cache.histories import fold_around, histories
+from curator.cache.queries import Cache
+from curator.cache.tree import Pages, Tree
+from curator.model import layout
+from curator.model.claim import UNCONFIRMED, Claim
+from curator.model.fold import REGISTERS, fold_register, submission_state
+from curator.model.masking import masked_claim
+from curator.model.record import Record, timestamp
+from curator.model.render import index_line
+from curator.system.progress import tracked
+
+if TYPE_CHECKING:
+    from validator.submission.schema import Submission
+
+_BATCH = 2000
+
+
+class Indexer:
+    """Add records and submissions in any order, then `settle`. Runs inside the caller's SQL transaction."""
+
+    def __init__(self, cache: Cache, hash_name: str) -> None:
+        self.cache = cache
+        self.db = cache.db
+        self.tree = Tree(cache, hash_name)
+        self.pages = Pages(cache, self.tree)
+        self._touched: dict[str, set[str]] = defaultdict(set)
+
+    def is_dropped(self, file_id: str) -> bool:
+        return bool(self.cache.value("SELECT 1 FROM entries WHERE subject = ?", f"file:{file_id}"))
+
+    def add_record(self, record_id: str, blob: str, record: Record) -> bool:
+        """Whether it was new."""
+        path = layout.record_path(record_id, record.action, record.at)
+        row = (record_id, path, blob, record.at, record.actor, record.host, record.action)
+        if not self.db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", row).rowcount:
+            return False
+        self.tree.want(path, blob)
+        if self.is_dropped(record_id):
+            self._touched["file"].add(record_id)
+        rows, links = [], []
+        for entry in record.entries(record_id, path):
+            change = entry.change
+            data = entry.model_dump_json(exclude_defaults=True)
+            rows.append((change.subject, entry.record, record_id, entry.at, change.outcome, data))
+            self._touched[change.kind].add(change.name)
+            if change.kind == "claim" and change.by:
+                links.append((change.subject, f"claim:{change.by}"))
+            if change.claim and change.claim.key:
+                links.append((change.subject, f"key:{change.claim.key}"))
+        self.db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self.db.executemany("INSERT OR IGNORE INTO links VALUES (?1, ?2), (?2, ?1)", links)
+        return True
+
+    def add_submission(self, submission_id: str, name: str, blob: str, submission: Submission) -> bool:
+        """Whether it was new. One text under two names keeps the lesser name, on every machine."""
+        self._touched["submission"].add(submission_id)
+        if self.is_dropped(submission_id):
+            self._touched["file"].add(submission_id)
+        if self.db.execute(
+            "UPDATE submissions SET name = min(name, ?) WHERE id = ?", [name, submission_id]
+        ).rowcount:
+            return False
+        stamps = (submission.source_host, submission.project, submission.origin, submission.source_file)
+        self.db.execute(
+            "INSERT INTO submissions VALUES (?, ?, ?, NULL, 'pending', ?, ?, ?, ?, ?, ?, ?)",
+            [
+                *(submission_id, name, blob, timestamp(submission.submitted_at), submission.source_runtime),
+                *(stamp or "" for stamp in (*stamps, submission.source_digest)),
+            ],
+        )
+        return True
+
+    def place(self, submission_id: str, host: str, project: str) -> None:
+        """Where a file that bears no stamps was dropped into the inbox."""
+        self.db.execute(
+            """UPDATE submissions SET host = ?1, project = ?2
+            WHERE id = ?3 AND digest = '' AND (project = '' OR (host, project) > (?1, ?2))""",
+            [host, project, submission_id],
+        )
+
+    def settle(self) -> list[tuple[Claim | None, Claim]]:
+        """Fold what was added. Returns each claim that changed, before and after, unless they are many."""
+        for file_id in self._touched.pop("file", ()):
+            self._drop(file_id)
+        for kind in REGISTERS:
+            if names := self._touched.pop(kind, None):
+                self._settle_register(kind, names)
+        self._settle_submissions(self._touched.pop("submission", ()))
+        waiting = self._touched.pop("claim", set())
+        aliases, allowed = self.cache.register("alias"), self.cache.register("allow")
+        ordered = sorted(waiting)
+        changed = []
+        for start in tracked(range(0, len(ordered), _BATCH), "Indexing", len(ordered) // _BATCH + 1):
+            folded = fold_around(self.cache, waiting.intersection(ordered[start : start + _BATCH]), aliases)
+            waiting -= folded.keys()
+            changed = self._store(folded, allowed)
+        return changed if len(ordered) <= _BATCH else []
+
+    def _drop(self, file_id: str) -> None:
+        """A redaction drops a file. What a dropped redaction had dropped stays dropped."""
+        held = "FROM entries WHERE source = ? AND subject NOT LIKE 'file:%'"
+        for subject in self.cache.column(f"SELECT subject {held}", file_id):
+            kind, _, name = subject.partition(":")
+            self._touched[kind].add(name)
+        self.db.execute(f"DELETE {held}", [file_id])
+        for table in ("records", "submissions"):
+            if path := self.cache.value(f"SELECT path FROM {table} WHERE id = ?", file_id):
+                self.tree.want(path, None)
+        self.db.execute(
+            """UPDATE submissions SET state = 'redacted', name = '', source_file = '', path = NULL
+            WHERE id = ?""",
+            [file_id],
+        )
+
+    def _settle_register(self, kind: str, names: set[str]) -> None:
+        before = self.cache.register("alias")
+        # One alias can redirect a whole chain of others.
+        folded = fold_register(kind, histories(self.cache, kind, None if kind == "alias" else names))
+        self.db.executemany("DELETE FROM registers WHERE kind = ? AND name = ?", [(kind, n) for n in names])
+        rows = [(kind, name, value, rivals) for name, (value, rivals) in folded.items()]
+        self.db.executemany("INSERT OR REPLACE INTO registers VALUES (?, ?, ?, ?)", rows)
+        self.pages.touch_index()
+        if kind == "allow":
+            self._touch_claims("masked")
+        for name, _ in before.items() ^ self.cache.register("alias").items():
+            self._touch_claims("project = ?", before.get(name, name))
+
+    def _settle_submissions(self, ids: Collection[str]) -> None:
+        ordered = sorted(ids)
+        for start in range(0, len(ordered), _BATCH):
+            batch = json.dumps(ordered[start : start + _BATCH])
+            self._touch_claims("submission IN (SELECT value FROM json_each(?))", batch)
+            outcomes = histories(self.cache, "submission", ordered[start : start + _BATCH])
+            for submission_id, name, blob, old_path, submitted_at in self.db.execute(
+                """SELECT id, name, blob, path, submitted_at FROM submissions
+                WHERE id IN (SELECT value FROM json_each(?)) AND state != 'redacted'""",
+                [batch],
+            ).fetchall():
+                state = submission_state(outcomes.get(submission_id, []))
+                path = layout.submission_path(submission_id, name, state, submitted_at)
+                if old_path:
+                    self.tree.want(old_path, None)
+                self.tree.want(path, blob)
+                self.db.execute(
+                    "UPDATE submissions SET state = ?, path = ? WHERE id = ?", [state, path, submission_id]
+                )
+
+    def _touch_claims(self, where: str, *arguments: object) -> None:
+        self._touched["claim"].update(self.cache.column(f"SELECT id FROM claims WHERE {where}", *arguments))
+
+    def _store(self, folded: dict[str, Claim], allowed: Collection[str]) -> list[tuple[Claim | None, Claim]]:
+        stored = {
+            row[0]: row[1:]
+            for row in self.db.execute(
+                """SELECT id, number, data, current, audience, topic, state, line FROM claims
+                WHERE id IN (SELECT value FROM json_each(?))""",
+                [json.dumps(list(folded))],
+            )
+        }
+        changes: list[tuple[int, Claim | None, Claim | None]] = []
+        for claim in folded.values():
+            shown = masked_claim(claim, allowed)
+            data, line = json.dumps(vars(shown), ensure_ascii=False), index_line(claim)
+            number, old_data, was_current, *old = stored.get(claim.id, (None, None, False))
+            if data == old_data and line == old[-1]:
+                continue
+            if was_current:
+                audience, topic, state, old_line = old
+                self.pages.count(-1, claim.id, audience, topic, state == UNCONFIRMED, old_line)
+            if claim.is_current:
+                self.pages.count(1, claim.id, claim.audience, claim.topic, claim.state == UNCONFIRMED, line)
+            row = (
+                *(number, claim.id, claim.is_current, claim.state, claim.kind, claim.tier, claim.audience),
+                *(claim.project, claim.topic, claim.key, layout.wording_id(claim.text), claim.submission),
+                *(claim.created_at, bool(claim.disputes), shown.masked, line, data),
+            )
+            cursor = self.db.execute(
+                f"INSERT OR REPLACE INTO claims VALUES ({', '.join('?' * len(row))})", row
+            )
+            changes.append(
+                (cursor.lastrowid or 0, Claim(**json.loads(old_data)) if old_data else None, shown)
+            )
+        self.pages.save_counts()
+        text_index.update(self.db, changes)
+        rule_index.update(self.db, changes)
+        return [(before, after) for _, before, after in changes if after]

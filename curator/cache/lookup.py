@@ -1,0 +1,118 @@
+"""From what a user typed to the claim, submission, record or project that it names."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from curator.cache.queries import Cache
+from curator.errors import Refused
+from curator.model.claim import SHORT_ID, Claim
+from curator.model.layout import slug
+from curator.model.text import one_line, shortened
+from curator.system.projects import identify
+from validator.secrets import mask
+
+SHORTEST_ID = 4
+_TABLES = {"claim": "claims", "submission": "submissions", "record": "records"}
+_LISTINGS = {"claim": "curate list --all", "submission": "curate inbox", "record": "curate log"}
+
+
+class NotFound(Refused):
+    """Nothing has that id or name."""
+
+
+class SubmissionRow(NamedTuple):
+    """A submission as the cache knows it."""
+
+    id: str
+    name: str
+    blob: str
+    path: str
+    state: str
+    submitted_at: str
+    actor: str
+    host: str
+    project: str
+    origin: str
+    source_file: str
+    digest: str
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:SHORT_ID]
+
+
+def filed(cache: Cache, where: str, *arguments: object) -> list[SubmissionRow]:
+    return [
+        SubmissionRow(*row) for row in cache.db.execute(f"SELECT * FROM submissions WHERE {where}", arguments)
+    ]
+
+
+def find(cache: Cache, typed: str, *kinds: str) -> tuple[str, str]:
+    """The kind and the whole id. `typed` is the start of an id, or a file's name."""
+    found = [(kind, each) for kind in kinds for each in _by_id(cache, kind, typed)]
+    if not found and "submission" in kinds:
+        found = [("submission", each) for each in _by_file_name(cache, typed)]
+    if len(found) == 1:
+        return found[0]
+    shown = shortened(mask(one_line(typed)), 60)
+    if found:
+        listed = ", ".join(f"{kind} {each[: SHORT_ID + 2]}" for kind, each in found[:8])
+        raise Refused(f"{shown!r} could be any of: {listed}.", "Give more of the id.")
+    for kind in _TABLES.keys() - kinds:
+        if _by_id(cache, kind, typed):
+            raise NotFound(f"{shown} is a {kind}, and this takes a {' or '.join(kinds)}.", _where(kinds))
+    raise NotFound(f"There is no {' or '.join(kinds)} {shown!r} on this machine.", _where(kinds))
+
+
+def find_claim(cache: Cache, typed: str) -> Claim:
+    return cache.claims("id = ?", find(cache, typed, "claim")[1])[0]
+
+
+def find_submission(cache: Cache, typed: str) -> SubmissionRow:
+    return filed(cache, "id = ?", find(cache, typed, "submission")[1])[0]
+
+
+def id_prefix(typed: str) -> str:
+    """Ids are also taken as they are shown: in brackets, or in a stored file's name."""
+    found = re.fullmatch(
+        rf"\[?([0-9a-f]{{{SHORTEST_ID},32}})\]?|.*\.([0-9a-f]{{12}})(?:\.md)?", typed.strip().lower()
+    )
+    return (found[1] or found[2]) if found else ""
+
+
+def _by_id(cache: Cache, kind: str, typed: str) -> list[str]:
+    query = f"SELECT id FROM {_TABLES[kind]} WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 9"
+    return cache.column(query, prefix) if (prefix := id_prefix(typed)) else []
+
+
+def _by_file_name(cache: Cache, typed: str) -> list[str]:
+    name = os.path.basename(one_line(typed.encode(errors="replace").decode()))
+    where = "?1 != '' AND (source_file IN (?1, ?1 || '.md') OR ?1 IN (name, name || '.md'))"
+    # A dropped file bears no stamp of its name, and is kept under a plain spelling of it.
+    plain = slug(name.removesuffix(".md"), "")
+    named = filed(cache, where, name) or filed(cache, "?1 != '' AND digest = '' AND name = ?1", plain)
+    for states in (("pending",), ("promoted",)):
+        if preferred := [each for each in named if each.state in states]:
+            return [each.id for each in preferred]
+    return [each.id for each in named]
+
+
+def _where(kinds: tuple[str, ...]) -> str:
+    return f"`{_LISTINGS[kinds[0]]}` shows the ids. An id may be cut to {SHORTEST_ID} characters."
+
+
+class ProjectFilter:
+    def __init__(self, cache: Cache, typed: str) -> None:
+        self._aliases = cache.register("alias")
+        self._typed = typed
+        checkout = identify(typed) if os.path.isdir(typed) else None
+        names = (checkout.name, checkout.folder) if checkout else (typed,)
+        self._names = {self._aliases.get(name, name) for name in names}
+
+    def __call__(self, project: str) -> bool:
+        name = self._aliases.get(project, project)
+        ending = f"/{self._typed.strip('/').casefold()}"
+        return not self._typed or name in self._names or f"/{name.casefold()}".endswith(ending)

@@ -1,0 +1,235 @@
+"""The one way to decide: every front end hands its plan to `decide`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from curator.cache.lookup import find_submission
+from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.cache.tree import TreeDifference
+from curator.curation import topic_check
+from curator.curation.steps import claims, redact, registers, resolve, submissions
+from curator.curation.steps.decision import Decision, WrittenRecord
+from curator.errors import Conflict, CurateError, Refused
+from curator.model import layout, plan
+from curator.model.claim import Claim
+from curator.model.masking import secrets_in
+from curator.model.plan import Step, Who
+from curator.model.record import Change
+from curator.model.render import index_line
+from curator.model.roles import require_role
+from curator.model.summary import headline
+from curator.model.text import counted
+from curator.store import files_on_disk, lease
+from curator.store.exchange import Sharing
+from curator.store.transaction import Transaction, rehearsal, write
+from curator.submit import dropped_files
+from curator.system.location import Store
+from curator.system.progress import tracked
+
+if TYPE_CHECKING:
+    from curator.evidence.checker import Checker
+
+_HANDLERS: dict[type[Step], Callable[[Decision, Any], list[Change]]] = {
+    plan.Promote: submissions.promote,
+    plan.Reject: submissions.reject,
+    plan.Supersede: claims.supersede,
+    plan.Confirm: claims.confirm,
+    plan.Demote: claims.demote,
+    plan.Archive: claims.archive,
+    plan.Restore: claims.restore,
+    plan.Recheck: claims.recheck,
+    plan.Resolve: resolve.resolve,
+    plan.Alias: registers.alias,
+    plan.Dismiss: registers.dismiss,
+    plan.SetRoles: registers.set_roles,
+    plan.Allow: registers.allow,
+    plan.Redact: redact.redact,
+}
+
+
+@dataclass
+class Outcome:
+    claims: list[Claim] = field(default_factory=list)  # As they are now, whether they changed or not.
+    before: dict[str, Claim | None] = field(default_factory=dict)  # Those that changed, as they were.
+    changes: list[Change] = field(default_factory=list)
+    records: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)  # Those of `paths` that are gone.
+    left: dict[str, str] = field(default_factory=dict)  # Submissions that were not routine, and why.
+    notes: list[str] = field(default_factory=list)
+    commit: str = ""
+    pushed: bool = False
+
+    @property
+    def diff(self) -> list[str]:
+        """The lines that leave (-) and enter (+) the index."""
+        lines = []
+        for claim in self.claims:
+            if claim.id in self.before:
+                before = self.before[claim.id]
+                lines += [f"- {index_line(before)[2:]}"] if before and before.is_current else []
+                lines += [f"+ {index_line(claim)[2:]}"] if claim.is_current else []
+        return lines
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "changed": bool(self.records),
+            "claims": [claim.as_json() for claim in self.claims],
+            "submissions": [
+                {"id": c.name, "state": c.outcome} for c in self.changes if c.kind == "submission"
+            ],
+            "left": [{"id": submission_id, "why": why} for submission_id, why in self.left.items()],
+            **{name: getattr(self, name) for name in ("records", "paths", "notes", "commit", "pushed")},
+        }
+
+
+def decide(
+    store: Store,
+    who: Who,
+    steps: Sequence[Step],
+    *,
+    offline: bool = False,
+    dry_run: bool = False,
+    checker: Checker | None = None,
+    shown: Mapping[str, topic_check.Seen] | None = None,
+) -> Outcome:
+    """All the steps in one commit, or none. A `routine` promotion that cannot be made is left instead.
+
+    `shown` holds, by submission, the `seen` of reviews that took no lease, as on the page.
+    """
+    with open_cache(store) as cache:
+        _require_right(store, cache, who, steps, dry_run)
+        if checker is None and store.settings["allowed_commands"]:
+            from curator.evidence.checker import Checker
+
+            checker = Checker(store, cache.register("alias"), prefer=".")
+    if dry_run:
+        return _rehearse(store, who, steps, checker)
+    notes = dropped_files.take_in(store)
+    sharing = Sharing(store, offline)
+    sharing.fetch()
+    if store.settings["allowed_commands"]:
+        # Commands may be slow, and the checker remembers: so they run before the lock is taken.
+        with suppress(CurateError):
+            _rehearse(store, who, steps, checker)
+    outcome = write(store, lambda transaction: _commit(transaction, who, steps, checker, shown))
+    outcome.pushed = sharing.push()
+    outcome.notes = list(dict.fromkeys(notes + outcome.notes + sharing.notes))
+    return outcome
+
+
+def _require_right(
+    store: Store, cache: Cache, who: Who, steps: Sequence[Step], dry_run: bool = False
+) -> None:
+    roles = cache.register("role")
+    for role in {"curator", *(step.role for step in steps)}:
+        require_role(roles, who.actor, role)
+    if not dry_run:
+        lease.require_free(store, *who)
+
+
+def _rehearse(store: Store, who: Who, steps: Sequence[Step], checker: Checker | None) -> Outcome:
+    with rehearsal(store, private=bool(store.settings["allowed_commands"])) as transaction:
+        dropped_files.add_dropped(transaction, dropped_files.read_dropped(store, transaction.cache))
+        decision = Decision(transaction, who.actor, checker)
+        return _with_files(_run(decision, steps, {}), transaction.changed_files() if decision.written else [])
+
+
+def _commit(
+    transaction: Transaction,
+    who: Who,
+    steps: Sequence[Step],
+    checker: Checker | None,
+    shown: Mapping[str, topic_check.Seen] | None,
+) -> Outcome:
+    store, decision = transaction.store, Decision(transaction, who.actor, checker)
+    _require_right(store, transaction.cache, who, steps)
+    outcome = _run(decision, steps, topic_check.outdated_reviews(store, transaction.cache, who.actor, shown))
+    if decision.written:
+        _with_files(outcome, transaction.commit(*commit_message(decision.written)))
+        outcome.commit = transaction.head or ""
+        outcome.notes += transaction.notes
+    with suppress(OSError):  # The decision stands, even if the disk is now full.
+        topic_check.forget(store, {change.name for change in outcome.changes if change.kind == "submission"})
+        lease.release(store)
+        outcome.notes += [
+            f"The file is now {files_on_disk.set_aside(store, path)}." for path in decision.discarded
+        ]
+    return outcome
+
+
+def _run(decision: Decision, steps: Sequence[Step], outdated: dict[str, Conflict]) -> Outcome:
+    left = {}
+    for number, step in enumerate(tracked(steps, "Deciding", len(steps)), 1):
+        decision.cache.db.execute("SAVEPOINT step")
+        reported = len(decision.concerned), len(decision.notes)
+        try:
+            _run_step(decision, step, outdated)
+        except (Refused, Conflict) as error:
+            if not (isinstance(step, plan.Promote) and step.routine):
+                error.message = (
+                    f"Step {number} ({step.op}): {error.message}" if len(steps) > 1 else error.message
+                )
+                raise
+            decision.cache.db.execute("ROLLBACK TO step")
+            del decision.concerned[reported[0] :], decision.notes[reported[1] :]
+            left[step.submission] = error.message
+        decision.cache.db.execute("RELEASE step")
+    now = decision.cache.claims_by_id(decision.concerned)
+    return Outcome(
+        claims=[now[each] for each in dict.fromkeys(decision.concerned) if each in now],
+        before=decision.before,
+        changes=[change for written in decision.written for change in written.record.changes],
+        records=[written.id for written in decision.written],
+        left=left,
+        notes=decision.notes,
+    )
+
+
+def _run_step(decision: Decision, step: Step, outdated: dict[str, Conflict]) -> None:
+    # The record is screened as well; this keeps the secret out of error messages.
+    words = step.model_dump(mode="json", include={"reason", "verified", "claim", "edits", "evidence"})
+    if findings := secrets_in(words, decision.cache.register("allow")):
+        raise Refused(
+            f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
+            "Say where the secret is kept instead of giving its value.",
+        )
+    if outdated and isinstance(step, plan.Promote | plan.Reject):
+        row = None
+        with suppress(Refused):
+            row = find_submission(decision.cache, step.submission)
+        if row and row.state == "pending" and row.id in outdated:
+            raise outdated[row.id]
+    decision.record(step.op, _HANDLERS[type(step)](decision, step))
+
+
+def _with_files(outcome: Outcome, files: list[TreeDifference]) -> Outcome:
+    ordered = sorted(files, key=lambda file: layout.role_of(file.path) != "record")
+    outcome.paths = [file.path for file in ordered]
+    outcome.removed = [file.path for file in ordered if not file.want]
+    return outcome
+
+
+def commit_message(written: list[WrittenRecord]) -> tuple[str, list[str], list[tuple[str, str]]]:
+    """The subject, the body's lines and the trailers."""
+    changes = [(change, each.texts.get(change.name)) for each in written for change in each.record.changes]
+    actions = {each.record.action for each in written}
+    action = actions.pop().capitalize() if len(actions) == 1 else "Apply"
+    texts = [text for _, text in changes if text]
+    if len(written) > 1:
+        subject = f"{action}: {counted(len(written), 'decision')}"
+    elif texts and (len(texts) == 1 or action in ("Supersede", "Resolve")):
+        subject = f"{action}: {texts[0]}"
+    else:
+        subject = f"{action}: {counted(len(texts), 'claim') if texts else headline(changes[0][0])}"
+    body = [
+        headline(change) + (f": {text}" if text else "") + (f" ({change.reason})" if change.reason else "")
+        for change, text in changes
+    ]
+    trailers = [("Actor", written[0].record.actor), *(("Record", each.id) for each in written)]
+    return subject, body, trailers + [("Submission", c.name) for c, _ in changes if c.kind == "submission"]

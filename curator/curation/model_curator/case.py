@@ -1,0 +1,133 @@
+"""What the model is shown of one submission or draft. It can act on nothing else."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.curation.review import Examined, Review, examine_item
+from curator.curation.steps.submissions import needs_a_look
+from curator.evidence.checker import Checker
+from curator.evidence.expiry import timestamp_at
+from curator.language.terms import Terms
+from curator.model.claim import ARCHIVED, SHORT_ID, Claim, audiences
+from curator.model.layout import make_id
+from curator.model.text import shortened
+from curator.search.find import find
+from curator.submit import restated
+from curator.submit.drafts import Draft, as_item, drafts_by_state
+from curator.submit.inbox import InboxFilter
+from curator.submit.submission import StoreView, load_one
+from curator.system.location import Store
+
+_MOST_FOUND = 6
+_MOST_RELATED = 60
+_MOST_WORDS = 12
+_LONGEST_BODY = 8000
+_CONTENT = ("text", "kind", "topic", "scope", "tier", "key", "when", "detail", "valid_until", "rule")
+
+
+@dataclass
+class Case:
+    id: str
+    found: Review
+    draft: Draft | None
+    related: list[Claim]
+    words: list[Draft]  # What the user said on this machine that may bear on it.
+    corrects_claims: bool
+
+    def replaces(self, number: int) -> bool:
+        return self.corrects_claims or bool(self.found.item.proposed[number - 1].replaces)
+
+    @property
+    def digest(self) -> str:
+        """It changes when there is something new that could answer a question."""
+        checks = [each.verdict.result for each in self.found.claims]
+        return make_id(json.dumps([checks, sorted(draft.id for draft in self.words)]))
+
+    def as_json(self) -> dict[str, Any]:
+        item = self.found.item.as_json()
+        return {
+            "type": "draft" if self.draft else "submission",
+            "from": "the user" if self.draft else item["source"],
+            "project": item["project"],
+            "body": shortened(self.found.body, _LONGEST_BODY),
+            "claims": [self._proposed(each) for each in self.found.claims],
+            "related": [{"id": c.short_id, "state": c.state, **_content(c)} for c in self.related],
+            "user_words": [_said(draft) for draft in self.words],
+        }
+
+    def _proposed(self, examined: Examined) -> dict[str, Any]:
+        claim = examined.claim
+        checks = zip(claim.evidence, examined.verdict.checks, strict=True)
+        return {
+            "number": examined.number,
+            **_content(claim),
+            "replaces": [each[:SHORT_ID] for each in self.found.item.proposed[examined.number - 1].replaces],
+            "evidence": [{**item, "result": check.result, "note": check.note} for item, check in checks],
+            "likely": [{each.relation: each.claim.short_id} for each in examined.related],
+            "needs_a_look": needs_a_look([claim], self.replaces(examined.number)),
+        }
+
+
+def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
+    # Words that were turned down, or whose claim has since been retired, vouch for nothing.
+    states = drafts_by_state(store, InboxFilter())
+    drafts = [draft for draft, state in states if state not in ("declined", "withdrawn")]
+    with open_cache(store) as cache:
+        view = StoreView(store, cache)
+        item = as_item(subject, actor) if isinstance(subject, Draft) else load_one(view, subject)
+        found = examine_item(view, item, Checker(store, cache.register("alias"), prefer="."))
+        corrected = restated.claims_corrected(view, item)
+        draft = subject if isinstance(subject, Draft) else None
+        words = _words(cache, [each.claim for each in found.claims], drafts, item.id)
+        return Case(item.id, found, draft, _related(cache, found, corrected), words, bool(corrected))
+
+
+def terms_of(text: str) -> set[str]:
+    terms = Terms(text)
+    return {*terms.main, *terms.parts}
+
+
+def _said(draft: Draft) -> dict[str, Any]:
+    last = timestamp_at(draft.last_at)
+    return {"said": draft.words, "times": draft.count, "last": last, "project": draft.project}
+
+
+def _content(claim: Claim) -> dict[str, Any]:
+    content = {name: value for name in _CONTENT if (value := getattr(claim, name))}
+    return content | ({"detail": shortened(claim.detail, 1000)} if claim.detail else {})
+
+
+def _related(cache: Cache, found: Review, corrected: list[Claim]) -> list[Claim]:
+    """The likeliest first. Archived claims are among them, so that one can be restored."""
+    claims = list(corrected)
+    for prefix in (typed for each in found.item.proposed for typed in each.replaces):
+        claims += cache.claims("id >= ?1 AND id < ?1 || 'g' LIMIT 1", prefix)
+    claims += [suggestion.claim for each in found.claims for suggestion in each.related]
+    for claim in (each.claim for each in found.claims):
+        reader = audiences(claim.project, claim.host)
+        claims += cache.claims(
+            "current AND key != '' AND audience = ? AND key = ?", claim.audience, claim.key
+        )
+        hits = find(cache, claim.text, reader, _MOST_FOUND, include_retired=True)
+        claims += [hit for hit in hits if hit.audience in reader]
+    claims += [claim for topic in found.topics for claim in topic.claims]
+    usable = {c.id: c for c in claims if c.is_current or (c.state == ARCHIVED and c.cause != "redacted")}
+    return list(usable.values())[:_MOST_RELATED]
+
+
+def _words(cache: Cache, claims: list[Claim], drafts: list[Draft], own_id: str) -> list[Draft]:
+    """Words said in one project vouch for no claim of another."""
+    everywhere = any(claim.scope != "project" for claim in claims)
+    terms = set().union(*(terms_of(claim.text) for claim in claims))
+    scored = [
+        (len(terms & terms_of(draft.words)) + 1000 * (own_id in (draft.id, draft.submission)), draft)
+        for draft in drafts
+        if everywhere or cache.project_name(draft.project) == claims[0].project
+    ]
+    scored.sort(key=lambda each: (-each[0], -each[1].last_at))
+    return [draft for score, draft in scored[:_MOST_WORDS] if score]

@@ -1,0 +1,214 @@
+"""Turns the model's moves into the steps of an ordinary plan, within what it may decide alone."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from curator.cache.lookup import id_prefix
+from curator.curation.decide import Outcome
+from curator.curation.model_curator.case import Case, terms_of
+from curator.curation.model_curator.reply import Move
+from curator.curation.steps.submissions import needs_a_look
+from curator.curation.steps.verification import edited
+from curator.errors import Refused
+from curator.evidence.checker import Checker
+from curator.evidence.kinds import HOLDS
+from curator.model.claim import ACTIVE, SHORT_ID, Claim
+from curator.model.danger import dangers
+from curator.model.plan import Archive, Promote, Reject, Restore, Step
+from curator.model.text import one_line, shortened
+from curator.submit.drafts import Draft
+from curator.submit.submission import as_claim
+from validator.secrets import mask
+
+_SHORTEST_SPAN = 12  # Bytes: two or three words, or four Chinese characters.
+_CHANGES_MEMORY = {"archive": "an archiving", "restore": "a restoring"}
+
+
+class Question(Exception):
+    """The case must wait for the user."""
+
+
+def needs_the_user(case: Case, number: int, move: Move, results: list[Claim]) -> list[str]:
+    """The claim counts as submitted and as edited, so that no edit can talk it out of a look."""
+    submitted = case.found.claims[number - 1].claim
+    replaces = case.replaces(number) or move.action in ("update", "supersede")
+    reasons = needs_a_look([submitted, *results], replaces)
+    if submitted.scope != "user" and any(claim.scope == "user" for claim in results):
+        reasons.append("a wider scope")
+    if move.action in _CHANGES_MEMORY:
+        reasons.append(_CHANGES_MEMORY[move.action])
+    if results and dangers(move.reason):  # Agents are shown the reason of an UNCONFIRMED claim.
+        reasons.append("a dangerous instruction")
+    return list(dict.fromkeys(reasons))
+
+
+def cited_drafts(case: Case, move: Move, submitted: Claim, targets: list[Claim]) -> list[Draft]:
+    """Those in which the move's spans stand word for word, if they touch on each claim that it concerns."""
+    drafts = []
+    for span in filter(None, map(one_line, move.cites)):
+        draft = next((draft for draft in case.words if span in draft.words), None)
+        if not draft:
+            raise Refused("The plan cites words that the user did not say on this machine.")
+        if span == draft.words or len(span.encode()) >= _SHORTEST_SPAN:
+            drafts.append(draft)
+    said = set().union(*(terms_of(draft.words) for draft in drafts))
+    return drafts if all(said & terms_of(claim.text) for claim in [submitted, *targets]) else []
+
+
+def require_evidence(rehearsed: Outcome, checker: Checker) -> None:
+    """A curator may restore a fact on the strength of an old verification. The model may not."""
+    for claim in rehearsed.claims:
+        is_made_active = claim.id in rehearsed.before and claim.kind == "fact" and claim.state == ACTIVE
+        if is_made_active and checker.check(claim).result != HOLDS:
+            raise Question(f"Is this still true? No evidence holds for it: {claim.text}")
+
+
+_TAKE_TARGETS = ("known", "update", "supersede", "archive", "restore")
+_ADD_A_CLAIM = ("new", "update", "supersede", "split")
+_BESIDE_ANOTHER_MOVE = ("archive", "restore")
+_DEEDS = {
+    **dict.fromkeys(["new", "split"], "add {new}"),
+    **dict.fromkeys(["update", "supersede"], "replace {old} by {new}"),
+    "known": "drop {new} as a repeat of {old}",
+    "reject": "reject {new}",
+    "archive": "archive {old}",
+    "restore": "restore {old}",
+}
+_INHERITED = ("topic", "key", "scope", "tier")
+
+
+class Planned:
+    """Raises Refused for a plan that makes no sense, and Question for one that must wait for the user."""
+
+    def __init__(self, case: Case, moves: list[Move]) -> None:
+        self._case = case
+        self._edits: dict[int, Any] = {}
+        self._uncited: list[int] = []
+        self._on_claims: list[Step] = []
+        self._reasons: list[str] = []
+        self.known_as = ""  # The claim that a `known` move names.
+        self.actions = list(dict.fromkeys(move.action for move in moves))
+        for move in moves:
+            if move.action == "ask":
+                if not move.question.strip():
+                    raise Refused("The plan asks the user, but gives no question.")
+                raise Question(move.question)
+        for number, move in _numbered(moves, len(case.found.claims)):
+            self._add(number, move)
+        if self._edits and case.found.problems:
+            raise Refused(f"It is not valid: {case.found.problems[0]}")
+
+    @property
+    def reason(self) -> str:
+        return shortened("model: " + "; ".join(dict.fromkeys(self._reasons)), 1000)
+
+    @property
+    def adds_claims(self) -> bool:
+        return bool(self._edits)
+
+    def steps(self, submission: str) -> list[Step]:
+        """`submission` is empty for a draft that adds no claim, and so never leaves this machine."""
+        if self._edits:
+            own = Promote(
+                submission=submission, only=list(self._edits), edits=self._edits, reason=self.reason
+            )
+            return [*self._on_claims, own]
+        return [
+            *self._on_claims,
+            *([Reject(submission=submission, reason=self.reason)] if submission else []),
+        ]
+
+    def routine_steps(self, submission: str) -> list[Step]:
+        """The part that cites nothing, as `promote --all` would try it."""
+        edits = {number: self._edits[number] for number in self._uncited}
+        routine = Promote(submission=submission, only=self._uncited, edits=edits, routine=True)
+        return [*self._on_claims, routine] if edits else []
+
+    def _add(self, number: int, move: Move) -> None:
+        case, submitted = self._case, self._case.found.claims[number - 1].claim
+        targets = self._targets(move)
+        edits = self._edits_of(number, move, targets)
+        item = case.found.item
+        results = [as_claim("", edited(item.proposed[number - 1], each), item.source, {}) for each in edits]
+        if submitted.kind == "fact" and (others := [claim for claim in results if claim.kind != "fact"]):
+            raise Question(f"Is {_listed(others[:1])} a {others[0].kind}, which needs no evidence?")
+        cited = cited_drafts(case, move, submitted, targets)
+        if (why := needs_the_user(case, number, move, results)) and not cited:
+            deed = _DEEDS[move.action].format(new=_listed(results or [submitted]), old=_listed(targets))
+            raise Question(f"It needs a look ({', '.join(why)}). May the model {deed}?")
+        reason = _reason(move, targets, [draft.id for draft in cited])
+        self._reasons.append(reason)
+        if edits:
+            self._edits[number] = edits
+            self._uncited += [] if cited else [number]
+        elif move.action == "known":
+            self.known_as = targets[0].id
+        elif move.action in _BESIDE_ANOTHER_MOVE:
+            kind = Archive if move.action == "archive" else Restore
+            self._on_claims.append(kind(claims=[claim.id for claim in targets], reason=f"model: {reason}"))
+
+    def _targets(self, move: Move) -> list[Claim]:
+        if bool(move.targets) != (move.action in _TAKE_TARGETS):
+            raise Refused(f"The move `{move.action}` {'takes no' if move.targets else 'needs'} targets.")
+        targets = []
+        for prefix in map(id_prefix, move.targets):
+            shown = [claim for claim in self._case.related if prefix and claim.id.startswith(prefix)]
+            if len(shown) != 1:
+                raise Refused("The plan names a claim that the model was not shown.")
+            if shown[0].is_current == (move.action == "restore"):
+                raise Refused(
+                    f"Claim {shown[0].short_id} is {shown[0].state}: `{move.action}` does not apply."
+                )
+            targets += shown
+        return targets
+
+    def _edits_of(self, number: int, move: Move, targets: list[Claim]) -> list[dict[str, Any]]:
+        """One for each claim that the move adds."""
+        if move.action not in _ADD_A_CLAIM:
+            return []
+        if move.action == "split":
+            if len(move.parts) < 2 or not all(part.text for part in move.parts):
+                raise Refused("A split needs two parts or more, each with its text.")
+            return [move.edit.given | part.given for part in move.parts]
+        if move.action == "update" and len(targets) > 1:
+            raise Refused("An update has one target.")
+        inherited = (
+            {name: getattr(targets[0], name) for name in _INHERITED} if move.action == "update" else {}
+        )
+        replaces = [*self._case.found.item.proposed[number - 1].replaces, *(claim.id for claim in targets)]
+        return [inherited | move.edit.given | {"replaces": replaces}]
+
+
+def _numbered(moves: list[Move], count: int) -> list[tuple[int, Move]]:
+    """Each claim must be decided once: one that the plan forgot would be dropped in silence."""
+    every = range(1, count + 1)
+    numbered: list[tuple[int, Move]] = []
+    for move in moves:
+        if move.claim and move.claim in every:
+            numbered.append((move.claim, move))
+        elif move.claim is None and (count == 1 or move.action == "reject"):
+            numbered += [(number, move) for number in every]
+        else:
+            raise Refused(f"The move `{move.action}` must name a claim from 1 to {count}.")
+    for number in every:
+        actions = [move.action for each, move in numbered if each == number]
+        if not actions or sum(action not in _BESIDE_ANOTHER_MOVE for action in actions) > 1:
+            raise Refused(f"The plan has {'more than one' if actions else 'no'} move for claim {number}.")
+    return numbered
+
+
+def _listed(claims: list[Claim]) -> str:
+    return " and ".join(f'"{shortened(claim.text, 200)}"' for claim in claims)
+
+
+def _reason(move: Move, targets: list[Claim], cited: list[str]) -> str:
+    """It names the drafts that were cited, since their words are not to leave this machine."""
+    reason = one_line(move.reason)
+    for span in filter(None, map(one_line, move.cites)):
+        reason = reason.replace(span, "...")
+    reason = shortened(mask(reason), 200).rstrip(".") or move.action
+    if move.action == "known":
+        reason = f"already known as {', '.join(claim.short_id for claim in targets)}"
+    drafts = ", ".join(dict.fromkeys(each[:SHORT_ID] for each in cited))
+    return f"{reason} (on the user's words in draft {drafts})" if cited else reason

@@ -1,0 +1,237 @@
+"""Puts each waiting submission and draft to the model, and applies what it may decide.
+
+No lease is held while the model thinks, so a person is never kept waiting. The topic check covers the gap.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+from curator.cache.lookup import find_submission
+from curator.cache.open import open_cache
+from curator.curation.decide import Outcome, decide
+from curator.curation.model_curator.case import Case, open_case
+from curator.curation.model_curator.model_command import ModelCommand, NoReply
+from curator.curation.model_curator.planner import Planned, Question, require_evidence
+from curator.curation.model_curator.reply import prompt_for, read_reply
+from curator.curation.questions import keep_questions, questions
+from curator.curation.review import prepare
+from curator.errors import Conflict, Refused, Unavailable
+from curator.evidence.checker import Checker
+from curator.model.claim import SHORT_ID
+from curator.model.plan import Who
+from curator.model.text import counted, one_line, shortened
+from curator.store import lease
+from curator.submit import drafts, restated
+from curator.submit.drafts import Draft
+from curator.submit.inbox import InboxFilter, pending
+from curator.submit.submission import StoreView
+from curator.system.files import read_state, write_state
+from curator.system.location import Store
+from curator.system.locks import locked
+from validator.secrets import mask
+
+_ATTEMPTS_FILE = "auto.json"
+_HOUR = 3600
+_LONGEST_WAIT = 24 * _HOUR
+
+
+class Attempts:
+    """Use it under the lock of `review --auto`."""
+
+    def __init__(self, store: Store, waiting: set[str]) -> None:
+        """What is no longer `waiting` is forgotten."""
+        self._store = store
+        self._tries = {
+            name: each
+            for name, each in read_state(store.machine.path(_ATTEMPTS_FILE)).items()
+            if name in waiting
+        }
+        self._questions = {name: each for name, each in questions(store).items() if name in waiting}
+        self._save()
+
+    def open_question(self, case: Case) -> str:
+        """Empty if there is none, or if the evidence or the user's words have changed since it was asked."""
+        is_same = self._tries.get(case.id, {}).get("digest") == case.digest
+        return self._questions.get(case.id, "") if is_same else ""
+
+    def is_resting(self, name: str) -> bool:
+        """After a failure: an hour, then twice as long each time."""
+        last = self._tries.get(name, {})
+        failures = last.get("failures", 0)
+        return bool(failures) and 0 <= time.time() - last["at"] < min(_HOUR << failures - 1, _LONGEST_WAIT)
+
+    def last_failure(self, name: str) -> str:
+        return str(self._tries.get(name, {}).get("error", ""))
+
+    def asked(self, name: str, digest: str, question: str) -> None:
+        self._tries[name] = {"digest": digest}
+        self._questions[name] = question
+        self._save()
+
+    def failed(self, name: str, error: str) -> None:
+        failures = self._tries.get(name, {}).get("failures", 0) + 1
+        self._tries[name] = {"failures": failures, "at": time.time(), "error": error}
+        self._save()
+
+    def settled(self, name: str) -> None:
+        self._tries.pop(name, None)
+        self._questions.pop(name, None)
+        self._save()
+
+    def _save(self) -> None:
+        write_state(self._store.machine.path(_ATTEMPTS_FILE), self._tries)
+        keep_questions(self._store, self._questions)
+
+
+DECIDED, ASKED, FAILED, LEFT = "decided", "asked", "failed", "left"
+_MOST_IN_BACKGROUND = 10  # Syncing waits for the run to end.
+_MOST_SILENCES = 3
+
+
+@dataclass
+class CaseResult:
+    id: str
+    title: str
+    state: str
+    message: str
+    actions: list[str] = field(default_factory=list)
+    outcome: Outcome | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "outcome": self.outcome and self.outcome.as_json()}
+
+
+def review_all(store: Store, actor: str) -> None:
+    """The background job. It raises if a case has failed, so that `doctor` tells of it."""
+    reviewer = Reviewer(store, Who(actor, "background"), unattended=True)
+    if failed := [result for result in reviewer.run(InboxFilter()) if result.state == FAILED]:
+        raise Refused(f"The model failed on {counted(len(failed), 'case')}: {failed[0].message}")
+
+
+class Reviewer:
+    def __init__(self, store: Store, who: Who, *, offline: bool = False, unattended: bool = False) -> None:
+        self._store, self._who, self._offline, self._unattended = store, who, offline, unattended
+        self._model = ModelCommand(store)
+        self._calls = self._silences = 0
+        self.notes: list[str] = []
+
+    def run(self, wanted: InboxFilter, only: str = "") -> Iterator[CaseResult]:
+        """A case that is named by `only` is put to the model even if it has asked about it before."""
+        store = self._store
+        self.notes += prepare(store, self._who, offline=self._offline)
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(locked(store, "auto", patience=0))
+            except Unavailable as error:
+                if isinstance(error.__context__, TimeoutError):
+                    raise Conflict("Another `review --auto` is at work.", "Wait for it to end.") from None
+                raise
+            everything = self._waiting(InboxFilter())
+            self._ledger = Attempts(store, set(everything))
+            chosen = self._named(only) if only else self._waiting(wanted) if any(wanted) else everything
+            corrected = self._corrected()
+            for name, subject in chosen.items():
+                if self._silences >= _MOST_SILENCES:
+                    self.notes.append(f"The model failed {_MOST_SILENCES} times in a row, so the rest waits.")
+                    return
+                if self._unattended and self._calls >= _MOST_IN_BACKGROUND:
+                    return
+                if self._unattended and self._ledger.is_resting(name):
+                    yield CaseResult(name, "", FAILED, self._ledger.last_failure(name))
+                elif (only or name not in corrected) and self._still_waits(subject):
+                    yield self._review(open_case(store, self._who.actor, subject), again=bool(only))
+
+    def _waiting(self, wanted: InboxFilter) -> dict[str, str | Draft]:
+        captured = {draft.id: draft for draft in drafts.waiting_drafts(self._store, wanted)}
+        return {**{item.id: item.id for item in pending(self._store, wanted).items}, **captured}
+
+    def _named(self, typed: str) -> dict[str, str | Draft]:
+        subject: str | Draft | None = drafts.find_draft(self._store, typed)
+        if not subject:
+            with open_cache(self._store) as cache:
+                subject = find_submission(cache, typed).id
+        name = subject.id if isinstance(subject, Draft) else subject
+        if not self._still_waits(subject):
+            raise Refused(f"{name[:SHORT_ID]} is already decided.", "`curate inbox` lists what waits.")
+        return {name: subject}
+
+    def _corrected(self) -> set[str]:
+        """These are closed when their corrections are decided."""
+        items = pending(self._store).items
+        with open_cache(self._store) as cache:
+            view = StoreView(self._store, cache)
+            return {row.id for item in items for row in restated.corrected_by(view, item.submission, item.id)}
+
+    def _still_waits(self, subject: str | Draft) -> bool:
+        if isinstance(subject, Draft):
+            return any(draft.id == subject.id for draft in drafts.waiting_drafts(self._store))
+        with open_cache(self._store) as cache:
+            return find_submission(cache, subject).state == "pending"
+
+    def _review(self, case: Case, again: bool) -> CaseResult:
+        result = CaseResult(case.id, case.found.item.title, DECIDED, "")
+        if not again and (question := self._ledger.open_question(case)):
+            return CaseResult(case.id, result.title, ASKED, question)
+        self._require_no_review()
+        try:
+            reply = self._ask(case)
+            self._require_no_review()
+            if not self._still_waits(case.draft or case.id):
+                return CaseResult(case.id, result.title, LEFT, "Someone else decided it meanwhile.")
+            self._apply(case, Planned(case, read_reply(reply)), result)
+            self._ledger.settled(case.id)
+        except Question as asked:
+            result.state, result.message = ASKED, _shown(str(asked))
+            self._ledger.asked(result.id, case.digest, result.message)
+        except (Refused, Conflict) as error:
+            if "lease" in error.details:
+                raise
+            result.state, result.message = FAILED, _shown(error.message)
+            self._ledger.failed(result.id, result.message)
+        return result
+
+    def _require_no_review(self) -> None:
+        """Unattended, it also yields to its own actor, whose review a decision would end."""
+        actor, session = self._who
+        lease.require_free(self._store, "" if self._unattended else actor, session)
+
+    def _ask(self, case: Case) -> str:
+        self._calls += 1
+        try:
+            reply = self._model.ask(prompt_for(case))
+        except NoReply:
+            self._silences += 1
+            raise
+        self._silences = 0
+        return reply
+
+    def _apply(self, case: Case, planned: Planned, result: CaseResult) -> None:
+        store, who = self._store, self._who
+        result.actions, result.message = list(planned.actions), planned.reason
+        submission = "" if case.draft else case.id
+        if case.draft and planned.adds_claims:
+            submission = drafts.accept(store, who.actor, case.draft)
+            if not submission:
+                result.actions, result.message = ["known"], "Memory has these words already."
+                return
+            result.id = submission
+        if steps := planned.steps(submission):
+            with open_cache(store) as cache:
+                checker = Checker(store, cache.register("alias"), prefer=".")
+            require_evidence(decide(store, who, steps, dry_run=True, checker=checker), checker)
+            if routine := planned.routine_steps(submission):
+                for why in decide(store, who, routine, dry_run=True, checker=checker).left.values():
+                    raise Question(f"{why} Should it be promoted? {result.title}")
+            shown = {submission: case.found.seen}
+            result.outcome = decide(store, who, steps, offline=self._offline, checker=checker, shown=shown)
+        if case.draft and not submission:
+            drafts.decline(store, case.draft, planned.reason, planned.known_as)
+
+
+def _shown(text: str) -> str:
+    return shortened(one_line(mask(text[:10_000].encode(errors="replace").decode())), 600)

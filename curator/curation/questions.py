@@ -1,0 +1,41 @@
+"""What the model curator would ask the user. Each question waits in the inbox, and is put once."""
+
+from __future__ import annotations
+
+import os
+
+from curator.model.text import one_line
+from curator.system.files import read_state, write_state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from curator.system.location import Store
+
+_FILE = "questions.json"
+_ASKED = "asked"
+
+
+def questions(store: Store) -> dict[str, str]:
+    """By the id of the submission or draft that each is about."""
+    return {subject: one_line(str(text)) for subject, text in read_state(store.machine.path(_FILE)).items()}
+
+
+def keep_questions(store: Store, open_questions: dict[str, str]) -> None:
+    """These replace the earlier ones. Only `review --auto` calls it, under its lock."""
+    if open_questions:
+        write_state(store.machine.path(_FILE), open_questions)
+    elif os.path.exists(store.machine.path(_FILE)):
+        os.unlink(store.machine.path(_FILE))
+    folder = store.machine.path(_ASKED)
+    for subject in set(os.listdir(folder) if os.path.isdir(folder) else ()) - open_questions.keys():
+        os.unlink(os.path.join(folder, subject))
+
+
+def is_first_to_ask(store: Store, subject: str) -> bool:
+    """Making a file is atomic, so of two sessions that start together only one asks."""
+    try:
+        os.makedirs(store.machine.path(_ASKED), exist_ok=True)
+        open(store.machine.path(_ASKED, subject), "xb").close()
+    except OSError:
+        return False
+    return True

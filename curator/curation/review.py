@@ -1,0 +1,185 @@
+"""Everything that a curator needs in order to decide on one submission."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from curator.cache.open import open_cache
+from curator.curation import topic_check
+from curator.curation.decide import Outcome, decide
+from curator.curation.steps.submissions import dangers_of, needs_a_look
+from curator.curation.topic_check import Seen
+from curator.errors import Conflict, CurateError
+from curator.evidence.checker import Checker
+from curator.evidence.kinds import Verdict
+from curator.evidence.propose import propose
+from curator.model.claim import Claim
+from curator.model.masking import masked_claim
+from curator.model.plan import Promote, Who
+from curator.model.roles import require_role
+from curator.search.duplicates import Related, related
+from curator.store import lease
+from curator.store.exchange import Sharing
+from curator.store.lease import Lease
+from curator.submit import dropped_files, restated
+from curator.submit.submission import StoredSubmission, StoreView, claims_of, load_one
+from curator.system.location import Store
+from curator.system.locks import locked
+from validator import validate
+from validator.problems import Problem
+from validator.secrets import mask
+
+_MOST_TOPIC_CLAIMS = 20
+
+
+class Examined(NamedTuple):
+    """One proposed claim. `proposals` are checks that its prose suggests."""
+
+    number: int
+    claim: Claim
+    verdict: Verdict
+    proposals: list[dict[str, Any]]
+    related: list[Related]
+    dangers: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **self.claim.as_json(),
+            "number": self.number,
+            "verdict": self.verdict.as_json(),
+            "proposed_evidence": self.proposals,
+            "related": [each.as_json() for each in self.related],
+            "dangers": self.dangers,
+        }
+
+
+class TopicClaims(NamedTuple):
+    audience: str
+    topic: str
+    total: int
+    claims: list[Claim]  # The newest.
+
+
+@dataclass
+class Review:
+    """All text in it is masked. `promotion` is what promoting would do, or else `obstacle` says why not."""
+
+    item: StoredSubmission
+    body: str
+    problems: list[Problem]
+    claims: list[Examined]
+    topics: list[TopicClaims]
+    seen: Seen
+    corrects: list[str]
+    needs_a_look: list[str]
+    notes: list[str]
+    promotion: Outcome | None = None
+    obstacle: CurateError | None = None
+    lease: Lease | None = None
+
+    @property
+    def diff(self) -> list[str]:
+        """The lines that would leave (-) and enter (+) the index."""
+        return self.promotion.diff if self.promotion else []
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **self.item.as_json(),
+            "body": self.body,
+            "problems": [problem.as_json() for problem in self.problems],
+            "claims": [each.as_json() for each in self.claims],
+            "topics": [
+                {**each._asdict(), "claims": [c.as_json() for c in each.claims]} for each in self.topics
+            ],
+            "corrects": self.corrects,
+            "needs_a_look": self.needs_a_look,
+            "promotion": self.promotion and {"diff": self.diff, "paths": self.promotion.paths},
+            "obstacle": self.obstacle and str(self.obstacle),
+            "lease": self.lease and self.lease.as_json(),
+            "notes": self.notes,
+        }
+
+
+def review(store: Store, who: Who, submission: str, *, offline: bool = False) -> Review:
+    """Takes the lease, and notes the topics shown, so that a decision can tell if they have changed."""
+    notes = prepare(store, who, offline=offline)
+    found = examine(store, who, submission)
+    found.notes[:0] = notes
+    if found.item.row.state == "pending":
+        with locked(store):
+            found.lease = lease.take(store, *who)
+            topic_check.note(store, who.actor, found.item.id, found.seen)
+    return found
+
+
+def prepare(store: Store, who: Who, *, offline: bool = False) -> list[str]:
+    """Bring the inbox up to date for a curator who is free to review. Returns notes."""
+    with open_cache(store) as cache:
+        require_role(cache.register("role"), who.actor, "curator")
+    lease.require_free(store, *who)
+    notes = dropped_files.take_in(store)
+    sharing = Sharing(store, offline)
+    sharing.fetch()
+    return notes + sharing.notes
+
+
+def end_review(store: Store, who: Who) -> None:
+    """Give the lease back with no decision, if it is this curator's."""
+    with locked(store), suppress(Conflict):
+        lease.require_free(store, *who)
+        lease.release(store)
+
+
+def examine(store: Store, who: Who, submission: str) -> Review:
+    """As `review`, but it changes nothing and takes no lease."""
+    with dropped_files.reading(store) as (view, _):
+        checker = Checker(store, view.cache.register("alias"), prefer=".")
+        found = examine_item(view, load_one(view, submission), checker)
+    try:
+        found.promotion = decide(
+            store, who, [Promote(submission=found.item.id)], dry_run=True, checker=checker
+        )
+        found.notes += found.promotion.notes
+    except CurateError as error:
+        found.obstacle = error
+    return found
+
+
+def examine_item(view: StoreView, item: StoredSubmission, checker: Checker) -> Review:
+    cache, allowed = view.cache, view.cache.register("allow")
+    body = mask(item.submission.body, allowed)
+    claims = [masked_claim(claim, allowed) for claim in claims_of(item, cache.register("alias"))]
+    examined = [
+        Examined(
+            number,
+            claim,
+            checker.check(claim),
+            propose(checker, claim, body),
+            related(cache, claim, store=view.store),
+            dangers_of(claim),
+        )
+        for number, claim in enumerate(claims, 1)
+    ]
+    places = list(dict.fromkeys((claim.audience, claim.topic) for claim in claims))
+    replaces = any(each.replaces for each in item.proposed) or bool(restated.claims_corrected(view, item))
+    return Review(
+        item=item,
+        body=body,
+        problems=list(validate(item.data, allowed=allowed).problems),
+        claims=examined,
+        topics=[_topic_claims(view, *place) for place in places],
+        seen=topic_check.state_of(cache, places),
+        corrects=[row.id for row in restated.corrected_by(view, item.submission, item.id)],
+        needs_a_look=needs_a_look(claims, replaces),
+        notes=[],
+    )
+
+
+def _topic_claims(view: StoreView, audience: str, topic: str) -> TopicClaims:
+    total = view.cache.value("SELECT claims FROM topics WHERE audience = ? AND topic = ?", audience, topic)
+    where = "current AND audience = ? AND topic = ? ORDER BY created_at DESC, id LIMIT ?"
+    return TopicClaims(
+        audience, topic, total or 0, view.cache.claims(where, audience, topic, _MOST_TOPIC_CLAIMS)
+    )

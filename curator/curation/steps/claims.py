@@ -1,0 +1,195 @@
+"""The steps that change the state of claims."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from curator.cache.lookup import filed, find, find_claim
+from curator.curation.steps import verification
+from curator.curation.steps.decision import Decision
+from curator.curation.steps.submissions import reopen
+from curator.errors import Conflict, Refused
+from curator.evidence.expiry import timestamp_at
+from curator.model import layout
+from curator.model.claim import ACTIVE, ARCHIVED, SHORT_ID, Claim
+from curator.model.plan import Archive, Confirm, Demote, Recheck, Restore, Supersede
+from curator.model.record import Change, Source
+from curator.submit import restated
+from curator.submit.submission import as_claim
+
+# New wording says something else, so it takes the old claim's place but not its evidence or its rule.
+_INHERITED = {"kind", "topic", "scope", "key", "tier", "aliases"}
+
+
+def supersede(decision: Decision, step: Supersede) -> list[Change]:
+    olds = _named(decision, step.claims)
+    if bool(step.claim) == bool(step.by):
+        raise Refused(
+            "Superseding takes either new wording or the claim that replaces these.",
+            "Give --claim TEXT or --by CLAIM.",
+        )
+    if step.claim:
+        return reworded(decision, olds, step.claim, step.verified, step.reason)
+    new = find_claim(decision.cache, step.by)
+    if new in olds:
+        raise Refused(f"Claim {new.short_id} cannot replace itself.")
+    changes = [change for old in olds for change in verification.superseded(old, new.id, step.reason)]
+    if changes:
+        require_current(new)
+    decision.concerned.insert(0, new.id)
+    return changes
+
+
+def reworded(
+    decision: Decision, olds: list[Claim], fields: dict[str, Any], verified: str, reason: str
+) -> list[Change]:
+    """Replace `olds` by a claim in the curator's own words. The first of them lends it the rest."""
+    earlier, source = verification.content(decision, olds[0])
+    same_words = fields.get("text", earlier.text) == earlier.text
+    proposed = verification.edited(earlier, fields | {"replaces": []}, None if same_words else _INHERITED)
+    source = Source(
+        project=source.project, host=source.host, evidence_host=source.evidence_host if same_words else ""
+    )
+    old_ids = {old.id for old in olds}
+    claim = as_claim(
+        layout.claim_id(" ".join(sorted(old_ids)), proposed.text), proposed, source, decision.aliases
+    )
+    is_repeat = all(old.replaced_by == claim.id for old in olds)
+    twin = None if is_repeat else restated.twin_of(decision.cache, claim, old_ids)
+    if twin and any(
+        getattr(claim, name) != getattr(twin, name) for name in fields.keys() - {"text", "replaces"}
+    ):
+        raise Refused(
+            f"Claim {twin.short_id} has these words already, and would not take your other options.",
+            f"Name it too among the claims to replace, or use --by {twin.short_id}.",
+        )
+    decision.concerned.insert(0, twin.id if twin else claim.id)
+    changes = [
+        change
+        for old in olds
+        for change in verification.superseded(old, twin.id if twin else claim.id, reason)
+    ]
+    if twin or not changes:
+        return changes
+    verification.require_free_key(decision, claim, old_ids)
+    if any(old.rule for old in olds) and not proposed.rule:
+        decision.notes.append(
+            "The old claim's rule ends with it. To keep a rule, submit a claim that has one and `replaces`."
+        )
+    return [verification.introduced(decision, claim.id, proposed, source, verified, reason), *changes]
+
+
+def confirm(decision: Decision, step: Confirm) -> list[Change]:
+    changes = []
+    for claim in _named(decision, step.claims):
+        require_current(claim)
+        if claim.disputes:
+            raise Conflict(
+                f"Claim {claim.short_id} is {claim.reason}.",
+                f"Keep it with `curate resolve {claim.short_id}`.",
+            )
+        change = (
+            verification.judged(decision, claim, step.verified, step.reason)
+            if step.evidence is None
+            else _with_evidence(decision, claim, step)
+        )
+        if change.cause == "unverified" and claim.state == ACTIVE and not change.claim:
+            decision.notes.append(
+                f"Claim {claim.short_id} is active already. To renew it, say how with --verified."
+            )
+        elif change.outcome != "active":
+            hints = {
+                "unverified": "Say how you verified it with --verified HOW, or give --file and --quote.",
+                "broken": "Give evidence that holds with --file and --quote, or supersede it.",
+                "expired": "Supersede it with a claim that is valid today.",
+            }
+            raise Refused(
+                f"Claim {claim.short_id} cannot be confirmed: {change.reason}.", hints[change.cause]
+            )
+        elif change.claim or not _is_confirmed_so(claim, change):
+            changes.append(change)
+    return changes
+
+
+def demote(decision: Decision, step: Demote) -> list[Change]:
+    claims = _named(decision, step.claims)
+    for claim in claims:
+        require_current(claim)
+        if claim.disputes:
+            decision.notes.append(f"Claim {claim.short_id} is contested, so it is UNCONFIRMED already.")
+    reason = step.reason or f"demoted by {decision.actor}"
+    return [
+        Change(subject=f"claim:{claim.id}", outcome="unconfirmed", cause="demoted", reason=reason)
+        for claim in claims
+        if not claim.disputes and (claim.cause, claim.reason) != ("demoted", reason)
+    ]
+
+
+def archive(decision: Decision, step: Archive) -> list[Change]:
+    claims = [claim for claim in _named(decision, step.claims) if claim.state != ARCHIVED]
+    for claim in claims:
+        require_current(claim)
+    return [Change(subject=f"claim:{claim.id}", outcome="archived", reason=step.reason) for claim in claims]
+
+
+def restore(decision: Decision, step: Restore) -> list[Change]:
+    changes = []
+    for kind, found in (find(decision.cache, typed, "claim", "submission") for typed in step.claims):
+        if kind == "submission":
+            changes += reopen(decision, filed(decision.cache, "id = ?", found)[0], step.reason)
+            continue
+        claim = _named(decision, [found])[0]
+        successor = decision.cache.claim(claim.replaced_by)
+        if (successor or claim).state == ARCHIVED and claim.cause != "redacted":
+            verification.require_free_key(decision, claim, set())
+            changes.append(verification.reinstated(decision, claim, step.verified, step.reason))
+        else:
+            require_current(claim)
+    return changes
+
+
+def recheck(decision: Decision, step: Recheck) -> list[Change]:
+    claims = decision.cache.claims_by_id(ruling.claim for ruling in step.rulings)
+    return [
+        Change(
+            subject=f"claim:{claim.id}",
+            **{name: value for name, value in ruling if name not in ("claim", "seen")},
+        )
+        for ruling in step.rulings
+        if (claim := claims.get(ruling.claim)) and claim.record == ruling.seen and not claim.disputes
+    ]
+
+
+def require_current(claim: Claim) -> None:
+    if claim.cause == "redacted":
+        raise Refused(f"Claim {claim.short_id} was redacted for good.")
+    if claim.state == ARCHIVED:
+        raise Refused(f"Claim {claim.short_id} is archived.", "`curate restore` brings it back.")
+    if not claim.is_current:
+        successor = claim.replaced_by[:SHORT_ID]
+        raise Refused(f"Claim {claim.short_id} is superseded by {successor}.", f"Act on {successor} instead.")
+
+
+def _named(decision: Decision, typed: list[str]) -> list[Claim]:
+    claims = {claim.id: claim for claim in (find_claim(decision.cache, each) for each in typed)}
+    decision.concerned += claims
+    return list(claims.values())
+
+
+def _with_evidence(decision: Decision, claim: Claim, step: Confirm) -> Change:
+    earlier, source = verification.content(decision, claim)
+    proposed = verification.edited(earlier, {"evidence": step.evidence})
+    if proposed == earlier:
+        return verification.judged(decision, claim, step.verified, step.reason)
+    here = source.model_copy(update={"evidence_host": ""})
+    return verification.introduced(decision, claim.id, proposed, here, step.verified, step.reason)
+
+
+def _is_confirmed_so(claim: Claim, change: Change) -> bool:
+    """The curator's word counts anew on a later day, since that puts off expiry."""
+    how = change.verification.how if change.verification else ""
+    today = timestamp_at(time.time())[:10]
+    return (
+        claim.state == ACTIVE and claim.verified_how == how and (not how or claim.verified_at[:10] == today)
+    )

@@ -1,0 +1,105 @@
+"""What the steps of one decision share, and how their changes become a record."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from curator.cache.histories import histories
+from curator.errors import Conflict
+from curator.model.claim import Claim
+from curator.model.history import heads
+from curator.model.record import Carried, Change, Record, timestamp
+from curator.model.summary import summarise
+from curator.store.transaction import Transaction
+from curator.submit.dropped_files import view_of
+
+if TYPE_CHECKING:
+    from curator.evidence.checker import Checker
+
+
+class WrittenRecord(NamedTuple):
+    id: str
+    record: Record
+    texts: dict[str, str]
+
+
+class Decision:
+    def __init__(self, transaction: Transaction, actor: str, checker: Checker | None = None) -> None:
+        self.transaction = transaction
+        self.store = transaction.store
+        self.cache = transaction.cache
+        self.view = view_of(transaction)
+        self.actor = actor
+        self._checker = checker
+        self.notes: list[str] = []
+        self.written: list[WrittenRecord] = []
+        self.concerned: list[str] = []  # The claims to report, whether they changed or not.
+        self.before: dict[str, Claim | None] = {}
+        self.discarded: list[str] = []  # Files to take out of the inbox after the commit.
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        return self.cache.register("alias")
+
+    @cached_property
+    def checker(self) -> Checker:
+        from curator.evidence.checker import Checker
+
+        return self._checker or Checker(self.store, self.aliases, prefer=".")
+
+    def record(self, action: str, changes: Sequence[Change], carries: Sequence[Carried] = ()) -> None:
+        """Write one record, each change following all that is known of its subject."""
+        if not changes:
+            return
+        changes = list({change.subject: change for change in changes}.values())
+        claim_ids = [change.name for change in changes if change.kind == "claim"]
+        before = self.cache.claims_by_id(claim_ids)
+        texts = {claim.id: claim.text for claim in before.values()}
+        texts |= {change.name: change.claim.text for change in changes if change.claim}
+        texts = {} if action == "redact" else texts
+        record = Record(
+            format=1,
+            action=action,
+            actor=self.actor,
+            host=self.store.host,
+            person=self.transaction.person,
+            at=timestamp(datetime.now(UTC)),
+            changes=self._following(changes),
+            carries=list(carries),
+        )
+        record_id = self.transaction.add_record(record, summarise(record, texts))
+        changed = self.transaction.indexer.settle()
+        _require_no_new_dispute(changed)
+        self.written.append(WrittenRecord(record_id, record, texts))
+        self.concerned += claim_ids
+        for claim_id in claim_ids:
+            self.before.setdefault(claim_id, before.get(claim_id))
+
+    def _following(self, changes: Sequence[Change]) -> list[Change]:
+        known = {
+            kind: histories(self.cache, kind, [change.name for change in changes if change.kind == kind])
+            for kind in {change.kind for change in changes}
+        }
+        return [
+            change.model_copy(
+                update={"follows": [head.record for head in heads(known[change.kind].get(change.name, []))]}
+            )
+            for change in changes
+        ]
+
+
+def _require_no_new_dispute(changed: list[tuple[Claim | None, Claim]]) -> None:
+    """Only machines that cannot see each other may disagree."""
+    gained = [
+        after for before, after in changed if set(after.disputes) - set(before.disputes if before else ())
+    ]
+    if gained:
+        ids = ", ".join(claim.short_id for claim in gained)
+        raise Conflict(
+            f"That would leave {ids} {gained[0].reason}.",
+            "Name the claim to replace, or settle the conflict first with `curate resolve`.",
+            claims=[claim.id for claim in gained],
+        )

@@ -1,0 +1,49 @@
+"""The steps that set one value: a role, an alias, an overruled finding or a dismissal."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from curator.curation.steps.decision import Decision
+from curator.errors import Refused
+from curator.model.plan import Alias, Allow, Dismiss, SetRoles
+from curator.model.record import Change
+from curator.model.roles import OWNER
+from curator.model.text import one_line
+
+
+def set_roles(decision: Decision, step: SetRoles) -> list[Change]:
+    if step.roles.get(OWNER, "owner") != "owner":
+        raise Refused(f"The actor {OWNER} is always an owner, so that a store never lacks one.")
+    return _set(
+        decision, "role", {name: role for name, role in step.roles.items() if name != OWNER}, step.reason
+    )
+
+
+def alias(decision: Decision, step: Alias) -> list[Change]:
+    project, of = one_line(step.project), one_line(step.of)
+    if of and project in (of, decision.aliases.get(of)):
+        raise Refused(f"{of} is {project} already.")
+    return _set(decision, "alias", {project: of}, step.reason)
+
+
+def allow(decision: Decision, step: Allow) -> list[Change]:
+    return _set(decision, "allow", dict.fromkeys(step.fingerprints, "allowed"), step.reason)
+
+
+def dismiss(decision: Decision, step: Dismiss) -> list[Change]:
+    from curator.curation.suggestions import require_suggestion_names
+
+    require_suggestion_names(decision.cache, step.suggestions)
+    return _set(decision, "dismiss", dict.fromkeys(step.suggestions, "dismissed"), step.reason)
+
+
+def _set(decision: Decision, kind: str, values: Mapping[str, str], reason: str) -> list[Change]:
+    """Setting a value again is how a disagreement about it is settled."""
+    now = decision.cache.register(kind)
+    disputed = decision.cache.column("SELECT name FROM registers WHERE kind = ? AND rivals != ''", kind)
+    return [
+        Change(subject=f"{kind}:{name}", outcome=value, reason=reason)
+        for name, value in values.items()
+        if now.get(name, "") != value or name in disputed
+    ]

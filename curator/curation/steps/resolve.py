@@ -1,0 +1,125 @@
+"""Settles a conflict with one record that follows every side."""
+
+from __future__ import annotations
+
+from curator.cache.histories import history
+from curator.cache.lookup import find
+from curator.curation.steps import verification
+from curator.curation.steps.claims import require_current, reworded
+from curator.curation.steps.decision import Decision
+from curator.errors import Refused
+from curator.model import layout
+from curator.model.claim import Claim
+from curator.model.history import heads
+from curator.model.plan import Resolve
+from curator.model.record import Change
+
+
+def resolve(decision: Decision, step: Resolve) -> list[Change]:
+    kind, keep_id = find(decision.cache, step.keep, "claim", "submission")
+    if kind == "submission":
+        return _keep_rejection(decision, keep_id, step.reason)
+    keep = decision.cache.claims("id = ?", keep_id)[0]
+    decision.concerned.append(keep.id)
+    if not keep.disputes:
+        return _already_settled(decision, keep, step)
+    settling: list[Change] = []
+    rivals: dict[str, Claim] = {}
+    for dispute in keep.disputes:
+        others = [claim for claim in _sides(decision, dispute) if claim.id != keep.id]
+        if dispute.startswith("submission:"):
+            settling += _keep_promotion(decision, keep, others, step.reason)
+        else:
+            rivals |= {claim.id: claim for claim in others}
+    if step.claim.get("text", keep.text) != keep.text:
+        changes = reworded(decision, [keep, *rivals.values()], step.claim, step.verified, step.reason)
+    else:
+        changes = [_kept(decision, keep, step)]
+        changes += [
+            change
+            for rival in rivals.values()
+            for change in verification.superseded(rival, keep.id, step.reason)
+        ]
+    winner = changes[-1].by or keep.id
+    replaced_twice = [each.partition(":")[2] for each in keep.disputes if each.startswith("rivals:")]
+    settling += [
+        Change(subject=f"claim:{old}", outcome="superseded", by=winner, reason=step.reason)
+        for old in replaced_twice
+    ]
+    decided = {change.subject for change in changes}
+    return changes + [change for change in settling if change.subject not in decided]
+
+
+def _sides(decision: Decision, dispute: str) -> list[Claim]:
+    return [claim for claim in decision.cache.claims("contested ORDER BY id") if dispute in claim.disputes]
+
+
+def _already_settled(decision: Decision, keep: Claim, step: Resolve) -> list[Change]:
+    replacement = decision.cache.claim(keep.replaced_by)
+    if not (replacement and replacement.text == step.claim.get("text")):
+        require_current(keep)
+        if step.claim.get("text", keep.text) != keep.text:
+            raise Refused(f"Claim {keep.short_id} is in no conflict.", "Reword it with `curate supersede`.")
+    decision.notes.append(f"Claim {keep.short_id} is in no conflict.")
+    return []
+
+
+def _kept(decision: Decision, keep: Claim, step: Resolve) -> Change:
+    """It states the content again, in case that is what the machines disagreed on."""
+    earlier, source = verification.content(decision, keep)
+    proposed = verification.edited(earlier, step.claim)
+    if (
+        proposed.evidence != earlier.evidence
+        or proposed.kind != earlier.kind
+        or proposed.rule != earlier.rule
+    ):
+        return verification.introduced(decision, keep.id, proposed, source, step.verified, step.reason)
+    change = verification.reinstated(decision, keep, step.verified, step.reason)
+    return change.model_copy(update={"claim": proposed, "source": source})
+
+
+def _keep_promotion(decision: Decision, keep: Claim, others: list[Claim], reason: str) -> list[Change]:
+    """Everything that was promoted together with `keep` stays."""
+    outcomes = heads(history(decision.cache, "submission", keep.submission))
+    side = next(head.change.claims for head in outcomes if _as_taken(keep) in head.change.claims)
+    dropped = [claim for claim in others if _as_taken(claim) not in side]
+    return [
+        Change(subject=f"submission:{keep.submission}", outcome="promoted", claims=side, reason=reason),
+        *_withdrawn(decision, dropped, reason or f"the promotion that made {keep.short_id} was kept instead"),
+    ]
+
+
+def _keep_rejection(decision: Decision, submission_id: str, reason: str) -> list[Change]:
+    outcomes = {head.change.outcome for head in heads(history(decision.cache, "submission", submission_id))}
+    if not outcomes & {"rejected", "corrected"}:
+        raise Refused(
+            "No machine rejected that submission.", "Name the claim to keep; `curate status` lists them."
+        )
+    if len(outcomes) == 1:
+        return []
+    promoted = decision.cache.claims("submission = ? AND +current ORDER BY id", submission_id)
+    return [
+        *_withdrawn(decision, promoted, reason or "its submission's rejection was kept"),
+        Change(subject=f"submission:{submission_id}", outcome="rejected", reason=reason),
+    ]
+
+
+def _withdrawn(decision: Decision, claims: list[Claim], reason: str) -> list[Change]:
+    """What only these claims had replaced comes back, as if they had never been promoted."""
+    ids = {claim.id for claim in claims}
+    linked = "SELECT substr(other, 7) FROM links WHERE one = 'claim:' || ?"
+    replaced = [
+        old
+        for claim in claims
+        for old in decision.cache.claims(f"id IN ({linked}) AND state = 'superseded' ORDER BY id", claim.id)
+        if {head.change.by for head in heads(history(decision.cache, "claim", old.id))} <= ids
+        if old.cause != "redacted"
+    ]
+    return [
+        *(Change(subject=f"claim:{claim.id}", outcome="archived", reason=reason) for claim in claims),
+        *(verification.reinstated(decision, old, "", reason) for old in replaced),
+    ]
+
+
+def _as_taken(claim: Claim) -> str:
+    return layout.claim_id(claim.submission, claim.text)

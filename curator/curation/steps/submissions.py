@@ -1,0 +1,277 @@
+"""Promoting and rejecting."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from curator.cache.histories import history
+from curator.cache.lookup import NotFound, SubmissionRow, find_claim, id_prefix
+from curator.curation.steps import verification
+from curator.curation.steps.decision import Decision
+from curator.errors import Conflict, Refused
+from curator.evidence.expiry import Expiry
+from curator.evidence.kinds import BROKEN
+from curator.model import layout
+from curator.model.claim import ACTIVE, Claim
+from curator.model.history import heads
+from curator.model.plan import Promote, Reject
+from curator.model.record import Change
+from curator.model.text import counted
+from curator.submit import restated
+from curator.submit.dropped_files import read_dropped, shown_name
+from curator.submit.submission import StoredSubmission, as_claim, load_one
+from validator import validate
+from validator.submission.schema import ProposedClaim
+
+
+def promote(decision: Decision, step: Promote) -> list[Change]:
+    item = _load(decision, step.submission)
+    chosen = _chosen(decision, item, step)
+    taken = [
+        each for head in heads(history(decision.cache, "submission", item.id)) for each in head.change.claims
+    ]
+    fresh = {layout.claim_id(item.id, claim.text): claim for _, claim in chosen}
+    if item.row.state == "promoted":
+        if not (step.only or step.edits or step.claim) or fresh.keys() <= set(taken):
+            decision.notes.append(f"Submission {item.row.short_id} is already promoted.")
+            decision.concerned += taken
+            return []
+        if not step.only:
+            raise Refused(
+                f"Submission {item.row.short_id} is already promoted.",
+                "Reword its claims with `curate supersede`.",
+            )
+    elif item.row.state != "pending":
+        raise _decided_otherwise(decision, item.row)
+    _require_valid(decision, item)
+
+    replaced = _replacements(decision, item, chosen)
+    aliases = decision.aliases
+    claims = [as_claim(claim_id, proposed, item.source, aliases) for claim_id, proposed in fresh.items()]
+    if step.routine:
+        _require_routine(claims, any(replaced.values()))
+    everything_replaced = {old.id for olds in replaced.values() for old in olds}
+    changes: list[Change] = []
+    seen = set(taken)
+    for claim, (claim_id, proposed) in zip(claims, fresh.items(), strict=True):
+        if seen.intersection([claim_id, wording := f"{claim.audience} {layout.wording_id(claim.text)}"]):
+            continue
+        seen.add(wording)
+        if twin := restated.twin_of(decision.cache, claim, everything_replaced):
+            changes += _refresh(decision, twin, item, proposed, step)
+        else:
+            verification.require_free_key(decision, claim, everything_replaced)
+            changes.append(
+                verification.introduced(decision, claim_id, proposed, item.source, step.verified, step.reason)
+            )
+        for old in replaced[proposed.text]:
+            changes += verification.superseded(old, twin.id if twin else claim_id, step.reason)
+    taken = list(dict.fromkeys([*taken, *fresh]))
+    outcome = Change(subject=f"submission:{item.id}", outcome="promoted", claims=taken)
+    return [*changes, outcome, *_close_earlier(decision, item)]
+
+
+def reject(decision: Decision, step: Reject) -> list[Change]:
+    try:
+        item = load_one(decision.view, step.submission)
+    except NotFound:
+        return [_reject_faulty_file(decision, step)]
+    if item.row.state in ("rejected", "corrected"):
+        decision.notes.append(f"Submission {item.row.short_id} is already {item.row.state}.")
+        return []
+    if item.row.state != "pending":
+        raise _decided_otherwise(decision, item.row)
+    return [
+        Change(subject=f"submission:{item.id}", outcome="rejected", reason=step.reason),
+        *_close_earlier(decision, item),
+    ]
+
+
+def reopen(decision: Decision, row: SubmissionRow, reason: str) -> list[Change]:
+    if row.state in ("promoted", "redacted"):
+        raise _decided_otherwise(decision, row)
+    return (
+        []
+        if row.state == "pending"
+        else [Change(subject=f"submission:{row.id}", outcome="pending", reason=reason)]
+    )
+
+
+def dangers_of(claim: Claim) -> list[str]:
+    """In any of the words that would reach an agent."""
+    from curator.model.danger import dangers
+
+    return dangers("\n".join([claim.text, claim.when, claim.detail, (claim.rule or {}).get("advice", "")]))
+
+
+def needs_a_look(claims: list[Claim], replaces: bool) -> list[str]:
+    """Why `promote --all` leaves a submission."""
+    reasons = {
+        "a rule": any(claim.rule for claim in claims),
+        "tier 1": any(claim.tier == 1 for claim in claims),
+        "global scope": any(claim.scope == "global" for claim in claims),
+        "a replacement": replaces,
+        "a dangerous instruction": any(dangers_of(claim) for claim in claims),
+    }
+    return [reason for reason, applies in reasons.items() if applies]
+
+
+class NeedsALook(Refused):
+    """Not a fault: a curator must promote it by its id."""
+
+
+def _require_routine(claims: list[Claim], replaces: bool) -> None:
+    if reasons := needs_a_look(claims, replaces):
+        raise NeedsALook(f"It needs a look: {', '.join(reasons)}.")
+
+
+def _load(decision: Decision, typed: str) -> StoredSubmission:
+    try:
+        return load_one(decision.view, typed)
+    except NotFound:
+        for file in read_dropped(decision.store, decision.cache):
+            if _names(typed, file.id, file.name):
+                raise Refused(f"{file}.", "Mend it, or reject it.") from None
+        raise
+
+
+def _names(typed: str, file_id: str, name: str) -> bool:
+    return file_id.startswith(id_prefix(typed) or "-") or name in (
+        shown_name(typed),
+        f"{shown_name(typed)}.md",
+    )
+
+
+def _chosen(decision: Decision, item: StoredSubmission, step: Promote) -> list[tuple[int, ProposedClaim]]:
+    """The claims to take, as edited, each with its number in the submission."""
+    count = len(item.proposed)
+    for number in (*step.only, *step.edits):
+        if not 1 <= number <= count:
+            raise Refused(
+                f"Submission {item.row.short_id} has {counted(count, 'claim')}, so none is number {number}."
+            )
+    if step.only and (left_out := step.edits.keys() - set(step.only)):
+        raise Refused(f"Claim {min(left_out)} is edited, but is not among those to promote.")
+    numbers, chosen = sorted(set(step.only)) or range(1, count + 1), []
+    if "text" in step.claim and len(numbers) > 1:
+        raise Refused(
+            f"New wording is for one claim, and this takes {len(numbers)}.", "Choose it with --only."
+        )
+    for number in numbers:
+        edits = step.edits.get(number) or [{}]
+        for fields in edits if isinstance(edits, list) else [edits]:
+            claim = verification.edited(item.proposed[number - 1], step.claim | fields)
+            chosen.append(
+                (number, _with_proposed_evidence(decision, item, claim) if step.take_evidence else claim)
+            )
+    return chosen
+
+
+def _with_proposed_evidence(
+    decision: Decision, item: StoredSubmission, proposed: ProposedClaim
+) -> ProposedClaim:
+    from curator.evidence.propose import propose
+
+    claim = as_claim("", proposed, item.source, decision.aliases)
+    found: list[Any] = propose(decision.checker, claim, item.submission.body)
+    return verification.edited(proposed, {"evidence": [*claim.evidence, *found]} if found else {})
+
+
+def _require_valid(decision: Decision, item: StoredSubmission) -> None:
+    if problems := validate(item.data, allowed=decision.cache.register("allow")).problems:
+        listed = "".join(f"\n  {problem}" for problem in problems)
+        raise Refused(
+            f"Submission {item.row.short_id} is not valid:{listed}",
+            "Reject it. If it holds a secret, revoke that, and have the owner `curate redact` it.",
+        )
+
+
+def _replacements(
+    decision: Decision, item: StoredSubmission, chosen: list[tuple[int, ProposedClaim]]
+) -> dict[str, list[Claim]]:
+    """For the text of each chosen claim, the claims that it replaces. Each is replaced once."""
+    successor: dict[str, tuple[Claim, str]] = {}
+    for _, claim in chosen:
+        for typed in claim.replaces:
+            old = find_claim(decision.cache, typed)
+            successor.setdefault(old.id, (old, claim.text))
+    for old in restated.claims_corrected(decision.view, item):
+        number = _counterpart(old, item.proposed)
+        for _, claim in (each for each in chosen if each[0] == number):
+            successor.setdefault(old.id, (old, claim.text))
+    return {
+        claim.text: [old for old, text in successor.values() if text == claim.text] for _, claim in chosen
+    }
+
+
+def _counterpart(old: Claim, corrections: list[ProposedClaim]) -> int:
+    from rapidfuzz.fuzz import token_sort_ratio
+
+    scores = [
+        (bool(old.key) and new.key == old.key, token_sort_ratio(old.text, new.text)) for new in corrections
+    ]
+    return scores.index(max(scores)) + 1
+
+
+def _refresh(
+    decision: Decision, twin: Claim, item: StoredSubmission, proposed: ProposedClaim, step: Promote
+) -> list[Change]:
+    """Memory has these words already, so that claim gets the new evidence if it needs any."""
+    decision.concerned.append(twin.id)
+    if twin.disputes:
+        raise Conflict(
+            f"It restates claim {twin.short_id}, which is {twin.reason}.", "Run `curate resolve` first."
+        )
+    stands = twin.state == ACTIVE and not Expiry(decision.store.settings["expiry_days"]).reason(twin)
+    if stands and verification.verdict_on(decision, twin).result != BROKEN:
+        decision.notes.append(f"Claim {twin.short_id} already says this, and stays as it is.")
+        return []
+    if step.routine and twin.cause == "demoted":
+        raise NeedsALook(f"It needs a look: it restates claim {twin.short_id}, which a curator demoted.")
+    earlier, source = verification.content(decision, twin)
+    fields = proposed.model_dump(mode="json", exclude_defaults=True, include={"evidence", "valid_until"})
+    if proposed.evidence:
+        source = source.model_copy(update={"evidence_host": item.source.evidence_host})
+    keep = set(ProposedClaim.model_fields) - ({"valid_until"} if Expiry(0).ended(twin) else set())
+    reason = "; ".join(filter(None, [f"submitted again in {item.row.short_id}", step.reason]))
+    change = verification.introduced(
+        decision, twin.id, verification.edited(earlier, fields, keep), source, step.verified, reason
+    )
+    # A repeat that proves nothing must not lift a curator's demotion.
+    return [] if change.outcome != "active" and twin.cause == "demoted" else [change]
+
+
+def _close_earlier(decision: Decision, item: StoredSubmission) -> list[Change]:
+    earlier = restated.corrected_by(decision.view, item.submission, item.id)
+    return [
+        Change(subject=f"submission:{row.id}", outcome="corrected", by=item.id)
+        for row in earlier
+        if row.state == "pending"
+    ]
+
+
+def _reject_faulty_file(decision: Decision, step: Reject) -> Change:
+    """A dropped file that could not be taken in. Its bytes stay out of git."""
+    for file in read_dropped(decision.store, decision.cache):
+        if _names(step.submission, file.id, file.name):
+            decision.discarded.append(file.path)
+            faults = ", ".join(f"{problem.kind} on line {problem.line}" for problem in file.problems[:10])
+            return Change(
+                subject=f"submission:{file.id}",
+                outcome="rejected",
+                reason=f"{step.reason} (never taken in: {faults})",
+            )
+    load_one(decision.view, step.submission)
+    raise AssertionError("the lookup has just failed")
+
+
+def _decided_otherwise(decision: Decision, row: SubmissionRow) -> Refused:
+    last = heads(history(decision.cache, "submission", row.id))[-1:]
+    by_whom = "".join(f" by {entry.actor} on {entry.host}" for entry in last)
+    hints = {"promoted": "To withdraw its claims, use `curate archive`.", "redacted": ""}
+    return Refused(
+        f"Submission {row.short_id} was {row.state}{by_whom}.",
+        hints.get(
+            row.state, f"`curate restore --as {decision.actor} {row.short_id}` returns it to the inbox."
+        ),
+    )

@@ -1,0 +1,128 @@
+"""The state that a claim earns: the one place where a fact is made active."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from curator.cache.histories import history
+from curator.curation.steps.decision import Decision
+from curator.errors import Conflict, Refused
+from curator.evidence.expiry import Expiry
+from curator.evidence.kinds import BROKEN, HOLDS, Verdict
+from curator.model.claim import Claim
+from curator.model.fold import content_of
+from curator.model.history import in_order
+from curator.model.record import Change, Source, Verification
+from curator.submit.submission import as_claim
+from validator.submission.schema import ProposedClaim
+from validator.submission.schema_errors import explain
+
+
+def verdict_on(decision: Decision, claim: Claim) -> Verdict:
+    return decision.checker.check(claim) if claim.evidence else Verdict([])
+
+
+def verification_of(claim: Claim, verdict: Verdict, how: str = "") -> Verification:
+    checks = [(check.label, check.result, check.note) for check in verdict.checks]
+    return Verification(how=how, evidence_host=claim.evidence_host, revision=verdict.revision, checks=checks)
+
+
+def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Change:
+    """The change that gives `claim` the state that its evidence, or the curator's word, supports."""
+    verdict = verdict_on(decision, claim)
+    is_fact = claim.kind == "fact"
+    if verified and is_fact and verdict.result == BROKEN:
+        raise Refused(
+            f"--verified cannot stand against evidence that is broken ({verdict.reason}): {claim.text}",
+            "Give evidence that holds with --file and --quote, or leave it UNCONFIRMED.",
+        )
+    cause, doubt = "", Expiry(0).ended(claim)
+    if doubt:
+        cause = "expired"
+    elif is_fact and verdict.result != HOLDS and not verified:
+        cause = "broken" if verdict.result == BROKEN else "unverified"
+        elsewhere = f", and its source is on host {claim.evidence_host}" if claim.evidence_host else ""
+        doubt = verdict.reason if verdict.checkable else verdict.reason + elsewhere
+    elif verdict.result == BROKEN:
+        decision.notes.append(f"The evidence of {claim.kind} {claim.short_id} is broken: {verdict.reason}")
+    # A fact that its checks vouch for stays tied to them, whatever else the curator did.
+    how, also = ("", verified and f"also verified: {verified}") if verdict.result == HOLDS else (verified, "")
+    return Change(
+        subject=f"claim:{claim.id}",
+        outcome="unconfirmed" if cause else "active",
+        cause=cause,
+        reason="; ".join(filter(None, [doubt, reason, also])),
+        verification=verification_of(claim, verdict, how) if verdict.checks or how or is_fact else None,
+    )
+
+
+def introduced(
+    decision: Decision, claim_id: str, proposed: ProposedClaim, source: Source, verified: str, reason: str
+) -> Change:
+    """As `judged`, with the claim's content."""
+    if proposed.rule:
+        from curator.model.rules import rule_problems
+
+        if problems := rule_problems(proposed.rule.model_dump(mode="json", exclude_defaults=True)):
+            raise Refused(
+                f"The rule of {proposed.text!r} cannot be used: {'; '.join(problems)}", "Mend the rule."
+            )
+    change = judged(decision, as_claim(claim_id, proposed, source, decision.aliases), verified, reason)
+    return change.model_copy(update={"claim": proposed, "source": source})
+
+
+def reinstated(decision: Decision, claim: Claim, verified: str, reason: str) -> Change:
+    """A claim comes back as it was when last current, unless its evidence now says otherwise."""
+    entries = in_order(history(decision.cache, "claim", claim.id))
+    last = next((e.change for e in reversed(entries) if e.change.outcome in ("active", "unconfirmed")), None)
+    change = judged(decision, claim, verified, reason)
+    if last and last.cause == "demoted" and not verified:
+        return Change(subject=change.subject, outcome="unconfirmed", cause="demoted", reason=last.reason)
+    if last and last.outcome == "active" and change.cause == "unverified":
+        # With no new verification on record, it still expires by the old one.
+        return Change(subject=change.subject, outcome="active", reason=reason)
+    return change
+
+
+def content(decision: Decision, claim: Claim) -> tuple[ProposedClaim, Source]:
+    entry = content_of(history(decision.cache, "claim", claim.id))
+    if not (entry and entry.change.claim and entry.change.source):
+        raise Refused(
+            f"The record with the text of claim {claim.short_id} is missing.",
+            "Run `curate sync`, or archive it.",
+        )
+    return entry.change.claim, entry.change.source
+
+
+def edited(base: ProposedClaim | None, fields: dict[str, Any], keep: set[str] | None = None) -> ProposedClaim:
+    """`fields` laid over those of `base` that are in `keep` (default: all)."""
+    kept = base.model_dump(mode="json", exclude_defaults=True, include=keep) if base else {}
+    try:
+        return ProposedClaim.model_validate(kept | fields) if fields or keep or not base else base
+    except ValidationError as error:
+        problems = "; ".join(message for _, _, message in explain(error))
+        raise Refused(f"The claim is not valid: {problems}.") from None
+
+
+def superseded(old: Claim, by: str, reason: str) -> list[Change]:
+    if old.replaced_by == by:
+        return []
+    if old.replaced_by:
+        raise Conflict(
+            f"Claim {old.short_id} was already replaced by {old.replaced_by[: len(old.short_id)]}.",
+            f"Read `curate show {old.short_id}`, and name the current claim if that is to be replaced too.",
+        )
+    return [Change(subject=f"claim:{old.id}", outcome="superseded", by=by, reason=reason)]
+
+
+def require_free_key(decision: Decision, claim: Claim, replaced: set[str]) -> None:
+    where = "current AND key != '' AND audience = ? AND key = ? AND id != ?"
+    for holder in decision.cache.claims(where, claim.audience, claim.key, claim.id) if claim.key else []:
+        if holder.id not in replaced:
+            raise Conflict(
+                f"The key {claim.key} is taken by claim {holder.short_id}: {holder.text}",
+                f"To replace that claim, name it, as in `curate promote --replaces {holder.short_id}`.",
+                claims=[holder.id],
+            )

@@ -1,0 +1,85 @@
+"""What is worth a curator's time. Suggestions change nothing, and a dismissed one stays dismissed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from curator.cache.queries import Cache
+from curator.errors import Refused
+from curator.evidence.expiry import DAY, timestamp_at
+from curator.language.likeness import CONTRADICTION, DUPLICATE
+from curator.model.claim import SHORT_ID, UNCONFIRMED, Claim
+from curator.model.text import one_line, shortened
+from curator.search.duplicates import pair_name, related_pairs
+
+UNCONFIRMED_DAYS = 14
+PENDING_DAYS = 7
+KINDS = (CONTRADICTION, "pending", "unconfirmed", DUPLICATE)  # The most pressing first.
+
+
+class Suggestion(NamedTuple):
+    """One suggestion. `name` is what `dismiss` takes, and is the same on every machine."""
+
+    name: str
+    kind: str
+    why: str
+    next_step: str
+    claims: tuple[Claim, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self._asdict(), "claims": [{"id": claim.id, "text": claim.text} for claim in self.claims]}
+
+
+def suggestions(cache: Cache, claims: list[Claim], now: float | None = None) -> list[Suggestion]:
+    """For these current claims and the inbox. The kinds take turns, so that a short list shows each."""
+    now = time.time() if now is None else now
+    dismissed = cache.register("dismiss")
+    by_kind: dict[str, list[Suggestion]] = {kind: [] for kind in KINDS}
+    for advice in (*_pairs(claims), *_long_unconfirmed(claims, now), *_old_submissions(cache, now)):
+        if advice.name not in dismissed:
+            by_kind[advice.kind].append(advice)
+    turns = [(turn, advice) for found in by_kind.values() for turn, advice in enumerate(found)]
+    return [advice for _, advice in sorted(turns, key=lambda each: each[0])]
+
+
+def _pairs(claims: list[Claim]) -> Iterator[Suggestion]:
+    # A contested claim is already listed as a conflict.
+    for one, (other, relation, why) in related_pairs([claim for claim in claims if not claim.disputes]):
+        older, newer = sorted((one, other), key=lambda claim: (claim.created_at, claim.id))
+        step = f"supersede {older.short_id} --by {newer.short_id}"
+        yield Suggestion(pair_name(one, other), relation, why, step, (older, newer))
+
+
+def _long_unconfirmed(claims: list[Claim], now: float) -> Iterator[Suggestion]:
+    limit = timestamp_at(now - UNCONFIRMED_DAYS * DAY)
+    old = [claim for claim in claims if claim.state == UNCONFIRMED and claim.decided_at < limit]
+    for claim in sorted(old, key=lambda claim: claim.decided_at):
+        why = f"since {claim.decided_at[:10]}: {claim.reason}"
+        step = f"{'resolve' if claim.disputes else 'archive'} {claim.short_id}"
+        yield Suggestion(f"unconfirmed-{claim.short_id}", "unconfirmed", why, step, (claim,))
+
+
+def _old_submissions(cache: Cache, now: float) -> Iterator[Suggestion]:
+    query = "SELECT id, name, submitted_at FROM submissions WHERE state = 'pending' AND submitted_at < ?"
+    rows = cache.db.execute(f"{query} ORDER BY submitted_at", [timestamp_at(now - PENDING_DAYS * DAY)])
+    for submission, name, submitted_at in rows:
+        short_id = submission[:SHORT_ID]
+        why = f"{name} was submitted on {submitted_at[:10]}"
+        yield Suggestion(f"pending-{short_id}", "pending", why, f"review {short_id}")
+
+
+def require_suggestion_names(cache: Cache, names: list[str]) -> None:
+    """A mistyped name would be recorded for ever, and dismiss nothing."""
+    shapes = {"pair": ("claims", 2), "unconfirmed": ("claims", 1), "pending": ("submissions", 1)}
+    for name in names:
+        kind, *ids = name.split("-")
+        table, count = shapes.get(kind, ("", 0))
+        query = f"SELECT 1 FROM {table} WHERE id > ?1 AND id < ?1 || 'g'"
+        well_formed = table and len(ids) == count and ids == sorted(set(ids))
+        if not (well_formed and all(len(each) == SHORT_ID and cache.value(query, each) for each in ids)):
+            raise Refused(
+                f"{shortened(one_line(name), 60)} is not the name of a suggestion.",
+                "`curate maintain --as ACTOR --dry-run` lists them.",
+            )

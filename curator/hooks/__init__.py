@@ -1,0 +1,1 @@
+"""Answers the agents' hook events."""

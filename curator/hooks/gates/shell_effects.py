@@ -1,0 +1,180 @@
+"""What a shell command would do, as far as its words show: the files it changes and how it runs curate."""
+
+from __future__ import annotations
+
+import os
+from collections import ChainMap
+
+from curator.hooks.gates.calls import real_path
+from curator.hooks.gates.shell_syntax import simple_commands
+from curator.system.location import DEFAULT_STORE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from curator.hooks.gates.shell_syntax import Command
+
+_KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "export"}
+_LAUNCHERS = {"env", "sudo", "command", "exec", "time", "timeout", "nohup", "nice", "xargs", "uvx", "python"}
+_RUNNERS = {"uv", "pipx", "poetry", "pdm"}  # Each takes `run`.
+_SHELLS = {"sh", "bash", "zsh", "dash"}
+_CURATE = {"curate", "curator", "curate-memory"}
+_WRITERS = {"tee", "touch", "truncate"}
+_REMOVERS = {"rm", "rmdir", "unlink", "shred"}
+_COPIERS = {"cp", "mv", "ln", "install", "rsync"}
+_EDITORS = {"sed", "gsed", "perl"}
+_KNOWN = {*_SHELLS, *_CURATE, *_WRITERS, *_REMOVERS, *_COPIERS, *_EDITORS, "git", "find", "dd"}
+# The store's own hook checks an ordinary commit, and its pulls only fast-forward.
+_GIT_REWRITES = {
+    *("am", "apply", "checkout", "cherry-pick", "clean", "filter-branch", "filter-repo", "merge", "mv"),
+    *("rebase", "reset", "restore", "revert", "rm", "stash", "switch", "update-ref"),
+}
+_GIT_FORCES = {"commit": {"--amend", "--no-verify", "-n"}, "push": {"--force", "--force-with-lease", "-f"}}
+_DEEPEST_SCRIPT = 4
+_UNKNOWN_FOLDER = "/$?"
+
+
+class Effects:
+    def __init__(self, line: str, folder: str) -> None:
+        self.written: list[str] = []
+        self.removed: list[str] = []  # With all that lies below.
+        self.curate_runs: list[tuple[str, list[str]]] = []  # The store if one is named, and the arguments.
+        self._folder = folder
+        self._variables = ChainMap(dict(os.environ))
+        self._read(line, _DEEPEST_SCRIPT)
+
+    def _read(self, line: str, levels: int) -> None:
+        folders = [self._folder]  # Of each open subshell.
+        for command in simple_commands(line) if levels else ():
+            folders = (folders + folders[-1:] * command.depth)[: command.depth + 1]
+            self._folder = folders[-1]
+            self.written += map(self._path, command.outputs)
+            shell = self._variables
+            self._variables = shell.new_child()
+            if words := self._without_prefix(command.words):
+                self._run(command, words, levels)
+            else:
+                shell.update(self._variables.maps[0])  # Before a program, they were only for that program.
+            self._variables = shell
+            folders[-1] = self._folder
+
+    def _without_prefix(self, words: list[str]) -> list[str]:
+        for place, word in enumerate(words):
+            name, is_assignment, value = word.partition("=")
+            if is_assignment and name.isidentifier():
+                self._variables[name] = self._expanded(value)
+            elif word not in _KEYWORDS:
+                return words[place:]
+        return []
+
+    def _run(self, command: Command, words: list[str], levels: int) -> None:
+        program, arguments = _program(self._expanded(words[0])) if words else "", words[1:]
+        if program in _LAUNCHERS or (program in _RUNNERS and "run" in arguments):
+            program, arguments = self._launched(arguments)
+        if program == "popd" or (program == "cd" and "-" in arguments):
+            self._folder = _UNKNOWN_FOLDER
+        elif program in ("cd", "pushd"):
+            folder = self._path(next(iter(_operands(arguments)), "~"))
+            # `cd a; cd a; ...` must not make every later path longer to resolve.
+            self._folder = folder if os.path.isdir(os.path.dirname(folder)) else _UNKNOWN_FOLDER
+        elif program == "eval":
+            self._read(" ".join(arguments), levels - 1)
+        elif program in _SHELLS:
+            folder, given = self._folder, any(_is_flag(word, "c") for word in arguments)
+            self._read("\n".join(_operands(arguments)[:2]) if given else command.input, levels - 1)
+            self._folder = folder
+        elif program in _CURATE:
+            self._curate(command, arguments, levels)
+        elif program == "git":
+            self._git(arguments)
+        else:
+            self._change_files(program, arguments)
+
+    def _launched(self, arguments: list[str]) -> tuple[str, list[str]]:
+        """A launcher's options are its own affair: take the first program that we know."""
+        for place, word in enumerate(arguments):
+            self._without_prefix([word])
+            if _program(word) in _KNOWN and arguments[place - 1 : place] not in (["--from"], ["--spec"]):
+                return _program(word), arguments[place + 1 :]
+        return "", []
+
+    def _curate(self, command: Command, arguments: list[str], levels: int) -> None:
+        split = arguments.index("--") if "--" in arguments else len(arguments)
+        own = [self._expanded(word) for word in arguments[:split]]
+        store = option(own, "--store") or self._variables.get("CURATE_STORE")
+        if not store and self._variables.get("HOME") != os.environ.get("HOME"):
+            store = DEFAULT_STORE
+        self.curate_runs.append((self._path(store) if store else "", own))
+        if "exec" in own and levels:
+            self._run(command, arguments[split + 1 :], levels - 1)
+
+    def _git(self, arguments: list[str]) -> None:
+        place = 0
+        while arguments[place:] and arguments[place].startswith("-"):
+            place += 2 if arguments[place] in ("-C", "-c", "--git-dir", "--work-tree") else 1
+        options, (action, *rest) = arguments[:place], arguments[place:] or [""]
+        if action == "stash" and rest[:1] in (["list"], ["show"]):
+            return
+        if action in _GIT_REWRITES or _GIT_FORCES.get(action, set()).intersection(rest):
+            folder = option(options, "--git-dir") or option(options, "-C") or "."
+            self.written.append(self._path(folder))
+
+    def _change_files(self, program: str, arguments: list[str]) -> None:
+        operands = _operands(arguments)
+        if program in _WRITERS:
+            self.written += map(self._path, operands)
+        elif program in _REMOVERS:
+            self.removed += map(self._path, operands)
+        elif program in _COPIERS and operands:
+            self._copy(program, operands, option(arguments, "-t") or option(arguments, "--target-directory"))
+        elif program in _EDITORS and any(_is_flag(word, "i") or "--in-place" in word for word in arguments):
+            self.written += map(self._path, operands[1:])  # The first is the script.
+        elif program == "dd":
+            self.written += [self._path(word[3:]) for word in operands if word.startswith("of=")]
+        elif program == "find" and ("-delete" in arguments or option(arguments, "-exec") in _REMOVERS):
+            self.written.append(self._path("." if arguments[0].startswith("-") else arguments[0]))
+
+    def _copy(self, program: str, operands: list[str], folder: str) -> None:
+        sources = [word for word in operands if word != folder] if folder else operands[:-1]
+        target = self._path(folder or operands[-1])
+        for source in sources:
+            name = os.path.basename(self._expanded(source).rstrip("/"))
+            self.written.append(os.path.join(target, name) if os.path.isdir(target) else target)
+        if program == "mv":
+            self.removed += map(self._path, sources)
+
+    def _expanded(self, word: str) -> str:
+        first, *rest = word.split("$")
+        parts = [self._variables.get("HOME", "~") + first[1:] if first[:2] in ("~", "~/") else first]
+        for part in rest:
+            bare = part.replace("{", "", 1) if part[:1] == "{" else part
+            length = next((n for n, c in enumerate(bare) if not (c.isalnum() or c == "_")), len(bare))
+            value = self._folder if bare[:length] == "PWD" else self._variables.get(bare[:length])
+            parts.append(f"${part}" if value is None else value + bare[length + (bare != part) :])
+        return "".join(parts)[:4096]
+
+    def _path(self, word: str) -> str:
+        """One that starts with an unknown value is not taken to lie in the working folder."""
+        path = self._expanded(word)
+        return real_path(os.path.join("/" if path.startswith("$") else self._folder, path))
+
+
+def option(arguments: list[str], name: str) -> str:
+    """The last value given as `name value` or `name=value`."""
+    values = [""]
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        if word == name or word.startswith(f"{name}="):
+            values.append(word[len(name) + 1 :] or following)
+    return values[-1]
+
+
+def _program(word: str) -> str:
+    return os.path.basename(word).rstrip("0123456789.")
+
+
+def _operands(arguments: list[str]) -> list[str]:
+    return [word for word in arguments if word and not word.startswith("-")]
+
+
+def _is_flag(word: str, letter: str) -> bool:
+    """Alone, or among a few short options as in `-lc` or `-pi.bak`."""
+    return word[:1] == "-" and word[:2] != "--" and letter in word[1:4] and word[1:2] not in ("M", "I")

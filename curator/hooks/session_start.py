@@ -1,0 +1,87 @@
+"""SessionStart and SubagentStart: tier 1, then standing preferences and decisions, within a budget."""
+
+from __future__ import annotations
+
+from curator.cache.pinned import PINNED, STANDING, Group
+from curator.hooks import context
+from curator.hooks.context import Showing
+from curator.model.agent_lines import as_data, claim_line, size
+from curator.reports.status import needs_attention
+from curator.system.files import read_state, write_state
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from curator.hooks.event import Event, Reply
+
+_HEADING = "Reviewed notes from shared memory, for this project, host and user."
+_LEFT_OUT = "{} of {} shown. `curate search WORDS` finds the rest."
+_CROWDED = "curate: the tier 1 claims do not all fit. Raise `curate config session_budget`, or keep fewer."
+_LARGEST_BUDGET = 8500  # Bytes. Agents take 10,000, and the event's other handlers need some.
+_ROTATION = "rotation.json"
+
+
+def handle(event: Event) -> Reply | None:
+    event.learn_checkout()
+    if event.text("source") in ("startup", "clear", "compact"):
+        context.forget(event)
+    budget = min(event.settings["session_budget"], _LARGEST_BUDGET)
+    attention = ""
+    is_main = event.name == "SessionStart"  # A subagent has its task, and cannot tell the user.
+    if is_main:
+        context.remove_old_sessions(event)
+        attention = as_data(needs_attention(event.store, event.cache))
+    if budget <= 0:
+        return None
+
+    reader = event.audiences
+    pinned, standing = Group(event.cache, PINNED, reader), Group(event.cache, STANDING, reader)
+    total = pinned.size + standing.size
+    budget -= size(attention) + size(_LEFT_OUT.format(total, total))
+    showing = Showing(event, context.Shown(event), budget, _HEADING)
+    if event.text("source") == "resume" and showing.shown:
+        _update(showing, [pinned, standing])
+        return showing.reply(attention)
+    _fill(event, showing, pinned)
+    crowded = showing.count < pinned.size
+    if not crowded:
+        _fill(event, showing, standing)
+    reply = showing.reply(_LEFT_OUT.format(showing.count, total) if showing.count < total else "", attention)
+    if reply and crowded and is_main:
+        reply.notice = _CROWDED
+    return reply
+
+
+def _fill(event: Event, showing: Showing, group: Group) -> None:
+    """Add claims until one does not fit. The next session starts with that one."""
+    path, name = event.store.machine.path(_ROTATION), f"tier {group.tier} {event.project}"
+    rotation = read_state(path) if group.size else {}
+    passed = start = str(rotation.get(name, ""))
+    for page in group.pages(start):
+        for claim in showing.checked(page):
+            # A claim that is too long even as the first must not hold up the others for good.
+            if showing.add(claim) or passed == start:
+                passed = claim.id
+                continue
+            if not event.probe:
+                try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
+                    write_state(path, rotation | {name: passed})
+                except OSError:
+                    pass  # A read-only store shows the same share each time.
+            return
+
+
+def _update(showing: Showing, groups: list[Group]) -> None:
+    """A resumed session still has its share of the rotation, and another would pile up on it.
+
+    So it gets only what is new or changed in the groups that are small enough to be shown in full.
+    """
+    room = showing.room
+    for group in groups:
+        claims = []
+        for page in group.pages(""):
+            claims += page
+            room -= sum(size(claim_line(claim)) for claim in page)
+            if room < 0:
+                return
+        for claim in showing.checked(claims):
+            showing.add(claim)

@@ -1,0 +1,194 @@
+"""One wrapped run: the environment, the output's check and the log."""
+
+import os
+import re
+import shlex
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from typing import Any, BinaryIO, NamedTuple
+
+from curator.cache.rule_index import SPEECH
+from curator.errors import CurateError
+from curator.hooks.event import Event
+from curator.hooks.gates import hit_log, messages
+from curator.hooks.gates.matching import Gate, RuleHit, refuses
+from curator.model.text import one_line, printable
+from curator.system.files import write_atomically
+from curator.system.location import Store
+from curator.system.terminal_child import Ending, run_child
+from validator.secrets import MASK, mask, scan
+
+# Whole words of a name, so that GIT_AUTHOR_NAME, MAX_TOKENS and KEYMAP stay.
+_NAME = re.compile(
+    r"(?:TOKEN|SECRETS?|PASS(?:WORD|WD|PHRASE)|(?:API|ACCESS|PRIVATE|SECRET)KEY|CREDENTIALS?|COOKIES?)(?:_|\d*$)"
+    r"|(?:^|_)(?:KEYS?|PASS|PAT|O?AUTH|AUTHORIZATION|BEARER|JWT|CREDS|DSN|WEBHOOK)(?:_|\d*$)"
+    r"|_PWD$|^(?:BW|OP)_SESSION"
+)
+_GIT_SETTING = re.compile(r"GIT_CONFIG_(?:COUNT|KEY_\d+|VALUE_\d+)")
+_ESSENTIAL = {"PATH", "HOME", "PWD", "OLDPWD", "TMPDIR", "LANG", "TERM", "SHELL", "USER", "CURATE_STORE"}
+
+
+def credentials_in(environment: Mapping[str, str]) -> set[str]:
+    """By name, or because the value looks like a secret, as in a URL with a password."""
+    return {
+        name
+        for name, value in environment.items()
+        if name not in _ESSENTIAL and (_is_named_so(name) or scan(f"{name}={value}"))
+    }
+
+
+def dropped_names(environment: Mapping[str, str], credentials: set[str], kept: Collection[str]) -> set[str]:
+    dropped = {name for name in credentials if not any(fnmatchcase(name, pattern) for pattern in kept)}
+    if any(map(_GIT_SETTING.fullmatch, dropped)):
+        # git refuses to run if a part of these is missing.
+        dropped.update(filter(_GIT_SETTING.fullmatch, environment))
+    return dropped
+
+
+def _is_named_so(name: str) -> bool:
+    return bool(_NAME.search(name.upper())) and not _GIT_SETTING.fullmatch(name)
+
+
+CHECKED_BYTES = 16 << 20
+LOGGED_CHARACTERS = 200_000
+KEEP_DAYS = 30
+_FOLDER = "exec"
+_NOT_FOUND, _NOT_EXECUTABLE = 127, 126  # As a shell has them.
+# A secret that the cut would halve is masked first, with this much of what stood before it.
+_MARGIN = 16_000
+_SHORTEST_VALUE = 6
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])")
+
+
+class WrappedRun(NamedTuple):
+    """`exit_code` is ours and `status` the command's. `stdout` and `stderr` are masked, as in the log."""
+
+    exit_code: int
+    status: int
+    timed_out: bool
+    hits: list[dict[str, str]]
+    dropped: list[str]
+    stdout: str
+    stderr: str
+    log: str
+    notes: list[str]
+
+
+class _Output:
+    """Passes bytes on at once, and keeps the end of them."""
+
+    def __init__(self, stream: BinaryIO | None) -> None:
+        self._stream = stream
+        self._kept = bytearray()
+        self.is_cut = False
+
+    def __call__(self, data: bytes) -> None:
+        self._kept += data
+        if len(self._kept) > CHECKED_BYTES:
+            del self._kept[:-CHECKED_BYTES]
+            self.is_cut = True
+        if self._stream:
+            self._stream.write(data)
+            self._stream.flush()
+
+    def text(self) -> str:
+        """As a reader sees it: a colour may change in the middle of a phrase or a token."""
+        return _TERMINAL_CODE.sub("", self._kept.decode(errors="replace")).replace("\r\n", "\n")
+
+
+def run_wrapped(
+    store: Store,
+    command: list[str],
+    *,
+    seconds: float,
+    kept: Collection[str],
+    streams: tuple[BinaryIO, BinaryIO] | None,
+) -> WrappedRun:
+    """Output goes on to `streams`, if given."""
+    store.head()  # Refuse now, not after an hour's work.
+    started = time.strftime("%Y-%m-%dT%H-%M-%SZ", time.gmtime())
+    event = Event(store, "exec", {"session_id": f"{started}-{os.urandom(3).hex()}"})
+    credentials = credentials_in(os.environ)
+    dropped = sorted(dropped_names(os.environ, credentials, kept))
+    environment = {name: value for name, value in os.environ.items() if name not in dropped}
+    out, err = (_Output(stream) for stream in streams or (None, None))
+    interactive = bool(streams and os.isatty(0) and all(stream.isatty() for stream in streams))
+    notes = []
+    try:
+        ending = run_child(command, environment, seconds, out, err, interactive)
+    except OSError as error:
+        ending = Ending(_NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE, False)
+        notes.append(f"Cannot run {mask(one_line(command[0]))}: {error.strerror}.")
+    else:
+        # The hint is only a guess, so it is for a person and stays out of a script's error output.
+        notes += _notes_on(ending, seconds, dropped if streams and streams[1].isatty() else [], out)
+
+    said = out.text()
+    hits = _check(event, said, notes)
+    values = [os.environ[name] for name in credentials]
+    stdout, stderr = _masked(said, values), _masked(err.text(), values)
+    rows = [
+        {"rule": hit.claim.id, "action": hit_log.BLOCKED if refuses(event, hit) else hit_log.NOTED}
+        for hit in hits
+    ]
+    exit_code = ending.status or int(any(refuses(event, hit) for hit in hits))
+    outcome = WrappedRun(exit_code, *ending, rows, dropped, stdout, stderr, "", notes)
+    return _logged(event, _masked(shlex.join(command), values), outcome)
+
+
+def _notes_on(ending: Ending, seconds: float, dropped: list[str], out: _Output) -> list[str]:
+    notes = []
+    if ending.timed_out:
+        notes.append(f"The command was stopped at its time limit of {seconds:g} s. --timeout changes that.")
+    elif 0 < ending.status < 128 and dropped:
+        notes.append(f"The command ran without {', '.join(dropped)}. --keep-env NAME passes one on.")
+    if out.is_cut:
+        notes.append(f"Only the last {CHECKED_BYTES >> 20} MB of output were checked.")
+    return notes
+
+
+def _check(event: Event, said: str, notes: list[str]) -> list[RuleHit]:
+    if event.settings["mode"] == "off":
+        return []
+    try:
+        hits = Gate(event, SPEECH).hits(said, lambda rule: rule.check_speech(said))
+    except CurateError as error:
+        notes.append(f"The output was not checked: {error.message}")
+        return []
+    finally:
+        event.close()
+    if hits:
+        hit_log.record(event, hits, may_refuse=True)
+        notes += messages.lines_about(event, "output", hits)
+    return hits
+
+
+def _masked(text: str, values: list[str]) -> str:
+    """A credential from the environment is known by its value, whatever its shape."""
+    is_long = len(text) > LOGGED_CHARACTERS + _MARGIN
+    text = text[-LOGGED_CHARACTERS - _MARGIN :]
+    for value in sorted(values, key=len, reverse=True):
+        if len(value) >= _SHORTEST_VALUE:
+            text = text.replace(value, MASK)
+    text = mask(printable(text))
+    return f"[earlier output left out]\n{text[_MARGIN:]}" if is_long else text
+
+
+def _logged(event: Event, command: str, outcome: WrappedRun) -> WrappedRun:
+    path = event.store.machine.path(_FOLDER, f"{event.session}.log")
+    parts: dict[str, Any] = {
+        "command": command,
+        "status": outcome.status,
+        "dropped": " ".join(outcome.dropped),
+        "notes": "\n".join(outcome.notes),
+        "stdout": outcome.stdout,
+        "stderr": outcome.stderr,
+    }
+    text = "".join(f"--- {name}\n{value}\n" for name, value in parts.items() if value != "")
+    hit_log.remove_older(os.path.dirname(path), KEEP_DAYS)
+    with suppress(OSError):
+        write_atomically(path, text.encode(errors="replace"))
+        return outcome._replace(log=path)
+    return outcome._replace(notes=[*outcome.notes, f"The log could not be written to {path}."])

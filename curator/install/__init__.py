@@ -1,0 +1,1 @@
+"""Connects agents to a store, disconnects them, and checks the connection."""

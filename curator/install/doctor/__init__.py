@@ -1,0 +1,1 @@
+"""Checks everything between a store and the agents, and changes nothing."""

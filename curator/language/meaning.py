@@ -1,0 +1,65 @@
+"""What a term is likely to mean, going by the word lists in `lexicon/`. Hooks load this module."""
+
+from __future__ import annotations
+
+import os
+
+from curator.language.terms import FUNCTION_CHARACTERS, is_katakana, is_unspaced
+
+FOLDER = os.path.join(os.path.dirname(__file__), "tables")
+LONGEST_LINE = 512  # Bytes.
+
+
+class Table:
+    def __init__(self, name: str) -> None:
+        with open(os.path.join(FOLDER, name), "rb") as file:
+            self._text = file.read()
+
+    def fields(self, key: str) -> list[str] | None:
+        text, start = self._text, f"\n{key}\t".encode(errors="replace")
+        # A search through a few lines is quicker than halving down to one.
+        low, high = 0, len(text)
+        while high - low > 2 * LONGEST_LINE:
+            middle = text.rfind(b"\n", 0, (low + high) // 2)
+            low, high = (low, middle) if start < text[middle : middle + len(start)] else (middle, high)
+        at = text.find(start, low, high)
+        return None if at < 0 else text[at + len(start) : text.find(b"\n", at + 1)].decode().split("\t")
+
+
+EVERYDAY, COMMON, RARE = "everyday", "common", "rare"
+# What sharing a word counts for.
+WEIGHTS = {EVERYDAY: 0.5, COMMON: 0.77, RARE: 1.0}
+# ... multiplied by this for two characters that may or may not be a word, or that are hardly one.
+UNSPACED_PAIR = 0.7
+FRAGMENT = 0.2
+# What another word counts for, as a share of the word itself.
+SYNONYM = 0.7
+TRANSLATION = 1.0
+SUBJECT = 0.55  # `postgres` in the query, `database` in the claim.
+HINT = 0.43  # `wiped` in the query, `backup` in the claim.
+
+_WORDS = Table("words.tsv")
+
+
+class Meaning:
+    """`weight` is what sharing the term counts for. `terms` may stand for it, each with its share."""
+
+    def __init__(self, term: str) -> None:
+        listed = _WORDS.fields(term)
+        frequency, synonyms, subjects, hints = listed or (RARE, "", "", "")
+        self.is_name = not listed and not is_unspaced(term)
+        self.is_plain = frequency != RARE
+        self.terms = dict.fromkeys(hints.split(), HINT) | dict.fromkeys(subjects.split(), SUBJECT)
+        for other in synonyms.split():
+            self.terms[other] = SYNONYM if other.isascii() == term.isascii() else TRANSLATION
+        self.terms[term] = 1.0
+        self.is_everyday = frequency == EVERYDAY or _says_little(term, bool(listed))
+        self.weight = WEIGHTS[EVERYDAY if self.is_everyday else frequency]
+        if is_unspaced(term) and not listed and len(term) <= 2:
+            self.weight *= FRAGMENT if self.is_everyday or any(map(is_katakana, term)) else UNSPACED_PAIR
+
+
+def _says_little(term: str, is_listed: bool) -> bool:
+    if is_unspaced(term):  # Hiragana mostly spells endings and particles.
+        return not is_listed and any(each in FUNCTION_CHARACTERS or "ぁ" <= each <= "ゖ" for each in term)
+    return len(term) < (3 if term.isdigit() else 2)

@@ -1,1 +1,0 @@
-"""What belongs to this machine: where the store is, its settings, checkouts and git."""

@@ -1,0 +1,64 @@
+"""How claims are put before an agent: as attributed data, one line each. Hooks load this module."""
+
+from __future__ import annotations
+
+import re
+
+from curator.model.claim import ACTIVE, SHORT_ID
+from curator.model.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from curator.model.claim import Claim
+
+OPENING = "<curate-memory>"
+CLOSING = "</curate-memory>"
+# Any closing tag could end the agent's own wrapper around our block.
+_TAG_START = r"(?i)<(?=\s*(?:/\s*[a-z]|curate|system|hook_prompt))"
+
+
+def claim_line(claim: Claim, project: str | None = None) -> str:
+    """The whole claim, its state unless active, and who stands behind it.
+
+    Given the reader's `project`, a claim that belongs to another one says which.
+    """
+    state = "" if claim.state == ACTIVE else f"{_state(claim)}: "
+    when = f" When: {claim.when}" if claim.when else ""
+    return as_data(f"- [{claim.short_id}] {state}{claim.text}{when} ({_attribution(claim, project)})")
+
+
+def memory_block(lines: Iterable[str]) -> str:
+    return "\n".join([OPENING, *lines, CLOSING])
+
+
+def as_data(text: str) -> str:
+    """One line that can neither close our block nor open another."""
+    line = one_line(text)
+    return re.sub(_TAG_START, "&lt;", line) if "<" in line else line
+
+
+def size(line: str) -> int:
+    """The bytes that it takes up in a block."""
+    return len(line.encode(errors="replace")) + 1
+
+
+def _state(claim: Claim) -> str:
+    if claim.replaced_by and not claim.is_current:
+        return f"{claim.state} by {claim.replaced_by[:SHORT_ID]}"
+    return f"{claim.state} ({claim.reason.rstrip('.')})" if claim.reason else claim.state
+
+
+def _attribution(claim: Claim, project: str | None) -> str:
+    parts = [claim.kind]
+    if claim.scope == "host":
+        parts.append(f"on {claim.host}")
+    elif claim.scope == "project" and project not in (None, claim.project):
+        parts.append(f"in {claim.project}")
+    parts.append(f"{claim.decided_by} {claim.decided_at[:10]}".strip())
+    if claim.valid_until:
+        parts.append(f"until {claim.valid_until}")
+    if claim.detail:
+        parts.append("has detail")
+    return ", ".join(filter(None, parts))

@@ -1,0 +1,136 @@
+"""From the records to the state of each claim and register. Depends on the set of records alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from curator.model.claim import ACTIVE, ARCHIVED, SUPERSEDED, UNCONFIRMED, Claim
+from curator.model.conflicts import find_conflicts
+from curator.model.history import History, heads, latest
+from curator.model.record import Entry, Source
+from curator.model.roles import OWNER, ROLES
+from curator.model.text import one_line
+from validator.submission.schema import ProposedClaim
+
+REDACTED_TEXT = "[redacted]"
+MISSING_TEXT = "[the record with this claim's text is missing]"
+# Among concurrent outcomes the later one in each list stands.
+_CAUTION = ["active", "unconfirmed", "archived", "superseded", "redacted"]
+_CAUSES = ["", "unverified", "expired", "broken", "demoted"]
+_STATES = {"active": ACTIVE, "unconfirmed": UNCONFIRMED, "superseded": SUPERSEDED, "archived": ARCHIVED}
+
+
+def fold_claims(
+    histories: Mapping[str, History], submissions: Mapping[str, History], aliases: Mapping[str, str]
+) -> dict[str, Claim]:
+    """`histories` must be closed under replacement and shared keys; any such set folds by itself."""
+    claims = {claim_id: fold_alone(claim_id, history, aliases) for claim_id, history in histories.items()}
+    for claim_id, disputes in find_conflicts(claims, histories, submissions).items():
+        claims[claim_id] = claims[claim_id].replace(
+            state=UNCONFIRMED,
+            cause="contested",
+            reason=one_line("contested: " + "; ".join(dict.fromkeys(disputes[d] for d in sorted(disputes)))),
+            disputes=sorted(disputes),
+            replaced_by="",
+        )
+    return claims
+
+
+def fold_alone(claim_id: str, history: History, aliases: Mapping[str, str]) -> Claim:
+    """What a claim's own history says, before disputes."""
+    redactions = [entry for entry in history if entry.change.outcome == "redacted"]
+    standing = max(redactions or heads(history), key=_precedence)
+    change = standing.change
+    fields: dict[str, Any] = {
+        "id": claim_id,
+        "text": REDACTED_TEXT if redactions else MISSING_TEXT,
+        "state": _STATES.get(change.outcome) or (SUPERSEDED if change.by else ARCHIVED),
+        "reason": one_line(change.reason),
+        "cause": "redacted" if redactions else change.cause,
+        "replaced_by": change.by,
+        "created_at": min(entry.at for entry in history),
+        "decided_by": standing.actor,
+        "decided_on": one_line(standing.host),
+        "decided_at": standing.at,
+        "record": standing.path,
+    }
+    if (content := content_of(history)) and content.change.claim and content.change.source:
+        fields |= content_fields(None if redactions else content.change.claim, content.change.source, aliases)
+    if not redactions:
+        fields |= _verification(history)
+    return Claim(**{name: value for name, value in fields.items() if value != ""})
+
+
+def content_fields(claim: ProposedClaim | None, source: Source, aliases: Mapping[str, str]) -> dict[str, Any]:
+    fields = claim.model_dump(mode="json", exclude_defaults=True, exclude={"replaces"}) if claim else {}
+    fields |= {name: one_line(value) for name, value in source}
+    return fields | {"project": aliases.get(fields["project"], fields["project"])}
+
+
+def content_of(history: History) -> Entry | None:
+    """The change that holds the claim's content."""
+    versions = latest(history, [entry for entry in history if entry.change.claim])
+    # A machine that lacks the checkout knows a project only by its folder.
+    return min(
+        versions,
+        key=lambda e: (bool(e.change.source and e.change.source.project.startswith("/")), e.record),
+        default=None,
+    )
+
+
+def submission_state(history: History) -> str:
+    outcomes = {head.change.outcome for head in heads(history)}
+    return next((s for s in ("promoted", "pending", "rejected", "corrected") if s in outcomes), "pending")
+
+
+def _precedence(entry: Entry) -> tuple[int, int, str, str]:
+    # Time only chooses whose stamp is shown among equal outcomes.
+    return _CAUTION.index(entry.change.outcome), _CAUSES.index(entry.change.cause), entry.at, entry.record
+
+
+def _verification(history: History) -> dict[str, str]:
+    fields = {}
+    checked = [entry for entry in history if entry.change.verification]
+    judged = [entry for entry in checked if entry.change.verification and entry.change.verification.revision]
+    if judged and (last := max(latest(history, judged), key=_precedence).change.verification):
+        fields["revision"] = last.revision
+    if passed := [entry for entry in checked if entry.change.outcome == "active"]:
+        entry = max(latest(history, passed), key=_precedence)
+        how = entry.change.verification.how if entry.change.verification else ""
+        fields |= {
+            "verified_at": entry.at,
+            "verified_on": one_line(entry.host),
+            "verified_how": one_line(how),
+        }
+    return fields
+
+
+REGISTERS = ("role", "alias", "allow", "dismiss")
+
+
+def fold_register(kind: str, histories: Mapping[str, History]) -> dict[str, tuple[str, str]]:
+    """For each name: its value, and a description of the rival values if machines disagree."""
+    folded = {}
+    for name, history in histories.items():
+        standing = heads(history)
+        values = {one_line(head.change.outcome) for head in standing}
+        # Until a disagreement about a role is settled, the lesser power holds.
+        value = min(values, key=("", *ROLES).index) if kind == "role" else min(values)
+        sides = " but ".join(f"{head.change.outcome or 'none'} on {head.host}" for head in standing)
+        folded[name] = (value, one_line(sides) if len(values) > 1 else "")
+    if kind == "role":
+        folded[OWNER] = ("owner", "")
+    if kind == "alias":
+        direct = {name: value for name, (value, _) in folded.items() if value}
+        folded = {name: (_final_name(name, direct), rivals) for name, (_, rivals) in folded.items()}
+    return folded
+
+
+def _final_name(start: str, direct: Mapping[str, str]) -> str:
+    """The end of a chain of aliases, or the least name of a ring; empty if that is `start` itself."""
+    chain = [start]
+    while chain[-1] in direct and direct[chain[-1]] not in chain:
+        chain.append(direct[chain[-1]])
+    final = min(chain[chain.index(direct[chain[-1]]) :]) if chain[-1] in direct else chain[-1]
+    return "" if final == start else final

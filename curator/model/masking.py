@@ -1,0 +1,88 @@
+"""Finds and hides secrets in structured values, and takes redacted text out of records."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from curator.model.claim import Claim
+from curator.model.record import Carried, Change, Record, stamp_of
+from validator.secrets import Finding, mask, scan
+from validator.submission.checks import texts_in
+
+_FREE_TEXT = (
+    "text",
+    "detail",
+    "when",
+    "aliases",
+    "topic",
+    "key",
+    "reason",
+    "verified_how",
+    "rule",
+    "evidence",
+    "project",
+    "host",
+    "evidence_host",
+)
+
+
+def secrets_in(value: Any, allowed: Collection[str]) -> list[Finding]:
+    texts = [text for _, text in texts_in(value)]
+    # One scan clears nearly every value; the texts are judged singly so that neighbours never matter.
+    if not scan("\n\n".join(texts), allowed):
+        return []
+    return [finding for text in texts for finding in scan(text, allowed)]
+
+
+def masked(value: Any, allowed: Collection[str]) -> Any:
+    if isinstance(value, str):
+        return mask(value, allowed)
+    if isinstance(value, dict):
+        fields = {name: masked(item, allowed) for name, item in value.items()}
+        if "evidence" in value:
+            # A masked quote would never match, and so would look broken.
+            fields["evidence"] = [item for item in value["evidence"] if not secrets_in(item, allowed)]
+        return fields
+    if isinstance(value, list | tuple):
+        return [masked(item, allowed) for item in value]
+    return value
+
+
+def masked_claim(claim: Claim, allowed: Collection[str]) -> Claim:
+    fields = {name: value for name, value in vars(claim).items() if name in _FREE_TEXT}
+    return claim.replace(**masked(fields, allowed), masked=True) if secrets_in(fields, allowed) else claim
+
+
+def carry(
+    records: Mapping[str, Record],
+    subjects: Collection[str],
+    allowed: Collection[str],
+    keep_words: bool = True,
+) -> list[Carried]:
+    """Copies of `records` without the text of `subjects` or, unless `keep_words`, the curator's own words."""
+    parts: dict[str, Record | Carried] = {}
+    for record_id, record in sorted(records.items()):
+        parts |= {record_id: record} | {carried.id: carried for carried in record.carries}
+    return [
+        Carried(
+            id=part_id,
+            changes=[
+                _scrubbed(change, change.subject in subjects, keep_words, allowed) for change in part.changes
+            ],
+            **masked(stamp_of(part), allowed),
+        )
+        for part_id, part in parts.items()
+    ]
+
+
+def _scrubbed(change: Change, redacted: bool, keep_words: bool, allowed: Collection[str]) -> Change:
+    fields = change.model_dump(mode="json", exclude_defaults=True)
+    if redacted or not keep_words:
+        fields.pop("reason", None)
+        if fields.get("verification", {}).get("how"):
+            fields["verification"]["how"] = "[redacted]"
+    if redacted:
+        fields.pop("verification", None)
+        if change.claim:
+            fields["claim"] = {"text": "[redacted]"}
+    # Another secret may lie beside the one being redacted, and must not be written anew.
+    return Change.model_validate(masked(fields, allowed))

@@ -1,0 +1,200 @@
+"""A plan: the steps of one decision, whichever front end it came from. Ids may be shortened."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
+
+from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
+
+from curator.errors import Refused
+from curator.model.record import ACTOR_NAME, Model, Verification
+
+MAX_STEPS = 10_000
+Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
+SomeWords = Annotated[Words, StringConstraints(min_length=1)]
+Ids = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(min_length=1)]
+# Keys of a claim, as in a submission. They are laid over the claim that is edited or replaced.
+ClaimFields = Annotated[dict[str, Any], BeforeValidator(lambda v: {"text": v} if isinstance(v, str) else v)]
+
+
+class Who(NamedTuple):
+    """The declared actor, and the agent's session if it is known."""
+
+    actor: str
+    session: str = ""
+
+
+class Step(Model):
+    role: ClassVar[str] = "curator"
+    op: str
+    reason: Words = ""
+
+
+AnyStep = TypeVar("AnyStep", bound=Step)
+
+
+class Promote(Step):
+    """Claims are numbered from 1. Several edits of one claim split it. `claim` edits all that are taken."""
+
+    op: Literal["promote"] = "promote"
+    submission: str
+    only: list[int] = []
+    claim: ClaimFields = {}
+    edits: dict[int, ClaimFields | list[ClaimFields]] = {}
+    verified: Words = ""
+    take_evidence: bool = False
+    routine: bool = False  # Refuse what needs a look, as `promote --all` does.
+
+
+class Reject(Step):
+    op: Literal["reject"] = "reject"
+    submission: str
+    reason: SomeWords
+
+
+class Supersede(Step):
+    """Takes new wording (`claim`) or an existing claim (`by`)."""
+
+    op: Literal["supersede"] = "supersede"
+    claims: Ids
+    claim: ClaimFields = {}
+    by: str = ""
+    verified: Words = ""
+
+
+class Confirm(Step):
+    op: Literal["confirm"] = "confirm"
+    claims: Ids
+    verified: Words = ""
+    evidence: list[dict[str, Any]] | None = None
+
+
+class Demote(Step):
+    op: Literal["demote"] = "demote"
+    claims: Ids
+
+
+class Archive(Step):
+    op: Literal["archive"] = "archive"
+    claims: Ids
+
+
+class Restore(Step):
+    """Brings back archived claims, or returns rejected submissions to the inbox."""
+
+    op: Literal["restore"] = "restore"
+    claims: Ids
+    verified: Words = ""
+
+
+class Resolve(Step):
+    """`keep` is the claim to keep or, to keep a rejection, the submission."""
+
+    op: Literal["resolve"] = "resolve"
+    keep: str
+    claim: ClaimFields = {}
+    verified: Words = ""
+
+
+class Alias(Step):
+    """An empty `of` ends the alias."""
+
+    op: Literal["alias"] = "alias"
+    project: SomeWords
+    of: Words = ""
+
+
+class Dismiss(Step):
+    """`suggestions` are names that are the same on every machine; see the `dismiss` register."""
+
+    op: Literal["dismiss"] = "dismiss"
+    suggestions: Ids
+
+
+class SetRoles(Step):
+    """An empty role removes the actor."""
+
+    role: ClassVar[str] = "owner"
+    op: Literal["actor"] = "actor"
+    roles: dict[
+        Annotated[str, StringConstraints(pattern=f"^{ACTOR_NAME}$")],
+        Literal["", "submitter", "curator", "owner"],
+    ]
+
+
+class Allow(Step):
+    role: ClassVar[str] = "owner"
+    op: Literal["allow"] = "allow"
+    fingerprints: Ids
+    reason: SomeWords
+
+
+class Redact(Step):
+    """`target` is a claim, a submission or a record."""
+
+    role: ClassVar[str] = "owner"
+    op: Literal["redact"] = "redact"
+    target: str
+
+
+class Ruling(Model):
+    """Maintenance's finding on one claim. It lapses if the claim's `record` is no longer `seen`."""
+
+    claim: str
+    seen: str
+    outcome: Literal["active", "unconfirmed"]
+    cause: Literal["", "unverified", "expired", "broken"] = ""
+    reason: str = ""
+    verification: Verification | None = None
+
+
+class Recheck(Step):
+    """Only maintenance makes this step: a plan from outside could claim any verification."""
+
+    op: Literal["maintain"] = "maintain"
+    rulings: list[Ruling]
+
+
+PublicStep = Annotated[
+    Promote | Reject | Supersede | Confirm | Demote | Archive | Restore | Resolve | Alias | Dismiss,
+    Field(discriminator="op"),
+]
+
+
+class Plan(Model):
+    """What `apply` reads."""
+
+    steps: list[PublicStep] = Field(min_length=1, max_length=MAX_STEPS)
+
+
+def read_plan(text: str) -> Plan:
+    """From JSON: an object with `steps`, or just the list."""
+    if text.lstrip().startswith("["):
+        text = f'{{"steps": {text}}}'
+    try:
+        return Plan.model_validate_json(text)
+    except ValidationError as error:
+        raise refusal(error, "The plan") from None
+
+
+def checked(kind: type[AnyStep], **fields: Any) -> AnyStep:
+    """A step from a user's words."""
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise refusal(error, "That") from None
+
+
+def step_of(op: str, **fields: Any) -> Step:
+    return checked(
+        next(kind for kind in Step.__subclasses__() if kind.model_fields["op"].default == op), **fields
+    )
+
+
+def refusal(error: ValidationError, what: str) -> Refused:
+    problems = [
+        ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+        + f": {problem['msg'].removeprefix('Value error, ')}"
+        for problem in error.errors()[:20]
+    ]
+    return Refused(f"{what} is not valid:\n" + "\n".join(f"  {each.removeprefix(': ')}" for each in problems))

@@ -1,0 +1,165 @@
+"""A record: one decision, written once. Its frontmatter is JSON, which is also YAML."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+
+from validator.submission.schema import ProposedClaim
+
+MAX_RECORD_BYTES = 8 * 1024 * 1024
+ACTOR_NAME = r"[a-z][a-z0-9_-]{0,39}"
+_ID = "[0-9a-f]{32}"
+# For each kind of subject: the form of its name, and of its outcome.
+_SUBJECTS = {
+    "claim": (_ID, "active|unconfirmed|superseded|archived|redacted"),
+    "submission": (_ID, "pending|promoted|rejected|corrected"),
+    "role": (ACTOR_NAME, "|submitter|curator|owner"),
+    "alias": (".+", ".*"),
+    "allow": ("[0-9a-f]{16,64}", "allowed"),
+    "dismiss": (".+", "dismissed"),
+    "file": (_ID, "redacted"),
+}
+
+Id = Annotated[str, StringConstraints(pattern=f"^{_ID}$")]
+Timestamp = Annotated[
+    str, StringConstraints(pattern=r"^[0-9]{4}(-[0-9]{2}){2}T[0-9]{2}(:[0-9]{2}){2}\.[0-9]{6}Z$")
+]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True)
+
+
+class Source(Model):
+    """Where a claim came from."""
+
+    project: str
+    host: str = ""
+    evidence_host: str = ""
+    submission: str = ""
+    submitted_by: str = ""
+
+
+class Verification(Model):
+    how: str = ""  # The curator's own words.
+    evidence_host: str = ""
+    revision: str = ""
+    checks: list[tuple[str, str, str]] = Field(default_factory=list)  # What was checked, its result, and why.
+
+
+class Change(Model):
+    """What a record does to one subject."""
+
+    subject: str
+    outcome: str
+    follows: list[Id] = Field(default_factory=list)
+    by: Id | Literal[""] = ""  # The claim or submission that replaces this one.
+    cause: Literal["", "unverified", "expired", "broken", "demoted"] = ""
+    reason: str = ""
+    claims: list[Id] = Field(default_factory=list)  # What was taken from a promoted submission.
+    claim: ProposedClaim | None = None
+    source: Source | None = None
+    verification: Verification | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.subject.partition(":")[0]
+
+    @property
+    def name(self) -> str:
+        return self.subject.partition(":")[2]
+
+    @model_validator(mode="after")
+    def _well_formed(self) -> Change:
+        name, outcome = _SUBJECTS.get(self.kind, ("(?!)", ""))
+        if not (re.fullmatch(name, self.name) and re.fullmatch(outcome, self.outcome)):
+            raise ValueError("unknown subject or outcome")
+        if (self.claim is None) != (self.source is None) or (self.outcome == "superseded" and not self.by):
+            raise ValueError("incomplete change")
+        return self
+
+
+class Stamp(Model):
+    action: Annotated[str, StringConstraints(pattern="^[a-z]{1,20}$")]
+    actor: Annotated[str, StringConstraints(pattern=f"^{ACTOR_NAME}$")]
+    host: str
+    person: str
+    at: Timestamp
+
+    @model_validator(mode="after")
+    def _real_time(self) -> Stamp:
+        datetime.fromisoformat(self.at)
+        return self
+
+
+class Carried(Stamp):
+    """A record that a redaction dropped, less the redacted text. It keeps its id, so links hold."""
+
+    id: Id
+    changes: list[Change]
+
+
+class Entry(Stamp):
+    """One change with its record's stamp: the unit that the fold works on."""
+
+    record: str
+    path: str
+    change: Change
+
+
+class Record(Stamp):
+    format: Literal[1]
+    changes: list[Change]
+    carries: list[Carried] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _one_change_per_subject(self) -> Record:
+        for changes in [self.changes, *(carried.changes for carried in self.carries)]:
+            if len({change.subject for change in changes}) < len(changes):
+                raise ValueError("a subject is changed twice")
+        return self
+
+    def entries(self, record_id: str, path: str) -> Iterator[Entry]:
+        parts: list[tuple[str, Record | Carried]] = [(record_id, self)]
+        for part_id, part in parts + [(carried.id, carried) for carried in self.carries]:
+            stamp = stamp_of(part)
+            for change in part.changes:
+                yield Entry(**stamp, record=part_id, path=path, change=change)
+
+
+def stamp_of(stamped: Stamp) -> dict[str, str]:
+    return {name: getattr(stamped, name) for name in Stamp.model_fields}
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def encode_record(record: Record, summary: str) -> bytes:
+    """One line per field and per change, so that grep shows a whole change."""
+    fields = record.model_dump(mode="json", exclude_defaults=True)
+    lines = []
+    for name, value in {"format": record.format, **fields}.items():
+        if isinstance(value, list):
+            items = ",\n".join(f"    {json.dumps(item, ensure_ascii=False)}" for item in value)
+            lines.append(f'  "{name}": [\n{items}\n  ]')
+        else:
+            lines.append(f'  "{name}": {json.dumps(value, ensure_ascii=False)}')
+    return ("---\n{\n" + ",\n".join(lines) + f"\n}}\n---\n\n{summary}").encode()
+
+
+def decode_record(data: bytes) -> tuple[Record, str]:
+    """The record and its summary, or ValueError."""
+    frontmatter, fence, summary = data.partition(b"\n---\n")
+    if not (frontmatter.startswith(b"---\n") and fence):
+        raise ValueError("it has no frontmatter")
+    try:
+        return Record.model_validate_json(frontmatter[4:]), summary.decode().lstrip("\n")
+    except (ValidationError, UnicodeDecodeError):
+        raise ValueError("it is not a well-formed record") from None

@@ -1,0 +1,1 @@
+"""Memory as files for other programs: exports and instruction blocks."""

@@ -1,1 +1,0 @@
-"""The SQLite cache, search, and what to show an agent."""

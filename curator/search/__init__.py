@@ -1,0 +1,1 @@
+"""Ranks claims against a query, a prompt or another claim."""

@@ -1,0 +1,100 @@
+"""Search on request: every project and tier, forgiving of typos, with the reader's project first."""
+
+from __future__ import annotations
+
+import json
+
+from curator.search.rank import RETIRED, Guesser, Query, Shelves, shelf_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from curator.cache.queries import Cache
+    from curator.model.claim import Claim
+
+# What a score is multiplied by.
+SHARED_AUDIENCE = 0.9
+ELSEWHERE = 0.4
+THROUGH_REPLACED = 0.8
+# A cosine above the floor adds to the score, in the same unit as a shared word.
+COSINE_FLOOR = 0.15
+COSINE_WEIGHT = 30.0
+# So many claims can be found by meaning alone, if they are this close; and as many again of the reader's own.
+NEIGHBOURS = 20
+LEAST_COSINE = 0.2
+
+_MOST_SLIPS = 8
+_MINOR_TERMS = 8
+
+
+def find(
+    cache: Cache,
+    text: str,
+    audiences: tuple[str, ...],
+    limit: int,
+    *,
+    include_retired: bool = False,
+    cosines: Mapping[str, float] | None = None,
+) -> list[Claim]:
+    """Best first. `audiences` starts with the reader's project; `cosines` go by id, closest first."""
+    scored = _matches(cache, text, audiences, limit, cosines or {})
+    for claim in _by_id(cache, text.strip().strip("[]").lower(), limit):
+        scored[claim.id] = (float("inf"), claim)
+    for score, claim in [each for each in scored.values() if not each[1].is_current]:
+        heir = cache.replacement(claim)
+        if heir and scored.get(heir.id, (0.0,))[0] < score * THROUGH_REPLACED:
+            scored[heir.id] = (score * THROUGH_REPLACED, heir)
+        # On equal words, what is current comes first.
+        scored[claim.id] = (score * THROUGH_REPLACED, claim)
+
+    def order(each: tuple[float, Claim]) -> tuple[float, bool, str]:
+        score, claim = each
+        return (-score * _nearness(claim, audiences), not claim.is_current, claim.id)
+
+    ranked = (claim for _, claim in sorted(scored.values(), key=order))
+    return [claim for claim in ranked if include_retired or claim.is_current][:limit]
+
+
+def _matches(
+    cache: Cache, text: str, audiences: tuple[str, ...], limit: int, cosines: Mapping[str, float]
+) -> dict[str, tuple[float, Claim]]:
+    depth = max(limit, NEIGHBOURS) if cosines else limit
+    query = Query(text, Shelves(cache, [], all_but=True), Guesser(cache, _MOST_SLIPS, completes_words=True))
+    own = [shelf_of(audience, on_request=tier_3) for audience in audiences for tier_3 in (False, True)]
+    # Each group is ranked apart, so that many hits elsewhere or of old cannot crowd out the others.
+    groups = (Shelves(cache, own), Shelves(cache, [RETIRED]), Shelves(cache, [*own, RETIRED], all_but=True))
+    ours, retired, others = (query.hits(depth, shelves)[:depth] for shelves in groups)
+    if len(ours) == depth and not cosines:  # Spares loading claims that cannot make it.
+        others = [hit for hit in others if hit.score * ELSEWHERE >= ours[-1].score * SHARED_AUDIENCE]
+    scores = {hit.number: hit.score for hit in ours + retired + others}
+    if not scores and (minor := list(dict.fromkeys(query.terms.minor))[:_MINOR_TERMS]):
+        scores = {number: 1.0 for shelves in groups for number in shelves.holding(minor, limit)}
+    if close := [claim_id for claim_id, cosine in cosines.items() if cosine > LEAST_COSINE]:
+        unscored = [each for each in _neighbours(cache, close, audiences, depth) if each not in scores]
+        scores |= {hit.number: hit.score for hit in query.scored(unscored)}
+    claims = [(score, cache.claims("number = ?", number)[0]) for number, score in scores.items()]
+    return {
+        claim.id: (score + COSINE_WEIGHT * max(cosines.get(claim.id, 0.0) - COSINE_FLOOR, 0), claim)
+        for score, claim in claims
+    }
+
+
+def _neighbours(cache: Cache, ids: list[str], audiences: tuple[str, ...], limit: int) -> list[int]:
+    """The numbers of the first claims, then of the reader's next, which other projects must not crowd out."""
+    query = """SELECT number FROM json_each(?1) AS closest CROSS JOIN claims ON claims.id = closest.value
+        WHERE closest.key < ?3 OR audience IN (SELECT value FROM json_each(?2))
+        ORDER BY closest.key LIMIT 2 * ?3"""
+    return cache.column(query, json.dumps(ids), json.dumps(audiences), limit)
+
+
+def _by_id(cache: Cache, prefix: str, limit: int) -> list[Claim]:
+    if len(prefix) < 7 or prefix.strip("0123456789abcdef"):
+        return []
+    return cache.claims("id >= ?1 AND id < ?1 || 'g' LIMIT ?2", prefix, limit)
+
+
+def _nearness(claim: Claim, audiences: tuple[str, ...]) -> float:
+    if claim.audience == audiences[0]:
+        return 1.0
+    return SHARED_AUDIENCE if claim.audience in audiences else ELSEWHERE

@@ -1,0 +1,267 @@
+"""Ranks claims against a query or a prompt, at a cost that does not grow with the store.
+
+A claim scores by the information in the words that it shares with the query. `benchmarks/recall_quality.py`
+measures the effect of the weights here. Hooks load this module.
+"""
+
+from __future__ import annotations
+
+import json
+from itertools import pairwise
+from math import log, pow
+
+from curator.language.meaning import Meaning
+from curator.language.terms import Names, Terms, is_unspaced
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from curator.cache.queries import Cache
+    from curator.model.claim import Claim
+
+# What a guess counts for, as a share of the word itself.
+COMPLETION = 0.6
+TYPO = 0.7
+
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+class Guesser:
+    def __init__(self, cache: Cache, most_slips: int, *, completes_words: bool) -> None:
+        """Looking for a slip is slow, so it is done for `most_slips` terms only.
+
+        In a query a known word may be the start of a longer one. In a prompt it is meant as it stands.
+        """
+        self._cache = cache
+        self._slips_left = most_slips
+        self._completes_words = completes_words
+
+    def guesses(self, term: str, *, is_known_word: bool) -> dict[str, float]:
+        if len(term) < 3 or is_unspaced(term) or (is_known_word and not self._completes_words):
+            return {}
+        longer = self._cache.column(
+            "SELECT DISTINCT term FROM terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT 6", term
+        )
+        if term in longer and len(term) < 5:
+            return {}
+        guesses = dict.fromkeys(longer, COMPLETION)
+        if len(term) > 4 and term.isalpha() and not is_known_word:
+            guesses |= dict.fromkeys((term[:end] for end in range(5, len(term))), COMPLETION)
+            if not longer and self._slips_left:
+                self._slips_left -= 1
+                guesses |= dict.fromkeys(self._one_slip_away(term), TYPO)
+        return guesses
+
+    def _one_slip_away(self, term: str) -> list[str]:
+        """Few people slip on the first letter, and it confines the look-up to a few pages."""
+        cuts = [(term[:at], term[at:]) for at in range(1, min(len(term), 16) + 1)]
+        variants = [start + end[1:] for start, end in cuts]
+        variants += [start + end[1::-1] + end[2:] for start, end in cuts]
+        variants += [start + new + end[gone:] for start, end in cuts for new in _LETTERS for gone in (0, 1)]
+        query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM terms WHERE term = value)"
+        return self._cache.column(query, json.dumps(variants))
+
+
+RETIRED = 0  # The shelf of superseded and archived claims.
+ALL_CLAIMS = ""  # The term that every claim counts towards.
+
+# What a match is multiplied by, if the query has the word...
+PART = 0.9  # as a part of a word in camel case,
+INNER = 0.7  # only inside a path or an identifier;
+# ... and if the claim has it...
+NEAR = 1.25  # in its topic, condition or key, or as a whole path or identifier,
+LEAD = (1.4, 1.15, 1.1)  # among its first words,
+DETAIL = 0.7  # only in its detail, or inside a longer name.
+FURTHER = 0.3  # After the best of the words that stand for one word of the query.
+# Information, in nats, that is added for two words side by side, and for a whole alias.
+PHRASE = 1.5
+ALIAS = 4.0
+# A store says little about how rare a word is until it has about this many claims.
+PRIOR_CLAIMS = 400
+# A long text shares more words by chance, so scores are scaled to these usual lengths, in terms.
+CLAIM_LENGTH, CLAIM_POWER = 16, 0.3
+QUERY_LENGTH, QUERY_POWER = 6, 0.33
+UNKNOWN = 0.5  # What a word that is on no list and in no claim adds to a length.
+
+# These bound the work for one query.
+_END_BYTES = 800
+_END_TERMS = 40
+_MOST_TERMS = 20
+_POSTINGS = 3000
+_SHORTLIST = 15
+
+
+def shelf_of(audience: str, *, on_request: bool = False) -> int:
+    """Current claims are indexed by audience, with tier 3 apart, so that a hook reads only its own.
+
+    The number is a hash of the name; hashlib is too slow to load.
+    """
+    return 2 * (int.from_bytes(audience.encode(errors="replace")) % 1_000_000_000_039 + 1) + on_request
+
+
+def shelf_token(shelf: int) -> str:
+    return f"_{shelf:x}"
+
+
+class Shelves:
+    """The claims on some shelves, or on all but those. `where` is the condition for the table of terms."""
+
+    def __init__(self, cache: Cache, shelves: Iterable[int], *, all_but: bool = False) -> None:
+        self.cache = cache
+        # Most of a reader's shelves are empty, and FTS5 would seek each one anew for every term.
+        query = f"SELECT shelf FROM terms WHERE term = ? AND shelf IN ({','.join(map(str, shelves))})"
+        numbers = cache.column(query, ALL_CLAIMS)
+        tokens = " OR ".join(map(shelf_token, numbers))
+        self._is_empty = not (numbers or all_but)
+        self._match = f" {'NOT' if all_but else 'AND'} ({tokens})" if tokens else ""
+        self._found: dict[tuple[str, int], list[int]] = {}  # The passages of a prompt share their terms.
+        self.where = f"shelf {'NOT IN' if all_but else 'IN'} ({','.join(map(str, numbers))})"
+
+    def holding(self, terms: Iterable[str], limit: int = -1) -> list[int]:
+        """The numbers of the claims that hold all these terms."""
+        if self._is_empty:
+            return []
+        # Terms consist of letters and digits, so quoting makes any of them safe.
+        asked = (" AND ".join(f'"{term}"' for term in terms) + self._match, limit)
+        if asked not in self._found:
+            query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM fulltext(?) LIMIT ?)"
+            self._found[asked] = json.loads(self.cache.value(query, *asked))
+        return self._found[asked]
+
+
+class Hit:
+    """A claim by its number in the cache, with the terms of the query that it matches."""
+
+    def __init__(self, number: int, score: float, matched: frozenset[str], aliased: bool, head: str) -> None:
+        self.number = number
+        self.score = score
+        self.matched = matched
+        self.aliased = aliased
+        self.head = head
+
+    def claim(self, cache: Cache) -> Claim:
+        return cache.claims("number = ?", self.number)[0]
+
+
+class Query:
+    def __init__(self, text: str, shelves: Shelves, guesser: Guesser | None = None) -> None:
+        """A word's rarity is judged on `shelves`."""
+        self._cache = shelves.cache
+        self._shelves = shelves
+        self.text = ends_of(text)
+        self.terms = terms = Terms(self.text)
+        names = Names(self.text)
+        asked = _ends(terms.main, _END_TERMS) + _ends(terms.parts + names.whole, _END_TERMS // 4)
+        self.meanings = {term: Meaning(term) for term in dict.fromkeys(asked)}
+        for term, meaning in self.meanings.items():
+            if guesser and not meaning.is_everyday:
+                meaning.terms = guesser.guesses(term, is_known_word=not meaning.is_name) | meaning.terms
+            meaning.weight *= INNER if term in names.inner else 1 if term in terms.main else PART
+        self._counts = self._count({term for meaning in self.meanings.values() for term in meaning.terms})
+        self.size = self._counts.pop(ALL_CLAIMS, 0)
+        self._worth = self._weigh()
+        # Such a word is more likely foreign, or a slip, than a further subject.
+        self.unknown = {term for term, each in self.meanings.items() if each.is_name} - self._counts.keys()
+        length = sum(each.weight for each in self.meanings.values()) - (1 - UNKNOWN) * len(self.unknown)
+        self._scale = pow(QUERY_LENGTH / (1 + length), QUERY_POWER)
+        self._pairs = set(pairwise(terms.main))
+
+    def hits(self, wanted: int, shelves: Shelves | None = None) -> list[Hit]:
+        """Best first, at least `wanted` if so many match."""
+        return self.scored(self._shortlist(_SHORTLIST + wanted, shelves or self._shelves))
+
+    def scored(self, numbers: list[int]) -> list[Hit]:
+        """These claims, best first, even those that match nothing."""
+        query = """SELECT rowid, head, cues, near, rest FROM fulltext
+            WHERE rowid IN (SELECT value FROM json_each(?))"""
+        hits = [self._score(*row) for row in self._cache.db.execute(query, [json.dumps(numbers)])]
+        return sorted(hits, key=lambda hit: (-hit.score, len(hit.head), hit.head))
+
+    def _count(self, terms: set[str]) -> dict[str, int]:
+        query = f"""SELECT term, sum(claims) FROM terms
+            WHERE term IN (SELECT value FROM json_each(?)) AND +{self._shelves.where} GROUP BY term"""
+        return dict(self._cache.db.execute(query, [json.dumps([ALL_CLAIMS, *terms], ensure_ascii=False)]))
+
+    def _weigh(self) -> dict[str, tuple[float, str]]:
+        """For each indexed term, what it is worth, and the term of the query that it best stands for."""
+        worth: dict[str, tuple[float, str]] = {}
+        for asked, meaning in self.meanings.items():
+            for term in meaning.terms.keys() & self._counts.keys():
+                if term == asked or term not in self.meanings:
+                    claims = max(self._counts[term], self._counts.get(asked, 0))
+                    rarity = log(1 + (self.size + PRIOR_CLAIMS) / claims)
+                    offer = (meaning.weight * meaning.terms[term] * rarity, asked)
+                    worth[term] = max(offer, worth.get(term, offer))
+        return worth
+
+    def _shortlist(self, length: int, shelves: Shelves) -> list[int]:
+        """Add up the most telling terms, for as long as reading their claims is cheap."""
+        terms = sorted(self._worth, key=lambda term: (-self._worth[term][0], self._counts[term], term))
+        scores: dict[int, float] = {}
+        budget, has_skipped = _POSTINGS, False
+        for place, term in enumerate(terms[:_MOST_TERMS]):
+            is_stand_in = term not in self.meanings
+            if is_stand_in and place >= 2 * len(self.meanings) and len(scores) >= length:
+                continue  # It says little, and still counts when the shortlist is scored.
+            if self._counts[term] > budget:
+                has_skipped = True
+                continue
+            budget -= self._counts[term]
+            worth = self._worth[term][0]
+            for number in shelves.holding([term]):
+                scores[number] = scores.get(number, 0.0) + worth
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:length]
+        if has_skipped:
+            best += self._holding_most(
+                [term for term in terms if term in self.meanings] or terms, length, shelves
+            )
+        return best
+
+    def _holding_most(self, terms: list[str], length: int, shelves: Shelves) -> list[int]:
+        """Where words are too common to read one by one, let the index intersect them."""
+        numbers: list[int] = []
+        for count in sorted({min(count, len(terms)) for count in (8, 4, 3, 2, 1)}, reverse=True):
+            numbers += shelves.holding(terms[:count], length)
+            if len(numbers) >= length:
+                break
+        return numbers
+
+    def _score(self, number: int, head: str, cues: str, near: str, rest: str) -> Hit:
+        words, cue_words = head.split(), cues.replace(",", "").split()
+        matched = self._matched(words + cue_words, near.split(), rest.split())
+        score = sum(matched.values())
+        if len(matched) > 1:
+            pairs = self._pairs.intersection(pairwise(words))
+            score += PHRASE * min(2, sum(not is_unspaced(first) for first, _ in pairs))
+        aliases = map(str.split, cues.split(",")) if cues else ()
+        aliased = any(alias and matched.keys() >= set(alias) for alias in aliases)
+        scale = self._scale * pow(CLAIM_LENGTH / max(len(words) + len(cue_words), CLAIM_LENGTH), CLAIM_POWER)
+        return Hit(number, (score + ALIAS * aliased) * scale, frozenset(matched), aliased, head)
+
+    def _matched(self, words: list[str], near: list[str], rest: list[str]) -> dict[str, float]:
+        """What each term of the query earns from a claim."""
+        worth = self._worth
+        shares = dict.fromkeys(worth.keys() & words, 1.0)
+        shares |= {term: share for term, share in zip(words, LEAD, strict=False) if term in worth}
+        shares |= dict.fromkeys(worth.keys() & rest, DETAIL)
+        shares |= {term: max(NEAR, shares.get(term, 0.0)) for term in worth.keys() & near}
+        offers = [(share * worth[term][0], worth[term][1]) for term, share in shares.items()]
+        matched: dict[str, float] = {}
+        for offer, asked in sorted(offers, reverse=True):
+            matched[asked] = matched[asked] + FURTHER * offer if asked in matched else offer
+        return matched
+
+
+def _ends(terms: list[str], count: int) -> list[str]:
+    distinct = list(dict.fromkeys(terms))
+    del distinct[count:-count]
+    return distinct
+
+
+def ends_of(text: str) -> str:
+    """People put their request before or after what they paste."""
+    data = text.encode(errors="replace")  # A Chinese character costs, and says, as much as several letters.
+    if len(data) <= 2 * _END_BYTES:
+        return text
+    return b" ".join([data[:_END_BYTES], data[-_END_BYTES:]]).decode(errors="ignore")

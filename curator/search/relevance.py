@@ -1,0 +1,119 @@
+"""Decides which claims are worth putting before an agent unasked. Hooks load this module."""
+
+from __future__ import annotations
+
+from math import log
+
+from curator.language.intent import leaning
+from curator.search.rank import PRIOR_CLAIMS, Guesser, Query, Shelves, ends_of, shelf_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from curator.cache.queries import Cache
+    from curator.model.claim import Claim
+    from curator.search.rank import Hit
+
+_SHORT_PROMPT = 120  # Characters.
+_LONGEST_REQUEST = 500
+_LETTERS_IN_PROSE = 0.88
+
+
+def passages(prompt: str) -> list[tuple[str, bool]]:
+    """What is worth matching, each with whether it looks pasted.
+
+    A paste drowns the request, which is usually the first line or the last. So those also count alone.
+    """
+    whole = ends_of(prompt.strip())
+    lines = whole.splitlines()
+    if len(lines) < 2 or len(whole) <= _SHORT_PROMPT:
+        return [(whole, False)]
+    outer = [line for line in (lines[0], lines[-1]) if len(line) <= _LONGEST_REQUEST]
+    requests = [(line, not _is_prose(line)) for line in outer if not line[0].isspace()]
+    return [*requests, (whole, not _is_prose(whole))]
+
+
+def _is_prose(text: str) -> bool:
+    """Code and logs are full of digits and signs."""
+    characters = "".join(text.split())
+    return sum(map(str.isalpha, characters)) >= _LETTERS_IN_PROSE * len(characters)
+
+
+MOST_CLAIMS = 5
+# So many everyday words in common are no longer chance.
+MANY_WORDS = 3
+MOST_SLIPS = 2
+
+# The log odds that a hit is relevant are a sum. Its terms are fitted to the development cases in benchmarks/.
+BASE = -6.0
+PER_SCORE = 0.505
+BEHIND_BEST = 0.28  # Of the claims that match a prompt, the best is usually the one.
+ONE_PLAIN_WORD = 0.45
+USUAL_SIZE = 120
+PER_SIZE = 0.8  # Words match by chance more often in a large store.
+SMALL_STORE = 0.4  # In a small one, the best match is often just the only one on its subject.
+PASTED = -1.5  # In place of the leaning, for code and logs.
+# A missed claim costs more than a needless line, so odds of two to nine will do.
+BAR = -1.5
+
+
+def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
+    """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
+    odds: dict[int, float] = {}
+    shelves = Shelves(cache, map(shelf_of, audiences))
+    for passage, is_pasted in passages(prompt):
+        query = query_of(passage, shelves, is_pasted=is_pasted)
+        for hit, its_odds in _judged_hits(query, is_pasted):
+            odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
+    best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
+    claims = [cache.claims("number = ?", number)[0] for number in best if odds[number] >= BAR]
+    return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
+
+
+def query_of(text: str, shelves: Shelves, *, is_pasted: bool = False) -> Query:
+    guesser = None if is_pasted else Guesser(shelves.cache, MOST_SLIPS, completes_words=False)
+    return Query(text, shelves, guesser)
+
+
+def _judged_hits(query: Query, is_pasted: bool) -> list[tuple[Hit, float]]:
+    hits = weighed_hits(query)
+    if not hits:
+        return []
+    tilt = PASTED if is_pasted else _tilt(query, hits[0][0])
+    return [(hit, odds + tilt) for hit, odds in hits]
+
+
+def _tilt(query: Query, best: Hit) -> float:
+    is_foreign = 3 * len(query.unknown) > len(query.meanings) and not query.terms.minor
+    if is_foreign:
+        return 0.0
+    return max(leaning(query.text), 0.0) if _answers(best, query) else leaning(query.text)
+
+
+def weighed_hits(query: Query) -> list[tuple[Hit, float]]:
+    """The best hits, each with the log odds that it is relevant, the prompt's wording aside."""
+    hits = [hit for hit in query.hits(MOST_CLAIMS) if _is_telling(hit, query)][:MOST_CLAIMS]
+    return [(hit, _odds(hit, hits[0], query)) for hit in hits]
+
+
+def _odds(hit: Hit, best: Hit, query: Query) -> float:
+    odds = BASE + PER_SCORE * hit.score - BEHIND_BEST * (best.score - hit.score) - _size_penalty(query.size)
+    is_one_plain_word = len(hit.matched) == 1 and query.meanings[min(hit.matched)].is_plain
+    return odds - ONE_PLAIN_WORD * is_one_plain_word
+
+
+def _is_telling(hit: Hit, query: Query) -> bool:
+    everyday = all(query.meanings[term].is_everyday for term in hit.matched)
+    return hit.aliased or not everyday or len(hit.matched) >= MANY_WORDS
+
+
+def _answers(hit: Hit, query: Query) -> bool:
+    """A short question about a name sounds like a textbook's, but a claim with all its words answers it."""
+    meanings = query.meanings.values()
+    is_specific = any(each.is_name or (len(meanings) > 1 and not each.is_plain) for each in meanings)
+    return is_specific and hit.matched == query.meanings.keys()
+
+
+def _size_penalty(size: int) -> float:
+    if size < USUAL_SIZE:
+        return SMALL_STORE * (1 - size / USUAL_SIZE)
+    return PER_SIZE * log((size + PRIOR_CLAIMS) / (USUAL_SIZE + PRIOR_CLAIMS))

@@ -1,0 +1,69 @@
+"""Search by meaning, with the `semantic` extra. Hooks never load this module."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from curator.cache.queries import Cache
+    from curator.system.location import Store
+
+# Deep enough to reach the reader's own claims behind those of other projects, and those that match by words.
+DEPTH = 500
+# A search embeds new claims for this long at most, and says so if some are left for the next one.
+PATIENCE_SECONDS = 10.0
+LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
+
+
+def is_enabled(store: Store) -> bool:
+    from importlib.machinery import PathFinder
+
+    is_wanted = store.settings["semantic"] and os.environ.get("CURATE_SEMANTIC") != "off"
+    return bool(is_wanted) and all(map(PathFinder.find_spec, LIBRARIES))
+
+
+def _can_read(store: Store, text: str) -> bool:
+    """To the default model, which knows English, any two texts in another script look alike."""
+    letters = [letter for letter in text if letter.isalpha()]
+    is_english = 2 * sum(map(str.isascii, letters)) > len(letters)
+    return is_english or bool(letters and store.settings["semantic_model"])
+
+
+def to_stderr(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+def cosines(
+    store: Store, cache: Cache, text: str, note: Callable[[str], None] = to_stderr, limit: int = DEPTH
+) -> dict[str, float]:
+    """The ids of the current claims closest in meaning, closest first, each with its cosine.
+
+    Empty without the extra. If the model cannot be had it is empty too, and `note` is told why.
+    """
+    if not is_enabled(store) or not _can_read(store, text):
+        return {}
+    from curator.errors import Unavailable
+    from curator.model.text import counted, one_line
+
+    try:
+        from curator.search.embeddings import embeddings_of
+
+        embeddings = embeddings_of(store, note)
+        if left := embeddings.catch_up(cache, PATIENCE_SECONDS):
+            note(f"{counted(left, 'claim')} can be found only by words so far; the next search embeds more.")
+        return dict(embeddings.closest(text, limit))
+    except (Unavailable, ImportError) as error:
+        note(f"Going by words only. {one_line(str(error))}")
+        return {}
+
+
+def embed_all(store: Store, cache: Cache, note: Callable[[str], None] = to_stderr) -> None:
+    """Do now what searches would do bit by bit. Raises Unavailable if the model cannot be had."""
+    if is_enabled(store):
+        from curator.search.embeddings import embeddings_of
+
+        embeddings_of(store, note).catch_up(cache, float("inf"))

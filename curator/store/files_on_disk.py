@@ -1,0 +1,109 @@
+"""Keeps the files on disk in step with the ref. Bytes that it does not recognise are set aside."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from curator.cache.tree import Tree
+from curator.model import layout
+from curator.system.files import read_text, write_atomically
+from curator.system.git_history import FileChange, decode_path, difference, is_regular, object_id
+from curator.system.location import Store
+
+# The commit that the work tree was last brought to. Written after the work, so it is also the journal:
+# whatever lies between it and the ref may be half done, and doing it again is harmless.
+_MARK = "checked-out"
+
+
+def lagging(store: Store, head: str) -> list[FileChange]:
+    """The changes that a killed write may not have made on disk."""
+    marked = read_text(store.local(_MARK)).strip()
+    if marked == head or not marked or not (marked == "nothing" or store.git.sizes([marked])):
+        return []
+    behind = difference(store.git, None if marked == "nothing" else marked, head)
+    return [each for each in behind if each.new is None or is_regular(each.new)]
+
+
+def recover(store: Store, tree: Tree, head: str | None) -> list[str]:
+    """Finish what a killed write left undone."""
+    if read_text(store.local(_MARK)).strip() == (head or "nothing"):
+        return []
+    return check_out(store, tree, lagging(store, head) if head else [], head or "nothing")
+
+
+def check_out(store: Store, tree: Tree, changes: list[FileChange], commit: str) -> list[str]:
+    """Apply `changes` to the files and to git's index. Returns notes on what was set aside."""
+    notes: list[str] = []
+    safe = [each for each in changes if not {"..", ".git"}.intersection(each.path.lower().split("/"))]
+    to_write = []
+    for change in sorted(safe, key=lambda each: each.new is not None):  # Deletions make room first.
+        path = os.path.join(store.path, decode_path(change.path))
+        notes += _clear_the_way(store, path, writing=change.new is not None)
+        present = blob_on_disk(tree.hash_name, path)
+        if present == change.new:
+            continue
+        if (
+            present
+            and (present == change.old or not is_regular(change.old or ""))
+            and not os.path.isdir(path)
+        ):
+            if change.new is None:
+                _remove(store, path)
+        elif present:
+            notes.append(
+                f"{change.path} had been changed by hand. That version is now {set_aside(store, path)}."
+            )
+        if change.new:
+            to_write.append((path, change.new))
+    from_git = store.git.read_blobs(blob for _, blob in to_write if blob not in tree.contents)
+    for path, blob in to_write:
+        data = tree.contents[blob] if blob in tree.contents else next(from_git)
+        write_atomically(path, data, 0o666, scratch_folder=store.local())
+    update_index(store, [decode_path(change.path) for change in safe])
+    write_atomically(store.local(_MARK), commit.encode())
+    return notes
+
+
+def update_index(store: Store, paths: list[str]) -> None:
+    if paths:
+        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        store.git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+
+
+def set_aside(store: Store, path: str, folder: str = "") -> str:
+    """Move something into this machine's quarantine, and say where it is."""
+    place = store.local("quarantine", folder, time.strftime("%Y%m%dT%H%M%S-") + os.urandom(3).hex())
+    os.makedirs(place, mode=0o700)
+    target = os.path.join(place, os.path.basename(path))
+    os.rename(path, target)
+    return target
+
+
+def blob_on_disk(hash_name: str, path: str) -> str | None:
+    if os.path.islink(path) or not os.path.isfile(path):
+        return "other" if os.path.lexists(path) else None
+    with open(path, "rb") as file:
+        return object_id(hash_name, b"blob", file.read())
+
+
+def _clear_the_way(store: Store, path: str, writing: bool) -> list[str]:
+    """A link among the folders above would lead out of the store."""
+    folder = os.path.dirname(path)
+    while folder != store.path:
+        if os.path.islink(folder) or (writing and os.path.isfile(folder)):
+            return _clear_the_way(store, folder, writing) or [
+                f"{folder} was no folder. It is now {set_aside(store, folder)}."
+            ]
+        folder = os.path.dirname(folder)
+    return []
+
+
+def _remove(store: Store, path: str) -> None:
+    os.unlink(path)
+    folder = os.path.dirname(path)
+    while folder + os.sep not in (store.path + os.sep, os.path.join(store.path, layout.PENDING)):
+        if os.listdir(folder):
+            return
+        os.rmdir(folder)
+        folder = os.path.dirname(folder)

@@ -1,0 +1,169 @@
+"""Checks a store, what is staged in it, and what is pushed to its remote."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from curator.cache import database
+from curator.cache.as_of import commit_named
+from curator.cache.catch_up import catch_up
+from curator.cache.histories import each_entry
+from curator.cache.open import open_as_it_is
+from curator.cache.queries import Cache
+from curator.errors import Refused
+from curator.model import layout
+from curator.model.claim import SHORT_ID
+from curator.store import files_on_disk, setup
+from curator.store.commit_checks import check_only_added, check_proposed, check_roles, staged_commit
+from curator.store.damage import Damage, explain
+from curator.store.screening import missed_by_redaction, secrets_added
+from curator.store.transaction import Transaction, write
+from curator.system import git_history
+from curator.system.git_history import FileChange
+from curator.system.location import MAIN, Store
+from curator.system.locks import locked
+from curator.upkeep.sync import repair
+
+_DERIVED = (
+    "SELECT path, have, want FROM files ORDER BY path",
+    "SELECT id, state, path FROM submissions ORDER BY id",
+    "SELECT id, state, audience, topic, line FROM claims ORDER BY id",
+    "SELECT * FROM registers ORDER BY kind, name",
+    "SELECT * FROM topics ORDER BY audience, topic",
+)
+
+
+class Audit(NamedTuple):
+    problems: list[Damage]
+    notes: list[str]
+    records: int
+    submissions: int
+
+
+def check_staged(store: Store) -> list[Damage]:
+    return check_proposed(store, staged_commit(store))
+
+
+def check_push(store: Store, updates: str) -> list[Damage]:
+    """`updates` is a pre-receive hook's input: the old commit, the new one and the ref, on each line."""
+    found = []
+    for _, new, ref in (line.split(" ", 2) for line in updates.splitlines() if line.strip()):
+        if ref != MAIN:
+            found.append(Damage(ref, "a store has only the branch main"))
+        elif new.strip("0"):  # Deleting and rewriting are for git's own settings, which `protect` sets.
+            found += check_proposed(store, new)
+    return found
+
+
+def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
+    """From git alone, trusting no cache. With `since`, history is judged from there on, and strictly."""
+    notes = _mend(store) if mend else []
+    # A checkout made for CI may have no branch.
+    head = (
+        not store.exists() and os.path.isdir(store.git_dir) and commit_named(store, "HEAD")
+    ) or store.head()
+    git, start = store.git, _start(store, since)
+    with database.open_empty() as cache:
+        indexer = catch_up(git, cache, head)
+        history = git_history.history(git, start, head)
+        problems = explain(git, cache, indexer.tree.astray(), head) + list(_broken_links(cache))
+        screened = (
+            history if since else [_as_rendered(each) for each in git_history.difference(git, None, head)]
+        )
+        problems += [
+            Damage(change.path, f"secret, {what}", commit=change.commit.id)
+            for change, what in secrets_added(git, screened, cache.register("allow"))
+        ]
+        problems += [*check_roles(git, history), *missed_by_redaction(cache)]
+        # Damage that has been mended must not fail a store for ever, but must fail the push that brought it.
+        for damage in check_only_added(git, cache, history):
+            if since:
+                problems.append(damage)
+            elif damage.path not in {problem.path for problem in problems}:
+                notes.append(f"{damage}; it has been put back.")
+        problems += [
+            Damage(change.path, "it was changed by hand and not committed") for change in _edited(store, head)
+        ]
+        if _cache_differs(store, cache):
+            problems.append(Damage("the cache", "it does not match the records"))
+        totals = [cache.value(f"SELECT count(*) FROM {table}") for table in ("records", "submissions")]
+    return Audit(list(dict.fromkeys(problems)), notes, *totals)
+
+
+def _start(store: Store, since: str) -> str | None:
+    if not since.strip("0"):  # Hosts give zeros as the commit before a first push.
+        return None
+    if commit := commit_named(store, since):
+        return commit
+    raise Refused("--since does not name a commit of the store.", "In CI, fetch the whole history.")
+
+
+def _as_rendered(change: FileChange) -> FileChange:
+    """A generated file only repeats the records, which are screened themselves."""
+    return change._replace(new=None) if layout.role_of(change.path) == "generated" else change
+
+
+def _broken_links(cache: Cache) -> Iterator[Damage]:
+    known = set(cache.db.execute("SELECT subject, record FROM entries"))
+    subjects = {subject for subject, _ in known}
+    submissions = set(cache.column("SELECT id FROM submissions")) | {
+        s[5:] for s in subjects if s.startswith("file:")
+    }
+    followed = {
+        (e.change.subject, each)
+        for e in each_entry(cache, "data LIKE '%\"follows\"%'")
+        for each in e.change.follows
+    }
+    for entry in each_entry(cache):
+        change = entry.change
+        if (change.subject, entry.record) in followed:
+            continue  # A later record has settled it.
+        for record in change.follows:
+            if (change.subject, record) not in known:
+                yield Damage(entry.path, f"it follows record {record[:SHORT_ID]}, which is missing")
+        if change.kind == "claim" and change.by and f"claim:{change.by}" not in subjects:
+            yield Damage(entry.path, f"it names claim {change.by[:SHORT_ID]}, which is missing")
+        if change.kind == "submission" and change.outcome == "promoted" and change.name not in submissions:
+            yield Damage(entry.path, f"it promotes submission {change.name[:SHORT_ID]}, which is missing")
+
+
+def _edited(store: Store, head: str) -> list[FileChange]:
+    """Committed files that differ on disk, other than those that a killed write has yet to update."""
+    lagging = {change.path for change in files_on_disk.lagging(store, head)}
+    hash_name = git_history.hash_name(store.git, head)
+    return [
+        FileChange(change.path, None, change.new)
+        for change in git_history.difference(store.git, None, head)
+        if git_history.is_regular(change.new) and change.path not in lagging
+        if layout.role_of(change.path) in ("record", "submission", "generated")
+        if files_on_disk.blob_on_disk(
+            hash_name, os.path.join(store.path, git_history.decode_path(change.path))
+        )
+        != change.new
+    ]
+
+
+def _cache_differs(store: Store, rebuilt: Cache) -> bool:
+    """A cache that is missing or behind is no fault: the next command catches up."""
+    kept = open_as_it_is(store)
+    if kept is None:
+        return False
+    with kept:
+        return kept.commit == rebuilt.commit and any(
+            kept.db.execute(query).fetchall() != rebuilt.db.execute(query).fetchall() for query in _DERIVED
+        )
+
+
+def _mend(store: Store) -> list[str]:
+    store.head()
+    with locked(store):
+        database.delete_file(store)
+    return write(store, repair) + write(store, _restore_files)
+
+
+def _restore_files(transaction: Transaction) -> list[str]:
+    store, head = transaction.store, transaction.store.head()
+    setup.configure(store)
+    return files_on_disk.check_out(store, transaction.indexer.tree, _edited(store, head), head)

@@ -1,0 +1,1 @@
+"""The ways into the inbox: submit, dropped files, drafts and imports."""

@@ -1,0 +1,1 @@
+"""Finds the lasting preferences that the user states in prompts."""

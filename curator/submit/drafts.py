@@ -1,0 +1,198 @@
+"""The preferences that capture has kept on this machine, outside git, and accepting one into the inbox."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from curator.cache.histories import history
+from curator.cache.lookup import NotFound, ProjectFilter, SubmissionRow, filed, find_submission, id_prefix
+from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.errors import Refused, Unavailable
+from curator.model.claim import SHORT_ID
+from curator.model.layout import make_id
+from curator.model.roles import require_role
+from curator.model.text import one_line
+from curator.submit.capture.statements import gist
+from curator.submit.inbox import InboxFilter
+from curator.submit.submission import StoredSubmission
+from curator.submit.submit import default_frontmatter, incoming_claims, submit
+from curator.system.files import read_state, write_state
+from curator.system.location import DRAFTS_LOCK, Store
+from validator.secrets import mask
+
+FILE = "drafts.json"
+_MOST = 1000
+
+
+@dataclass
+class Draft:
+    id: str
+    words: str
+    project: str
+    cwd: str
+    agent: str
+    session: str
+    first_at: float
+    last_at: float
+    count: int = 0
+    settled_count: int = 0  # Its count when it was last accepted or declined.
+    submission: str = ""  # What it became, if it was accepted.
+    claim: str = ""  # The claim that already said it.
+    declined: str = ""  # Why it was not accepted.
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def keep(store: Store, statements: list[str], *, project: str, cwd: str, agent: str, session: str) -> None:
+    """Call it under the drafts' lock. A repeat only counts on the first draft."""
+    drafts, now = read_drafts(store), time.time()
+    project, cwd, session = (mask(one_line(each)) for each in (project, cwd, session))
+    for words in statements:
+        name = make_id(f"{project}\n{gist(words)}".encode(errors="replace"))
+        draft = drafts.setdefault(name, Draft(name, words, project, cwd, agent, session, now, now))
+        draft.count, draft.last_at = draft.count + 1, now
+    _write(store, drafts)
+
+
+def all_drafts(store: Store) -> list[Draft]:
+    """Oldest first, settled or not."""
+    from curator.system.locks import locked
+
+    # Wait for a hook that is still writing one. A read-only store cannot be locked, and is read as it is.
+    if store.settings["capture"]:
+        with suppress(Unavailable), locked(store, DRAFTS_LOCK, patience=5):
+            pass
+    return list(read_drafts(store).values())
+
+
+@contextmanager
+def changing(store: Store) -> Iterator[dict[str, Draft]]:
+    from curator.system.locks import locked
+
+    with locked(store, DRAFTS_LOCK):
+        drafts = read_drafts(store)
+        yield drafts
+        _write(store, drafts)
+
+
+def read_drafts(store: Store) -> dict[str, Draft]:
+    drafts = {}
+    for name, fields in read_state(store.machine.path(FILE)).items():
+        with suppress(TypeError):
+            drafts[name] = Draft(**fields)
+    return drafts
+
+
+def _write(store: Store, drafts: dict[str, Draft]) -> None:
+    """When there are too many, those that are settled go first, and then the oldest."""
+    by_worth = sorted(drafts.values(), key=lambda draft: (not draft.settled_count, draft.last_at))
+    kept = sorted(by_worth[-_MOST:], key=lambda draft: draft.first_at)
+    write_state(store.machine.path(FILE), {draft.id: draft.as_json() for draft in kept})
+
+
+ORIGIN = "capture"
+_KIND = "preference"
+
+
+def waiting_drafts(store: Store, wanted: InboxFilter | None = None) -> list[Draft]:
+    return [draft for draft, state in drafts_by_state(store, wanted or InboxFilter()) if state == "waiting"]
+
+
+def drafts_by_state(store: Store, wanted: InboxFilter) -> list[tuple[Draft, str]]:
+    """Oldest first, each as waiting, accepted, known, declined or withdrawn."""
+    drafts = [draft for draft in all_drafts(store) if wanted.source in ("", ORIGIN, draft.agent)]
+    if not drafts or wanted.kind not in ("", _KIND):
+        return []
+    with open_cache(store) as cache:
+        matches = ProjectFilter(cache, wanted.project) if wanted.project else None
+        return [(each, _state(cache, each)) for each in drafts if not matches or matches(each.project)]
+
+
+def _state(cache: Cache, draft: Draft) -> str:
+    """A settled draft comes back if the user says it again when memory no longer holds it."""
+    if not (draft.submission or draft.claim):
+        return "waiting" if draft.count > draft.settled_count else "declined"
+    where, name = ("submission = ?", draft.submission) if draft.submission else ("id = ?", draft.claim)
+    claims = cache.claims(where, name)
+    if any(claim.is_current for claim in claims) or filed(cache, "id = ? AND state = 'pending'", name):
+        return "accepted" if draft.submission else "known"
+    decided = [claim.decided_at for claim in claims] or [
+        each.at for each in history(cache, "submission", name)
+    ]
+    is_said_since = all(datetime.fromisoformat(moment).timestamp() < draft.last_at for moment in decided)
+    return "waiting" if draft.count > draft.settled_count and is_said_since else "withdrawn"
+
+
+def find_draft(store: Store, typed: str) -> Draft | None:
+    """None if the id is no draft's. A submission with the same start of an id comes first."""
+    prefix = id_prefix(typed)
+    found = [draft for draft in all_drafts(store) if prefix and draft.id.startswith(prefix)]
+    if not found:
+        return None
+    if len(found) > 1:
+        raise Refused(f"{prefix} could be any of {len(found)} drafts.", "Give more of the id.")
+    with open_cache(store) as cache:
+        try:
+            find_submission(cache, typed)
+        except NotFound:
+            return found[0]
+    return None
+
+
+def as_item(draft: Draft, actor: str) -> StoredSubmission:
+    """The submission that it would become, to be examined without writing it."""
+    keys = default_frontmatter(actor, draft.cwd, draft.session) | {"project": draft.project}
+    fields: dict[str, Any] = dict.fromkeys(SubmissionRow._fields, "")
+    fields |= {"id": draft.id, "state": "draft", "actor": actor, "project": draft.project, "origin": ORIGIN}
+    return StoredSubmission(SubmissionRow(**fields), incoming_claims([_claim(draft)], **keys).data)
+
+
+def accept(store: Store, actor: str, draft: Draft) -> str:
+    """The id of the submission that now holds its words. It is empty if memory has them already."""
+    require_curator(store, actor)
+    submission = incoming_claims([_claim(draft)], origin=ORIGIN, project=draft.project)
+    [receipt] = submit(store, actor, [submission], cwd=draft.cwd, session=draft.session)
+    if receipt.known:
+        _settle(store, draft, claim=receipt.known[0])
+    elif receipt.problems:
+        raise Refused(
+            f"Draft {draft.id[:SHORT_ID]} cannot be submitted: {receipt.problems[0].message}",
+            "Discard it, and submit it in other words.",
+        )
+    else:
+        _settle(store, draft, submission=receipt.id)
+    return receipt.id
+
+
+def decline(store: Store, draft: Draft, reason: str, known_as: str = "") -> None:
+    """Its words are kept, so that a person can still accept it."""
+    _settle(store, draft, claim=known_as, declined=reason)
+
+
+def discard(store: Store, actor: str, draft: Draft) -> None:
+    require_curator(store, actor)
+    with changing(store) as drafts:
+        drafts.pop(draft.id, None)
+
+
+def _claim(draft: Draft) -> dict[str, Any]:
+    return {"text": draft.words, "kind": _KIND, "evidence": [{"said": draft.words}]}
+
+
+def _settle(store: Store, draft: Draft, submission: str = "", claim: str = "", declined: str = "") -> None:
+    with changing(store) as drafts:
+        if kept := drafts.get(draft.id):
+            kept.settled_count = kept.count
+            kept.submission, kept.claim, kept.declined = submission, claim, declined
+
+
+def require_curator(store: Store, actor: str) -> None:
+    with open_cache(store) as cache:
+        require_role(cache.register("role"), actor, "curator")

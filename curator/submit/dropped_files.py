@@ -1,0 +1,162 @@
+"""Takes in the files that were dropped into inbox/pending/ by hand."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.model import layout
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted, one_line
+from curator.store import files_on_disk
+from curator.store.inbox_folder import HELD, dropped_paths, held_paths
+from curator.store.transaction import Transaction, rehearsal, write
+from curator.submit.submission import StoreView
+from curator.system.location import Store
+from curator.system.projects import identify, learn_root
+from validator import read_file, validate
+from validator.problems import Invalid, Problem
+from validator.secrets import mask
+from validator.submission.schema import Submission
+
+
+class DroppedFile(NamedTuple):
+    path: str
+    data: bytes
+    problems: list[Problem]
+    submission: Submission | None = None
+
+    @property
+    def id(self) -> str:
+        return layout.make_id(self.data or os.fsencode(self.path))
+
+    @property
+    def name(self) -> str:
+        return shown_name(self.path)
+
+    @property
+    def has_secret(self) -> bool:
+        return any(problem.kind == "secret" for problem in self.problems)
+
+    def __str__(self) -> str:
+        problems = "; ".join(map(str, self.problems[:5]))
+        return f"{self.name} ({self.id[:SHORT_ID]}) is not taken in: {problems}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {"id": self.id, "name": self.name, "problems": [each.as_json() for each in self.problems]}
+
+
+def shown_name(path: str) -> str:
+    """A file's name may hold a secret, or bytes that are no text."""
+    return mask(one_line(os.fsencode(os.path.basename(path)).decode(errors="replace")))
+
+
+def read_dropped(store: Store, cache: Cache) -> list[DroppedFile]:
+    """Held files are tried again, since the owner may have overruled their findings."""
+    return [_read(path, cache) for path in dropped_paths(store, cache) + held_paths(store)]
+
+
+def take_in(store: Store) -> list[str]:
+    """Commit the valid ones as they are, and quarantine those with a secret. Returns notes for the user."""
+    with open_cache(store) as cache:
+        if not (dropped_paths(store, cache) or held_paths(store)):
+            return []
+    return write(store, _take_in)
+
+
+@contextmanager
+def reading(store: Store) -> Iterator[tuple[StoreView, list[DroppedFile]]]:
+    """Memory with the valid dropped files in it, and the files that are not valid. Nothing is changed."""
+    with open_cache(store) as cache:
+        files = read_dropped(store, cache)
+        faulty = [file for file in files if file.problems]
+        if len(faulty) == len(files):
+            yield StoreView(store, cache), faulty
+            return
+    with rehearsal(store, private=True) as transaction:
+        add_dropped(transaction, files)
+        yield view_of(transaction), faulty
+
+
+def view_of(transaction: Transaction) -> StoreView:
+    return StoreView(transaction.store, transaction.cache, transaction.indexer.tree.contents)
+
+
+def add_dropped(transaction: Transaction, files: list[DroppedFile]) -> list[tuple[str, str]]:
+    """Returns the commit's trailers. These bytes bear no stamps, so a trailer says where they were found."""
+    store, trailers = transaction.store, []
+    for file in files:
+        if file.problems or not file.submission:
+            continue
+        checkout = identify(file.submission.cwd)
+        learn_root(store, checkout)
+        project = file.submission.project or mask(one_line(checkout.name))
+        transaction.add_submission(file.data, layout.submission_name(file.name)[0], file.submission)
+        transaction.indexer.place(file.id, store.host, project)
+        trailers += [("Actor", file.submission.source_runtime), ("Submission", file.id)]
+        trailers.append(("Dropped", f"{file.id} {store.host} {project}"))
+    transaction.indexer.settle()
+    return trailers
+
+
+def actor_problem(actor: str, cache: Cache) -> list[Problem]:
+    actors = cache.register("role")
+    known = ", ".join(sorted(actors))
+    return [] if actor in actors else [Problem("schema", 1, f"source_runtime must be one of: {known}")]
+
+
+def _read(path: str, cache: Cache) -> DroppedFile:
+    if os.path.islink(path):
+        return DroppedFile(path, b"", [Problem("file", 1, "it is a link, not a file")])
+    try:
+        data = read_file(path)
+    except Invalid as invalid:
+        return DroppedFile(path, b"", list(invalid.problems))
+    report = validate(data, allowed=cache.register("allow"))
+    problems = list(report.problems)
+    if report.submission:
+        problems += actor_problem(report.submission.source_runtime, cache)
+    return DroppedFile(path, data, problems, report.submission)
+
+
+def _take_in(transaction: Transaction) -> list[str]:
+    store = transaction.store
+    files = read_dropped(store, transaction.cache)
+    valid = [file for file in files if not file.problems]
+    if valid:
+        trailers = add_dropped(transaction, valid)
+        places = {
+            f.id: transaction.cache.value("SELECT path FROM submissions WHERE id = ?", f.id) for f in valid
+        }
+        transaction.commit(
+            f"Take in {counted(len(valid), 'dropped file')}", [f.name for f in valid], trailers
+        )
+        for file in valid:
+            _file_away(store, file, places[file.id])
+    in_inbox = [file for file in files if not file.path.startswith(store.local())]
+    for file in in_inbox:
+        if file.has_secret:
+            place = mask(files_on_disk.set_aside(store, file.path, HELD))
+            transaction.notes.append(f"{file}. It is now {place}, outside git.")
+        elif file.problems:
+            transaction.notes.append(
+                f"{file}. Mend it, or `curate submit` it to have its frontmatter filled in."
+            )
+    gone = [file.path for file in in_inbox if not os.path.lexists(file.path)]
+    files_on_disk.update_index(store, [os.path.relpath(path, store.path) for path in gone])
+    return transaction.notes if valid or in_inbox else []
+
+
+def _file_away(store: Store, file: DroppedFile, place: str | None) -> None:
+    """By renaming, so that nothing is lost if its writer had not finished."""
+    with suppress(Invalid, OSError):
+        if read_file(file.path) != file.data:
+            return
+        if place:
+            os.replace(file.path, os.path.join(store.path, place))
+        else:
+            os.unlink(file.path)

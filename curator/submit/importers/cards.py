@@ -1,0 +1,80 @@
+"""A card: a file that holds one memory under a name and a description."""
+
+import re
+
+from curator.submit.importers.documents import Memory
+from curator.submit.importers.frontmatter import Fields
+from curator.submit.importers.labels import kind_of, topic_of
+from curator.submit.importers.markdown import memories_in
+from curator.submit.importers.phrasing import gist, is_label, is_order, plain, text_and_detail
+from curator.submit.importers.retirement import is_marked, is_retired_card
+from validator.submission.fields import MAX_DETAIL, MAX_ITEMS, MAX_TEXT
+
+KINDS = {
+    **dict.fromkeys(("user", "feedback", "preference", "habit", "rule", "correction"), "preference"),
+    **dict.fromkeys(("decision", "ruling", "grant"), "decision"),
+    **dict.fromkeys(("pitfall", "scar", "friction", "gotcha"), "pitfall"),
+    "reference": "fact",
+}
+# "How to deploy" and "Notes on caching" tell what a card is about, and not what it says.
+_ANNOUNCES = re.compile(
+    r"(?i)(?:how|where|what|which|when to|why|(?:key )?(?:notes?|details|info\w*|pointers?"
+    r"|overview|location|list|status|context) (?:on|of|about|for|to)|user['’]s)\b"
+)
+
+
+def card_type(fields: Fields, stem: str) -> str:
+    prefix = re.split("[_-]", stem.lower())[0]
+    return fields.word("type") or (prefix if prefix in KINDS else "")
+
+
+def read_card(fields: Fields, body: str, stem: str, statement: str = "") -> list[Memory]:
+    """One memory, with the body as its detail. Only a body too long for that is split."""
+    name = plain(fields.text("name"))
+    statement = plain(statement or fields.text("description"))
+    title = name if " " in name else re.sub("[_-]+", " ", name or stem)
+    if len(body) > MAX_DETAIL - 10 * MAX_TEXT:
+        memories = memories_in(body)
+        for memory in memories:
+            memory.context = (title, *memory.context)
+        memories = [Memory(statement), *memories] if statement else memories
+    else:
+        statement = _standing_alone(statement, body) or (name if " " in name else "")
+        memories = [Memory(statement, body.strip(), is_card=True)] if statement else []
+    retired = is_retired_card(fields) or is_marked(name) or is_marked(statement) or _opens_retired(body)
+    for memory in memories:
+        memory.retired |= retired
+        memory.fields |= _labels(memory, card_type(fields, stem), title)
+        memory.fields["aliases"] = [plain(each)[:MAX_TEXT] for each in fields.items("aliases")[:MAX_ITEMS]]
+    return memories
+
+
+def _opens_retired(body: str) -> bool:
+    opening = plain(body.lstrip("\n #>").partition("\n")[0])
+    return not opening.startswith(("~~", "-", "* ")) and is_marked(opening)
+
+
+def _standing_alone(description: str, body: str) -> str:
+    """A description that only names a subject is finished by the body's first statement."""
+    if description and not is_label(description) and not _ANNOUNCES.match(description):
+        return description
+    first = next((memory for memory in memories_in(body[:4000]) if not memory.retired), None)
+    if not first:
+        return description or plain(body.strip().partition("\n")[0].lstrip("# "))
+    opening = first.statement
+    if not opening or opening.endswith((":", "：")) or not description:
+        opening = text_and_detail(Memory(opening, "" if opening[-1:] == "." else first.rest, first.context))[
+            0
+        ]
+    if gist(description) in gist(opening):
+        return opening
+    joined = f"{description.rstrip('.:')}: {opening}"
+    return joined if len(joined) <= MAX_TEXT else description
+
+
+def _labels(memory: Memory, declared: str, title: str) -> dict[str, str]:
+    kind = KINDS.get(declared) or kind_of(memory)
+    labels = {"kind": kind, "topic": topic_of(memory, hint=title)}
+    if declared == "project" and kind == "preference" and is_order(memory.statement):
+        labels["kind"] = "decision"  # An order about the work, not about how the user likes it done.
+    return labels | ({"scope": "user"} if declared == "user" else {})

@@ -1,0 +1,151 @@
+"""Claude Code's auto-memory: an index named MEMORY.md, and topic files beside it."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from urllib.parse import unquote
+
+from curator.submit.importers import epitype, tellonce
+from curator.submit.importers.cards import card_type, read_card
+from curator.submit.importers.documents import Memory, SourceFile, markdown_files, read_document
+from curator.submit.importers.frontmatter import split_frontmatter
+from curator.submit.importers.labels import label
+from curator.submit.importers.markdown import memories_in
+from curator.submit.importers.retirement import is_retired_card
+
+ORIGIN = "claude-memory"
+INDEX = "MEMORY.md"
+_POINTER = re.compile(
+    r"\W{0,3}?(?:see (?:also )?)?(?:\[(?P<title>.{1,300}?)\]\(<?(?P<link>[^()]{1,300}?\.md)(?:#[^)]*)?>?\)"
+    r"|\[\[(?P<name>[^\]]{1,300})\]\]|`?(?P<file>[\w./-]{1,300}\.md)`?)[\s:：—–-]*(?P<hint>.*)",
+    re.IGNORECASE,
+)
+_LONGEST_HINT = 200  # Past this, an index line holds facts of its own.
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def memory_folders(config: Path) -> list[Path]:
+    return sorted(config.glob("projects/*/memory/"))
+
+
+def moved_folder(*settings_files: Path) -> Path | None:
+    """Where the setting `autoMemoryDirectory` puts memory."""
+    for path in settings_files:
+        try:
+            return Path(json.loads(path.read_bytes())["autoMemoryDirectory"]).expanduser()
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError):
+            continue
+    return None
+
+
+def read_folder(folder: Path, project: str, scope: str = "project") -> Iterator[SourceFile]:
+    pointers: dict[str, Memory] = {}
+    paths = list(markdown_files(folder))
+    for index in (path for path in paths if path.name == INDEX):
+        yield read_document(index, ORIGIN, "claude", partial(_read_index, index, project, scope, pointers))
+    for path in paths:
+        if path.name != INDEX:
+            yield read_file(path, project, scope, pointers.get(os.path.normpath(path)))
+
+
+def read_file(path: Path, project: str, scope: str = "project", pointer: Memory | None = None) -> SourceFile:
+    if path.name == INDEX:
+        return read_document(path, ORIGIN, "claude", partial(_read_index, path, project, scope, {}))
+    document = read_document(path, ORIGIN, "claude", lambda _: [])
+    fields, body = split_frontmatter(document.text)
+    # Both tools keep their files in Claude Code's folders too.
+    if epitype.is_card(fields):
+        return epitype.read_file(path, project, scope)
+    if "atomic_id" in fields:
+        return tellonce.read_file(path, project)
+    if any(name in fields for name in ("name", "description", "type")):
+        document.memories = read_card(fields, body, path.stem)
+    else:
+        document.memories = _read_notes(body, path.stem, card_type(fields, path.stem))
+    for memory in label(document.memories, project, scope):
+        memory.retired |= is_retired_card(fields) or bool(pointer and pointer.retired)
+    return document
+
+
+def _read_notes(body: str, stem: str, declared: str) -> list[Memory]:
+    memories = memories_in(body)
+    for memory in memories:
+        if not re.search("^# ", body[:2000], re.MULTILINE):
+            memory.context = (re.sub("[_-]+", " ", stem).capitalize(), *memory.context)
+        if declared == "user":
+            memory.fields |= {"scope": "user", "kind": "preference"}
+    return memories
+
+
+def _read_index(
+    index: Path, project: str, scope: str, pointers: dict[str, Memory], text: str
+) -> list[Memory]:
+    """A line that points to a topic file is left to that file, unless the file is gone."""
+    kept = []
+    for memory in memories_in(split_frontmatter(text)[1]):
+        if line := _POINTER.fullmatch(memory.statement.replace("~~", "")):
+            name = line["link"] or line["file"] or f"{line['name']}.md"
+            target = os.path.normpath(index.parent / unquote(name))
+            if os.path.isfile(target):
+                pointers[target] = memory
+                if len(line["hint"]) <= _LONGEST_HINT and not memory.rest:
+                    continue
+            if line["link"] and "://" not in name:
+                title = "" if line["title"].strip("`").endswith(".md") else line["title"]
+                memory.statement = ": ".join(filter(None, [title, line["hint"]]))
+                if not line["hint"] and not memory.rest and len(title.split()) < 4:
+                    continue
+        kept.append(memory)
+    return label(kept, project, scope)
+
+
+def project_of(memory_folder: Path) -> str:
+    """The folder that `projects/<slug>/memory` belongs to, or "" if it is no such folder.
+
+    A slug has a dash for every character that is no ASCII letter or digit, so it cannot simply be read back.
+    """
+    slug = memory_folder.parent.name
+    if memory_folder.name != "memory" or not re.match("-|[A-Za-z]--", slug):
+        return ""
+    guess = f"{slug[0]}:\\" + slug[3:].replace("-", "\\") if slug[0] != "-" else ""
+    return _named_in_sessions(memory_folder.parent) or guess or max(_spellings("", slug), key=_likelihood)
+
+
+def _slug(path: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", path)
+
+
+def _named_in_sessions(folder: Path) -> str:
+    for transcript in sorted(folder.glob("*.jsonl"))[:5]:
+        try:
+            with transcript.open("rb") as lines:
+                named = next(filter(None, (json.loads(line).get("cwd") for line in islice(lines, 20))), "")
+            cwd = str(named)[: len(folder.name)]
+        except (OSError, ValueError, AttributeError):
+            continue
+        if _slug(cwd) == folder.name:
+            return cwd
+    return ""
+
+
+def _spellings(start: str, slug: str) -> Iterator[str]:
+    """The paths that fit the slug as far as this machine has folders. What is left is one last name."""
+    yield f"{start}/{slug[1:]}" if slug else start
+    try:
+        names = sorted(os.listdir(start or "/")) if slug else []
+    except OSError:
+        return
+    for name in names:
+        if f"{slug}-".startswith(f"-{_slug(name)}-") and os.path.isdir(f"{start}/{name}"):
+            yield from _spellings(f"{start}/{name}", slug[len(name) + 1 :])
+
+
+def _likelihood(path: str) -> tuple[bool, bool, int]:
+    return os.path.isdir(path), os.path.exists(f"{path}/.git"), len(os.path.dirname(path))

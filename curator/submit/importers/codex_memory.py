@@ -1,0 +1,147 @@
+"""Codex's native memory: the handbook MEMORY.md, its summary, and notes made on request."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from curator.submit.importers.documents import (
+    Memory,
+    SourceFile,
+    markdown_files,
+    read_document,
+    text_or_nothing,
+)
+from curator.submit.importers.frontmatter import split_frontmatter
+from curator.submit.importers.labels import label
+from curator.submit.importers.markdown import memories_in
+
+ORIGIN = "codex-memory"
+HANDBOOK, SUMMARY, RAW = "MEMORY.md", "memory_summary.md", "raw_memories.md"
+EXTENSION = "extensions/curate"
+
+_GROUP = re.compile(r"^(?=#{1,2} *Task Group ?[:：]|## Thread\b)", re.MULTILINE | re.IGNORECASE)
+_HEADER_LINE = re.compile(
+    r"(?m)^(?:v\d+$|---$|(?:scope|applies_to|thread_id|updated_at|rollout_\w+|cwd|git_branch"
+    r"|description|keywords"
+    r"|task|task_group|task_outcome|Outcome|Rollout context):.*)"
+)
+_FOLDER = re.compile(
+    r"""\bcwd[=:] ?[`"']?((?:/|~|\$HOME|[A-Za-z]:[\\/]|\\\\).*?)(?=[`"';,*]| and | or | \(|$)""", re.MULTILINE
+)
+_INDEX_HEADING = re.compile(
+    r"(?i)rollout_summary_files|extension_resource_files|keywords|what.s in memory|key steps|references"
+)
+_SECTION_KINDS = {
+    "user preferences": "preference",
+    "preference signals": "preference",
+    "user profile": "preference",
+    "reusable knowledge": "fact",
+    "failures and how to do differently": "pitfall",
+}
+_TASK_TAGS = re.compile(r" ?\[(?:Tasks? [\d, &-]+|ad[- _]hoc(?: note)?)\]", re.IGNORECASE)
+_SCAFFOLDING = re.compile(r"(?i)Task \d+\b|Thread\b|Raw Memories")
+_NO_KNOWLEDGE = re.compile(
+    r"(?i)Task \d+:|Task Group:|Thread `|Related skills?:|\W*(?:none|n/a|no raw memories yet)\W*$"
+    r"|Merged stage-1 raw"
+)
+_LIFECYCLE_WORD = re.compile(
+    r"^[\[`(]?(?:active|UNCONFIRMED)(?:[\]`)]:?|:| [—–-]) | [\[`(](?:active|UNCONFIRMED)[\]`)]$"
+)
+
+
+def home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+def memory_folders(codex_home: Path) -> list[Path]:
+    return [codex_home / name for name in ("memories", "memories_v2") if (codex_home / name).is_dir()]
+
+
+def extension_folder() -> Path:
+    """Where `export` writes: in the folder of the memory version that is switched on."""
+    try:
+        version = tomllib.loads(text_or_nothing(home() / "config.toml"))["memories"]["version"]
+    except (ValueError, KeyError, TypeError):
+        version = "v1"
+    return home() / ("memories_v2" if version == "v2" else "memories") / EXTENSION
+
+
+def is_its_text(text: str) -> bool:
+    return bool(_GROUP.search(text) or re.match(r"\s*(?:v1\s*\n|thread_id:)", text))
+
+
+def read_folder(folder: Path) -> Iterator[SourceFile]:
+    """Summaries of single sessions count only until there is a handbook: what it left out was dropped."""
+    paths = [folder / name for name in (HANDBOOK, SUMMARY) if (folder / name).exists()]
+    if not (folder / HANDBOOK).exists():
+        paths += list(markdown_files(folder / "rollout_summaries")) or list(folder.glob(RAW))
+    for path in [*paths, *markdown_files(folder / "extensions/ad_hoc/notes")]:
+        yield from read_file(path)
+
+
+def read_file(path: Path) -> Iterator[SourceFile]:
+    """Each task group is a document, since one file holds the memory of every project."""
+    whole = read_document(path, ORIGIN, "codex", lambda _: [])
+    if whole.problem:
+        yield whole
+    line = 1
+    for part in filter(None, _GROUP.split(split_frontmatter(whole.text)[1])):
+        knowledge = _without_index(part)
+        memories = [] if _is_only_our_export(part) else _read_group(knowledge, _folder_named(part), line)
+        yield SourceFile(path, ORIGIN, "codex", memories, knowledge, line)
+        line += part.count("\n")
+
+
+def _without_index(text: str) -> str:
+    """Blanks what only serves to find things again: file lists, keywords and header lines."""
+    lines, hiding_below = [], 0
+    for line in text.split("\n"):
+        if heading := re.match(r"(#{1,6}) +(.*)|([A-Z][\w ]+):\s*$", line):
+            level = len(heading[1] or "#" * 7)
+            name = (heading[2] or heading[3]).strip(": ")
+            if level <= hiding_below or not hiding_below or name.lower() in _SECTION_KINDS:
+                hiding_below = level if _INDEX_HEADING.fullmatch(name) else 0
+        lines.append("" if hiding_below or _HEADER_LINE.fullmatch(line.rstrip()) else line)
+    return "\n".join(lines)
+
+
+def _is_only_our_export(group: str) -> bool:
+    sources = re.findall(r"(?m)^\s*[-*] `?((?:extensions|rollout_summaries)/\S+)", group)
+    return bool(sources) and all(source.startswith(f"{EXTENSION}/") for source in sources)
+
+
+def _folder_named(group: str) -> str:
+    """A folder of `applies_to`, by preference one that is here. Failing that, its sessions' folder."""
+    stated = re.search(r"(?m)^(?:applies_to|cwd):.*", group)
+    named = _FOLDER.findall(stated[0] if stated else "")
+    if not named and not (
+        stated and re.search(r"(?i)\b(?:any|all|global|multiple|cross)\b", stated[0].partition(";")[0])
+    ):
+        named = _FOLDER.findall("\n".join(re.findall(r"(?m)^.*rollout_path=.*", group)))
+    folders = [os.path.expanduser(each.strip().replace("$HOME", "~", 1)) for each in named]
+    return next(filter(os.path.isdir, folders), folders[0] if folders else "")
+
+
+def _read_group(text: str, folder: str, first_line: int) -> list[Memory]:
+    memories = []
+    for memory in memories_in(_TASK_TAGS.sub("", text)):
+        if not _NO_KNOWLEDGE.match(memory.statement):
+            memory.line += first_line - 1
+            memory.statement = _LIFECYCLE_WORD.sub("", memory.statement)
+            _read_headings(memory, folder)
+            memories.append(memory)
+    return label(memories, folder, "project" if folder else "global")
+
+
+def _read_headings(memory: Memory, folder: str) -> None:
+    subjects = []
+    for heading in memory.context:
+        if kind := _SECTION_KINDS.get(heading.lower()):
+            memory.fields["kind"] = kind
+        elif not _SCAFFOLDING.match(heading):
+            subjects.append(re.sub(r"(?i)^Task Group ?[:：] *", "", heading))
+    if memory.fields.get("kind") == "preference" and not folder:
+        memory.fields["scope"] = "user"
+    memory.context = tuple(subjects)

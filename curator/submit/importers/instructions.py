@@ -1,0 +1,124 @@
+"""CLAUDE.md, AGENTS.md and Claude Code's rules, with the files that they take in by `@path`."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from curator.submit.importers.documents import (
+    MARKDOWN_SUFFIXES,
+    Memory,
+    SourceFile,
+    markdown_files,
+    read_document,
+)
+from curator.submit.importers.frontmatter import split_frontmatter
+from curator.submit.importers.labels import label
+from curator.submit.importers.markdown import memories_in, without_generated
+from curator.system.git import Git
+
+ORIGIN = "instructions"
+NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md")
+_DEEPEST_MENTION = 5  # As in Claude Code.
+_FOREIGN = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party|fixtures|testdata|templates?)/")
+_MENTION = re.compile(r"`[^`]*`|(?<!\S)@([\w~./-]*[\w])")
+_BOILERPLATE = re.compile(
+    r"(?i)this (?:file|document) (?:provides|contains|gives|offers) (?:guidance|instructions|context)"
+    r" (?:to|for) [^\n]{0,140}$|(?:see |read |@)?\W*(?:AGENTS|CLAUDE)\.md\W*$|(?:@\S++\s*)++$"
+)
+
+
+def user_files(claude_config: Path, codex_home: Path) -> list[Path]:
+    return _in_force(
+        [claude_config / NAMES[0], *markdown_files(claude_config / "rules"), *_named_in(codex_home)]
+    )
+
+
+def project_files(folder: Path) -> list[Path]:
+    """Those at the top of the folder, and those below it that git tracks."""
+    listed = Git(str(folder)).ask("ls-files", "-z") or ""
+    tracked = [folder / name for name in listed.split("\0") if _is_instructions(name)]
+    rules = markdown_files(folder / ".claude/rules")
+    return _in_force([*_named_in(folder), folder / ".claude" / NAMES[0], *rules, *tracked])
+
+
+def _is_instructions(tracked: str) -> bool:
+    """Not those of other people's code, nor samples."""
+    return tracked.rpartition("/")[2] in NAMES and not _FOREIGN.search(tracked)
+
+
+def _named_in(folder: Path) -> list[Path]:
+    return [folder / name for name in NAMES]
+
+
+def _in_force(paths: list[Path]) -> list[Path]:
+    """For Codex, AGENTS.override.md replaces the AGENTS.md beside it."""
+    present = dict.fromkeys(path for path in paths if os.path.exists(path))
+    return [path for path in present if path.name != NAMES[2] or path.with_name(NAMES[3]) not in present]
+
+
+def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
+    """`root` is the project's; None for the user's own files, which hold everywhere."""
+    queue = [(path, _part_of(path, root), 0) for path in paths]
+    seen = set()
+    for path, part, depth in queue:
+        if (real := os.path.realpath(path)) in seen:
+            continue
+        seen.add(real)
+        if depth and (problem := _why_not_followed(Path(real), root)):
+            yield SourceFile(path, ORIGIN, "", problem=problem)
+            continue
+        if path.is_symlink() and not real.lower().endswith(MARKDOWN_SUFFIXES):
+            yield SourceFile(path, ORIGIN, "", problem="it is a link to a file that is not Markdown")
+            continue
+        document = read_document(path, ORIGIN, "user", lambda _: [])
+        document.text = without_generated(document.text)
+        memories = _read(document.text, path, part, root)
+        if depth < _DEEPEST_MENTION:
+            queue += [(mentioned, part, depth + 1) for mentioned in _mentions(memories, path.parent)]
+        document.memories = [memory for memory in memories if not _BOILERPLATE.match(memory.statement)]
+        yield document
+
+
+def _part_of(path: Path, root: Path | None) -> str:
+    """A file in a subfolder speaks of that subfolder only."""
+    if not root or not path.is_relative_to(root) or path.name not in NAMES:
+        return ""
+    return "".join(f"{name}/" for name in path.parent.relative_to(root).parts if name != ".claude")
+
+
+def _read(text: str, path: Path, part: str, root: Path | None) -> list[Memory]:
+    fields, body = split_frontmatter(text)
+    memories = memories_in(body)
+    for memory in memories:
+        if root and memory.context and _is_project_title(memory.context[0], root):
+            memory.context = memory.context[1:]
+        if not memory.context and path.name not in NAMES and path.parent.name == "rules":
+            memory.context = (re.sub("[_-]+", " ", path.stem).capitalize(),)
+        if patterns := fields.items("paths") or fields.items("globs"):
+            memory.fields["when"] = "working on " + ", ".join(patterns)
+    for memory in label(memories, str(root or ""), "project" if root else "user"):
+        memory.part = part
+    return memories
+
+
+def _is_project_title(heading: str, root: Path) -> bool:
+    """Like "shop" or "CLAUDE.md for Shop". A claim knows its project anyway."""
+    is_named = re.sub(r"[\W_]", "", heading.casefold()) == re.sub(r"[\W_]", "", root.name.casefold())
+    return is_named or bool(re.search(r"(?:CLAUDE|AGENTS)\.md", heading))
+
+
+def _mentions(memories: list[Memory], folder: Path) -> Iterator[Path]:
+    for memory in memories:
+        for name in filter(None, _MENTION.findall("" if memory.retired else memory.statement)):
+            path = Path(os.path.normpath(folder / os.path.expanduser(name)))
+            # A README or package.json is taken in as background, and is no memory.
+            if name.lower().endswith(MARKDOWN_SUFFIXES) and path.stem != "README" and os.path.isfile(path):
+                yield path
+
+
+def _why_not_followed(real: Path, root: Path | None) -> str:
+    """A cloned repository must not be able to copy the user's private files into a shared store."""
+    if root and not real.is_relative_to(os.path.realpath(root)):
+        return "it is outside the project that mentions it; import it by name if you want it"
+    return ""

@@ -1,0 +1,236 @@
+"""Splits Markdown into memories: one for each bullet, paragraph, table row or procedure."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from curator.model.text import shortened
+from curator.submit.importers.documents import Memory
+from curator.submit.importers.phrasing import is_label, plain, sentences
+from curator.submit.importers.retirement import is_marked, is_retired_heading, unstruck
+from validator.submission.fields import MAX_TEXT
+from validator.submission.input_text import as_markdown
+
+_LISTS = ("bullet_list", "ordered_list")
+# Blocks that curate and Epitype write into instruction files.
+_GENERATED_START = re.compile(
+    r"\s*<!-- (?:curate:(?!.*\bend\b)|(?:EPITYPE|AGENT_CONTRACT|SHARED_INDEX).* BEGIN\b)"
+)
+_GENERATED_END = re.compile(r"\s*<!-- (?:/?curate:|(?:EPITYPE|AGENT_CONTRACT|SHARED_INDEX).* END\b)")
+_LAYOUT_TAG = re.compile(r"\s*</?[A-Za-z][\w-]*(?: [^<>]*)?>\s*")
+_GOES_ON = re.compile(
+    r"\W{0,3}(?:why|how to apply|reason|rationale|because|(?:root )?cause|fix|solution|workaround|examples?"
+    r"|alternatives|原因|理由|解决|解決)\s?[:：.]",
+    re.IGNORECASE,
+)
+_PLAIN_COLUMN = re.compile(
+    r"(?i)|name|description|purpose|meaning|notes?|what(?: it does)?"
+    r"|variable|command|file|path|directory|key|value"
+)
+# Under these headings, numbers count separate rules rather than steps.
+_COLLECTION = re.compile(
+    r"rule|principle|convention|guideline|gotcha|pitfall|lesson|learn|preference|decision|note|tip|style"
+    r"|constraint|standard|fact|issue|pattern|practice|requirement|规则|規則|原则|原則|注意|ルール",
+    re.IGNORECASE,
+)
+
+
+def memories_in(text: str) -> list[Memory]:
+    lines = [as_markdown(line) for line in without_generated(text).split("\n")]
+    outline = _Outline(lines)
+    outline.read_sections(Node(_parser().parse("\n".join(lines))).children)
+    return [memory for memory in outline.memories if re.search(r"\w", memory.statement + memory.rest)]
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Only blocks are parsed, since words are kept as written.
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
+
+
+def without_generated(text: str) -> str:
+    """Blanks each generated block. A marker that nothing closes hides nothing."""
+    lines = text.split("\n")
+    start = None
+    for number, line in enumerate(lines):
+        if start is not None and _GENERATED_END.match(line):
+            lines[start : number + 1] = [""] * (number + 1 - start)
+            start = None
+        elif start is None and _GENERATED_START.match(line):
+            start = number
+    return "\n".join(lines)
+
+
+def _inside_html(content: str) -> str:
+    if content.lstrip().startswith("<!--"):
+        comment, closing, after = content.partition("-->")
+        content = "\n" * comment.count("\n") + after if closing else ""
+    return "\n".join("" if _LAYOUT_TAG.fullmatch(line) else line for line in content.split("\n"))
+
+
+def _words(node: Node) -> str:
+    return plain(node.children[0].content) if node.children else ""
+
+
+def _cell(column: str, value: str) -> str:
+    return value if _PLAIN_COLUMN.fullmatch(column) else f"{column}: {value}"
+
+
+def _line(node: Node) -> int:
+    return node.map[0] + 1 if node.map else 1
+
+
+def _is_heading(node: Node) -> bool:
+    """A sentence with `---` typed right under it is a sentence and a rule."""
+    return node.type == "heading" and (node.markup != "-" or is_label(_words(node)))
+
+
+class _Outline:
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+        self.memories: list[Memory] = []
+        self.last: Memory | None = None  # What a code block or a "Why:" would go on from.
+        self.sequels: list[str] = []
+
+    def read_sections(self, nodes: Sequence[Node]) -> None:
+        headings: dict[int, str] = {}
+        section: list[Node] = []
+        heading = None
+        for node in [*self._unwrapped(nodes), None]:
+            level = self._heading_level(node) if node else 1
+            if node and not level:
+                section.append(node)
+                continue
+            context = tuple(headings.values())
+            if heading and not section and level <= max(headings) and not is_label(context[-1]):
+                self._add(heading, context[-1], context[:-1])  # A rule that was written as a heading.
+            self._read_blocks(section, context)
+            self._close()
+            section, heading = [], node
+            if node:
+                headings = {above: words for above, words in headings.items() if above < level}
+                headings[level] = _words(node).rstrip(":： ")
+                if len(headings[level]) > MAX_TEXT:  # Prose, which must not be copied into all below it.
+                    self._add(node, headings[level], context)
+                    headings[level], heading = shortened(headings[level], 80), None
+
+    def _unwrapped(self, nodes: Sequence[Node]) -> list[Node]:
+        """Quotes, and tags such as <important>, hold ordinary Markdown. Comments hold nothing."""
+        blocks = []
+        for node in nodes:
+            if node.type == "blockquote":
+                blocks += self._unwrapped(node.children)
+            elif node.type == "html_block":
+                blocks += self._read_again(node, _inside_html(node.content))
+            elif node.type == "code_block" and re.match(r"\s*(?:[-*+]|\d+[.)]) ", node.content):
+                blocks += self._read_again(node, textwrap.dedent(node.content))  # A list, indented too far.
+            elif node.type != "hr":
+                blocks.append(node)
+        return blocks
+
+    def _read_again(self, node: Node, markdown: str) -> list[Node]:
+        with _parser().reset_rules():
+            tokens = _parser().disable(["html_block", "code"]).parse(markdown)
+        for token in tokens:
+            token.map = token.map and [number + _line(node) - 1 for number in token.map]
+        return self._unwrapped(Node(tokens).children)
+
+    def _heading_level(self, node: Node) -> int:
+        if _is_heading(node):
+            return int(node.tag[1])
+        is_bold = node.type == "paragraph" and re.fullmatch(r"\*\*[^*]+\*\*:?", node.children[0].content)
+        return 7 if is_bold and is_label(_words(node)) and not _GOES_ON.match(_words(node) + ":") else 0
+
+    def _read_blocks(self, nodes: Sequence[Node], context: tuple[str, ...]) -> None:
+        lead = ""
+        for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+            inner = (*context, lead) if lead else context
+            introduces = following is not None and following.type in (*_LISTS, "table")
+            was_led, lead = bool(lead), ""
+            if node.type in _LISTS:
+                self._read_list(node, inner, was_led)
+            elif node.type == "table":
+                self._read_table(node, inner)
+            elif node.type in ("fence", "code_block"):
+                if not self.last:
+                    self._add(node, "", context)
+                self.sequels.append(self._source(node))
+            elif self.last and _GOES_ON.match(_words(node)):
+                self.sequels.append(_words(node))
+            elif (
+                introduces
+                and _words(node).endswith((":", "："))
+                and len(sentences(_words(node))[-1]) < MAX_TEXT
+            ):
+                *before, lead = sentences(_words(node).rstrip(":： ")) or [""]
+                if before:
+                    self._add(node, "".join(before), context)
+                lead = lead.strip()
+                self._close()
+            else:
+                self._add(node, _words(node), context)
+
+    def _read_list(self, node: Node, context: tuple[str, ...], was_led: bool) -> None:
+        is_steps = node.type == "ordered_list" and context and not _COLLECTION.search(context[-1])
+        if self.last and self.sequels and self.sequels[-1].endswith((":", "：")):
+            self.sequels.append(self._source(node))
+        elif len(node.children) > 1 and (is_steps or (was_led and self._is_enumeration(node))):
+            self._add(node, "", context)
+            self.sequels.append(self._source(node))
+        else:
+            for item in node.children:
+                self._read_item(item, context)
+
+    def _is_enumeration(self, node: Node) -> bool:
+        """Single words that finish the sentence before them: "Supported: Linux, macOS"."""
+        sources = [self._source(item) for item in node.children]
+        return all(len(source.split()) == 2 and source.isascii() for source in sources)
+
+    def _read_item(self, item: Node, context: tuple[str, ...]) -> None:
+        blocks = self._unwrapped(item.children)
+        if not blocks or blocks[0].type not in ("paragraph", "heading"):
+            self._read_blocks(blocks, context)
+            return
+        words, below = _words(blocks[0]), blocks[1:]
+        if self.last and _GOES_ON.match(words):
+            self.sequels.append(self._source(item))
+        elif below and below[0].type == "bullet_list" and is_label(words):
+            self._close()
+            self._read_list(below[0], (*context, words.rstrip(":： ")), was_led=True)
+            self._read_blocks(below[1:], (*context, words.rstrip(":： ")))
+        else:
+            self._add(item, words, context)
+            self.sequels += map(self._source, below)
+
+    def _read_table(self, table: Node, context: tuple[str, ...]) -> None:
+        header, *rows = [row for part in table.children for row in part.children]
+        names = [_words(cell) for cell in header.children]
+        for row in rows:
+            cells = [(name, _words(cell)) for name, cell in zip(names, row.children, strict=False)]
+            first, *others = [_cell(*cell) for cell in cells if cell[1]] or [""]
+            self._add(
+                row, first + ("; " if ": " in first else ": ") * bool(others) + "; ".join(others), context
+            )
+            self.memories[-1].retired |= cells[0][1].startswith("~~") and is_marked(cells[0][1])
+        self._close()
+
+    def _add(self, node: Node, words: str, context: tuple[str, ...]) -> None:
+        self._close()
+        retired = is_marked(words) or any(map(is_retired_heading, context))
+        statement = words if retired else unstruck(words)
+        self.last = Memory(statement, context=context, line=_line(node), retired=retired)
+        self.memories.append(self.last)
+
+    def _close(self) -> None:
+        if self.last:
+            self.last.rest = "\n\n".join(self.sequels)
+            self.last.retired |= bool(re.match(r"(?i)\W*(?:status|state)\W+superseded", self.last.rest))
+        self.last, self.sequels = None, []
+
+    def _source(self, node: Node) -> str:
+        start, end = node.map or (0, 0)
+        return textwrap.dedent("\n".join(self.lines[start:end])).strip()

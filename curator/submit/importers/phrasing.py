@@ -1,0 +1,155 @@
+"""Words a memory as a claim: one line that makes sense alone, and the whole of it as detail."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from curator.model.text import one_line
+from curator.submit.importers.documents import Memory
+from validator.submission.fields import MAX_TEXT
+from validator.submission.input_text import without_colour
+
+_MAX_CONTEXT = 160
+_CUT = " ..."
+_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_WRAPPED_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}])\n[ \t]*(?=[{_UNSPACED}])")
+# Code comes first in the pattern, so that it is kept as it is.
+_DECORATION = re.compile(
+    r"(`[^`]*`)|\*\*(?![\s/])([^*]{1,500})(?<![\s/])\*\*|<!--.{0,500}?-->|</?(?:summary|details|b|br)\s?/?>"
+)
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?](?= )|[。！？]")
+_ORDER = re.compile(
+    r"(?:[^\w`]{0,3}|.{1,60}?(?:[:：]|->) |(?:when|if|before|after|for|in|on) .{1,120}?, )(?:please )?"
+    r"(?:always|never|do not|don['’]t|avoid|prefer"
+    r"|use|keep|run"
+    r"|write|add|ask|make|follow|ensure|only|no|be|put|check|treat|reply|answer|respond|commit|update|read"
+    r"|name|include|stop|start|let|leave|give|show|explain|verify|default to)\b(?![:=/_-]| (?:is|are|was)\b)"
+    r"|.*\b(?:must|should|prefers|wants|likes|dislikes|expects)\b"
+    r"|.*(?:不要|不得|必须|必須|禁止|优先|優先|务必|務必|一律"
+    r"|偏好|默认|请|請|ください|すること|しない)",
+    re.IGNORECASE,
+)
+_VERB = re.compile(
+    r"(?i)\b(?:is|are|was|were|has|have|can|will|does|not|we|use[sd]?|needs?|runs? (?:on|in|at)"
+    r"|lives?|requires?|fails?"
+    r"|breaks?|goes|go|takes?|means|pins|listens|moved|stays|returns|comes?|gets?)\b|[是要用在]"
+)
+_ORNAMENT = re.compile(r"^(?:[^\w`@.(\[\"'/~$<#-]+|\d+(?:\.\d+)*[.)] |\d\.\d )+")  # An emoji or a number.
+_SAYS_NOTHING = re.compile(
+    r"(?i)(?:\W|\d|_|\b(?:claude|codex|code|agents?|md|local|auto|shared|project|repo(?:sitory)?"
+    r"|global|my|user|key"
+    r"|general|important|critical|misc(?:ellaneous)?|other|core|common|memory|memories|index|notes?"
+    r"|rules?|tips"
+    r"|instructions|guidelines|guidance|guide|overview|summary|context|preferences|feedback"
+    r"|reusable|knowledge"
+    r"|facts|learnings|lessons|learned|components|gotchas|pitfalls|decisions|conventions|active|current"
+    r"|profile|and|for)\b"
+    r"|记忆|記憶|项目|專案|メモ)*+"
+)
+
+
+def plain(markdown: str) -> str:
+    """On one line, without bold type or comments."""
+    joined = one_line(_WRAPPED_UNSPACED.sub("", without_colour(markdown)))
+    return " ".join(_DECORATION.sub(lambda found: found[1] or found[2] or "", joined).split())
+
+
+def gist(text: str) -> str:
+    """Equal for two texts that differ only in wrapping, case, Markdown marks, quotes or a final stop."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    unlisted = re.sub(r"(?m)^[ \t>]*(?:[-+*]|\d+[.)])[ \t]", "", folded) if "\n" in folded else folded
+    return re.sub(r"""[\s*`"'“”‘’]+""", "", unlisted).rstrip(".。")
+
+
+def sentences(text: str) -> list[str]:
+    ends = [found.end() for found in _SENTENCE_END.finditer(text)]
+    return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if start < end]
+
+
+def is_order(text: str) -> bool:
+    return bool(_ORDER.match(text[:MAX_TEXT]))
+
+
+def is_label(text: str) -> bool:
+    """Whether it only names a subject, like "Testing" or "Before you commit:"."""
+    if text.endswith((":", "：")):
+        return len(text) <= _MAX_CONTEXT
+    is_short = len(text.split()) <= 6 and len(text.encode()) <= 60
+    is_sentence = text.endswith((".", "。", "!")) or _VERB.search(text) or ": " in text
+    return is_short and not is_sentence and not (" " in text and is_order(text))
+
+
+@lru_cache(maxsize=64)  # Neighbours share their headings.
+def telling(context: tuple[str, ...]) -> tuple[str, ...]:
+    """The headings that say something: not "Notes" or "CLAUDE.md"."""
+    kept = [heading for heading in dict.fromkeys(context) if not _SAYS_NOTHING.fullmatch(heading)]
+    return tuple(_ORNAMENT.sub("", heading) for heading in kept)
+
+
+def text_and_detail(memory: Memory) -> tuple[str, str]:
+    headings = list(telling(memory.context))
+    if memory.part:
+        headings[-1:] = [f"{headings[-1]} (in {memory.part})" if headings else f"In {memory.part}"]
+    statement = memory.statement
+    if not statement:
+        statement, headings = (headings or memory.context or ["Example"])[-1], headings[:-1]
+    elif headings and statement.casefold().startswith(headings[-1].casefold()):
+        headings.pop()
+    whole = "\n\n".join(filter(None, [" > ".join(headings), statement, memory.rest]))
+    prefix = _prefix(headings, MAX_TEXT - len(statement))
+    if len(prefix + statement) > MAX_TEXT:
+        return _cut(prefix + statement), whole
+    if memory.is_card or memory.submission or not memory.rest:
+        return prefix + statement, memory.rest if prefix == _joined(headings) else whole
+    rest = _on_one_line(memory.rest)
+    is_unfinished = not memory.statement or is_label(statement) or statement.endswith((":", "："))
+    separator = " " if statement[-1:] in ".:。：!" else ": " if is_unfinished else "; "
+    text = prefix + statement + separator + rest
+    if len(text) > MAX_TEXT:
+        text = _cut(text) if is_unfinished else prefix + statement
+    return text, whole
+
+
+def _joined(headings: list[str]) -> str:
+    return " > ".join(headings) + ": " if headings else ""
+
+
+def _prefix(headings: list[str], room: int) -> str:
+    """Outer headings go first when room is short. The nearest one always stays."""
+    while len(headings) > 1 and len(_joined(headings)) > min(room, _MAX_CONTEXT):
+        headings = headings[1:]
+    return _joined([_cut(heading, MAX_TEXT // 2) for heading in headings])
+
+
+def _cut(text: str, limit: int = MAX_TEXT) -> str:
+    """After the last whole sentence, else the last whole word, that fits."""
+    if len(text) <= limit:
+        return text
+    start = text[: limit - len(_CUT)]
+    whole_sentences = "".join(sentences(start + "?")[:-1])
+    ends = (whole_sentences, start.rpartition(" ")[0], start)
+    return next(end for end in ends if len(end) > limit // 3).rstrip() + _CUT
+
+
+def _on_one_line(markdown: str) -> str:
+    parts, in_code = [""], False
+    for line in map(str.strip, markdown[: 4 * MAX_TEXT].split("\n")):
+        if line.startswith(("```", "~~~")):
+            in_code = not in_code
+        elif in_code:
+            parts.append(_code_in_prose(line))
+        elif re.match(r"(?:[-*+]|\d+[.)]) ", line):
+            parts.append(re.sub("^[-*+] ", "", line))
+        elif line:
+            parts[-1] += "\n" + line
+    clauses = [clause for clause in map(plain, parts) if clause]
+    ended = [clause if clause.endswith((".", ":", "。", "：")) else clause + ";" for clause in clauses[:-1]]
+    return " ".join([*ended, *clauses[-1:]])
+
+
+def _code_in_prose(line: str) -> str:
+    """A comment is prose already, and the branches of a folder tree mean nothing on one line."""
+    code, *comment = re.split(r"(?:^|\s)(?:#|//) ", line.lstrip("│├└─ "), maxsplit=1)
+    if not code:
+        return "".join(comment).rstrip(":") + ":" if comment else ""
+    return f"`{code.strip()}`" + (f" ({comment[0]})" if comment else "")

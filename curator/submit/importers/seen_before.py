@@ -1,0 +1,137 @@
+"""Tells which memories were imported before, on any machine and in whatever state.
+
+A digest has three parts: the memory's own words, the rest of it, and its place (project and headings).
+So a memory is still known after its file was reordered or re-wrapped, or its heading renamed, while the
+same words in a second place are a second memory.
+"""
+
+import functools
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from curator.cache.queries import Cache
+from curator.model.layout import make_id
+from curator.model.text import one_line
+from curator.submit.importers.documents import Memory, SourceFile, as_text
+from curator.submit.importers.phrasing import gist, telling
+from curator.system.projects import identify
+from validator.secrets import mask
+
+_WORDS, _REST, _PLACE = slice(0, 16), slice(16, 24), slice(24, 32)
+# What `export` asks Codex to keep on each of our claims.
+EXPORT_TAG = re.compile(r"\[curate:([0-9a-f]{10})\]")
+
+
+class Sighting(NamedTuple):
+    """A memory as it is in a source now."""
+
+    memory: Memory
+    digest: str
+    project: str  # Empty if it holds everywhere.
+    source_file: str
+
+
+class Earlier(NamedTuple):
+    """An imported submission."""
+
+    id: str
+    digest: str
+    project: str
+    source_file: str
+    state: str
+    is_alive: bool  # It is pending, or one of its claims is current.
+
+
+def sighted(documents: Iterable[SourceFile]) -> Iterator[tuple[SourceFile, list[Sighting]]]:
+    """Each document, with those of its memories that still hold."""
+    project_of = functools.cache(_project_of)
+    for document in documents:
+        holding = [memory for memory in document.memories if not memory.retired]
+        yield document, [_sight(each, project_of(each.folder), document.shown_path) for each in holding]
+
+
+def _project_of(folder: str) -> str:
+    """A Windows path, read here, would be taken for one inside the working folder."""
+    return mask(one_line(as_text(identify(folder).name if folder.startswith("/") else folder)))
+
+
+def _sight(memory: Memory, project: str, source_file: str) -> Sighting:
+    project = project if memory.fields.get("scope", "project") == "project" else ""
+    is_unfinished = memory.statement[-1:] in ("", ":", "：")
+    lead = memory.statement + memory.rest if is_unfinished else memory.statement
+    terms = {name: memory.fields.get(name) for name in ("rule", "when", "valid_until")}
+    parts = (
+        make_id(f"{bool(project)}\n{memory.part}\n{gist(lead)}")[:16],
+        make_id(gist(memory.rest) + json.dumps({k: v for k, v in terms.items() if v}, sort_keys=True))[:8],
+        make_id(f"{project}\n{gist(' '.join(telling(memory.context)))}")[:8],
+    )
+    return Sighting(memory, "".join(parts), project, source_file)
+
+
+class ImportHistory:
+    def __init__(self, cache: Cache, present: Iterable[Sighting]) -> None:
+        """`present` is all that the sources hold now. What is still in its place has not moved."""
+        rows = cache.db.execute(
+            """SELECT id, digest, project, source_file, state,
+                   state = 'pending' OR EXISTS (SELECT 1 FROM claims WHERE submission = s.id AND current)
+               FROM submissions s WHERE origin != '' AND digest != '' ORDER BY submitted_at DESC, id"""
+        )
+        self._by_digest = {row[1]: Earlier(*row) for row in rows}
+        self._rejected = {
+            (each.digest[_WORDS], project)
+            for each in self._by_digest.values()
+            if each.state == "rejected"
+            for project in (each.project, "")
+        }
+        self._by_name = {each.source_file: each.id for each in reversed(self._by_digest.values())}
+        self._by_words: dict[str, list[Earlier]] = defaultdict(list)
+        self._by_file: dict[tuple[str, str], list[Earlier]] = defaultdict(list)
+        in_place = {each.digest for each in present}
+        for earlier in self._by_digest.values():
+            if earlier.digest not in in_place:
+                self._by_words[earlier.digest[_WORDS]].append(earlier)
+                self._by_file[earlier.source_file, earlier.digest[_PLACE]].append(earlier)
+
+    def same_as(self, sighting: Sighting) -> Earlier | None:
+        """The submission that it was imported as. Each one answers for just one moved memory."""
+        if exact := self._by_digest.get(sighting.digest):
+            return exact
+        twins = self._twins(sighting)
+        moved = [each for each in twins if each.digest[_REST] == sighting.digest[_REST]]
+        if moved:
+            twin = next((each for each in moved if each.project == sighting.project), moved[0])
+            self._by_words[twin.digest[_WORDS]].remove(twin)
+            self._by_digest[sighting.digest] = twin
+            return twin
+        # More detail is no reason to bring back words that a curator has turned down or retired.
+        return twins[0] if twins and not any(each.is_alive for each in twins) else None
+
+    def named(self, file_name: str) -> str:
+        """The id that an intake file was imported under."""
+        return self._by_name.get(file_name, "") if file_name else ""
+
+    def was_rejected(self, sighting: Sighting) -> bool:
+        return (sighting.digest[_WORDS], sighting.project) in self._rejected
+
+    def corrected_by(self, sighting: Sighting) -> Earlier | None:
+        """The earlier version of an edited memory."""
+        versions = self._twins(sighting)
+        if sighting.memory.is_card:
+            versions += self._by_file[sighting.source_file, sighting.digest[_PLACE]]
+        return next((each for each in versions if each.is_alive), None)
+
+    def _twins(self, sighting: Sighting) -> list[Earlier]:
+        return [each for each in self._by_words[sighting.digest[_WORDS]] if _is_one_project(sighting, each)]
+
+
+def _is_one_project(now: Sighting, earlier: Earlier) -> bool:
+    """A project is named by its path while it has no remote, or no checkout on this machine."""
+    names = (now.project, earlier.project)
+    if not now.project or names[0] == names[1]:
+        return True
+    has_a_path = any(re.match(r"/|[A-Za-z]:|\\", name) for name in names)
+    last_names = {re.split(r"[/\\]", name.lower())[-1] for name in names}
+    return has_a_path and (now.source_file == earlier.source_file or len(last_names) == 1)

@@ -1,0 +1,64 @@
+"""Finds retired claims that the agents' own memory files still assert."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+
+from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.model.claim import Claim
+from curator.submit.importers.importer import checkouts
+from curator.submit.importers.phrasing import gist, plain, sentences, text_and_detail
+from curator.submit.importers.seen_before import EXPORT_TAG, ImportHistory, Sighting, sighted
+from curator.submit.importers.sources import native_documents
+from curator.system.location import Store
+
+
+def stale_assertions(store: Store) -> list[tuple[str, Claim]]:
+    """Each file, with a superseded or archived claim that it was imported as, or that it words alike."""
+    with open_cache(store) as cache:
+        if not (retired := cache.claims("NOT current")):
+            return []
+        found = [
+            (str(document.path), sighting)
+            for document, sightings in sighted(native_documents(checkouts(store, os.getcwd())))
+            for sighting in sightings
+        ]
+        history = ImportHistory(cache, [sighting for _, sighting in found])
+        claims = _Retired(cache, retired)
+        stale = {
+            (path, claim.id): (path, claim)
+            for path, sighting in found
+            for claim in claims.asserted_by(sighting, history)
+        }
+    return list(stale.values())
+
+
+class _Retired:
+    def __init__(self, cache: Cache, retired: list[Claim]) -> None:
+        self._cache = cache
+        self._by_name: dict[str, list[Claim]] = defaultdict(list)
+        # A duplicate that was merged away, or a claim that only gained detail, is still true.
+        self._current = {(gist(claim.text), claim.audience) for claim in cache.claims()}
+        for claim in retired:
+            if not self._still_holds(gist(claim.text), claim.audience):
+                for name in (claim.submission, claim.short_id, gist(claim.text)):
+                    self._by_name[name].append(claim)
+
+    def asserted_by(self, sighting: Sighting, history: ImportHistory) -> Iterator[Claim]:
+        memory = sighting.memory
+        if earlier := history.same_as(sighting):
+            yield from self._by_name.get(earlier.id, ())
+        for short_id in EXPORT_TAG.findall(memory.statement):
+            yield from self._by_name.get(short_id, ())
+        project = self._cache.project_name(sighting.project)
+        lines = [plain(line.lstrip("-*> ")) for line in memory.rest.split("\n")]
+        passages = [memory.statement, text_and_detail(memory)[0], *lines]
+        for words in {*passages, *(each for passage in passages for each in sentences(passage))}:
+            for claim in self._by_name.get(gist(words), ()):
+                is_relevant = claim.scope != "project" or project in ("", claim.project)
+                if is_relevant and not self._still_holds(gist(words), f"project:{project}"):
+                    yield claim
+
+    def _still_holds(self, words: str, audience: str) -> bool:
+        return any((words, each) in self._current for each in (audience, "global", "user"))

@@ -1,0 +1,58 @@
+"""Finds what memory already says."""
+
+from __future__ import annotations
+
+import re
+
+from curator.cache.lookup import NotFound, SubmissionRow, find_submission
+from curator.cache.queries import Cache
+from curator.model import layout
+from curator.model.claim import SHORT_ID, Claim
+from curator.submit.submission import StoredSubmission, StoreView, load
+from validator.submission.schema import Submission
+
+_LONGEST_CHAIN = 100
+
+
+def twin_of(cache: Cache, claim: Claim, besides: set[str] | None = None) -> Claim | None:
+    """A current claim in the same words, which reaches everyone, whenever and however, that this would."""
+    twins = cache.claims(
+        "wording = ? AND +current AND audience IN (?, 'global', 'user') ORDER BY state != 'active', id",
+        layout.wording_id(claim.text),
+        claim.audience,
+    )
+    covering = (each for each in twins if claim.when in ("", each.when) and claim.rule in (None, each.rule))
+    return next((twin for twin in covering if twin.id not in (besides or ())), None)
+
+
+def echoed(cache: Cache, claim: Claim) -> Claim | None:
+    """The claim whose line, as a hook or MEMORY.md shows it, this one repeats."""
+    text = " ".join(f"{claim.text} {claim.detail}".split())
+    for short_id in re.findall(rf"\[([0-9a-f]{{{SHORT_ID}}})\] ", text)[:20]:
+        for shown in cache.claims("id > ?1 AND id < ?1 || 'g'", short_id):
+            if shown.text in text:
+                return shown
+    return None
+
+
+def corrected_by(view: StoreView, submission: Submission, own_id: str = "") -> list[SubmissionRow]:
+    """The submission that this one corrects, then the one that that corrects, up to one that was promoted."""
+    chain: list[SubmissionRow] = []
+    while submission.supersedes_submission and len(chain) < _LONGEST_CHAIN:
+        try:
+            earlier = find_submission(view.cache, submission.supersedes_submission)
+        except NotFound:
+            break
+        if earlier.id == own_id or earlier in chain:
+            break
+        chain.append(earlier)
+        if earlier.state in ("promoted", "redacted"):
+            break
+        submission = load(view, [earlier])[0].submission
+    return chain
+
+
+def claims_corrected(view: StoreView, item: StoredSubmission) -> list[Claim]:
+    """The current claims that a correction proposes to replace."""
+    chain = corrected_by(view, item.submission, item.id)
+    return view.cache.claims("submission = ? AND +current ORDER BY id", chain[-1].id) if chain else []

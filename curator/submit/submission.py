@@ -1,0 +1,125 @@
+"""A submission with its bytes, and the claims that it proposes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from curator.cache.lookup import SubmissionRow, find_submission
+from curator.cache.queries import Cache
+from curator.errors import Refused
+from curator.model import layout
+from curator.model.claim import Claim
+from curator.model.fold import content_fields
+from curator.model.record import Source
+from curator.model.text import one_line
+from curator.system.location import Store
+from curator.system.projects import identify, known_roots
+from validator import parse
+from validator.secrets import mask
+from validator.submission.schema import ProposedClaim, Submission
+
+
+class StoreView(NamedTuple):
+    """Memory at one moment. `unwritten` holds the blobs that git does not have yet."""
+
+    store: Store
+    cache: Cache
+    unwritten: Mapping[str, bytes] = {}
+
+
+class StoredSubmission:
+    def __init__(self, row: SubmissionRow, data: bytes) -> None:
+        self.row = row
+        self.id = row.id
+        self.data = data
+
+    @cached_property
+    def submission(self) -> Submission:
+        return parse(self.data)
+
+    @cached_property
+    def proposed(self) -> list[ProposedClaim]:
+        return self.submission.proposed_claims()
+
+    @property
+    def source(self) -> Source:
+        return Source(
+            project=self.row.project or os.path.normpath(self.submission.cwd),
+            host=self.row.host,
+            evidence_host=self.submission.evidence_host or "",
+            submission=self.id,
+            submitted_by=self.row.actor,
+        )
+
+    @property
+    def title(self) -> str:
+        """Masked, since text from another machine passed another version of the secret gate."""
+        only_claim = self.proposed[0].text if len(self.proposed) == 1 else ""
+        return mask(one_line(only_claim or self.submission.title or self.proposed[0].text))
+
+    def as_json(self) -> dict[str, Any]:
+        row = self.row
+        return {
+            "id": row.id,
+            "title": self.title,
+            "state": row.state,
+            "path": row.path,
+            "submitted_at": row.submitted_at,
+            "actor": row.actor,
+            "source": mask(row.origin or row.actor),
+            "host": mask(row.host),
+            "project": mask(self.source.project),
+            "kinds": sorted({claim.kind for claim in self.proposed}),
+            "claim_count": len(self.proposed),
+        }
+
+
+def as_claim(claim_id: str, proposed: ProposedClaim, source: Source, aliases: Mapping[str, str]) -> Claim:
+    """A proposal in the shape that checks and comparisons take."""
+    return Claim(id=claim_id, state="pending", **content_fields(proposed, source, aliases))
+
+
+def claims_of(item: StoredSubmission, aliases: Mapping[str, str]) -> list[Claim]:
+    source = item.source
+    return [as_claim(layout.claim_id(item.id, each.text), each, source, aliases) for each in item.proposed]
+
+
+def load(view: StoreView, rows: list[SubmissionRow]) -> list[StoredSubmission]:
+    found = {row.id: view.unwritten.get(row.blob) or _on_disk(view.store, row) for row in rows}
+    missing = [row for row in rows if not found[row.id]]
+    if missing:
+        blobs = view.store.git.read_blobs(row.blob for row in missing)
+        found |= {row.id: data for row, data in zip(missing, blobs, strict=True)}
+    return [_placed(view.store, StoredSubmission(row, found[row.id])) for row in rows]
+
+
+def load_one(view: StoreView, typed: str) -> StoredSubmission:
+    row = find_submission(view.cache, typed)
+    if row.state == "redacted":
+        raise Refused(f"Submission {row.short_id} was redacted, so its text is gone.")
+    return load(view, [row])[0]
+
+
+def _placed(store: Store, item: StoredSubmission) -> StoredSubmission:
+    """A file that was committed by hand names only a folder, which may lie in a checkout known here."""
+    if not item.row.project:
+        folder = os.path.realpath(item.submission.cwd) + os.sep
+        roots = [each for projects in known_roots(store).values() for each in projects]
+        if any(folder.startswith(each.root + os.sep) for each in roots):
+            item.row = item.row._replace(project=identify(folder).name)
+    return item
+
+
+def _on_disk(store: Store, row: SubmissionRow) -> bytes:
+    """Quicker than asking git, and as safe: the id is a hash of the bytes."""
+    path = os.path.join(store.path, row.path or "")
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                data = file.read()
+            return data if layout.make_id(data) == row.id else b""
+    return b""

@@ -1,0 +1,111 @@
+"""The work that a hook starts every few minutes. Nobody is watching, so each outcome is kept for `doctor`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from curator.errors import Conflict
+from curator.hooks.failures import describe
+from curator.model.plan import Who
+from curator.publish.blocks import kept_blocks, refresh_blocks
+from curator.store import lease
+from curator.store.tracking import has_unpushed
+from curator.system.files import read_state, write_state
+from curator.system.location import Store
+from validator.secrets import mask
+
+Outcomes = dict[str, dict[str, Any]]
+_OUTCOMES = "background.json"
+_HOUR = 3600
+
+
+def run_background(store: Store) -> Outcomes:
+    """The outcomes of the jobs that ran. None runs if another process is at it."""
+    store.head()
+    lock = FileLock(store.machine.path("background.lock"), timeout=0, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        return {}
+    try:
+        return _run_jobs(store)
+    finally:
+        lock.release()
+
+
+def last_outcomes(store: Store) -> Outcomes:
+    """For each job that is switched on and has run: `at` (seconds since 1970) and `error`, if it failed."""
+    outcomes = read_state(store.machine.path(_OUTCOMES))
+    return {name: outcomes[name] for name in _jobs(store) if name in outcomes}
+
+
+def _jobs(store: Store) -> dict[str, Callable[[Store], None]]:
+    settings = store.settings
+    wanted = {
+        "sync": (store.remote, _sync),
+        "maintain": (settings["maintain_as"], _maintain),
+        "import": (settings["import_as"], _import),
+        "review": (settings["auto_as"], _review),
+        "blocks": (kept_blocks(store), refresh_blocks),
+    }
+    return {name: job for name, (is_on, job) in wanted.items() if is_on}
+
+
+def _run_jobs(store: Store) -> Outcomes:
+    earlier = last_outcomes(store)
+    outcomes: Outcomes = {}
+
+    def attempt(name: str, job: Callable[[Store], None]) -> None:
+        try:
+            job(store)
+            outcomes[name] = {"at": time.time(), "error": ""}
+        except Conflict:
+            return  # A curator has just begun. That is no fault, and the job stays due.
+        except Exception as error:
+            outcomes[name] = {"at": time.time(), "error": mask(describe(error))}
+        write_state(store.machine.path(_OUTCOMES), earlier | outcomes)
+
+    for name, job in _jobs(store).items():
+        if name in ("maintain", "review") and lease.current(store):
+            continue  # A decision would end that review, if it is by the same actor.
+        if name != "maintain" or _maintenance_is_due(earlier.get(name)):
+            attempt(name, job)
+    if "sync" in outcomes and not outcomes["sync"]["error"] and has_unpushed(store):
+        attempt("sync", _sync)  # What was imported just now.
+    return outcomes
+
+
+def _maintenance_is_due(last: dict[str, Any] | None) -> bool:
+    """Daily, or hourly while it fails. A time in the future means that the clock was put back."""
+    return not last or not 0 <= time.time() - last["at"] < (_HOUR if last["error"] else 24 * _HOUR)
+
+
+# Each job loads its own modules, so that the usual run, a sync alone, stays light.
+
+
+def _sync(store: Store) -> None:
+    from curator.upkeep.sync import sync
+
+    sync(store)
+
+
+def _maintain(store: Store) -> None:
+    from curator.curation.maintain import maintain
+
+    maintain(store, Who(store.settings["maintain_as"], "background"), dry_run=False, offline=False)
+
+
+def _import(store: Store) -> None:
+    from curator.submit.importers.importer import import_sources
+
+    import_sources(store, store.settings["import_as"], None)
+
+
+def _review(store: Store) -> None:
+    from curator.curation.model_curator.reviewer import review_all
+
+    review_all(store, store.settings["auto_as"])

@@ -1,0 +1,1 @@
+"""Edits files that belong to the user, such as an agent's settings, with backups."""

@@ -1,0 +1,119 @@
+"""The user's files, as they are and as they are to become. Nothing is written from here."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from curator.errors import Refused
+from curator.user_files import jsontext, tomltext
+
+_LARGEST = 200_000_000  # Bytes. Claude Code's own file can grow to tens of megabytes.
+_KINDS: dict[type, str] = {dict: "a table of names and values", list: "a list"}
+
+
+class Config:
+    """Edit `text`, or for JSON and TOML `data`. Set `text` to None to remove the file."""
+
+    def __init__(self, path: Path, content: bytes | None) -> None:
+        self.path = path
+        self.before = content
+        self.bom = codecs.BOM_UTF8 if (content or b"").startswith(codecs.BOM_UTF8) else b""
+        self.text = None if content is None else content.decode("utf-8-sig", "surrogateescape")
+        self.newline = "\r\n" if (content or b"").partition(b"\n")[0].endswith(b"\r") else "\n"
+        self.changes: list[str] = []
+        self._format = tomltext if path.suffix == ".toml" else jsontext
+        if b"\0" in (content or b""):
+            raise self.refusal("is not UTF-8 text")
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        try:
+            data = self._format.parse((self.text or "").encode(errors="surrogateescape").decode())
+        except UnicodeDecodeError:
+            raise self.refusal("is not UTF-8 text") from None
+        except (ValueError, RecursionError) as error:
+            raise self.refusal(f"is not valid {self.path.suffix[1:].upper()}: {error}") from None
+        if not isinstance(data, dict):
+            raise self.refusal("does not hold a JSON object")
+        return data
+
+    def table(self, *keys: str, make: bool = False) -> dict[str, Any]:
+        """The table under these keys. If it is missing it is empty, and part of the file only with `make`."""
+        table: dict[str, Any] = self._container(keys, dict, make) if keys else self.data
+        return table
+
+    def items(self, *keys: str, make: bool = False) -> list[Any]:
+        """As `table`, for a list."""
+        items: list[Any] = self._container(keys, list, make)
+        return items
+
+    def _container(self, keys: Sequence[str], kind: type, make: bool) -> Any:
+        parent = self.table(*keys[:-1], make=make)
+        found = parent.setdefault(keys[-1], kind()) if make else parent.get(keys[-1], kind())
+        if not isinstance(found, kind):
+            raise self.refusal(f"should hold {_KINDS[kind]} at `{'.'.join(keys)}`")
+        return found
+
+    def prune(self, keys: Sequence[str], original: Config | None) -> None:
+        """Drop the empty containers along these keys, except those that `original` already had."""
+        for length in range(len(keys), 0, -1):
+            if lookup(self.data, *keys[:length]) in ({}, []) and not (
+                original and original.has(keys[:length])
+            ):
+                del self.table(*keys[: length - 1])[keys[length - 1]]
+
+    def has(self, keys: Sequence[str]) -> bool:
+        return lookup(self.data, *keys) is not None
+
+    def content(self) -> bytes | None:
+        """What the file is to hold."""
+        text = self.text
+        if "data" in self.__dict__ and (self.data or text is not None):
+            try:
+                text = self._format.rewrite(text or "", self.data, self.newline)
+            except ValueError as error:
+                raise self.refusal(f"cannot be edited: {error}") from None
+        return None if text is None else self.bom + text.encode(errors="surrogateescape")
+
+    def refusal(self, problem: str) -> Refused:
+        return Refused(f"{self.path} {problem}.", "Mend that file, and run the command again.")
+
+
+class Configs:
+    """The files that one command looks at. Two names for one file, through a link, share their edits."""
+
+    def __init__(self) -> None:
+        self._opened: dict[Path, Config] = {}
+
+    def __getitem__(self, path: Path) -> Config:
+        content = read_file(path)
+        if (real := path.resolve()) not in self._opened:
+            self._opened[real] = Config(path, content)
+        return self._opened[real]
+
+    def changed(self) -> list[Config]:
+        return [config for config in self._opened.values() if config.changes]
+
+
+def read_file(path: Path) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        size = path.stat().st_size
+        if not path.is_file() or size > _LARGEST:
+            raise Refused(f"{path} is not a regular file of at most {_LARGEST:,} bytes.", "Move it away.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Refused(f"{path} cannot be read: {error.strerror}.", "Mend that, and try again.") from None
+
+
+def lookup(data: Any, *keys: str) -> Any:
+    """The value under these keys, or None."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data

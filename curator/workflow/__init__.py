@@ -1,1 +1,0 @@
-"""One function per use case: what the front ends call."""

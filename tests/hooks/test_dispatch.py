@@ -1,0 +1,169 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from curator.cache.queries import CACHE_FILE
+from curator.hooks import background_start, dispatch
+from curator.hooks import session_start as briefing_handler
+from curator.hooks.event import Reply
+from curator.hooks.failures import read_failures, record_failure
+from tests.hooks.support import PYDANTIC, answer, briefing, event, reminder
+from tests.support import Machine, fake_token
+
+HEAVY = """typing dataclasses pathlib contextlib subprocess hashlib click pydantic yaml git filelock rich
+detect_secrets validator numpy onnxruntime curator.search.semantic"""
+
+
+@pytest.mark.parametrize("name", dispatch.EVENTS)
+def test_a_hook_loads_no_heavy_module(knowing, name):
+    knowing.submit("Something is pending.")
+    # Without `site`, which may itself load some of them for an editable install.
+    code = "import sys; from curator.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", code, "hook", "--agent", "claude"],
+        input=event(knowing, name),
+        env=os.environ | knowing.environment | {"PYTHONPATH": str(Path(dispatch.__file__).parents[2])},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert set(HEAVY.split()).isdisjoint(done.stderr.split())
+    assert read_failures(knowing.store) == []
+    assert bool(done.stdout) == (name in ("SessionStart", "SubagentStart", "UserPromptSubmit"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        ([], "{}", "Usage"),
+        (["--agent"], "{}", "Usage"),
+        (["--agent", "claude", "--new-flag"], "{}", "Usage"),
+        (["--agent=codex"], "", "JSON object"),
+        (["--agent", "codex"], "[1]", "JSON object"),
+    ],
+)
+def test_bad_input_exits_0_and_is_recorded(knowing, arguments, stdin, cause):
+    done = knowing.spawn("hook", *arguments, stdin=stdin)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert cause in done.stderr and cause in read_failures(knowing.store)[0]["error"]
+
+
+def test_an_event_that_is_not_ours_is_no_failure(knowing):
+    assert knowing.run("hook", "--agent", "claude", stdin='{"hook_event_name": "FileChanged"}').stdout == ""
+    assert read_failures(knowing.store) == []
+
+
+def test_without_a_store_nothing_is_made(tmp_path, project):
+    assert answer(Machine(tmp_path / "missing", "laptop", project), "SessionStart") == {}
+    assert not (tmp_path / "missing").exists()
+
+
+def test_a_byte_order_mark_and_a_narrow_pipe_change_nothing(knowing):
+    knowing.remember("Arrows → stay 中文.")
+    stdin = "\ufeff" + event(knowing, "SessionStart") + "\r\n"
+    done = knowing.spawn("hook", "--agent", "codex", stdin=stdin, env={"PYTHONIOENCODING": "cp1252"})
+    assert "Arrows → stay 中文." in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_a_held_lock_and_a_lost_remote_do_not_hold_up_a_hook(knowing, tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(background_start, "_start", lambda store, command: started.append(command))
+    knowing.git("remote", "add", "origin", tmp_path / "gone.git")
+    with FileLock(knowing.store.local("write.lock")):
+        assert "Keep answers short." in briefing(knowing) and PYDANTIC in reminder(knowing)
+    assert read_failures(knowing.store) == [] and started == ["background"]
+
+
+@pytest.mark.parametrize("damage", [None, b"", b"not a database" * 500], ids=["missing", "empty", "garbage"])
+def test_a_damaged_cache_is_made_again(knowing, damage):
+    for path in Path(knowing.store.local()).glob(f"{CACHE_FILE}*"):
+        path.unlink()
+    if damage is not None:
+        Path(knowing.store.local(CACHE_FILE)).write_bytes(damage)
+    assert PYDANTIC in reminder(knowing)
+
+
+def test_a_failing_handler_is_recorded_without_what_it_quoted(knowing, monkeypatch):
+    def fail(event):
+        raise ValueError(fake_token())
+
+    monkeypatch.setattr(briefing_handler, "handle", fail)
+    monkeypatch.setitem(dispatch.HANDLERS, "UserPromptSubmit", ("briefing", "reminding"))
+    assert PYDANTIC in reminder(knowing)
+    (failure,) = read_failures(knowing.store)
+    assert (failure["agent"], failure["event"], failure["handler"]) == (
+        "claude",
+        "UserPromptSubmit",
+        "briefing",
+    )
+    assert failure["error"].startswith("ValueError at ") and fake_token() not in failure["error"]
+
+
+def test_at_the_deadline_what_is_finished_is_sent(knowing, monkeypatch):
+    started = []
+    monkeypatch.setattr(background_start, "_start", lambda store, command, holding: started.append(command))
+    monkeypatch.setattr(briefing_handler, "handle", lambda event: time.sleep(60))
+    monkeypatch.setattr(dispatch, "DEADLINE_SECONDS", 1.0)
+    monkeypatch.setitem(dispatch.HANDLERS, "UserPromptSubmit", ("reminding", "briefing"))
+    assert PYDANTIC in reminder(knowing)
+    assert "DeadlinePassed" in read_failures(knowing.store)[0]["error"]
+    assert started == ["status"]
+
+
+def test_the_failure_log_stays_small(knowing):
+    for _ in range(400):
+        record_failure(knowing.store, None, "hook", ImportError("x" * 1000))
+    assert 50 < len(read_failures(knowing.store)) < 130
+
+
+@pytest.mark.parametrize("name", ["SessionStart", "UserPromptSubmit"])
+@pytest.mark.parametrize("codex_home", [".codex", "moved"])
+def test_nothing_happens_in_the_consolidator_of_codex(knowing, home, name, codex_home):
+    knowing.remember("The API always pins pydantic.", scope="global", tier=1)
+    env = {"CODEX_HOME": str(home / "moved")} if codex_home == "moved" else {}
+    inside = {"cwd": str(home / codex_home / "memories"), "transcript_path": None}
+    assert answer(knowing, name, "codex", env, **inside) == {}
+    assert not os.path.exists(knowing.store.local("shown"))
+    assert answer(knowing, name, "codex", env, transcript_path=None)  # An ephemeral session has none either.
+
+
+def test_hooks_can_be_switched_off_for_one_run(knowing):
+    assert answer(knowing, "SessionStart", env={"CURATE_HOOKS": "off"}) == {}
+
+
+def test_a_probe_leaves_no_state(knowing):
+    assert reminder(knowing, curate_probe=True) == reminder(knowing, curate_probe=True) != ""
+
+
+def test_a_deleted_working_folder_is_no_failure(knowing, tmp_path):
+    knowing.remember("Sign each commit.", scope="global")
+    shutil.rmtree(knowing.cwd)
+    elsewhere = Machine(knowing.path, "laptop", tmp_path)
+    assert "Sign each commit." in briefing(elsewhere, cwd=str(knowing.cwd))
+
+
+def test_each_event_gets_only_the_keys_that_both_agents_accept():
+    replies = [Reply(context="c", deny="d", block="b")]
+    assert dispatch.portable_output("Stop", replies) == {"decision": "block", "reason": "b"}
+    assert dispatch.portable_output("PreCompact", replies) == {}
+    assert dispatch.portable_output("PreToolUse", replies) == {
+        "hookSpecificOutput": {
+            "hookEventName": "PreToolUse",
+            "additionalContext": "c",
+            "permissionDecision": "deny",
+            "permissionDecisionReason": "d",
+        }
+    }
+
+
+def test_context_past_the_agents_cap_is_left_out_whole():
+    replies = [Reply(context="中" * 3000), Reply(context="x" * 1000), Reply(context="y\ud800")]
+    output = dispatch.portable_output("SessionStart", replies)
+    assert output["hookSpecificOutput"]["additionalContext"] == "中" * 3000 + "\ny?"

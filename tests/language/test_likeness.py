@@ -1,0 +1,47 @@
+import pytest
+
+from curator.language.likeness import CONTRADICTION, DUPLICATE, Wording, compare
+
+PAIRS = {
+    CONTRADICTION: [
+        ("The API uses Redis", "The API uses Postgres"),
+        ("The API uses Redis for sessions.", "The API uses Amazon DynamoDB for sessions."),
+        ("The database is Postgres.", "The database is MySQL."),
+        ("Use pnpm for installs.", "Use npm for installs."),
+        ("Use pnpm for installs, not npm.", "Use npm for installs, not pnpm."),
+        ("The API pins pydantic to 2.x.", "The API pins pydantic to 1.10."),
+        ("Python 3.11 is required.", "Python 3.12 is required."),
+        ("The request timeout is 30s.", "Requests time out after 60s; that is the timeout."),
+        ("Uploads are retried three times.", "Uploads are retried 5 times."),
+        ("Tests run in parallel.", "Tests don't run in parallel."),
+        ("Always squash commits before merging.", "Never squash commits before merging."),
+        ("Caching is enabled in staging.", "Caching is disabled in staging."),
+        ("Requests are retried (src/net.py:3).", "Requests are not retried."),
+        ("服务监听端口8080", "服务监听端口9090"),
+        ("测试需要数据库", "测试不需要数据库"),
+    ],
+    DUPLICATE: [
+        ("The API pins pydantic to 2.x.", "Pydantic is pinned to 2.x in the API."),
+        ("The API stores orders in Postgres.", "The API stores its orders in PostgreSQL."),
+        ("Use pnpm for installs.", "Use pnpm for installs, never npm."),
+        ("Uploads are retried five times.", "Failed uploads are retried 5 times."),
+        ("Uploads are retried (src/net.py:3).", "Uploads are retried (src/net.py:9)."),
+        ("The build needs Python 3.", "The build needs Python 3.11."),
+        ("Caching is not enabled in staging.", "Caching is disabled in staging."),
+    ],
+    None: [
+        ("The API uses Redis.", "The worker uses Redis."),
+        ("The API listens on port 8080.", "The admin site listens on port 9090."),
+        ("Shard 1 listens on port 81.", "Shard 2 listens on port 82."),
+        ("The API uses Redis.", "The API does not use Postgres."),
+        ("The API pins pydantic to 2.x.", "The API logs every request as JSON."),
+        ("Use pnpm for installs.", "Use ruff for linting."),
+        ("", "..."),
+    ],
+}
+
+
+@pytest.mark.parametrize(("relation", "texts"), [(key, pair) for key in PAIRS for pair in PAIRS[key]])
+def test_relations_hold_in_both_directions(relation, texts):
+    one, other = map(Wording, texts)
+    assert [found and found[0] for found in (compare(one, other), compare(other, one))] == [relation] * 2

@@ -1,0 +1,195 @@
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from curator.submit.importers.frontmatter import split_frontmatter
+from curator.submit.importers.labels import label
+from curator.submit.importers.markdown import memories_in
+from curator.submit.importers.phrasing import text_and_detail
+
+
+def texts(markdown):
+    return [text_and_detail(memory)[0] for memory in memories_in(markdown) if not memory.retired]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        (
+            "# Notes\n## Billing\n### Refunds\n- They take\n  five days.",
+            ["Billing > Refunds: They take five days."],
+        ),
+        ("## 🚀 2. Billing\n- **Stripe** is the provider", ["Billing: Stripe is the provider"]),
+        ("## Billing\n- Billing runs nightly", ["Billing runs nightly"]),
+        ("- Lint `**/*.ts` and src/**/a/**", ["Lint `**/*.ts` and src/**/a/**"]),
+        (
+            "Never do these:\n- push to main\n- skip hooks",
+            ["Never do these: push to main", "Never do these: skip hooks"],
+        ),
+        ("- Backend\n  - Runs on Go\n  - Port is 81", ["Backend: Runs on Go", "Backend: Port is 81"]),
+        ("- Pin every image.\n  - except in dev", ["Pin every image. except in dev"]),
+        ("**Backend**\n\n- Runs on Go", ["Backend: Runs on Go"]),
+        ("We support:\n- Linux\n- macOS", ["We support: Linux; macOS"]),
+        ("## Release\n1. Tag it\n2. Push it", ["Release: 1. Tag it; 2. Push it"]),
+        ("## Rules\n1. Tag it\n2. Push it", ["Tag it", "Push it"]),
+        ("Start it with:\n```sh\n# dev\nmake up\n```", ["Start it with: dev: `make up`"]),
+        ("## Build\n```\nmake\n```", ["Build: `make`"]),
+        ("| Command | Purpose |\n|--|--|\n| `make` | builds |", ["`make`: builds"]),
+        ("| Do | Avoid |\n|--|--|\n| pnpm | npm |", ["Do: pnpm; Avoid: npm"]),
+        ("Use pnpm.\n\n**Why:** speed", ["Use pnpm. Why: speed"]),
+        ("- Symptom: a hang\n- Cause: a lock\n- Fix: wait", ["Symptom: a hang; Cause: a lock; Fix: wait"]),
+        ("> Use pnpm.\n\n<important>\n- Never rebase\n</important>", ["Use pnpm.", "Never rebase"]),
+        ("<!--\n- hidden\n-->\n- shown <!-- aside -->", ["shown"]),
+        (
+            "The cache lives in Redis.\n---\n• One rule\n• Another",
+            ["The cache lives in Redis.", "One rule", "Another"],
+        ),
+        ("    - Indented rule\n    - Another", ["Indented rule", "Another"]),
+        ("## 部署\n- 发布前必须\n  跑测试。", ["部署: 发布前必须跑测试。"]),
+        ("- A: B (c: d)\n- no\n- 1.10\n- *x*", ["A: B (c: d)", "no", "1.10", "*x*"]),
+        (
+            "- Mine\n<!-- curate:begin -->\n```text\n- [0a] Ours\n```\n<!-- curate:end -->\n- Too",
+            ["Mine", "Too"],
+        ),
+        ("<!-- EPITYPE RULES BEGIN - generated -->\n- A copy\n<!-- EPITYPE RULES END -->", []),
+        ("<!-- curate:begin -->\n- Mine", ["Mine"]),
+        ("Start it:\n\n    make up", ["Start it: make up"]),
+        ("# Notes\n## Never push to main\n## Testing", ["Never push to main"]),
+        ("Tests are slow. To skip them:\n- set FAST=1", ["Tests are slow.", "To skip them: set FAST=1"]),
+        ("- \x1b[32mAll green\x1b[0m", ["All green"]),
+        ("- The port is ~~80~~ 81", ["The port is 81"]),
+    ],
+)
+def test_markdown_is_read_as_meant(markdown, expected):
+    assert texts(markdown) == expected
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "- ~~Use Redis~~",
+        "- ~~The build is flaky~~ FIXED in May",
+        "- [superseded] Use Redis",
+        "- **SUPERSEDED:** Use Redis",
+        "- Use Redis (outdated)",
+        "- Use Redis (superseded by the line below)",
+        "- Use Redis. Status: superseded",
+        "- `superseded` Use Redis",
+        "- Use Redis — superseded by Postgres",
+        "## Archived\n### Cache\n- Use Redis",
+        "## Cache (obsolete)\n- Use Redis",
+        "## Superseded decisions\n- Use Redis",
+        "| Store | State |\n|--|--|\n| Redis | superseded |",
+        "- 【已废弃】使用 Redis",
+    ],
+)
+def test_what_is_marked_as_retired_is(markdown):
+    assert [memory.retired for memory in memories_in(markdown)] == [True]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "- `old_api` is deprecated, so call `new_api`",
+        "- Never call `old_api` (deprecated)",
+        "## Deprecated APIs\n- `old_api` goes in v3",
+        "## Rejected approaches\n- Redis lost data",
+        "- Stale branches are deleted weekly",
+        "- Archived orders are read-only",
+        "- An order ends in `rejected`",
+        "- Filter on `status: archived` to hide them",
+        "- `npm outdated` lists upgrades",
+    ],
+)
+def test_talk_of_retired_things_still_holds(markdown):
+    assert [memory.retired for memory in memories_in(markdown)] == [False]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "kind", "topic"),
+    [
+        ("## Tests\n- Always run pytest -q", "preference", "testing"),
+        ("## Payments\n- The provider is Stripe", "fact", "payments"),
+        ("## Gotchas\n- Migrations lock the table", "pitfall", "database"),
+        ("- We chose Helm for staging", "decision", "deployment"),
+        ("- 不要跳过测试", "preference", "testing"),
+        ("- `make all` takes a minute", "fact", "general"),
+        ("- Ops owns it; ask in chat", "fact", "general"),
+        ("- When it hangs, run it again", "preference", "general"),
+        ("- The office is in Oslo", "fact", "general"),
+    ],
+)
+def test_kind_and_topic_fit(markdown, kind, topic):
+    [memory] = label(memories_in(markdown), "/shop")
+    assert (memory.fields["kind"], memory.fields["topic"]) == (kind, topic)
+
+
+def test_long_text_is_cut_at_a_sentence_and_whole_in_detail():
+    long = "The queue is drained nightly. " * 30 + "Except on Sundays."
+    text, detail = text_and_detail(memories_in(f"## Queue work\n- {long}")[0])
+    assert len(text) <= 500 and text.startswith("Queue work: The queue") and text.endswith("nightly. ...")
+    assert long in detail
+
+
+def test_loose_frontmatter():
+    fields, body = split_frontmatter(
+        '\n---\nname: ""\ndescription: Fixed in PR #12: see\n  the log\nstatus: active  # or superseded\n'
+        "metadata: \n  type: feedback\n  aliases:\n  - one\nnote: >-\n  folded\n  text\n"
+        'forbidden: ["\\bfoo\\d", \'a, b\', c]\nsingle:\n  - " -A"\n---\nBody\n'
+    )
+    assert (fields.text("name"), fields.text("description")) == ("", "Fixed in PR #12: see the log")
+    assert (fields.word("status"), fields.word("type"), fields.text("note")) == (
+        "active",
+        "feedback",
+        "folded text",
+    )
+    assert fields.items("forbidden") == [r"\bfoo\d", "a, b", "c"]
+    assert (fields.items("single"), fields.items("aliases")) == ([" -A"], ["one"])
+    assert body.split("\n").index("Body") == 17
+
+
+PIECES = [
+    "- ",
+    "1. ",
+    "# ",
+    "## ",
+    "\n",
+    "\n\n",
+    "  ",
+    "```",
+    "|",
+    "--|",
+    "> ",
+    "**",
+    "~~",
+    "<!--",
+    "-->",
+    "<b>",
+]
+WORDS = ["word ", "Why: ", ":", "中文。", "`", "x" * 300, "\t", "---", "\u202e", "\u2028"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES + WORDS), max_size=30).map("".join))
+def test_any_markdown_gives_claims_of_one_short_line(markdown):
+    for memory in label(memories_in(split_frontmatter(markdown)[1]), "/shop"):
+        text = text_and_detail(memory)[0]
+        assert 0 < len(text) <= 500 and text.isprintable()
+
+
+@settings(derandomize=True, max_examples=50, deadline=None, database=None)
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["queue", "drains", "`a b`", "nightly,", "Oslo"]), min_size=1, max_size=150),
+        max_size=5,
+    ),
+    st.integers(20, 120),
+)
+def test_no_word_is_lost_however_it_is_wrapped(bullets, width):
+    lines = [" ".join(words) for words in bullets]
+    markdown = "\n".join(
+        textwrap.fill(line, width, initial_indent="- ", subsequent_indent="  ") for line in lines
+    )
+    assert [max(text_and_detail(memory), key=len) for memory in memories_in(markdown)] == lines

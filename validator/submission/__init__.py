@@ -1,0 +1,1 @@
+"""A submission: its schema, and reading, checking and writing one."""

@@ -1,0 +1,205 @@
+"""Every check that a new submission must pass, with all of its problems at once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from validator.problems import Invalid, Problem, refusal
+from validator.secrets import Finding, scan
+from validator.submission.fields import MAX_DETAIL, MAX_ITEMS
+from validator.submission.input_text import clean_lines, decode
+from validator.submission.pasted_logs import find_transcripts
+from validator.submission.plain_yaml import Path
+from validator.submission.prose import Statement, statements
+from validator.submission.reader import SubmissionText, build
+from validator.submission.schema import ProposedClaim, Submission
+from validator.submission.schema_errors import describe, likely_meant
+
+
+def texts_in(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    """Each text in a value, with its path, and the texts that only mean something together."""
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict):
+        if isinstance(command := value.get("command"), list):
+            yield (*path, "command"), " ".join(map(str, command))  # A flag and its value are separate items.
+        if "field" in value and "equals" in value:
+            yield (*path, "equals"), f"{value['field']}: {value['equals']}"
+        for key, item in value.items():
+            yield from texts_in(item, (*path, key))
+    elif isinstance(value, list | tuple):
+        for number, item in enumerate(value):
+            yield from texts_in(item, (*path, number))
+
+
+def leaks(text: str, values: Iterable[tuple[int, str]], allowed: Collection[str]) -> list[Problem]:
+    """`values` are the texts read from `text`, by line. Escapes and folded lines can hide a secret."""
+    problems = [_problem(finding, finding.line) for finding in scan(text, allowed)]
+    seen = {problem.fingerprint for problem in problems}
+    for line, value in values:
+        for finding in scan(value, allowed):
+            if finding.fingerprint not in seen:
+                seen.add(finding.fingerprint)
+                problems.append(_problem(finding, line))
+    return problems
+
+
+def _problem(finding: Finding, line: int) -> Problem:
+    message = f"a secret ({finding.kind}); remove it, and say where it is kept instead"
+    return Problem("secret", line, message, finding.fingerprint)
+
+
+_PATTERN_KEYS = ("forbidden", "require_when", "require_text")
+_PROSE_KEYS = ("text", "detail", "when", "quote", "said", "advice", "contains", "title", *_PATTERN_KEYS)
+_MOST_UNKNOWN_KEYS = 100
+_MOST_BAD_PATTERNS = 20
+_PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes them too long.
+
+
+def pattern_fault(pattern: str) -> str:
+    """Why RE2 refuses a pattern; empty if it does not."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False  # It would print the pattern.
+    options.max_mem = _PATTERN_MEMORY
+    try:
+        re2.compile(pattern, options)
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace").partition(":")[0]
+        if "too large" in cause:
+            return "is too large a pattern; use * or + for a long repetition"
+        return f"is not an RE2 pattern ({cause}); RE2 has no look-around or back-references"
+    return ""
+
+
+def _bad_patterns(document: SubmissionText) -> Iterator[Problem]:
+    for path, value in texts_in(document.fields.get("claims"), ("claims",)):
+        if "rule" in path and _key_of(path) in _PATTERN_KEYS and (fault := pattern_fault(value)):
+            yield Problem("schema", document.line_of(path), f"{describe(path)} {fault}")
+
+
+def problems_in(document: SubmissionText) -> Iterator[Problem]:
+    yield from islice(_bad_patterns(document), _MOST_BAD_PATTERNS)
+    for path, comment in _comments_after_prose(document):
+        if re.match(r" #\S", comment):  # As in "fixed in PR #12".
+            yield _cut_short(document, path)
+
+
+def warnings_in(document: SubmissionText) -> Iterator[Problem]:
+    for key in list(document.fields)[:_MOST_UNKNOWN_KEYS]:
+        if key not in Submission.model_fields and (advice := _advice_on(key)):
+            yield Problem(
+                "schema", document.line_of((key,)), f"{describe([key])} is kept but not used; {advice}"
+            )
+    for path, value in texts_in(document.fields.get("claims"), ("claims",)):
+        if _key_of(path) in ("file", "path") and re.match(r"/|~/|\.\./|[A-Za-z]:\\", value):
+            message = f"{describe(path)} is not relative to the project's root, so it cannot be checked"
+            yield Problem("schema", document.line_of(path), message)
+    for path, comment in _comments_after_prose(document):
+        if comment.startswith(" # "):
+            yield _cut_short(document, path)
+
+
+def _advice_on(key: str) -> str:
+    if key in ProposedClaim.model_fields:
+        return "it belongs to a claim, under claims"
+    meant = likely_meant(key, Submission.model_fields)
+    return f"did you mean {meant}?" if meant else ""
+
+
+def _key_of(path: Path) -> Any:
+    return next((step for step in reversed(path) if isinstance(step, str)), "")
+
+
+def _comments_after_prose(document: SubmissionText) -> Iterator[tuple[Path, str]]:
+    if not any(" #" in line for line in document.head):
+        return
+    for path in document.tree.paths():
+        place = document.tree.place(path)
+        if place.bare and _key_of(path) in ("claims", *_PROSE_KEYS) and place.end_line < len(document.head):
+            line = document.head[place.end_line]
+            if line[place.end_column - 1 : place.end_column] != ":":
+                yield path, line[place.end_column : place.end_column + 3]
+
+
+def _cut_short(document: SubmissionText, path: Path) -> Problem:
+    message = f"{describe(path)} is cut short at #, which starts a comment; put the value in quotes"
+    return Problem("yaml", document.line_of(path), message)
+
+
+MAX_PROSE_LINES = 10_000
+
+
+class Report(NamedTuple):
+    submission: Submission | None  # There whenever the schema holds, even with a secret: look at `ok`.
+    problems: list[Problem]
+    warnings: list[Problem]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def validate(
+    data: bytes, *, defaults: Mapping[str, Any] | None = None, allowed: Collection[str] = ()
+) -> Report:
+    """`defaults` stand in for missing keys. `allowed` holds the fingerprints of overruled secrets."""
+    try:
+        text = "\n".join(clean_lines(decode(data)))
+    except Invalid as invalid:
+        return Report(None, invalid.problems, [])
+    problems = list(find_transcripts(text))
+    try:
+        document = SubmissionText(text)
+    except Invalid as invalid:
+        return Report(None, _in_order([*invalid.problems, *problems, *leaks(text, (), allowed)]), [])
+    values = [(document.line_of(path), value) for path, value in texts_in(document.fields)]
+    if not problems:  # In a quoted value, a whole conversation can be one line of the file.
+        problems += [found._replace(line=line) for line, value in values for found in find_transcripts(value)]
+    submission = None
+    try:
+        submission = build(document, defaults)
+        problems += _claims_with_one_text(document, submission)
+        for each in [] if submission.claims else _prose_claims(document, submission):
+            values += [(each.line, each.text), (each.line, each.detail)]
+    except Invalid as invalid:
+        problems += invalid.problems
+    problems += [*problems_in(document), *leaks(text, values, allowed)]
+    return Report(submission, _in_order(problems), _in_order(warnings_in(document)))
+
+
+def _claims_with_one_text(document: SubmissionText, submission: Submission) -> Iterator[Problem]:
+    """A claim's id is made from its text, so one of the two would be lost."""
+    firsts: dict[str, int] = {}
+    for number, claim in enumerate(submission.claims):
+        first = firsts.setdefault(claim.text, number)
+        if first != number and submission.claims[first] != claim:
+            message = f"claim {number + 1} has the same text as claim {first + 1}; join them"
+            yield Problem("schema", document.line_of(("claims", number)), message)
+
+
+def _prose_claims(document: SubmissionText, submission: Submission) -> list[Statement]:
+    """With the file's line numbers. Raises Invalid."""
+    start = document.body_line
+    if submission.body.count("\n") > MAX_PROSE_LINES:
+        message = f"the body has over {MAX_PROSE_LINES:,} lines, the limit without claims; list its claims"
+        raise refusal("limit", start + MAX_PROSE_LINES, message)
+    found = [each._replace(line=start + each.line) for each in statements(submission.body, submission.title)]
+    if not found:
+        raise refusal("schema", start, "the body states nothing; add a title or a sentence")
+    if len(found) > MAX_ITEMS:
+        message = f"the body has {len(found):,} claims, and the limit is {MAX_ITEMS}; split the file"
+        raise refusal("limit", found[MAX_ITEMS].line, message)
+    if long := [each for each in found if len(each.detail) >= MAX_DETAIL]:
+        raise refusal(
+            "limit", long[0].line, f"this claim is longer than {MAX_DETAIL:,} characters; shorten it"
+        )
+    return found
+
+
+def _in_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.line)

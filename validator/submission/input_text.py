@@ -1,0 +1,81 @@
+"""From a file or a stream to its text, without waiting on a pipe or filling memory."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from typing import BinaryIO
+
+from validator.problems import refusal
+
+MAX_BYTES = 1024 * 1024
+
+
+def require_small(data: bytes) -> None:
+    if len(data) > MAX_BYTES:
+        raise refusal("limit", 1, "the file is larger than 1 MiB; submit conclusions, and cite the rest")
+
+
+def decode(data: bytes) -> str:
+    require_small(data)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        cause = "UTF-16, a Windows code page or binary data"
+        raise refusal("encoding", line, f"this is not UTF-8 (perhaps {cause}); save it as UTF-8") from None
+    if "\0" in text:
+        line = len(data[: data.index(0) + 1].splitlines())
+        raise refusal("encoding", line, "a NUL byte, as in UTF-16 or binary data; save it as UTF-8 text")
+    return text
+
+
+def clean_lines(text: str) -> list[str]:
+    """Without trailing spaces. Unlike `splitlines`, it counts lines as an editor does."""
+    return [line.rstrip(" \t") for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
+
+
+def normalise(text: str) -> str:
+    """The one spelling of a text: LF, no trailing spaces, no blank lines at its ends, and a final LF."""
+    cleaned = "\n".join(clean_lines(text)).strip("\n")
+    return cleaned + "\n" if cleaned else ""
+
+
+def without_colour(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
+
+def as_markdown(line: str) -> str:
+    """Pasted from a terminal, a web page or a word processor, a list item would not read as one."""
+    plain = without_colour(line).replace("\xa0", " ").rstrip()
+    return re.sub(r"^(\s*)[•●▪◦・]\s*", r"\1- ", plain)
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    try:
+        # Opening a FIFO would otherwise wait for a writer.
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+        try:
+            _require_regular(os.fstat(descriptor).st_mode)
+            with open(descriptor, "rb", closefd=False) as file:
+                return read_stream(file)
+        finally:
+            os.close(descriptor)
+    except FileNotFoundError:
+        raise refusal("file", 1, "there is no such file") from None
+    except OSError as error:
+        raise refusal("file", 1, f"it cannot be read: {error.strerror}") from None
+
+
+def read_stream(stream: BinaryIO) -> bytes:
+    data = stream.read(MAX_BYTES + 1)
+    require_small(data)
+    return data
+
+
+def _require_regular(mode: int) -> None:
+    if stat.S_ISDIR(mode):
+        raise refusal("file", 1, "it is a folder; name the files in it")
+    if not stat.S_ISREG(mode):
+        raise refusal("file", 1, "it is a pipe or a device, not a regular file; use - for standard input")

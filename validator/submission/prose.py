@@ -1,0 +1,155 @@
+"""Finds the claims of a submission that has only prose."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import TYPE_CHECKING, NamedTuple
+
+from validator.submission.fields import MAX_DETAIL, MAX_TEXT
+from validator.submission.input_text import as_markdown
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_CLAIMS_HEADING = re.compile(
+    r"[\W\d]*(?:(?:key|main|proposed|verified|new|durable|candidate|final|my|our) )?"
+    r"(?:(?:conclusions?|findings?|claims?|facts?|takeaways?|learnings?|lessons?(?: learn(?:ed|t))?)"
+    r"(?: (?:and|&|/|for|from|about|on|to) .*| ?\(.*)?|[结結][论論]|[发發][现現]|要[点點]|事[实實])\W*",
+    re.IGNORECASE,
+)
+_LABEL_LEVEL = 7  # A line such as **Findings** or Findings: is the lowest kind of heading.
+_CJK = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+
+
+class Statement(NamedTuple):
+    text: str
+    detail: str
+    line: int  # In the body, from 0.
+
+
+class _Block(NamedTuple):
+    kind: str  # heading, paragraph or bullet
+    words: str
+    line: int
+    level: int = 0
+    rest: str = ""  # What is nested in a bullet.
+
+
+@functools.lru_cache(maxsize=4)
+def statements(body: str, title: str) -> tuple[Statement, ...]:
+    """The bullets under a heading such as Conclusions; else the first paragraph; else the title."""
+    blocks = list(_blocks(body))
+    concluding = list(_under_claims_headings(blocks))
+    chosen = (
+        [block for block in concluding if block.kind == "bullet"]
+        or concluding[:1]
+        or _opening(blocks)
+        or ([_Block("heading", title, 0)] if title else [])
+        or [block for block in blocks if block.kind == "bullet"]
+        or blocks[:1]
+    )
+    # A claim's id is made from its text, so bullets with one text are one claim.
+    alike: dict[str, list[Statement]] = {}
+    for statement in map(_statement, chosen):
+        alike.setdefault(statement.text, []).append(statement)
+    return tuple(map(_joined, alike.values()))
+
+
+def _joined(alike: list[Statement]) -> Statement:
+    details = "\n\n".join(dict.fromkeys(each.detail for each in alike if each.detail))
+    return alike[0]._replace(detail=details[:MAX_DETAIL])
+
+
+def _blocks(body: str) -> Iterator[_Block]:
+    lines = [as_markdown(line) for line in body.split("\n")]
+    body = "\n".join(lines)
+    if len(lines) <= 2 and re.fullmatch(r"[^\W\d_].*\n?", body):  # One plain sentence needs no parser.
+        yield _Block("paragraph", lines[0], 0)
+        return
+    tokens = _tokens(re.sub(r"(?m)^</?[a-z][\w-]*>$", "", body))  # A lone tag would hide the lines below it.
+    item: Token | None = None
+    for before, token in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
+        if token.type == "list_item_open" and token.level == 1:
+            item = token
+        if token.type != "inline" or not token.map or not token.content.strip():
+            continue
+        start, end = token.map
+        if before.level == 0 and before.type == "heading_open":
+            yield _Block("heading", token.content, start, int(before.tag[1]))
+        elif (
+            before.level == 0
+            and _CLAIMS_HEADING.fullmatch(token.content[:200])
+            and end == start + 1
+            and _is_label(token.content)
+        ):
+            yield _Block("heading", token.content, start, _LABEL_LEVEL)
+        elif before.level == 0:
+            yield _Block("paragraph", token.content, start)
+        elif item and item.map and start < item.map[1]:
+            words = re.sub(r"^\[[ xX]\] +(?=\S)", "", token.content)
+            yield _Block("bullet", words, start, rest="\n".join(lines[end : item.map[1]]))
+            item = None
+
+
+def _is_label(words: str) -> bool:
+    return words.endswith((":", "：", "**")) or " " not in words
+
+
+def _tokens(body: str) -> list[Token]:
+    from markdown_it import MarkdownIt
+
+    # Only blocks are parsed: a claim keeps its inline marks as they were typed.
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"]).parse(body)
+
+
+def _under_claims_headings(blocks: list[_Block]) -> Iterator[_Block]:
+    level = 0
+    for block in blocks:
+        if block.kind != "heading":
+            if level and block.kind == "paragraph" and _is_other_label(block.words, level):
+                level = 0
+            elif level:
+                yield block
+        elif not level or block.level <= level or level == 1 or _is_aside(block.words):
+            # A title such as "Findings on the cache" does not make claims of all its sections.
+            level = block.level if _CLAIMS_HEADING.fullmatch(block.words[:200]) else 0
+
+
+def _is_aside(words: str) -> bool:
+    """A heading over what supports or limits the claims."""
+    asides = r"evidence|sources?|unknowns?|references?|open questions?|caveats?|next steps|证据|来源|未知"
+    return bool(re.fullmatch(rf"[\W\d]*(?:{asides})\W*", words[:200], re.IGNORECASE))
+
+
+def _is_other_label(words: str, level: int) -> bool:
+    return _is_aside(words) or (level == _LABEL_LEVEL and _is_label(words))
+
+
+def _opening(blocks: list[_Block]) -> list[_Block]:
+    """The first paragraph, unless it stands under a heading such as Sources."""
+    aside = False
+    for block in blocks:
+        if block.kind == "heading":
+            aside = _is_aside(block.words)
+        elif block.kind == "paragraph" and not aside and not _is_aside(block.words):
+            return [block]
+    return []
+
+
+def _statement(block: _Block) -> Statement:
+    # Chinese and Japanese have no space where a line was wrapped.
+    whole = " ".join(re.sub(f"(?<=[{_CJK}])\n *(?=[{_CJK}])", "", block.words).split())
+    rest = dedent(block.rest).strip()
+    if len(whole) <= MAX_TEXT:
+        return Statement(whole, rest, block.line)
+    return Statement(_lead(whole), f"{whole}\n\n{rest}".strip(), block.line)
+
+
+def _lead(words: str) -> str:
+    """As many whole sentences as fit, else whole words. The dots tell a reader that there is more."""
+    room = words[: MAX_TEXT - 4]
+    cut = re.match(r".{100,}(?:[.!?](?= )|[。！？])", room) or re.match(r".{100,}(?= )", room)
+    return (cut[0] if cut else room) + " ..."

@@ -1,0 +1,195 @@
+"""What a submission holds. Part of the stored format: what is valid here must stay valid."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from validator.submission.fields import (
+    ANY_CASE,
+    ARGUMENTS,
+    ONE_OR_MANY,
+    SPEECH_OR_WRITE,
+    WHOLE_NUMBER,
+    AbsolutePath,
+    Actor,
+    ClaimId,
+    CommitId,
+    Day,
+    Exact,
+    Line,
+    LongText,
+    Name,
+    Passage,
+    Sentence,
+    SomeExact,
+    SomeLine,
+    Topic,
+    read_moment,
+)
+
+# Each key that makes a kind of evidence, and the keys that may go with it.
+_COMPANIONS = {
+    "file": ("quote", "field", "equals"),
+    "path": (),
+    "commit": (),
+    "command": ("contains",),
+    "url": (),
+    "said": (),
+}
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read(cls, value: Any) -> Any:
+        value = cls._respell(value)
+        if isinstance(value, dict) and None in value.values():
+            # A key with no value is as good as absent, but an unknown one is still a mistake.
+            return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
+        return value
+
+    @classmethod
+    def _respell(cls, value: Any) -> Any:
+        return value
+
+
+class Evidence(_Model):
+    file: Line = ""
+    quote: Passage = ""
+    field: Line = ""
+    equals: Exact | None = None
+    path: Line = ""
+    commit: CommitId = ""
+    command: Annotated[list[Exact], ARGUMENTS] = Field(default_factory=list)
+    contains: Passage = ""
+    url: Line = ""
+    said: Passage = ""
+
+    @property
+    def kind(self) -> str:
+        """quote, field, path, commit, command, url or said. A file alone is a path."""
+        if self.file:
+            return "field" if self.field else "quote" if self.quote else "path"
+        return next(name for name in _COMPANIONS if getattr(self, name))
+
+    @classmethod
+    def _respell(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            if value.startswith(("http://", "https://")):
+                return {"url": value}
+            raise ValueError("must say its kind, as in {file: PATH, quote: WORDS} or {said: WORDS}")
+        if not isinstance(value, dict):
+            return value
+        # Without its quote, the item would hold for as long as the file exists.
+        if isinstance(quote := value.get("quote"), str) and quote.isspace():
+            raise ValueError("has an empty quote")
+        if not value.get("file") and (value.get("quote") or value.get("field")):
+            return {**value, "file": value.get("path"), "path": None}
+        return value
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> Self:
+        given = {name for name, value in vars(self).items() if value or (name == "equals" and value == "")}
+        kinds = [name for name in _COMPANIONS if name in given]
+        for kind, companions in _COMPANIONS.items():
+            if kind not in given and (strays := [name for name in companions if name in given]):
+                raise ValueError(f"has {strays[0]}, which needs {kind}")
+        if not kinds:
+            raise ValueError("needs one of file, path, commit, command, url and said")
+        if len(kinds) > 1:
+            raise ValueError(f"has both {kinds[0]} and {kinds[1]}; make each an item of its own")
+        if self.quote and self.field:
+            raise ValueError("has both quote and field; make each an item of its own")
+        if "equals" in given and not self.field:
+            raise ValueError("has equals, which needs field")
+        return self
+
+
+class ProposedRule(_Model):
+    guard_tool: Line = ""
+    guard_all_of: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
+    forbidden: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
+    require_when: Exact = ""
+    require_text: Exact = ""
+    applies_to: Annotated[Literal["speech", "write", "both"], SPEECH_OR_WRITE] = "both"
+    on_hit: Annotated[Literal["note", "block"], ANY_CASE] = "note"
+    advice: Passage = ""
+    example_blocks: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
+    example_allows: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
+
+    _PAIRS: ClassVar = (("guard_tool", "guard_all_of"), ("require_when", "require_text"))
+
+    @model_validator(mode="after")
+    def _can_be_enforced(self) -> Self:
+        for one, other in self._PAIRS:
+            if bool(getattr(self, one)) != bool(getattr(self, other)):
+                raise ValueError(f"needs both {one} and {other}, or neither")
+        if not (self.guard_tool or self.forbidden or self.require_when):
+            raise ValueError("enforces nothing; give it guard_tool, forbidden or require_when")
+        return self
+
+
+class ProposedClaim(_Model):
+    text: Sentence
+    detail: LongText = ""
+    kind: Annotated[Literal["fact", "decision", "preference", "pitfall"], ANY_CASE] = "fact"
+    topic: Topic = "general"
+    scope: Annotated[Literal["project", "global", "host", "user"], ANY_CASE] = "project"
+    key: Name = ""
+    replaces: Annotated[list[ClaimId], ONE_OR_MANY] = Field(default_factory=list)
+    when: Passage = ""
+    tier: Annotated[Literal[1, 2, 3], WHOLE_NUMBER] = 2
+    aliases: Annotated[list[Sentence], ONE_OR_MANY] = Field(default_factory=list)
+    valid_until: Day = ""  # YYYY-MM-DD
+    evidence: Annotated[list[Evidence], ONE_OR_MANY] = Field(default_factory=list)
+    rule: ProposedRule | None = None
+
+    @classmethod
+    def _respell(cls, value: Any) -> Any:
+        return {"text": value} if isinstance(value, str) else value
+
+
+class Submission(_Model):
+    """Unknown keys are kept in `model_extra`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    schema_version: Annotated[Literal[1], WHOLE_NUMBER]
+    source_runtime: Actor
+    submitted_at: Annotated[datetime, BeforeValidator(read_moment)]  # In UTC.
+    cwd: AbsolutePath
+    source_session: SomeLine
+    claim_status: Annotated[Literal["unverified"], ANY_CASE]
+    evidence_host: SomeLine = ""
+    supersedes_submission: Line = ""
+    claims: Annotated[list[ProposedClaim], Field(min_length=1), ONE_OR_MANY] = Field(default_factory=list)
+    # What `submit` and `import` stamp.
+    source_host: Line = ""
+    project: Line = ""
+    source_file: Line = ""
+    source_digest: Line = ""
+    origin: Line = ""
+    author: Line = ""
+    title: Line = ""  # From the frontmatter, else the body's opening heading.
+    body: str = ""
+
+    @classmethod
+    def _respell(cls, value: Any) -> Any:
+        if isinstance(value, dict) and value.get("evidence_host", "") is None:
+            return {**value, "evidence_host": ""}  # A host was meant, so its absence is not harmless.
+        return value
+
+    def proposed_claims(self) -> list[ProposedClaim]:
+        """The listed claims, else those of the prose. One that is stated twice comes once."""
+        if self.claims:
+            return [claim for number, claim in enumerate(self.claims) if claim not in self.claims[:number]]
+        from validator.submission.prose import statements
+
+        return [
+            ProposedClaim(text=each.text, detail=each.detail) for each in statements(self.body, self.title)
+        ]

@@ -12,6 +12,8 @@ jobs:
     container: python:${{ matrix.python }}-bookworm
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The upgrade tests run the released commit.
       - uses: actions/setup-node@v4
         with:
           node-version: 20

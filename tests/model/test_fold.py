@@ -8,13 +8,12 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from curator.memory.fold import fold_claims
-from curator.memory.layout import claim_id
-from curator.memory.record import Record
-from curator.memory.redaction import carry
-from curator.memory.registers import fold_register
-from curator.recall.indexer import Indexer
-from curator.store.database import open_empty
+from curator.cache.database import open_empty
+from curator.cache.indexer import Indexer
+from curator.model.fold import fold_claims, fold_register
+from curator.model.layout import claim_id
+from curator.model.masking import carry
+from curator.model.record import Record
 
 HOSTS = ("laptop", "desktop", "server")
 PROJECTS = ("example.org/shop", "example.org/store", "example.org/market")

@@ -12,7 +12,7 @@ from unittest import mock
 
 import pytest
 
-from tests.agents.support import event
+from tests.hooks.support import event
 from tests.support import CURATE, Machine, commit_files, make_project
 from tests.web.support import Served
 from tests.whole.scratch import scratch_home

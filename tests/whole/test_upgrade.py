@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.agents.support import PINNED_FACT, PYDANTIC, event
+from tests.hooks.support import PINNED_FACT, PYDANTIC, event
 from tests.support import git, make_project
 from tests.whole.released import THIS_TREE, released_code, released_machine
 from tests.whole.scratch import scratch_home

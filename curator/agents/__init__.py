@@ -1,1 +1,40 @@
-"""One adapter for each agent. No other module names an agent."""
+"""One adapter for each agent. Every file here but adapter.py is one, and no other module names an agent."""
+
+from __future__ import annotations
+
+import os
+
+from curator.agents.adapter import Adapter
+from curator.model.roles import OWNER
+
+
+def agent_names() -> list[str]:
+    """The names of all agents, in order. No adapter is loaded for this."""
+    files = {file for folder in __path__ for file in os.listdir(folder)} - {"adapter.py"}
+    return sorted(file[:-3] for file in files if file.endswith(".py") and file[0].isalpha())
+
+
+def adapter_for(name: str) -> Adapter:
+    """The adapter of one of `agent_names()`."""
+    adapter: Adapter = __import__(f"{__name__}.{name}", fromlist=["ADAPTER"]).ADAPTER
+    return adapter
+
+
+def all_adapters() -> list[Adapter]:
+    return [adapter_for(name) for name in agent_names()]
+
+
+def default_curator() -> str:
+    """The agent that curates a new store, unless the user names another actor."""
+    return next(agent.name for agent in all_adapters() if agent.default_role == "curator")
+
+
+def default_roles(curator: str = "") -> dict[str, str]:
+    """The roles in a new store: it has one curator, and every other agent submits."""
+    submitters = dict.fromkeys(agent_names(), "submitter")
+    return submitters | {curator or default_curator(): "curator", OWNER: "owner"}
+
+
+def running_session() -> str:
+    """The session id of the agent that started this process, or nothing."""
+    return next(filter(None, (os.environ.get(agent.session_variable) for agent in all_adapters())), "")

@@ -24,7 +24,7 @@ def _ran_without_click(command: list[str], arguments: list[str]) -> bool:
         run(arguments)
         return True
     if command == ["search"]:
-        from curator.cli.searching import try_plain_search
+        from curator.cli.plain_search import try_plain_search
 
         return try_plain_search(arguments)
     return False

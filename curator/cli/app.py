@@ -8,35 +8,52 @@ from typing import Any
 
 import click
 
-from curator.cli.common import STORE_PATH, store_option
+from curator.cli.options import STORE_PATH, store_option
+from curator.cli.output import report_failure
 from curator.cli.terminal import write_in_utf8
 
-EVERYDAY = ("init", "install", "submit", "review", "promote", "search", "status", "sync")
+# Each section of `curate --help`, its commands, and the module of commands/ that defines each.
 SECTIONS = {
-    "Start": ("demo", "uninstall", "doctor", "config", "actor", "completion"),
-    "Submit": ("validate", "import"),
-    "Review": ("inbox", "lease", "reject", "allow"),
-    "Curate": (
-        "supersede",
-        "confirm",
-        "demote",
-        "archive",
-        "restore",
-        "resolve",
-        "apply",
-        "maintain",
-        "dismiss",
-        "alias",
-        "redact",
-    ),
-    "Read": ("list", "show", "log", "export"),
-    "Share": ("verify", "protect"),
-    "Agents": ("hook", "mcp", "web", "gates", "exec"),
+    "Every day": {
+        "init": "setup",
+        "install": "install",
+        "submit": "submit",
+        "review": "review",
+        "promote": "decide",
+        "search": "read",
+        "status": "read",
+        "sync": "share",
+    },
+    "Start": {
+        "demo": "demo",
+        "uninstall": "uninstall",
+        "doctor": "doctor",
+        "config": "setup",
+        "actor": "setup",
+        "completion": "setup",
+    },
+    "Submit": {"validate": "submit", "import": "submit"},
+    "Review": {"inbox": "review", "lease": "review", "reject": "decide", "allow": "decide"},
+    "Curate": {
+        "supersede": "decide",
+        "confirm": "decide",
+        "demote": "decide",
+        "archive": "decide",
+        "restore": "decide",
+        "resolve": "decide",
+        "apply": "decide",
+        "maintain": "maintain",
+        "dismiss": "decide",
+        "alias": "decide",
+        "redact": "decide",
+    },
+    "Read": {"list": "read", "show": "read", "log": "read", "export": "read"},
+    "Share": {"verify": "share", "protect": "share"},
+    "Agents": {"hook": "hook", "mcp": "serve", "web": "serve", "gates": "gates", "exec": "serve"},
 }
-VISIBLE = [*EVERYDAY, *(name for names in SECTIONS.values() for name in names)]
-HIDDEN = ("background", "git-hook")
-# The module of each command is named after it, except for these.
-_MODULES = {"import": "import_", "git-hook": "git_hook"}
+_HIDDEN = {"background": "share", "git-hook": "share"}
+_MODULES = {name: module for section in (*SECTIONS.values(), _HIDDEN) for name, module in section.items()}
+VISIBLE = [name for name in _MODULES if name not in _HIDDEN]
 
 
 class App(click.Group):
@@ -44,16 +61,15 @@ class App(click.Group):
         return VISIBLE
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in VISIBLE and cmd_name not in HIDDEN:
+        if cmd_name not in _MODULES:
             return None
-        module = importlib.import_module(f"curator.cli.commands.{_MODULES.get(cmd_name, cmd_name)}")
-        command: click.Command = module.command
-        return command
+        defined = vars(importlib.import_module(f"curator.cli.commands.{_MODULES[cmd_name]}")).values()
+        return next(each for each in defined if isinstance(each, click.Command) and each.name == cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if not ctx.resilient_parsing and args[0] not in (*VISIBLE, *HIDDEN):
+        if not ctx.resilient_parsing and args[0] not in _MODULES:
             from difflib import get_close_matches
 
             close = get_close_matches(args[0], VISIBLE, 1)
@@ -61,7 +77,7 @@ class App(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in {"Every day": EVERYDAY, **SECTIONS}.items():
+        for title, names in SECTIONS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(title):
                 formatter.write_dl([(f"{n:<10}", c.get_short_help_str(66)) for n, c in commands if c])
@@ -73,8 +89,6 @@ class App(click.Group):
         except (click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except Exception as error:
-            from curator.cli.failure import report_failure
-
             ctx.exit(report_failure(error, as_json))
 
 

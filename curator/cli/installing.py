@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.common import say
+from curator.cli.output import say
 from curator.hooks.dispatch import AGENTS
 
 if TYPE_CHECKING:

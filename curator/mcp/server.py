@@ -13,16 +13,36 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from curator.errors import Refused
-from curator.mcp import deciding, reading, submitting
-from curator.mcp.paths import with_project_paths
-from curator.mcp.replies import failure, success
-from curator.mcp.tool import Caller, Tool, roles_of
+from curator.mcp import curator_tools, read_tools, submit_tool
+from curator.mcp.tool import Caller, Tool, failure, roles_of, success
 from curator.model.plan import Who, refusal
 from curator.model.roles import may, require_role
 from curator.publish.refresh import blocks_following
 from curator.system.location import Store
+from curator.system.projects import identify, path_from_root
 
-TOOLS = {tool.name: tool for tool in (*reading.TOOLS, *submitting.TOOLS, *deciding.TOOLS)}
+
+def with_project_paths(arguments: Any, folder: str) -> Any:
+    """A call's arguments, with each cited file of that folder's project named from the project's root."""
+    if isinstance(arguments, list):
+        return [with_project_paths(each, folder) for each in arguments]
+    if not isinstance(arguments, dict):
+        return arguments
+    return {
+        key: _relative(value, folder) if key in ("file", "path") else with_project_paths(value, folder)
+        for key, value in arguments.items()
+    }
+
+
+def _relative(path: Any, folder: str) -> Any:
+    if not (isinstance(path, str) and os.path.isabs(path) and os.path.lexists(path)):
+        return path
+    # The agent may have moved into another work tree since the server was started.
+    here, there = identify(folder), identify(os.path.dirname(path))
+    return path_from_root(path, there if there.name == here.name else here)
+
+
+TOOLS = {tool.name: tool for tool in (*read_tools.TOOLS, *submit_tool.TOOLS, *curator_tools.TOOLS)}
 _INSTRUCTIONS = (
     "Shared memory for coding agents, kept across sessions and machines. Search it before you work something "
     "out anew. Submit lasting findings, decisions, preferences and pitfalls, with evidence and never with a "

@@ -19,10 +19,9 @@ from curator.cache.lookup import NotFound
 from curator.errors import CurateError
 from curator.unexpected import as_curate_error
 from curator.web.guard import STATIC, Guard, Keys
-from curator.web.notices import notice_of_failure
-from curator.web.pages import conflicts, health, inbox, memory, story
+from curator.web.pages import conflicts, health, inbox, memory, timeline
 from curator.web.rendering import Renderer
-from curator.web.site import Screen, Site, Visit
+from curator.web.visit import Screen, Site, Visit, notice_of_failure
 
 _STATUS = {"refused": 400, "conflict": 409, "unavailable": 503}
 
@@ -37,8 +36,8 @@ class Page(NamedTuple):
 _PAGES = {
     "inbox": Page(inbox.show, inbox.act),
     "memory": Page(memory.show),
-    "claims/{id}": Page(story.show, story.act),
-    "submissions/{id}": Page(story.show, story.act),
+    "claims/{id}": Page(timeline.show, timeline.act),
+    "submissions/{id}": Page(timeline.show, timeline.act),
     "conflicts": Page(conflicts.show, conflicts.act),
     "health": Page(health.show, health.act),
 }

@@ -19,7 +19,7 @@ from curator.submit.inbox import InboxFilter
 from curator.system.location import Store
 from curator.web.app import make_app
 from curator.web.guard import LOOPBACK, Keys
-from curator.web.site import Site
+from curator.web.visit import Site
 
 _MOST_READ_AHEAD = 1000
 

@@ -4,13 +4,13 @@ import subprocess
 
 import pytest
 
-from curator.cli.app import EVERYDAY, VISIBLE
+from curator.cli.app import SECTIONS, VISIBLE
 from tests.support import CURATE, Machine, fake_token
 
 
 def test_help_leads_with_the_everyday_commands(machine):
     section = machine.run("--help").stdout.split("Every day:\n")[1].split("\n\n")[0]
-    assert [line.split()[0] for line in section.splitlines()] == list(EVERYDAY)
+    assert [line.split()[0] for line in section.splitlines()] == list(SECTIONS["Every day"])
 
 
 @pytest.mark.parametrize("name", VISIBLE)
@@ -43,7 +43,7 @@ def test_a_bug_gives_a_log_and_no_traceback_or_secret(machine, monkeypatch):
     def broken(store):
         raise ValueError(fake_token())
 
-    monkeypatch.setattr("curator.cli.commands.status.status", broken)
+    monkeypatch.setattr("curator.reports.status.status", broken)
     said = machine.run("status", exit_code=70).output
     with open(next(word.rstrip(".") for word in said.split() if word.startswith("/"))) as log:
         logged = log.read()

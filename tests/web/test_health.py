@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from curator.reports.health import health
-from curator.web.charts import stacked
+from curator.web.pages.health import stacked
 
 
 def test_the_figures_follow_the_records(machine):

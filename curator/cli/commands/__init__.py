@@ -1,1 +1,1 @@
-"""One module per command; each defines `command`."""
+"""The commands, by job. Each imports what it runs inside its function, so the others start quickly."""

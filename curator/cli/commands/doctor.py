@@ -1,7 +1,8 @@
 import click
 
-from curator.cli.common import curate_command, result, say
 from curator.cli.installing import agent_option
+from curator.cli.options import curate_command
+from curator.cli.output import result, say
 from curator.model.text import counted, one_line
 from curator.system.location import Store
 

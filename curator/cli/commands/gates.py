@@ -3,7 +3,8 @@ from typing import Any
 
 import click
 
-from curator.cli.common import curate_command, result, say
+from curator.cli.options import curate_command
+from curator.cli.output import result, say
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted, one_line
 from curator.system.location import Store

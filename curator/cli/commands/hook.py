@@ -1,6 +1,6 @@
 import click
 
-from curator.cli.common import STORE_PATH
+from curator.cli.options import STORE_PATH
 
 
 # Agents read exit status 2 as "block", so click must never get to refuse an argument.

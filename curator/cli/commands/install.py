@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
-from curator.cli.common import curate_command, result, say
 from curator.cli.installing import agent_option, diff_option, dry_run_option, say_changes
+from curator.cli.options import curate_command
+from curator.cli.output import result, say
 from curator.errors import Refused
 from curator.system.location import Store
 

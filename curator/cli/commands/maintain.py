@@ -1,9 +1,11 @@
+"""The command `maintain`, and its report."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from curator.cli.common import curate_command, json_wanted, result, say
-from curator.cli.deciding import Decider, decision_options
+from curator.cli.options import Decider, decision_command
+from curator.cli.output import json_wanted, result, say, say_outcome, say_rest
 from curator.cli.terminal import warn
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted, one_line
@@ -16,9 +18,8 @@ if TYPE_CHECKING:
 _MOST_LISTED = 8
 
 
-@curate_command("maintain")
-@decision_options
-def command(decider: Decider) -> None:
+@decision_command("maintain")
+def maintain_command(decider: Decider) -> None:
     """Check every claim's evidence, and record what changed.
 
     In one commit it demotes claims whose evidence broke or that expired, confirms those whose checks now
@@ -38,7 +39,7 @@ def command(decider: Decider) -> None:
         result(done.as_json())
         return
     _say_totals(done, decider.dry_run)
-    decider.report(done.outcome)
+    say_outcome(done.outcome, decider.dry_run)
     _say_unseen(done.unseen)
     _say_faulty(done.revalidation)
     _say_suggestions(done.suggestions, decider.who.actor)
@@ -57,7 +58,7 @@ def _say_unseen(unseen: dict[str, list[str]]) -> None:
     for why, ids in list(unseen.items())[:_MOST_LISTED]:
         which = ", ".join(each[:SHORT_ID] for each in ids) if len(ids) <= 3 else counted(len(ids), "claim")
         say(f"  {which}: {why}")
-    _say_more(len(unseen), "reason")
+    say_rest(len(unseen), "reason", _MOST_LISTED)
 
 
 def _say_faulty(revalidation: Revalidation) -> None:
@@ -80,10 +81,5 @@ def _say_suggestions(suggestions: list[Suggestion], actor: str) -> None:
             say(f"    {claim.short_id}  {one_line(claim.text)}")
         verb, _, arguments = advice.next_step.partition(" ")
         say(f"    curate {verb} --as {actor} {arguments}", dim=True)
-    _say_more(len(suggestions), "suggestion")
+    say_rest(len(suggestions), "suggestion", _MOST_LISTED)
     say(f"To see one no more: curate dismiss --as {actor} {suggestions[0].name}", dim=True)
-
-
-def _say_more(total: int, noun: str) -> None:
-    if total > _MOST_LISTED:
-        say(f"  ... {counted(total, noun)} in all; --json lists every one.", dim=True)

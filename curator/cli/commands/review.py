@@ -1,21 +1,119 @@
+"""Commands that look at what waits for a curator: inbox, lease and review."""
+
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.common import actor_option, curate_command, has_terminal, offline_option, result, say
-from curator.cli.completing import pending_ids
-from curator.cli.deciding import Decider, filter_options
-from curator.cli.display import say_claims
+from curator.cli.options import (
+    Decider,
+    actor_option,
+    curate_command,
+    filter_options,
+    offline_option,
+    pending_ids,
+)
+from curator.cli.output import age, has_terminal, json_wanted, result, say, say_claims
+from curator.cli.review_text import provenance
 from curator.cli.terminal import warn
+from curator.curation.questions import questions
 from curator.errors import Refused
 from curator.model.claim import SHORT_ID
+from curator.model.text import counted
 from curator.system.location import Store
 
 if TYPE_CHECKING:
     from curator.submit.drafts import Draft
     from curator.submit.inbox import InboxFilter
+
+_MARGIN = " " * (SHORT_ID + 2)
+
+
+@curate_command("inbox")
+@click.option("--drafts", is_flag=True, help="List the captured drafts instead, the settled ones too.")
+@filter_options
+def inbox_command(store: Store, drafts: bool, wanted: InboxFilter) -> None:
+    """List the submissions and captured drafts that wait for a curator.
+
+    \b
+    curate inbox
+    curate inbox --source claude-memory --kind preference
+    """
+    store.head()
+    (_list_drafts if drafts else _list_waiting)(store, wanted)
+
+
+def _list_waiting(store: Store, wanted: InboxFilter) -> None:
+    from curator.submit.drafts import waiting_drafts
+    from curator.submit.inbox import pending
+
+    inbox, asked = pending(store, wanted), questions(store)
+    listed: list[dict[str, Any]] = [item.as_json() | {"question": asked.get(item.id)} for item in inbox.items]
+    for file in inbox.faulty:
+        warn(str(file))
+    result(listed)
+    if json_wanted():
+        return
+    for each in listed:
+        content = f"{counted(each['claim_count'], 'claim')} ({', '.join(each['kinds'])})"
+        about = f"{age(each['submitted_at'])}, from {each['source']}, {content}, {each['project']}"
+        _say_entry(each["id"], each["title"], about, each["question"])
+    if drafts := waiting_drafts(store, wanted):
+        say(
+            "\n" * bool(listed) + "Drafts, kept on this machine until `curate review` accepts them:",
+            bold=True,
+        )
+    for draft in drafts:
+        _say_entry(draft.id, draft.words, f"you {provenance(draft)}", asked.get(draft.id))
+    if not (listed or drafts):
+        say("No pending submission matches." if any(wanted) else "The inbox is empty.")
+
+
+def _list_drafts(store: Store, wanted: InboxFilter) -> None:
+    from curator.submit.drafts import drafts_by_state
+
+    drafts, asked = drafts_by_state(store, wanted), questions(store)
+    result([draft.as_json() | {"state": state, "question": asked.get(draft.id)} for draft, state in drafts])
+    for draft, state in drafts:
+        how = dict.fromkeys(["accepted", "known"], f" as {(draft.submission or draft.claim)[:SHORT_ID]}")
+        how["declined"] = f" ({draft.declined})"
+        about = f"{state}{how.get(state, '')}; you {provenance(draft)}"
+        _say_entry(draft.id, draft.words, about, asked.get(draft.id) if state == "waiting" else None)
+    if not drafts:
+        is_on = store.settings["capture"]
+        say("There are no drafts." + ("" if is_on else " `curate config capture on` starts keeping them."))
+
+
+def _say_entry(entry_id: str, title: str, about: str, question: str | None) -> None:
+    say(f"{entry_id[:SHORT_ID]}  {title}")
+    say(_MARGIN + about, dim=True)
+    if question:
+        say(f"{_MARGIN}Question: {question}", fg="cyan")
+
+
+@curate_command("lease")
+@click.option("--break", "end", is_flag=True, help="Clear it, whoever holds it.")
+def lease_command(store: Store, end: bool) -> None:
+    """Show who is reviewing on this machine.
+
+    \b
+    curate lease
+    curate lease --break
+    """
+    from curator.store import lease
+    from curator.system.locks import locked
+
+    store.head()
+    held = lease.current(store)
+    if held and end:
+        with locked(store):
+            lease.release(store)
+        say(f"The lease of {held.actor} is cleared.")
+    else:
+        say(f"{held}." if held else "Nobody holds the lease.")
+    result(held.as_json() if held and not end else None)
+
 
 _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
 
@@ -28,16 +126,14 @@ _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
 @click.option("--discard", is_flag=True, help="Delete the captured draft ID.")
 @filter_options
 @offline_option
-def command(
+def review_command(
     store: Store,
     actor: str,
     submission: str | None,
     auto: bool,
     accept: bool,
     discard: bool,
-    source: str,
-    of_kind: str | None,
-    project: str,
+    wanted: InboxFilter,
     offline: bool,
 ) -> None:
     """Show a submission beside its evidence, and take the lease.
@@ -51,13 +147,12 @@ def command(
     curate review --as codex --auto
     """
     from curator.submit.drafts import find_draft
-    from curator.submit.inbox import InboxFilter
 
     if auto + accept + discard > 1:
         raise click.UsageError("Give only one of --auto, --accept and --discard.")
     if (accept or discard) and not submission:
         raise click.UsageError("Name the draft. `curate inbox` shows the ids.")
-    decider, wanted = Decider(store, actor, offline), InboxFilter(source, of_kind or "", project)
+    decider = Decider(store, actor, offline)
     if auto:
         _let_model_review(decider, wanted, submission or "")
     elif submission is None:
@@ -74,7 +169,7 @@ def command(
 
 
 def _review_waiting(decider: Decider, wanted: InboxFilter) -> None:
-    from curator.cli.walking import walk
+    from curator.cli.review_interactive import walk
     from curator.curation.review import prepare
     from curator.submit.drafts import waiting_drafts
     from curator.submit.inbox import pending
@@ -95,8 +190,7 @@ def _review_waiting(decider: Decider, wanted: InboxFilter) -> None:
 
 
 def _review_submission(decider: Decider, submission: str, offline: bool) -> None:
-    from curator.cli.drafts import say_question
-    from curator.cli.reviewing import say_next_steps, say_review
+    from curator.cli.review_text import say_next_steps, say_question, say_review
     from curator.curation.questions import questions
     from curator.curation.review import review
 
@@ -109,7 +203,7 @@ def _review_submission(decider: Decider, submission: str, offline: bool) -> None
 
 
 def _review_draft(decider: Decider, draft: Draft, accept: bool = False, discard: bool = False) -> None:
-    from curator.cli.drafts import accept_draft, discard_draft, say_draft
+    from curator.cli.review_text import accept_draft, discard_draft, say_draft
     from curator.submit.drafts import require_curator
 
     store, actor = decider.store, decider.who.actor

@@ -1,19 +1,30 @@
+"""Commands that bring findings into the inbox: submit, validate and import."""
+
 from __future__ import annotations
 
 import os
+import re
+import sys
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.common import actor_option, curate_command, has_terminal, result, say
-from curator.cli.deciding import claim_options, read_argument, session
+import validator
+from curator.cache.open import open_cache
+from curator.cli.options import actor_option, claim_options, curate_command, read_argument, session
+from curator.cli.output import has_terminal, result, say
 from curator.cli.terminal import warn
-from curator.errors import Refused
+from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
+from curator.model.text import one_line
 from curator.system.files import write_atomically
 from curator.system.location import Store
+from validator.problems import Invalid, Problem
+from validator.secrets import mask
 
 if TYPE_CHECKING:
+    from curator.submit.importers.importer import Imported, Remark
     from curator.submit.submit import Incoming, Receipt
 
 _BLANK = """\
@@ -33,7 +44,7 @@ claims:
 @click.argument("paths", nargs=-1, metavar="[FILE... | -]", type=click.Path(readable=False, allow_dash=True))
 @claim_options
 @click.option("--replaces", multiple=True, metavar="CLAIM", help="A claim that this one is to replace.")
-def command(
+def submit_command(
     store: Store, actor: str, paths: tuple[str, ...], claim: dict[str, Any], replaces: tuple[str, ...]
 ) -> None:
     """Put a finding into the inbox.
@@ -117,3 +128,157 @@ def _say_receipt(receipt: Receipt, with_lines: bool) -> None:
         warn(f"{name}{warning}")
     for each in receipt.related:
         say(f"  likely {each.relation} of {each.claim.short_id} ({each.why}): {each.claim.text}", fg="yellow")
+
+
+@curate_command("validate")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option(
+    "--staged", is_flag=True, help="Check what is staged in the store, as its pre-commit hook does."
+)
+def validate_command(store: Store, files: tuple[str, ...], staged: bool) -> None:
+    """Check submissions for schema errors, secrets and raw transcripts.
+
+    Nothing is filled in or written, and FILE needs no store. `-` is standard input.
+
+    \b
+    curate validate finding.md
+    """
+    if staged and files:
+        raise click.UsageError("Give files or --staged, not both.")
+    if not (staged or files) and sys.stdin.isatty():
+        raise click.UsageError("Name a file, or use - for standard input, or --staged.")
+    if staged:
+        verdicts = _check_staged(store)
+    else:
+        allowed = _overruled(store)
+        verdicts = [_check_file(path, allowed) for path in files or ["-"]]
+    result(verdicts)
+    if not all(verdict["ok"] for verdict in verdicts):
+        click.get_current_context().exit(1)
+
+
+def _overruled(store: Store) -> Collection[str]:
+    try:
+        with open_cache(store) as cache:
+            return cache.register("allow")
+    except CurateError:  # A file can be judged without a store.
+        return ()
+
+
+def _check_file(path: str, allowed: Collection[str]) -> dict[str, Any]:
+    try:
+        data = validator.read_stream(sys.stdin.buffer) if path == "-" else validator.read_file(path)
+    except Invalid as invalid:
+        return _verdict(path, invalid.problems, [])
+    report = validator.validate(data, allowed=allowed)
+    return _verdict(path, report.problems, report.warnings)
+
+
+def _check_staged(store: Store) -> list[dict[str, Any]]:
+    from curator.store.verify import check_staged
+
+    by_path: dict[str, list[Problem]] = {}
+    for damage in check_staged(store):
+        by_path.setdefault(damage.path, []).append(_as_problem(damage.problem))
+    if not by_path:
+        say("What is staged is fine.")
+    return [_verdict(path, problems, []) for path, problems in by_path.items()]
+
+
+def _as_problem(damage: str) -> Problem:
+    line = re.search(r"\bline (\d+): ", damage)
+    kind = "secret" if damage.startswith("secret") else "schema" if line else "damage"
+    message = re.sub(r"^(secret, )?line \d+: ", "", damage)
+    return Problem(
+        "transcript" if "raw transcript" in damage else kind, int(line[1]) if line else 1, mask(message)
+    )
+
+
+def _verdict(path: str, problems: list[Problem], warnings: list[Problem]) -> dict[str, Any]:
+    """Prints the verdict for a person, and returns it as JSON."""
+    path = mask(path)
+    shown = one_line(click.format_filename(path))
+    for problem in problems:
+        say(f"{shown}:{problem.line}: {problem.kind}: {problem.message}")
+    for warning in warnings:
+        say(f"{shown}:{warning.line}: warning: {warning.message}", fg="yellow")
+    if not problems:
+        say(f"{shown}: ok")
+    return {
+        "path": path,
+        "ok": not problems,
+        "problems": [problem.as_json() for problem in problems],
+        "warnings": [warning.as_json() for warning in warnings],
+    }
+
+
+@curate_command("import")
+@actor_option
+@click.argument("path", required=False)
+@click.option("--dry-run", is_flag=True, help="List what would be imported, and change nothing.")
+@click.option("--starter", is_flag=True, help="Submit five general rules to start from, instead.")
+def import_command(store: Store, actor: str, path: str | None, dry_run: bool, starter: bool) -> None:
+    """Bring other tools' memory into the inbox.
+
+    Reads Codex's and Claude Code's memory, CLAUDE.md and AGENTS.md, a shared-memory-intake inbox, an Epitype
+    vault and a Tellonce store: the one at PATH, or all on this machine. Each memory becomes one pending
+    submission. Sources are never changed, and importing again adds only what is new.
+
+    \b
+    curate import --as claude --dry-run
+    curate import --as claude ./CLAUDE.md
+    """
+    from curator.submit.importers.importer import import_sources, import_starter
+
+    if starter and path is not None:
+        raise click.UsageError("Give PATH or --starter, not both.")
+    if starter:
+        imported = import_starter(store, actor, dry_run=dry_run)
+    else:
+        imported = import_sources(store, actor, path, dry_run=dry_run)
+    result(imported.as_json())
+    if dry_run:
+        for each in imported.submissions:
+            say(one_line(f"[{each['origin']}, {each['kind']}] {each['text']}"))
+        say()
+    _say_counts(imported)
+    for remark in imported.warnings:
+        warn(f"Note on {_placed(remark)}")
+    for remark in imported.skipped:
+        warn(f"Skipped {_placed(remark)}")
+    if any(remark.kind == "secret" for remark in imported.skipped):
+        warn("Take each secret out and import again. For a false alarm: curate allow --help")
+    _say_next_step(imported)
+    if imported.skipped and not (imported.total("new") or imported.total("known")):
+        click.get_current_context().exit(1)
+
+
+def _placed(remark: Remark) -> str:
+    line = f", line {remark.line}" if remark.line else ""
+    return one_line(f"{remark.path}{line}: {remark.message.rstrip('.')}.")
+
+
+def _say_counts(imported: Imported) -> None:
+    if imported.sources:
+        say(f"{'Source':<14}{'Files':>7}{'New':>7}{'Known':>7}{'Retired':>9}", bold=True)
+    for origin, counts in imported.sources.items():
+        say("{:<14}{files:>7,}{new:>7,}{known:>7,}{retired:>9,}".format(origin, **counts))
+
+
+def _say_next_step(imported: Imported) -> None:
+    new = imported.total("new")
+    memories = f"{new:,} {'memory' if new == 1 else 'memories'}"
+    if not imported.sources:
+        say("No memory of other tools was found. Name a file or folder, or try --starter.")
+    elif not new:
+        say("\nNothing new.")
+    elif imported.dry_run:
+        say(f"\nWould import {memories}. Nothing was changed.")
+    else:
+        largest = max(imported.sources, key=lambda origin: imported.sources[origin]["new"])
+        say(f"\nImported {memories} into the inbox. Review them a source at a time:")
+        say(f"  curate inbox --source {largest}")
+        if largest == "starter":
+            say(f"  curate review --as {imported.curator}")
+        else:
+            say(f"  curate promote --as {imported.curator} --all --source {largest}")

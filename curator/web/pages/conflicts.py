@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from curator.errors import Conflict
-from curator.reports.conflict_sides import disputes
-from curator.web.site import Screen, Visit
+from curator.reports.conflicts import disputes
+from curator.web.visit import Screen, Visit
 
 PAGE_SIZE = 25
 

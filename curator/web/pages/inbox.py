@@ -22,10 +22,9 @@ from curator.model.text import shortened
 from curator.submit import dropped_files
 from curator.submit.inbox import InboxFilter
 from curator.submit.submission import StoredSubmission, load_one
-from curator.web.choices import offered
-from curator.web.forms import promotion_of, promotion_options, unknown_form
-from curator.web.notices import notice_of_failure, notices_of, warnings
-from curator.web.site import Screen, Site, Visit
+from curator.web.rendering import offered
+from curator.web.review_form import promotion_of, promotion_options, unknown_form
+from curator.web.visit import Screen, Site, Visit, notice_of_failure, notices_of, warnings
 
 PAGE_SIZE = 40
 _MOST_BODY = 20_000

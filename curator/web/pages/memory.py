@@ -8,9 +8,8 @@ from curator.cache.listing import list_claims
 from curator.errors import Refused
 from curator.model.claim import Claim
 from curator.reader import search
-from curator.web.choices import memory_choices
-from curator.web.notices import Notice, notice_of_failure, warnings
-from curator.web.site import Screen, Site, Visit
+from curator.web.rendering import memory_choices
+from curator.web.visit import Notice, Screen, Site, Visit, notice_of_failure, warnings
 
 PAGE_SIZE = 50
 # Filters are applied to this many of the best matches.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from curator.cli.app import EVERYDAY, SECTIONS, app
+from curator.cli.app import SECTIONS, app
 from curator.system.settings import CHOICES, SETTINGS
 
 ROOT = Path(__file__).parents[3]
@@ -31,7 +31,7 @@ def _setting(name, default, meaning):
 
 def reference():
     parts = [_INTRODUCTION]
-    for title, names in {"Every day": EVERYDAY, **SECTIONS}.items():
+    for title, names in SECTIONS.items():
         parts += [f"## {title}", *(f"### {name}\n\n```text\n{_help(name)}\n```" for name in names)]
     rows = [_setting(name, *fields) for name, fields in SETTINGS.items()]
     parts += ["## Settings", "They belong to one machine. `curate config KEY VALUE` changes one."]

@@ -8,8 +8,7 @@ from pydantic import Field
 
 from curator import reader
 from curator.cache import listing
-from curator.mcp.replies import Json, first, unreviewed
-from curator.mcp.tool import CWD, Caller, Tool
+from curator.mcp.tool import CWD, Caller, Json, Tool, first, unreviewed
 from curator.model.claim import UNCONFIRMED
 from curator.model.record import Model
 from curator.model.roles import may

@@ -1,4 +1,4 @@
-"""What the commands that submit and decide have in common."""
+"""What commands are made of: their decorators, shared options and tab completion."""
 
 from __future__ import annotations
 
@@ -10,22 +10,86 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.common import actor_option, offline_option, result, say
-from curator.cli.completing import claim_ids
-from curator.cli.display import say_claims
-from curator.cli.terminal import warn
+from curator.cli.output import JSON_WANTED, say_outcome
+from curator.errors import CurateError
 from curator.model.claim import SHORT_ID
-from curator.model.text import counted
+from curator.model.text import one_line
+from curator.publish.refresh import blocks_following
 from curator.system.location import Store
 from curator.system.projects import identify, path_from_root
 
 if TYPE_CHECKING:
-    from curator.curation.decide import Outcome
+    from click.shell_completion import CompletionItem
+
     from curator.model.plan import Step, Who
+
+Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
+
+
+def _from_cache(query: str) -> Completer:
+    """The query gives each word that starts with ?1, and its description."""
+
+    def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        from curator.cache.open import open_cache
+
+        try:
+            with open_cache(
+                Store(context.params.get("store") or context.find_root().params.get("store"))
+            ) as cache:
+                rows = cache.db.execute(f"{query} LIMIT 200", [typed]).fetchall()
+        except CurateError:
+            return []
+        return [CompletionItem(word, help=one_line(meaning)) for word, meaning in rows]
+
+    return complete
+
+
+_STARTS_SO = "id >= ?1 AND id < ?1 || 'g'"
+_CLAIMS = f"SELECT substr(id, 1, {SHORT_ID}), json_extract(data, '$.text') FROM claims WHERE {_STARTS_SO}"
+actors = _from_cache(
+    "SELECT name, value FROM registers WHERE kind = 'role' AND value != '' AND instr(name, ?1) = 1"
+)
+claim_ids = _from_cache(f"{_CLAIMS} AND state != 'superseded'")
+contested_ids = _from_cache(f"{_CLAIMS} AND contested")
+pending_ids = _from_cache(
+    f"SELECT substr(id, 1, {SHORT_ID}), name FROM submissions WHERE state = 'pending' AND {_STARTS_SO}"
+)
+
+STORE_PATH = "curate.store"
+
+store_option = click.option(
+    "--store", metavar="DIR", help="The store. Default: $CURATE_STORE, else ~/.agents/shared-memory."
+)
+actor_option = click.option(
+    "--as", "actor", required=True, metavar="ACTOR", help="Who is acting.", shell_complete=actors
+)
+COUNT = click.IntRange(1, 10**9)
+offline_option = click.option("--offline", is_flag=True, help="Do not fetch or push.")
+
+
+def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]], click.Command]:
+    """A command that takes --store and --json. Its function gets the Store first."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        @functools.wraps(function)
+        def run(store: str | None, as_json: bool, **options: Any) -> None:
+            shared = click.get_current_context().meta
+            shared[JSON_WANTED] = as_json
+            chosen = Store(store or shared.get(STORE_PATH))
+            with blocks_following(chosen):
+                function(chosen, **options)
+
+        command: click.Command = click.command(name, **settings)(run)
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")(command)
+        return store_option(command)
+
+    return decorate
+
 
 Command = Callable[..., None]
 KINDS = ("fact", "decision", "preference", "pitfall")
-_MOST_LISTED = 30
 _FIELD_OPTIONS = {
     "text": click.option("--claim", "text", metavar="TEXT", help="The claim, in one sentence."),
     "kind": click.option("--kind", type=click.Choice(KINDS)),
@@ -61,15 +125,18 @@ claims_argument = click.argument(
 
 
 def filter_options(function: Command) -> Command:
-    function = click.option(
-        "--project", default="", metavar="NAME", help="A checkout, or the end of a project's name."
-    )(function)
-    function = click.option("--kind", "of_kind", type=click.Choice(KINDS), help="With a claim of this kind.")(
-        function
-    )
-    return click.option("--source", default="", metavar="NAME", help="An actor, or an import's source.")(
-        function
-    )
+    """Adds --source, --kind and --project. The function gets them as `wanted`, an InboxFilter."""
+
+    @click.option("--source", default="", metavar="NAME", help="An actor, or an import's source.")
+    @click.option("--kind", type=click.Choice(KINDS), help="With a claim of this kind.")
+    @click.option("--project", default="", metavar="NAME", help="A checkout, or the end of a project's name.")
+    @functools.wraps(function)
+    def run(store: Store, source: str, kind: str | None, project: str, **options: Any) -> None:
+        from curator.submit.inbox import InboxFilter
+
+        function(store, wanted=InboxFilter(source, kind or "", project), **options)
+
+    return run
 
 
 def evidence_options(function: Command) -> Command:
@@ -140,47 +207,22 @@ class Decider:
     def run(self, steps: Sequence[Step]) -> None:
         from curator.curation.decide import decide
 
-        self.report(decide(self.store, self.who, steps, offline=self.offline, dry_run=self.dry_run))
-
-    def report(self, outcome: Outcome) -> None:
-        from curator.model.summary import headline
-
-        for note in outcome.notes:
-            warn(note)
-        say_claims(outcome.claims[:_MOST_LISTED])
-        _say_rest(len(outcome.claims), "claim")
-        others = [change for change in outcome.changes if change.kind not in ("claim", "file")]
-        for change in others[:_MOST_LISTED]:
-            say(f"{headline(change)}.")
-        _say_rest(len(others), "outcome")
-        for submission, why in outcome.left.items():
-            say(f"Left {submission[:SHORT_ID]}: {why}", fg="yellow")
-        if outcome.paths:
-            pushed = " and pushed" if outcome.pushed else ""
-            say("\nIt would change:" if self.dry_run else f"\nCommitted {outcome.commit[:SHORT_ID]}{pushed}:")
-            for path in outcome.paths[:_MOST_LISTED]:
-                say(f"  {path}" + (" (removed)" if path in outcome.removed else ""), dim=True)
-            _say_rest(len(outcome.paths), "path")
-        else:
-            say("Nothing changed.")
-        result(outcome.as_json())
+        outcome = decide(self.store, self.who, steps, offline=self.offline, dry_run=self.dry_run)
+        say_outcome(outcome, self.dry_run)
 
 
-def _say_rest(total: int, noun: str) -> None:
-    if total > _MOST_LISTED:
-        say(f"  ... {counted(total, noun)} in all; --json lists every one.", dim=True)
+def decision_command(name: str) -> Callable[[Command], click.Command]:
+    """Makes a command that also takes --as, --dry-run and --offline. Its function gets a Decider first."""
 
+    def decorate(function: Command) -> click.Command:
+        @curate_command(name)
+        @actor_option
+        @click.option("--dry-run", is_flag=True, help="Show the change, and do not make it.")
+        @offline_option
+        @functools.wraps(function)
+        def run(store: Store, actor: str, offline: bool, dry_run: bool, **options: Any) -> None:
+            function(Decider(store, actor, offline, dry_run), **options)
 
-def decision_options(function: Command) -> Command:
-    """Adds --as, --offline and --dry-run. The function gets a Decider in place of the Store."""
+        return run
 
-    @actor_option
-    @functools.wraps(function)
-    def run(store: Store, actor: str, offline: bool, dry_run: bool, **options: Any) -> None:
-        function(Decider(store, actor, offline, dry_run), **options)
-
-    # Click lists options in the reverse of the order they are added in, and these belong last.
-    params = vars(run)["__click_params__"]
-    offline_option(click.option("--dry-run", is_flag=True, help="Show the change, and do not make it.")(run))
-    params[:] = params[-2:] + params[:-2]
-    return run
+    return decorate

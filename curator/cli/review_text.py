@@ -1,18 +1,23 @@
-"""A review as text."""
+"""The review of a submission or a draft, as text."""
 
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from curator.cli.common import say
-from curator.cli.display import age, say_claims
+from curator.cli.output import age, say, say_claims
 from curator.cli.terminal import warn
+from curator.curation.questions import questions
 from curator.curation.review import Examined, Review
 from curator.evidence.kinds import label_of
 from curator.model.claim import SHORT_ID
+from curator.model.danger import dangers
 from curator.model.render import audience_title
 from curator.model.text import counted, one_line
+from curator.system.location import Store
+
+if TYPE_CHECKING:
+    from curator.submit.drafts import Draft
 
 _RESULT_COLOURS = {"holds": "green", "broken": "red", "unseen": "yellow"}
 _MOST_BODY_LINES = 60
@@ -105,3 +110,36 @@ def say_next_steps(found: Review, actor: str) -> None:
         say(f"\n{found.lease}. Next, one of:")
         say(f"  curate promote --as {actor} {short_id}{take}")
         say(f"  curate reject --as {actor} {short_id} --reason TEXT")
+
+
+def say_draft(store: Store, draft: Draft) -> None:
+    say(f"Draft {draft.id[:SHORT_ID]} (only on this machine)", bold=True)
+    say(f"You {provenance(draft)}:\n\n  | {draft.words}")
+    for danger in dangers(draft.words):
+        say(f"\nDANGER: {danger}", fg="red", bold=True)
+    say_question(store, draft.id)
+
+
+def say_question(store: Store, subject: str) -> None:
+    if question := questions(store).get(subject):
+        say(f"\nThe model curator asks: {question}", fg="cyan")
+
+
+def provenance(draft: Draft) -> str:
+    times = f" {counted(draft.count, 'time')}, last" if draft.count > 1 else ""
+    return f"said it to {draft.agent}{times} {age(draft.last_at)}, in {draft.project}"
+
+
+def accept_draft(store: Store, actor: str, draft: Draft) -> str:
+    from curator.submit.drafts import accept
+
+    submission = accept(store, actor, draft)
+    say(f"It is now submission {submission[:SHORT_ID]}." if submission else "Memory has these words already.")
+    return submission
+
+
+def discard_draft(store: Store, actor: str, draft: Draft) -> None:
+    from curator.submit.drafts import discard
+
+    discard(store, actor, draft)
+    say(f"Draft {draft.id[:SHORT_ID]} is deleted.")

@@ -7,8 +7,7 @@ from typing import Annotated
 from pydantic import Field, WithJsonSchema
 
 from curator.errors import Refused
-from curator.mcp.replies import Json
-from curator.mcp.tool import CWD, Caller, Tool, schema_of
+from curator.mcp.tool import CWD, Caller, Json, Tool, schema_of
 from curator.model.plan import ClaimFields
 from curator.model.record import Model
 from curator.submit.submit import Receipt, incoming_claims, submit

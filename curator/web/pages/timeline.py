@@ -9,8 +9,8 @@ from curator.errors import Conflict
 from curator.model.plan import step_of
 from curator.model.text import one_line
 from curator.reports.show import show as story_of
-from curator.web.forms import unknown_form
-from curator.web.site import Screen, Site, Visit
+from curator.web.review_form import unknown_form
+from curator.web.visit import Screen, Site, Visit
 
 _MOST_FOREBEARS = 10
 

@@ -9,8 +9,7 @@ from pydantic import Field, WithJsonSchema
 from curator.curation.decide import decide
 from curator.curation.maintain import maintain
 from curator.curation.review import review
-from curator.mcp.replies import Json, first, unreviewed
-from curator.mcp.tool import Caller, Tool
+from curator.mcp.tool import Caller, Json, Tool, first, unreviewed
 from curator.model import plan
 from curator.model.record import Model
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from curator.cli.common import say
-from curator.cli.deciding import Decider
-from curator.cli.drafts import accept_draft, discard_draft, say_draft, say_question
-from curator.cli.reviewing import say_review
+from curator.cli.options import Decider
+from curator.cli.output import say
+from curator.cli.review_text import accept_draft, discard_draft, say_draft, say_question, say_review
 from curator.cli.terminal import warn
 from curator.curation.review import Review, end_review, review
 from curator.errors import CurateError, Refused

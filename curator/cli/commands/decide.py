@@ -1,0 +1,366 @@
+"""Commands that decide. Each turns its arguments into the steps of a plan."""
+
+import os
+import re
+from typing import Any
+
+import click
+
+from curator.cache.open import open_cache
+from curator.cli.options import (
+    Decider,
+    claim_options,
+    claims_argument,
+    contested_ids,
+    curate_command,
+    decision_command,
+    evidence_options,
+    offline_option,
+    pending_ids,
+    read_argument,
+    reason_option,
+    verified_option,
+)
+from curator.cli.output import result, say, say_outcome
+from curator.cli.terminal import warn
+from curator.errors import Refused
+from curator.model.text import counted
+from curator.system.location import Store
+from curator.system.projects import identify, normalise_remote
+
+_MOST_LISTED = 20
+
+
+@decision_command("promote")
+@click.argument("submissions", nargs=-1, metavar="[ID]...", shell_complete=pending_ids)
+@click.option("--all", "everything", is_flag=True, help="Every submission that needs no closer look.")
+@click.option("--source", default="", metavar="NAME", help="With --all: from this actor or import source.")
+@click.option("--project", default="", metavar="NAME", help="With --all: of this project.")
+@click.option("--only", default="", metavar="1,3", help="Take just these claims.")
+@verified_option
+@click.option("--take-evidence", is_flag=True, help="Add the checks that `review` proposes.")
+@claim_options
+@click.option("--replaces", multiple=True, metavar="CLAIM", help="A claim that this one replaces.")
+@reason_option
+def promote_command(
+    decider: Decider,
+    submissions: tuple[str, ...],
+    everything: bool,
+    source: str,
+    project: str,
+    only: str,
+    claim: dict[str, Any],
+    replaces: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Make a submission's claims part of memory.
+
+    A fact becomes active if its checks hold or you say how you verified it; otherwise it is UNCONFIRMED.
+    With no id, the only pending submission is taken. --claim rewords one claim; the other options of a claim
+    change all that are taken.
+
+    With --all, --source, --kind and --project choose the submissions. Rules, tier 1, global scope,
+    replacements and dangerous instructions are left and listed: promote those by id.
+
+    \b
+    curate promote --as codex 3f2a9c
+    curate promote --as codex 3f2a9c --only 2 --claim "Tests need Postgres 16."
+    curate promote --as codex --all --source claude-memory
+    """
+    from curator.curation.promote_all import promote_all
+    from curator.model.plan import Promote, checked
+    from curator.submit.inbox import InboxFilter
+
+    claim |= {"replaces": list(replaces)} if replaces else {}
+    if everything:
+        if submissions or only or claim.keys() - {"kind"}:
+            raise click.UsageError("--all takes no id, and no option that changes a claim.")
+        wanted = InboxFilter(source, claim.get("kind", ""), project)
+        like = checked(Promote, submission="", **options)
+        outcome = promote_all(
+            decider.store, decider.who, wanted, like, offline=decider.offline, dry_run=decider.dry_run
+        )
+        say_outcome(outcome, decider.dry_run)
+        return
+    if source or project:
+        raise click.UsageError("--source and --project go with --all.")
+    if len(submissions) > 1 and (only or "text" in claim):
+        raise click.UsageError("--only and --claim take one submission.")
+    part = {"only": _numbers(only), "claim": claim, **options}
+    decider.run(
+        [checked(Promote, submission=each, **part) for each in submissions or [_only_pending(decider)]]
+    )
+
+
+def _numbers(typed: str) -> list[int]:
+    spans = [re.fullmatch(r"([0-9]{1,4})(?:-([0-9]{1,4}))?", part) for part in re.findall(r"[^,\s]+", typed)]
+    numbers = [n for span in spans if span for n in range(int(span[1]), int(span[2] or span[1]) + 1)]
+    if not all(spans) or (typed and not numbers):
+        raise click.BadParameter("write numbers such as 1,3 or 2-4", param_hint="--only")
+    return numbers
+
+
+def _only_pending(decider: Decider) -> str:
+    from curator.curation.review import prepare
+    from curator.submit.inbox import pending
+
+    inbox = pending(decider.store)
+    if len(inbox.items) == 1:
+        return inbox.items[0].id
+    for note in prepare(decider.store, decider.who, offline=True):
+        warn(note)
+    if not inbox.items:
+        raise Refused("The inbox is empty.", "`curate sync` brings what other machines have submitted.")
+    listed = "".join(f"\n  {item.row.short_id}  {item.title}" for item in inbox.items[:_MOST_LISTED])
+    raise Refused(
+        f"{counted(len(inbox.items), 'submission')} are pending:{listed}", "Name one, or give --all."
+    )
+
+
+@decision_command("reject")
+@click.argument("submissions", nargs=-1, required=True, metavar="ID...", shell_complete=pending_ids)
+@click.option("--reason", required=True, metavar="TEXT", help="Why, for the record.")
+def reject_command(decider: Decider, submissions: tuple[str, ...], reason: str) -> None:
+    """Turn a submission down.
+
+    It moves to inbox/rejected/, and `restore` can bring it back.
+
+    \b
+    curate reject --as codex 3f2a9c --reason "True only on that branch."
+    """
+    from curator.model.plan import Reject, checked
+
+    decider.run([checked(Reject, submission=each, reason=reason) for each in submissions])
+
+
+@decision_command("allow")
+@click.argument("path", metavar="FILE", type=click.Path(readable=False, allow_dash=True))
+@click.option("--line", type=int, metavar="N", help="The finding's line, if the file has several.")
+@click.option("--reason", required=True, metavar="TEXT", help="Why it is no secret.")
+def allow_command(decider: Decider, path: str, line: int | None, reason: str) -> None:
+    """Overrule one secret finding, on the record.
+
+    For the owner. That exact value then passes on every machine; the record holds only its hash.
+    FILE may be `-` for standard input.
+
+    \b
+    curate allow --as owner finding.md --line 12 --reason "The vendor's public test key."
+    """
+    from curator.cache.open import open_cache
+    from validator import validate
+    from validator.problems import Invalid
+
+    try:
+        data = read_argument(path)
+    except Invalid as invalid:
+        raise Refused(f"{path}: {invalid.problems[0].message}") from None
+    with open_cache(decider.store) as cache:
+        allowed = cache.register("allow")
+    found = [each for each in validate(data).problems if each.fingerprint and line in (None, each.line)]
+    standing = [each for each in found if each.fingerprint not in allowed]
+    if not found:
+        raise Refused(f"{path} has no secret finding" + (f" on line {line}." if line else "."))
+    if line is None and len({each.fingerprint for each in standing}) > 1:
+        listed = "".join(f"\n  {each}" for each in standing)
+        raise Refused(f"{path} has several findings:{listed}", "Name one with --line.")
+    decider.step("allow", fingerprints=[each.fingerprint for each in (standing or found)[:1]], reason=reason)
+
+
+@decision_command("supersede")
+@claims_argument
+@click.option("--by", default="", metavar="CLAIM", help="An existing claim that replaces them.")
+@claim_options
+@verified_option
+@reason_option
+def supersede_command(decider: Decider, **fields: Any) -> None:
+    """Replace claims by new wording or by another claim.
+
+    New wording keeps the first claim's kind, topic, scope, key, tier and aliases, and needs evidence of
+    its own.
+    Without --claim the words stay, and only the fields that you give change.
+
+    \b
+    curate supersede --as codex 91c0d4 --claim "The API pins pydantic to 3.x." \\
+        --file pyproject.toml --quote "pydantic>=3,<4"
+    curate supersede --as codex 91c0d4 --by 7be215
+    """
+    if bool(fields["claim"]) == bool(fields["by"]):
+        raise click.UsageError("Give either --claim TEXT or --by CLAIM.")
+    decider.step("supersede", **fields)
+
+
+@decision_command("confirm")
+@claims_argument
+@verified_option
+@evidence_options
+@reason_option
+def confirm_command(decider: Decider, evidence: list[dict[str, str]], **fields: Any) -> None:
+    """Make an UNCONFIRMED claim active.
+
+    A fact needs checks that hold, or your word on how you verified it. Evidence given here replaces the old.
+
+    \b
+    curate confirm --as codex 91c0d4 --verified "Ran it on build-01."
+    """
+    decider.step("confirm", evidence=evidence or None, **fields)
+
+
+@decision_command("demote")
+@claims_argument
+@reason_option
+def demote_command(decider: Decider, **fields: Any) -> None:
+    """Mark a claim UNCONFIRMED.
+
+    Agents still see it, with your reason. Only a curator makes it active again.
+
+    \b
+    curate demote --as codex 91c0d4 --reason "It failed on the new runners."
+    """
+    decider.step("demote", **fields)
+
+
+@decision_command("archive")
+@claims_argument
+@reason_option
+def archive_command(decider: Decider, **fields: Any) -> None:
+    """Withdraw a claim that has no replacement.
+
+    \b
+    curate archive --as codex 91c0d4 --reason "That service is gone."
+    """
+    decider.step("archive", **fields)
+
+
+@decision_command("restore")
+@claims_argument
+@verified_option
+@reason_option
+def restore_command(decider: Decider, **fields: Any) -> None:
+    """Bring back an archived claim, or a rejected submission.
+
+    So too a claim whose replacement was archived. Its evidence is checked again.
+    A submission returns to the inbox.
+
+    \b
+    curate restore --as codex 91c0d4
+    """
+    decider.step("restore", **fields)
+
+
+@decision_command("resolve")
+@click.argument("keep", metavar="CLAIM", shell_complete=contested_ids)
+@claim_options
+@verified_option
+@reason_option
+def resolve_command(decider: Decider, **fields: Any) -> None:
+    """Settle a conflict between machines.
+
+    The named claim stays and its rivals go, or with --claim new wording replaces them all. Where one machine
+    promoted what another rejected, the submission's id keeps the rejection.
+
+    \b
+    curate resolve --as codex 91c0d4
+    curate resolve --as codex 91c0d4 --claim "Deploys go out on Tuesdays and Fridays."
+    """
+    decider.step("resolve", **fields)
+
+
+@decision_command("apply")
+@click.argument("path", metavar="PLAN", type=click.Path(readable=False, allow_dash=True))
+def apply_command(decider: Decider, path: str) -> None:
+    """Make several decisions in one commit, or none.
+
+    PLAN is a JSON file, or `-` for standard input. Each step has an `op` (promote, reject, supersede,
+    confirm, demote, archive, restore, resolve, alias or dismiss) and that command's arguments.
+
+    \b
+    echo '[{"op": "promote", "submission": "3f2a9c"},
+           {"op": "archive", "claims": ["91c0d4"], "reason": "Gone."}]' |
+        curate apply --as codex -
+    """
+    from curator.model.plan import read_plan
+    from validator.problems import Invalid
+    from validator.submission.input_text import decode
+
+    try:
+        text = decode(read_argument(path))
+    except Invalid as invalid:
+        raise Refused(f"The plan cannot be read: {invalid.problems[0].message}") from None
+    decider.run(read_plan(text).steps)
+
+
+@decision_command("dismiss")
+@click.argument("suggestions", nargs=-1, required=True, metavar="SUGGESTION...")
+@reason_option
+def dismiss_command(decider: Decider, **fields: Any) -> None:
+    """Stop a suggestion from coming back.
+
+    Give the name that `maintain` shows. The dismissal holds on every machine, and changes no claim.
+
+    \b
+    curate dismiss --as codex pair-1a2b3c4d5e-6f7a8b9c0d --reason "One is about staging."
+    """
+    decider.step("dismiss", **fields)
+
+
+@curate_command("alias")
+@click.argument("project", required=False)
+@click.argument("of", required=False, metavar="[SAME_AS]")
+@click.option("--remove", is_flag=True, help="Make the project one of its own again.")
+@click.option("--as", "actor", metavar="ACTOR", help="Who is acting; a change needs a curator.")
+@reason_option
+@offline_option
+def alias_command(
+    store: Store,
+    project: str | None,
+    of: str | None,
+    remove: bool,
+    actor: str | None,
+    reason: str,
+    offline: bool,
+) -> None:
+    """Join a fork or a moved remote to its project.
+
+    The claims of both are then kept under the second name. A project is given as its name, its remote's
+    address or a checkout's folder. With no argument, the aliases are listed.
+
+    \b
+    curate alias --as codex github.com/me/shop github.com/acme/shop
+    curate alias --as codex github.com/me/shop --remove
+    """
+    if project is None and not remove:
+        with open_cache(store) as cache:
+            aliases = cache.register("alias")
+        say("\n".join(f"{name} is {aliases[name]}" for name in sorted(aliases)) or "There are no aliases.")
+        result(aliases)
+    elif not project or actor is None or bool(of) == remove:
+        raise click.UsageError("A change takes --as ACTOR, a project, and another project or --remove.")
+    else:
+        Decider(store, actor, offline).step(
+            "alias", project=_name_of(project), of=_name_of(of) if of else "", reason=reason
+        )
+
+
+def _name_of(typed: str) -> str:
+    path = os.path.expanduser(typed.strip())
+    if os.path.isdir(path):
+        return identify(path).name
+    is_address = ":" in path.partition("/")[0] or path.startswith(("/", "."))
+    return normalise_remote(path if is_address else f"https://{path}", os.getcwd()).rstrip("/")
+
+
+@decision_command("redact")
+@click.argument("target", metavar="ID")
+@reason_option
+def redact_command(decider: Decider, **fields: Any) -> None:
+    """Drop leaked text from memory for good.
+
+    For the owner. ID is a claim (its text goes, with each claim and submission in the same words), a
+    submission, or a record (the curator's words go). Links and other claims stay. Git's history keeps the
+    text until you rewrite it, as docs/sync.md describes. Revoke a leaked secret first.
+
+    \b
+    curate redact --as owner 91c0d4 --reason "It held a password."
+    """
+    decider.step("redact", **fields)
+    say('\nGit\'s history still has the text. To remove it there too, see "A leaked secret" in docs/sync.md.')

@@ -1,0 +1,279 @@
+"""Commands that only read: search, list, show, log, status and export."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from curator.cli.options import COUNT, KINDS, claim_ids, curate_command
+from curator.cli.output import (
+    age,
+    json_wanted,
+    moment,
+    result,
+    result_list,
+    say,
+    say_claims,
+    say_conflicts,
+    say_event,
+)
+from curator.cli.plain_search import MOST_RESULTS, USUAL_LIMIT, answer
+from curator.evidence.kinds import label_of
+from curator.model.claim import SHORT_ID, Claim
+from curator.model.text import counted, one_line
+from curator.system.location import Store
+
+
+# A query may well start with a dash: `curate search git add -A`.
+@curate_command("search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--limit",
+    type=click.IntRange(1, MOST_RESULTS),
+    default=USUAL_LIMIT,
+    metavar="N",
+    help=f"Default: {USUAL_LIMIT}.",
+)
+@click.option("--all", "include_retired", is_flag=True, help="Also superseded and archived claims.")
+def search_command(store: Store, query: tuple[str, ...], limit: int, include_retired: bool) -> None:
+    """Find claims, best first.
+
+    Every project is searched, and the one you are in ranks first. A fact whose evidence does not hold in
+    this checkout is shown as UNCONFIRMED. The query is plain words, with no operators.
+
+    \b
+    curate search pydantic version
+    """
+    click.echo(answer(store, " ".join(query), limit, include_retired, json_wanted()), nl=False)
+
+
+@curate_command("list")
+@click.option("--all", "include_retired", is_flag=True, help="Also superseded and archived claims.")
+@click.option("--as-of", metavar="WHEN", help="As memory was at a date, a time or a commit.")
+@click.option("--state", type=click.Choice(["active", "unconfirmed", "superseded", "archived"], False))
+@click.option("--kind", type=click.Choice(KINDS))
+@click.option("--topic", metavar="NAME")
+@click.option("--project", metavar="NAME", help="A checkout, or the end of a project's name.")
+@click.option("--limit", type=COUNT, metavar="N")
+def list_command(store: Store, **options: Any) -> None:
+    """List the current claims of all projects.
+
+    \b
+    curate list --project . --state unconfirmed
+    curate list --as-of 2026-07-26
+    """
+    from curator.cache.listing import list_claims
+
+    given = {name: value for name, value in options.items() if value}
+    claims = list_claims(store, cwd=".", **given)
+    if json_wanted():
+        result_list(claim.as_json() for claim in claims)
+    elif claims:
+        say_claims(claims)
+    else:
+        say("No claim matches." if given else "There are no current claims. `curate submit` proposes one.")
+
+
+_RELATIVES = {"replacements": "Replaced by", "replaced": "It replaced", "claims": "Its claims"}
+
+
+@curate_command("show")
+@click.argument("typed", metavar="ID", shell_complete=claim_ids)
+def show_command(store: Store, typed: str) -> None:
+    """Tell the whole story of a claim, submission or record.
+
+    \b
+    curate show 91c0d4
+    """
+    from curator.reports.show import show
+
+    story = show(store, typed)
+    result(story)
+    if story["type"] == "claim":
+        _say_claim(story)
+    elif story["type"] == "submission":
+        say(f"Submission {story['id']} ({story['state']})\n", bold=True)
+        for line in story["content"].splitlines():
+            say(f"  | {line}")
+    for name, title in _RELATIVES.items():
+        if story.get(name):
+            say(f"\n{title}", bold=True)
+            say_claims((Claim(**fields) for fields in story[name]), indent="  ")
+    say_conflicts(story.get("conflicts", []))
+    say("\nHistory", bold=True)
+    for event in story["history"]:
+        say_event(event, with_text=story["type"] == "record", indent="  ")
+
+
+def _say_claim(story: dict[str, Any]) -> None:
+    claim = Claim(**story)
+    say(f"{one_line(claim.text)}\n", bold=True)
+    how = claim.verified_how or "its checks held"
+    fields = [
+        ("Id", claim.id),
+        ("State", claim.state + (f" ({claim.reason})" if claim.reason else "")),
+        ("Here", story["doubt_here"] and f"UNCONFIRMED ({story['doubt_here']})"),
+        ("Kind", f"{claim.kind}, topic {claim.topic}, {claim.scope} scope, tier {claim.tier}"),
+        ("Project", claim.project),
+        *((name.replace("_", " ").capitalize(), story[name]) for name in ("key", "when", "valid_until")),
+        ("Aliases", ", ".join(claim.aliases)),
+        ("Submitted", claim.submission and f"by {claim.submitted_by} in {claim.submission[:SHORT_ID]}"),
+        ("Verified", claim.verified_at and f"on {claim.verified_on}, {moment(claim.verified_at)}: {how}"),
+        *(("Evidence", _evidence_text(item)) for item in claim.evidence),
+        ("Seen on", claim.evidence_host),
+        ("Rule", claim.rule and json.dumps(claim.rule, ensure_ascii=False)),
+        ("Record", claim.record),
+    ]
+    for label, value in fields:
+        if value:
+            say(f"  {label:<12}{one_line(value)}")
+    if claim.detail:
+        say()
+        for line in claim.detail.splitlines():
+            say(f"  | {line}")
+
+
+def _evidence_text(item: dict[str, Any]) -> str:
+    return label_of(item) + "".join(
+        f": {item[key]}" for key in ("quote", "equals", "contains") if item.get(key)
+    )
+
+
+_SCREENFUL = 30
+
+
+@curate_command("log")
+@click.argument("about", required=False, metavar="[CLAIM]")
+@click.option("--claim", metavar="CLAIM", help="The same as the argument.")
+@click.option("--actor", metavar="ACTOR")
+@click.option("--host", metavar="NAME")
+@click.option("--since", metavar="WHEN", help="After this date, time or commit.")
+@click.option("--until", metavar="WHEN", help="Up to this date, time or commit.")
+@click.option("--limit", type=COUNT, metavar="N", help=f"Default: all, or {_SCREENFUL} with no filter.")
+def log_command(store: Store, about: str | None, **options: Any) -> None:
+    """Show submissions and decisions, newest first.
+
+    WHEN is 2026-07-26, 2026-07-26T14:30 (UTC unless it has an offset), 7d for days ago, or a commit.
+
+    \b
+    curate log --since 7d --host laptop
+    curate log 91c0d4
+    """
+    from curator.reports.log import log
+
+    given = {name: value for name, value in [("claim", about), *options.items()] if value}
+    is_cut = not (given or json_wanted())
+    events = [event.as_json() for event in log(store, **({"limit": _SCREENFUL} if is_cut else given))]
+    result(events)
+    for event in events:
+        say_event(event)
+    if not events:
+        say("Nothing matches.")
+    elif is_cut and len(events) == _SCREENFUL:
+        say("\n--limit or --since shows more.", dim=True)
+
+
+@curate_command("status")
+def status_command(store: Store) -> None:
+    """Show the inbox, conflicts and unpushed work at a glance.
+
+    \b
+    curate status
+    """
+    from curator.reports.status import status
+
+    found = status(store)
+    found["drafts"] = _waiting_drafts(store)
+    result(found)
+    say(f"Store    {found['store']} (host {found['host']})")
+    say("Memory   {active:,} active, {unconfirmed:,} UNCONFIRMED, {retired:,} retired".format_map(found))
+    say(f"Inbox    {found['pending']:,} pending" + (": see `curate inbox`" if found["pending"] else ""))
+    if found["drafts"]:
+        say(f"Drafts   {found['drafts']:,} captured here: see `curate inbox`")
+    say(f"Remote   {_remote(found)}")
+    if lease := found["lease"]:
+        say(f"Lease    {lease['actor']}, until {lease['until']}")
+    if found["blocked"]:
+        say(f"\n{found['blocked']}", fg="red")
+    if found["sync_error"]:
+        say(f"\nThe last sync failed. {found['sync_error']}", fg="yellow")
+    for file in found["faulty"]:
+        problem = "line {line}: {message}".format_map(file["problems"][0])
+        say(
+            f"\n{file['name']} ({file['id'][:SHORT_ID]}) is not taken in: {problem}",
+            fg="yellow",
+        )
+    if found["masked"]:
+        ids = ", ".join(each[:SHORT_ID] for each in found["masked"][:10])
+        say(f"\nWhat looks like a secret is masked in: {ids}. See `curate redact --help`.", fg="red")
+    if found["damaged"]:
+        say(
+            f"\nFiles that do not match the records: {found['damaged']}. Run `curate verify --repair`.",
+            fg="red",
+        )
+    say_conflicts(found["conflicts"])
+
+
+def _remote(found: dict[str, Any]) -> str:
+    if not found["remote"]:
+        return "none"
+    synced = f"synced {age(found['synced_at'])}" if found["synced_at"] else "never synced"
+    unpushed = (
+        f", {counted(found['unpushed'], 'commit')} unpushed: run `curate sync`" if found["unpushed"] else ""
+    )
+    return f"{found['remote']}, {synced}{unpushed}"
+
+
+def _waiting_drafts(store: Store) -> int:
+    if not os.path.exists(store.machine.path("drafts.json")):  # Spares most users the imports.
+        return 0
+    from curator.submit.drafts import waiting_drafts
+    from curator.submit.inbox import InboxFilter
+
+    return len(waiting_drafts(store, InboxFilter("", "", "")))
+
+
+@curate_command("export")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["json", "markdown", "codex"], case_sensitive=False),
+    help="Default: markdown if the output ends in .md, else json.",
+)
+@click.option("--output", "-o", type=click.Path(path_type=Path), help="A file; for codex, a folder.")
+@click.option("--all", "include_retired", is_flag=True, help="Also superseded and archived claims.")
+def export_command(store: Store, form: str | None, output: Path | None, include_retired: bool) -> None:
+    """Write memory out as JSON or Markdown, or for Codex.
+
+    JSON and Markdown go to standard output unless --output is given. `codex` writes an extension folder
+    that Codex folds into its native memory; run it again to bring that up to date. A file that is not an
+    earlier export is never overwritten.
+
+    \b
+    curate export --format markdown --output memory.md
+    curate export --format codex
+    """
+    from curator.publish import export
+
+    if form == "codex":
+        if include_retired:
+            raise click.UsageError("Codex gets current claims only, so --all does not go with it.")
+        written = export.write_codex_extension(store, output)
+        result(written._asdict())
+        say(f"Exported {counted(written.claims, 'claim')} for Codex to {written.folder}.")
+        say(f"{counted(len(written.paths), 'file')} written, {len(written.removed)} removed.")
+        return
+    claims = export.exported_claims(store, include_retired=include_retired)
+    is_markdown = form == "markdown" or (not form and output is not None and output.suffix == ".md")
+    pieces = export.as_markdown(claims) if is_markdown else export.as_json(claims)
+    if output and str(output) != "-":
+        export.write_file(store, output, pieces)
+        result({"claims": len(claims), "paths": [str(output)]})
+        say(f"Exported {counted(len(claims), 'claim')} to {output}.")
+    elif is_markdown and json_wanted():
+        result({"claims": len(claims), "markdown": "".join(pieces)})
+    else:
+        sys.stdout.writelines(pieces)

@@ -1,0 +1,98 @@
+"""Commands that keep running for an agent or a person: mcp, web and exec."""
+
+import os
+import sys
+
+import click
+
+from curator.cli.options import actor_option, curate_command, offline_option
+from curator.cli.output import has_terminal, json_wanted, result, say
+from curator.cli.terminal import warn
+from curator.system.location import Store
+
+
+@curate_command("mcp")
+@actor_option
+def mcp_command(store: Store, actor: str) -> None:
+    """Serve memory to an agent over MCP, on standard input and output.
+
+    It offers only the tools of the actor's role. `curate install` registers it with Claude Code and Codex.
+
+    \b
+    curate mcp --as claude
+    """
+    store.head()
+    from curator.mcp.server import serve
+
+    serve(store, actor)
+
+
+@curate_command("web")
+@actor_option
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free port.")
+@click.option("--open/--no-open", "opening", default=None, help="Open a browser. Default: at a desktop.")
+@offline_option
+def web_command(store: Store, actor: str, port: int, opening: bool | None, offline: bool) -> None:
+    """Review and browse memory in a browser.
+
+    The page has the inbox, memory, conflicts and health. It is served to this machine alone, until Ctrl-C,
+    and opens only with the link that is printed.
+
+    \b
+    curate web --as owner
+    curate web --as codex --port 8377 --no-open
+    """
+    from curator.web.server import PageServer
+
+    server = PageServer(store, actor, port=port, offline=offline)
+    say(f"Memory is at {server.link}")
+    say(f"Whoever has that link acts as {actor}. Ctrl-C stops the page.", dim=True)
+    result({"url": server.link, "port": server.port, "actor": actor})
+    server.warm_up()
+    if has_terminal() and _has_desktop() if opening is None else opening:
+        server.open_browser()
+    server.serve_until_stopped()
+
+
+def _has_desktop() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform == "darwin" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+
+
+@curate_command("exec", context_settings={"allow_interspersed_args": False})
+@click.argument(
+    "arguments", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND [ARGUMENT]..."
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e7),
+    default=3600,
+    metavar="SECONDS",
+    help="Stop the command after this long, and exit 124. Default: 3600; 0 for no limit.",
+)
+@click.option(
+    "--keep-env",
+    multiple=True,
+    metavar="NAME",
+    help="Pass this credential on. Repeat it, or give a list or a pattern: 'GH_TOKEN,AWS_*'.",
+)
+def exec_command(store: Store, arguments: tuple[str, ...], timeout: float, keep_env: tuple[str, ...]) -> None:
+    """Run an agent that has no hooks, and check what it says.
+
+    Output and exit status pass through. Credentials are dropped from the environment, standard output is
+    checked against the speech rules, and a masked log is kept. In blocking mode, a command that succeeds
+    but breaks a rule with `on_hit: block` gives exit status 1. With --json, the output is masked and
+    returned in the JSON value instead.
+
+    \b
+    curate exec --keep-env OPENAI_API_KEY -- aider --message "Fix the cart"
+    """
+    from curator.hooks.wrapper.run import run_wrapped
+
+    kept = [name.strip() for names in keep_env for name in names.split(",")]
+    streams = None if json_wanted() else (sys.stdout.buffer, sys.stderr.buffer)
+    outcome = run_wrapped(store, list(arguments), seconds=timeout, kept=kept, streams=streams)
+    result(outcome._asdict())
+    if outcome.notes and not json_wanted():
+        warn("\n".join(note if note.startswith("- ") else f"curate: {note}" for note in outcome.notes))
+    click.get_current_context().exit(outcome.exit_code)

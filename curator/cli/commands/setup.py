@@ -1,0 +1,137 @@
+"""Commands that set up a store and this machine: init, config, actor and completion."""
+
+import json
+from typing import Any
+
+import click
+
+from curator.cache.open import open_cache
+from curator.cli.options import Decider, curate_command, offline_option, reason_option
+from curator.cli.output import json_wanted, result, say
+from curator.cli.terminal import warn
+from curator.model.roles import ROLES
+from curator.system.location import Store
+from curator.system.settings import SETTINGS
+
+
+@curate_command("init")
+@click.option("--remote", default="", metavar="URL", help="A git repository: empty, or holding your store.")
+@click.option("--curator", default="", metavar="ACTOR", help="Who curates a new store. Default: codex.")
+def init_command(store: Store, remote: str, curator: str) -> None:
+    """Create a store, or join the one on a remote.
+
+    On an existing store it sets the remote, and puts this machine's git hooks and settings right.
+
+    \b
+    curate init
+    curate init --remote git@example.org:me/memory.git
+    """
+    from curator.upkeep.init import init
+
+    done = init(store, remote, curator)
+    for note in done["notes"]:
+        warn(note)
+    opening = {
+        "created": "Created a store at",
+        "joined": "Joined the store, now at",
+        "existing": "The store is ready at",
+    }
+    say(f"{opening[done['outcome']]} {done['store']}", bold=True)
+    say(f"Remote: {done['remote'] or 'none yet (`curate init --remote URL` adds one)'}")
+    say(f"Actors: {', '.join(f'{name} ({role})' for name, role in sorted(done['actors'].items()))}")
+    if done["outcome"] != "existing":
+        say("\nNext: `curate install` connects your agents; `curate import --as owner` brings their memory.")
+    result(done)
+
+
+@curate_command("config")
+@click.argument(
+    "key", required=False, shell_complete=lambda _, __, typed: [n for n in SETTINGS if n.startswith(typed)]
+)
+@click.argument("value", nargs=-1)
+@click.option("--add", "how", flag_value="add", help="Add to a list.")
+@click.option("--remove", "how", flag_value="remove", help="Remove from a list.")
+@click.option("--unset", "how", flag_value="unset", help="Go back to the default.")
+def config_command(store: Store, key: str | None, value: tuple[str, ...], how: str | None) -> None:
+    """Show or change this machine's settings.
+
+    \b
+    curate config
+    curate config mode blocking
+    curate config allowed_commands --add "node --version"
+    """
+    from curator.upkeep.configure import change_setting, setting_name
+
+    store.head()
+    if how and not (key and (value or how == "unset")):
+        raise click.UsageError(f"--{how} needs a setting" + (" and a value." if how != "unset" else "."))
+    if key is None:
+        for name, setting in store.settings.items():
+            say(f"{name} = {_shown(setting)}")
+            say(f"    {SETTINGS[name][1]}", dim=True)
+        result(store.settings)
+        return
+    name = setting_name(key)
+    if value or how:
+        change_setting(store, name, None if how == "unset" else value, how=how or "set")
+    say(f"{name} = {_shown(store.settings[name])}" if value or how else _shown(store.settings[name]))
+    result(store.settings[name])
+
+
+def _shown(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+@curate_command("actor")
+@click.argument("name", required=False)
+@click.argument("role", required=False, type=click.Choice([*ROLES, "none"]))
+@click.option("--as", "actor", metavar="ACTOR", help="Who is acting; a change needs an owner.")
+@reason_option
+@offline_option
+def actor_command(
+    store: Store, name: str | None, role: str | None, actor: str | None, reason: str, offline: bool
+) -> None:
+    """List the actors, or give one a role.
+
+    The role `none` removes an actor. A name is a declaration, not a login.
+
+    \b
+    curate actor
+    curate actor --as owner claude curator
+    """
+    if name is None:
+        with open_cache(store) as cache:
+            roles = cache.register("role")
+        for each, its_role in sorted(roles.items()):
+            say(f"{each:<12} {its_role}")
+        result(roles)
+    elif role is None or actor is None:
+        raise click.UsageError("Changing a role takes --as OWNER, a name and a role.")
+    else:
+        Decider(store, actor, offline).step(
+            "actor", roles={name: "" if role == "none" else role}, reason=reason
+        )
+
+
+@curate_command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion_command(_: Store, shell: str) -> None:
+    """Print the script for tab completion in a shell.
+
+    It completes commands, options, actors and ids.
+
+    \b
+    curate completion bash >> ~/.bashrc
+    curate completion zsh >> ~/.zshrc
+    curate completion fish > ~/.config/fish/completions/curate.fish
+    """
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer
+    script = completer(
+        click.get_current_context().find_root().command, {}, "curate", "_CURATE_COMPLETE"
+    ).source()
+    if not json_wanted():
+        click.echo(script)
+    result({"script": script})

@@ -1,0 +1,163 @@
+"""What commands print: text for a person, or one JSON value."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from curator.cli.terminal import claims_as_text, warn
+from curator.errors import CurateError
+from curator.model.claim import SHORT_ID, Claim
+from curator.model.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from curator.curation.decide import Outcome
+
+JSON_WANTED = "curate.json"
+_USAGE = 2
+_MOST_LISTED = 30
+_SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
+
+
+def json_wanted() -> bool:
+    return bool(click.get_current_context().meta.get(JSON_WANTED))
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and not json_wanted()
+
+
+def emit_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Print for a person, unless --json was given. Control characters in the text are dropped."""
+    if not json_wanted():
+        click.echo(click.style(printable(text), **style) if style else printable(text))
+
+
+def result(value: object) -> None:
+    """Print the command's JSON value, if --json was given."""
+    if json_wanted():
+        emit_json(value)
+
+
+def result_list(values: Iterable[object]) -> None:
+    """As `result`, for a list that may be too long to hold twice."""
+    if json_wanted():
+        sys.stdout.write("[")
+        sys.stdout.writelines(", " * bool(number) + json.dumps(each) for number, each in enumerate(values))
+        click.echo("]")
+
+
+def say_claims(claims: Iterable[Claim], indent: str = "") -> None:
+    if not json_wanted():
+        click.echo(claims_as_text(claims, indent), nl=False)
+
+
+def say_event(event: Mapping[str, Any], *, with_text: bool = True, indent: str = "") -> None:
+    person = f" ({event['person']})" if event["person"] and not with_text else ""
+    where = f" on {event['host']}" if event["host"] else ""
+    deed = one_line(f"{event['action']} by {event['actor']}{where}{person}")
+    say(f"{indent}{event['id'][:SHORT_ID]}  {moment(event['at'])}  {deed}", bold=True)
+    for change in event["changes"]:
+        say(
+            f"{indent}  {change['headline']}"
+            + (f": {change['text']}" if with_text and change["text"] else "")
+        )
+        for detail in change["details"]:
+            if not with_text or detail.startswith(("Reason", "Verified")):
+                say(f"{indent}    {detail}", dim=True)
+
+
+def say_conflicts(conflicts: list[dict[str, Any]]) -> None:
+    for conflict in conflicts:
+        say(f"\nConflict: {conflict['description']}", fg="red")
+        for fields in conflict["claims"]:
+            side = Claim(**fields)
+            say(
+                f"  {side.short_id}  {side.text}  "
+                f"({side.decided_by} on {side.decided_on}, {moment(side.decided_at)})"
+            )
+        say(f"  {_way_out(conflict)}", dim=True)
+
+
+def _way_out(conflict: Mapping[str, Any]) -> str:
+    kind, _, name = conflict["name"].partition(":")
+    if not conflict["claims"]:
+        return f"Set it again with `curate {'actor' if kind == 'role' else kind}`."
+    keep = "Keep a side with `curate resolve --as ACTOR ID`"
+    if kind == "submission" and "rejected" in conflict["description"]:
+        return f"{keep}; the id {name[:SHORT_ID]} keeps the rejection."
+    return f"{keep}, choosing with --kind, --topic, --key or --scope." if kind == "content" else f"{keep}."
+
+
+def moment(timestamp: str) -> str:
+    return f"{timestamp[:10]} {timestamp[11:16]} UTC"
+
+
+def age(then: str | float) -> str:
+    seconds = time.time() - (datetime.fromisoformat(then).timestamp() if isinstance(then, str) else then)
+    return next(
+        (f"{counted(int(seconds // span), unit)} ago" for span, unit in _SPANS if seconds >= span), "just now"
+    )
+
+
+def say_outcome(outcome: Outcome, dry_run: bool) -> None:
+    """Prints what a decision changed, or would change."""
+    from curator.model.summary import headline
+
+    for note in outcome.notes:
+        warn(note)
+    say_claims(outcome.claims[:_MOST_LISTED])
+    say_rest(len(outcome.claims), "claim", _MOST_LISTED)
+    others = [change for change in outcome.changes if change.kind not in ("claim", "file")]
+    for change in others[:_MOST_LISTED]:
+        say(f"{headline(change)}.")
+    say_rest(len(others), "outcome", _MOST_LISTED)
+    for submission, why in outcome.left.items():
+        say(f"Left {submission[:SHORT_ID]}: {why}", fg="yellow")
+    if outcome.paths:
+        pushed = " and pushed" if outcome.pushed else ""
+        say("\nIt would change:" if dry_run else f"\nCommitted {outcome.commit[:SHORT_ID]}{pushed}:")
+        for path in outcome.paths[:_MOST_LISTED]:
+            say(f"  {path}" + (" (removed)" if path in outcome.removed else ""), dim=True)
+        say_rest(len(outcome.paths), "path", _MOST_LISTED)
+    else:
+        say("Nothing changed.")
+    result(outcome.as_json())
+
+
+def say_rest(total: int, noun: str, listed: int) -> None:
+    """Ends a list of which at most `listed` were printed."""
+    if total > listed:
+        say(f"  ... {counted(total, noun)} in all; --json lists every one.", dim=True)
+
+
+def report_failure(error: Exception, as_json: bool) -> int:
+    """Prints what failed and the next step, with no traceback or secret. Returns the exit code."""
+    from curator.unexpected import as_curate_error
+    from validator.secrets import mask
+
+    failure = _of_click(error) if isinstance(error, click.ClickException) else as_curate_error(error)
+    message, hint = (mask(printable(text)) for text in (failure.message, failure.hint))
+    click.echo(
+        f"{click.style('Error:', fg='red', bold=True)} {message}" + (f"\n{hint}" if hint else ""), err=True
+    )
+    if as_json:
+        emit_json({"error": {"kind": failure.kind, "message": message, "hint": hint, **failure.details}})
+    return failure.exit_code
+
+
+def _of_click(error: click.ClickException) -> CurateError:
+    context = getattr(error, "ctx", None)
+    failure = CurateError(error.format_message(), f"See `{context.command_path} --help`." if context else "")
+    failure.exit_code, failure.kind = error.exit_code, "usage" if error.exit_code == _USAGE else "refused"
+    return failure

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 import select
 import shlex
-import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from curator.evidence.kinds import BROKEN, HOLDS
 from curator.evidence.view import CannotSee
+from curator.system.processes import TimedOut, TooMuchOutput, run_limited
 
 # Version managers find their programs through HOME.
 _KEPT_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TMPDIR", "TZ")
@@ -64,30 +63,26 @@ def _arguments(line: str | list[str]) -> list[str]:
 
 
 def _run(arguments: list[str], folder: str, timeout: float) -> Run:
+    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     try:
-        process = subprocess.Popen(
+        status, output, _ = run_limited(
             arguments,
-            cwd=folder,
-            env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
+            timeout,
+            folder=folder,
+            environment=environment,
+            most_output=_MOST_OUTPUT,
+            merge_errors=True,
         )
+    except TimedOut:
+        raise CannotSee(f"it did not end within {timeout:g} seconds") from None
+    except TooMuchOutput as why:
+        raise CannotSee(str(why)) from None
     except (OSError, ValueError):
         # A background run has another PATH, so this is no proof that the program is gone.
         raise CannotSee("the program cannot be started here") from None
-    with process:
-        try:
-            output = read_to_end(process, time.monotonic() + timeout)
-        except subprocess.TimeoutExpired:
-            raise CannotSee(f"it did not end within {timeout:g} seconds") from None
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-    if process.returncode < 0:
+    if status < 0:
         raise CannotSee("it was killed")
-    return Run(process.returncode, " ".join(output.decode(errors="replace").split()))
+    return Run(status, " ".join(output.decode(errors="replace").split()))
 
 
 def read_to_end(process: subprocess.Popen[bytes], deadline: float, most: int = _MOST_OUTPUT) -> bytes:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 
 from curator.hooks.event import CATCH_UP_LOCK
 from curator.system.location import KEPT_BLOCKS
+from curator.system.locks import try_lock
+from curator.system.processes import detach
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,18 +34,18 @@ def handle(event: Event) -> None:
 
 def finish_catching_up(store: Store) -> None:
     """After a large pull, the cache takes longer than a hook may. Any reading command completes it."""
-    if file := _locked(store.local(CATCH_UP_LOCK)):
+    if file := try_lock(store.local(CATCH_UP_LOCK)):
         with file:
-            _start(store, "status", holding=file.fileno())
+            _start(store, "status", holding=file)
 
 
 def is_catching_up(store: Store) -> bool:
     """Whether the process that `finish_catching_up` started is still at work."""
-    file = _locked(store.local(CATCH_UP_LOCK))
+    file = try_lock(store.local(CATCH_UP_LOCK))
     if file:
         with file:
             os.unlink(store.local(CATCH_UP_LOCK))
-    return not file and os.access(store.machine.path(), os.W_OK)
+    return not file and os.access(store.local(), os.W_OK)
 
 
 def _is_due(stamp: str, seconds: float) -> bool:
@@ -58,7 +59,7 @@ def _is_due(stamp: str, seconds: float) -> bool:
 
 def _take_turn(stamp: str, seconds: float) -> bool:
     """True for just one of the hooks that ask within so many seconds."""
-    file = _locked(stamp)
+    file = try_lock(stamp)
     if not file:
         return False
     with file:
@@ -68,42 +69,12 @@ def _take_turn(stamp: str, seconds: float) -> bool:
     return due
 
 
-def _locked(path: str) -> FileIO | None:
-    """None if another process has the lock or the store is read-only. filelock is too slow to load."""
-    import fcntl
-
-    file = None
-    try:
-        file = open(path, "ab", buffering=0)  # noqa: SIM115
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        if file:
-            file.close()
-        return None
-    return file
-
-
-def _start(store: Store, command: str, holding: int | None = None) -> None:
-    """By fork and exec, since loading subprocess would add half to a hook's time.
-
-    The lock on the file `holding` lasts as long as the new process.
-    """
-    environment = {**os.environ, "CURATE_HOST": store.host}
-    if child := os.fork():
-        os.waitpid(child, 0)
-        return
-    try:
-        os.setsid()  # Agents end a hook's whole process group.
-        if os.fork() == 0:
-            os.nice(10)
-            os.chdir(store.path)
-            nothing = os.open(os.devnull, os.O_RDWR)
-            for stream in range(3):
-                os.dup2(nothing, stream)  # The agent waits for as long as its pipes are open.
-            if holding is not None:
-                os.set_inheritable(holding, True)
-            # -P keeps a folder named `curator` in the working directory from being run.
-            program = [sys.executable, "-P", "-m", "curator", "--store", store.path, command]
-            os.execve(sys.executable, program, environment)
-    finally:
-        os._exit(0)
+def _start(store: Store, command: str, holding: FileIO | None = None) -> None:
+    detach(
+        "curator",
+        ["--store", store.path, command],
+        folder=store.path,
+        niceness=10,
+        environment={**os.environ, "CURATE_HOST": store.host},
+        holding=holding,
+    )

@@ -1,69 +1,60 @@
 """Hands an event to a process of its own, for work that the agent need not wait for.
 
-The process inherits a lock, so whatever needs its result can wait for that lock.
+That process runs this module, and holds a lock, so whatever needs its result can wait for the lock.
 """
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from curator.hooks.event import Event
+from curator.system.location import Store
+from curator.system.locks import locked, try_lock, wait_for_lock
+from curator.system.processes import Deadline, DeadlinePassed, detach
 
-    from curator.hooks.event import Event
-
-_FIELDS = ("hook_event_name", "prompt", "session_id", "transcript_path")
+_SECONDS = 60
+_INHERITED = "inherited"
 
 
 def hand_over(event: Event, job: str, lock_name: str) -> None:
-    """`job` is a module of curator.hooks with a function `work(event, lock)`."""
+    """Have `work(event)` of the module `curator.hooks.JOB` run under the machine's lock of that name."""
+    store = event.store
+    if not os.access(store.machine.path(), os.W_OK):
+        return
+    # Taken here if it is free, so that nobody gets in before the process has started.
+    lock = try_lock(store.machine.lock_file(lock_name))
+    arguments = [store.path, event.agent, job, _INHERITED if lock else lock_name]
+    payload = json.dumps(event.payload | {"cwd": event.cwd}, ensure_ascii=False).encode(errors="replace")
     try:
-        lock = os.open(event.store.machine.path(f"{lock_name}.lock"), os.O_RDWR | os.O_CREAT, 0o600)
-    except OSError:
-        return  # A read-only store.
-    try:
-        _take_if_free(lock)
-        _spawn(event, job, lock)
+        detach(__name__, arguments, folder=os.curdir, niceness=5, stdin=payload, holding=lock)
     finally:
-        os.close(lock)
+        if lock:
+            lock.close()
 
 
 def wait_for(event: Event, lock_name: str) -> None:
-    """The hook's deadline bounds the wait."""
-    if os.path.exists(path := event.store.machine.path(f"{lock_name}.lock")):
-        with open(path, "rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH)
+    """Wait until the work under that lock is done. The hook's deadline bounds the wait."""
+    wait_for_lock(event.store.machine.lock_file(lock_name))
 
 
-def _take_if_free(lock: int) -> None:
-    try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        pass
+def _work(store_path: str, agent: str, job: str, lock_name: str) -> None:
+    from contextlib import nullcontext
+    from importlib import import_module
+
+    from curator.hooks.failures import record_failure
+
+    store, event = Store(store_path), None
+    try:
+        with Deadline(_SECONDS, f"the work took more than {_SECONDS} seconds"):
+            event = Event(store, agent, json.load(sys.stdin.buffer))
+            work = import_module(f"curator.hooks.{job}").work
+            with nullcontext() if lock_name == _INHERITED else locked(store.machine, lock_name):
+                work(*(event, os.open(store.path, os.O_RDONLY))[: work.__code__.co_argcount])
+    except (Exception, DeadlinePassed) as error:
+        record_failure(store, event, job, error)
 
 
-def _spawn(event: Event, job: str, lock: int) -> None:
-    """By posix_spawn, since a fork would make the hook copy its memory. The prompt goes through a pipe."""
-    payload = {"cwd": event.cwd} | {name: event.text(name) for name in _FIELDS}
-    worker = [sys.executable, "-P", "-m", "curator.hooks.worker", event.store.path, event.agent, job]
-    reading, writing = os.pipe()
-    with open(writing, "wb") as pipe:
-        try:
-            os.set_inheritable(lock, True)
-            streams: list[tuple[Any, ...]] = [
-                (os.POSIX_SPAWN_DUP2, reading, 0),
-                # The agent waits for as long as its own pipes are open.
-                *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)),
-            ]
-            # A process group of its own, since agents end a hook's whole group.
-            child = os.posix_spawn(
-                sys.executable, [*worker, str(lock)], os.environ, file_actions=streams, setpgroup=0
-            )
-        finally:
-            os.close(reading)
-        os.setpriority(os.PRIO_PROCESS, child, min(os.getpriority(os.PRIO_PROCESS, 0) + 5, 19))
-        pipe.write(json.dumps(payload, ensure_ascii=False).encode(errors="replace"))
+if __name__ == "__main__":
+    _work(*sys.argv[1:])

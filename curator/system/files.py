@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import stat
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
+
+DAY = 86_400
 
 
 def write_atomically(
@@ -48,6 +52,69 @@ def read_state(path: str) -> dict[str, Any]:
 
 def write_state(path: str, state: dict[str, Any]) -> None:
     write_atomically(path, json.dumps(state, indent=1).encode() + b"\n")
+
+
+def append_log(path: str, entries: list[dict[str, Any]], most_bytes: int = 0) -> None:
+    """Add lines of JSON to a log, if it can be written. Past `most_bytes` it replaces its older half."""
+    # One write, so that processes never mix their lines. A torn line spoils only itself.
+    data = "".join(f"\n{json.dumps(entry)}" for entry in entries).encode()
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            if 0 < most_bytes < file.tell():
+                os.replace(path, _older_half(path))
+    except OSError:
+        pass  # A read-only or full disk.
+
+
+def read_log(path: str) -> list[dict[str, Any]]:
+    """The whole entries of a log, oldest first."""
+    entries = []
+    for line in f"{read_text(_older_half(path))}\n{read_text(path)}".split("\n"):
+        try:
+            entries.append(json.loads(line))
+        except ValueError:
+            continue
+    return [entry for entry in entries if isinstance(entry, dict)]
+
+
+def _older_half(path: str) -> str:
+    return f"{path.removesuffix('.jsonl')}.1.jsonl"
+
+
+def remove_older(folder: str, days: int, *, once_a_day: bool = False) -> None:
+    """Delete the folder's files that have not changed for so many days, as far as it can be written."""
+    stamp = os.path.join(folder, ".swept")
+    try:
+        if once_a_day:
+            if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < DAY:
+                return
+            open(stamp, "wb").close()
+        for entry in list(os.scandir(folder)):
+            if time.time() - entry.stat().st_mtime > days * DAY:
+                os.unlink(entry.path)
+    except OSError:
+        pass  # No such folder yet, a read-only one, or another process is at the same work.
+
+
+def read_regular(path: str, most_bytes: int) -> bytes | None:
+    """A file's first bytes, or None if it is not a regular file. Never follows a link or waits on a pipe."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        if not stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
+            return None
+        return os.read(descriptor, min(status.st_size, most_bytes))
+    finally:
+        os.close(descriptor)
+
+
+def is_mounted_read_only(path: str | os.PathLike[str]) -> bool:
+    return os.path.exists(path) and bool(os.statvfs(path).f_flag & os.ST_RDONLY)
+
+
+def give_owner(path: str | os.PathLike[str], like: os.stat_result) -> None:
+    os.chown(path, like.st_uid, like.st_gid)
 
 
 def packaged(*parts: str) -> str:

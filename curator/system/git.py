@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 import os
-import signal
 import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 
 from curator.errors import Unavailable
-
-try:
-    import git as gitpython
-except ImportError:
-    raise Unavailable("git was not found.", "Install git and put it on PATH.") from None
+from curator.system.processes import TimedOut, run_limited
 
 # What `git rev-parse --local-env-vars` prints. Inherited from another repository's hook, these would
 # point our commands at that repository.
@@ -73,32 +67,29 @@ class Git:
     def __init__(self, folder: str, *, keep_environment: bool = False, bare: bool = False) -> None:
         self.folder = folder
         self._place = ["-C", folder, *["--git-dir=."] * bare]  # With safe.bareRepository it must be named.
-        inherited = [] if keep_environment else [name for name in _REPOSITORY_VARIABLES if name in os.environ]
-        # GitPython can add variables but not remove them.
-        self._program = ["env", *(f"-u{name}" for name in inherited), "git"] if inherited else ["git"]
+        self._unset = () if keep_environment else _REPOSITORY_VARIABLES
 
     def run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> bytes:
         """Standard output, or GitFailed. Give a timeout to whatever may touch the network."""
         options = [word for setting in _CONFIG for word in ("-c", setting)]
-        # GitPython falls back to the current folder when its own is missing; -C fails instead.
-        handle = gitpython.Git().execute(
-            [*self._program, *self._place, *options, *arguments],
-            as_process=True,
-            istream=subprocess.PIPE,
-            env=_HEADLESS,
-            # A new session has no terminal for ssh to prompt on, and can be ended as a whole.
-            start_new_session=timeout is not None,
-        )
-        process: subprocess.Popen[bytes] | None = handle.proc
-        assert process
+        command = ["git", *self._place, *options, *arguments]
+        environment = {
+            name: value for name, value in os.environ.items() if name not in self._unset
+        } | _HEADLESS
         try:
-            stdout, stderr = process.communicate(stdin, timeout)
-        except subprocess.TimeoutExpired:
+            if timeout is None:
+                done = subprocess.run(command, input=stdin, env=environment, capture_output=True, check=False)
+                status, stdout, stderr = done.returncode, done.stdout, done.stderr
+            else:
+                # ssh then has no terminal to prompt on. Git's credential cache is a daemon.
+                status, stdout, stderr = run_limited(
+                    command, timeout, environment=environment, stdin=stdin, spare_daemons=True
+                )
+        except TimedOut:
             raise GitFailed(arguments[0], f"no answer within {timeout:g} seconds") from None
-        finally:
-            if timeout is not None and process.poll() is None:
-                _end_session(process)
-        if process.returncode:
+        except FileNotFoundError:
+            raise Unavailable("git was not found.", "Install git and put it on PATH.") from None
+        if status:
             raise GitFailed(arguments[0], (stderr or stdout).decode(errors="replace"))
         return stdout
 
@@ -135,12 +126,3 @@ class Git:
                     raise GitFailed("cat-file", f"object {blob} is missing from {self.folder}")
                 position = start + int(size) + 1
                 yield output[start : position - 1]
-
-
-def _end_session(process: subprocess.Popen[bytes]) -> None:
-    """SIGTERM first, so that git removes its lock files."""
-    for ending in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, ending)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(1)

@@ -24,9 +24,16 @@ DRAFTS_LOCK = "drafts"
 class Machine:
     """What belongs to this machine rather than to a store: settings, known checkouts, sessions, drafts."""
 
-    def __init__(self, folder: str, host: str = "") -> None:
+    def __init__(self, store_path: str, folder: str, host: str = "") -> None:
+        self._store_path = store_path
         self.folder = folder
         self._host = host
+
+    def __str__(self) -> str:
+        return self._store_path
+
+    def lock_file(self, name: str) -> str:
+        return self.path(f"{name}.lock")
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.folder, *parts)
@@ -53,7 +60,13 @@ class Store:
         self.path = os.path.abspath(os.path.expanduser(chosen))
         self.git_dir = hook_git_dir or os.path.join(self.path, ".git")
         self._in_git_hook = bool(hook_git_dir)
-        self.machine = Machine(self.local(), host)
+        self.machine = Machine(self.path, self.local(), host)
+
+    def __str__(self) -> str:
+        return self.path
+
+    def lock_file(self, name: str) -> str:
+        return self.local(f"{name}.lock")
 
     def local(self, *parts: str) -> str:
         """A path for this machine's own state. It lies inside .git, so it can never be committed."""

@@ -1,17 +1,24 @@
-"""The store's locks, and the lock files that a killed git leaves behind."""
+"""Locks between our processes, and the lock files that a killed git leaves behind.
+
+Commands wait for a lock with `locked`, which is filelock. Hooks cannot afford to load that, so `try_lock` and
+`wait_for_lock` make the same call, flock, on the same files. A lock ends with the last process that holds it.
+"""
 
 from __future__ import annotations
 
 import errno
+import fcntl
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
-from filelock import FileLock, Timeout
 
 from curator.errors import Unavailable
-from curator.system.location import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+    from io import FileIO
+
+    from curator.system.location import Machine, Store
 
 PATIENCE = 120.0
 _GIT_PATIENCE = 10.0
@@ -30,34 +37,63 @@ _HARMLESS = {
 }
 
 
-@contextmanager
-def locked(store: Store, name: str = "write", patience: float = PATIENCE) -> Iterator[None]:
-    """`write` guards the ref, work tree and lease. `sync` guards fetching and pushing."""
+class Busy(Unavailable):
+    """Another process has the lock."""
+
+
+def locked(
+    owner: Store | Machine, name: str = "write", patience: float = PATIENCE
+) -> AbstractContextManager[object]:
+    """Take a lock for a `with`, or raise Busy when `patience` is used up.
+
+    A store has `write`, for its ref, work tree and lease, and `sync`, for fetching and pushing. Every other
+    lock is the machine's.
+    """
+    from filelock import FileLock, Timeout
+
     # The file is never deleted: a second process would lock its successor while the first still ran.
-    lock = FileLock(store.local(f"{name}.lock"), timeout=patience, fallback_to_soft=False)
+    lock = FileLock(owner.lock_file(name), timeout=patience, fallback_to_soft=False)
     try:
-        lock.acquire(poll_interval=0.02)
+        return lock.acquire(poll_interval=0.02)
     except Timeout:
-        raise Unavailable(
-            f"Another curate process has held the {name} lock of {store.path} for {patience:g} seconds.",
+        raise Busy(
+            f"Another curate process has held the {name} lock of {owner} for {patience:g} seconds.",
             "Try again when it has finished.",
         ) from None
     except OSError as error:
         if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise
         raise Unavailable(
-            f"The store at {store.path} cannot be written from here ({error.strerror}).",
+            f"The store at {owner} cannot be written from here ({error.strerror}).",
             "In an agent's sandbox, submit, review and decide with the MCP tool of the command's name, such "
             "as mcp__curate__submit. Leave any other command to the user.",
         ) from None
+
+
+def try_lock(path: str) -> FileIO | None:
+    """The locked file, which is to be closed; None if another has the lock or it cannot be written."""
+    file = None
     try:
-        yield
-    finally:
-        lock.release()
+        file = open(path, "ab", buffering=0)  # noqa: SIM115
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        if file:
+            file.close()
+        return None
+    return file
+
+
+def wait_for_lock(path: str) -> None:
+    """Wait until nobody has the lock, without keeping it."""
+    if os.path.exists(path):
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
 
 
 def clear_git_locks(store: Store, *names: str) -> None:
     """Wait for a live git to finish with these lock files; remove them if it is dead."""
+    from contextlib import suppress
+
     deadline = time.monotonic() + _GIT_PATIENCE
     while found := {
         path: seen for name in names if (seen := _identity(path := os.path.join(store.git_dir, name)))
@@ -85,7 +121,7 @@ def _identity(path: str) -> tuple[int, int] | None:
 
 
 def _git_at_work(store: Store) -> int | None:
-    """Git closes a lock file while it still holds it, so the sign is a git process inside the store."""
+    """The id of a git process inside the store. Git closes a lock file that it holds, so that is no sign."""
     import psutil
 
     inside = os.path.realpath(store.path) + os.sep

@@ -6,8 +6,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from curator.errors import Conflict
 from curator.hooks.failures import describe
 from curator.model.plan import Who
@@ -16,6 +14,7 @@ from curator.store import lease
 from curator.store.tracking import has_unpushed
 from curator.system.files import read_state, write_state
 from curator.system.location import Store
+from curator.system.locks import Busy, locked
 from validator.secrets import mask
 
 Outcomes = dict[str, dict[str, Any]]
@@ -26,15 +25,12 @@ _HOUR = 3600
 def run_background(store: Store) -> Outcomes:
     """The outcomes of the jobs that ran. None runs if another process is at it."""
     store.head()
-    lock = FileLock(store.machine.path("background.lock"), timeout=0, fallback_to_soft=False)
     try:
-        lock.acquire()
-    except Timeout:
+        lock = locked(store.machine, "background", patience=0)
+    except Busy:
         return {}
-    try:
+    with lock:
         return _run_jobs(store)
-    finally:
-        lock.release()
 
 
 def last_outcomes(store: Store) -> Outcomes:

@@ -70,7 +70,7 @@ def test_it_can_be_switched_off(knowing, remote, started):
 def test_one_process_at_a_time_finishes_the_cache(knowing, monkeypatch):
     held = []
     monkeypatch.setattr(
-        background_start, "_start", lambda store, command, holding: held.append(os.dup(holding))
+        background_start, "_start", lambda store, command, holding: held.append(os.dup(holding.fileno()))
     )
     background_start.finish_catching_up(knowing.store)
     background_start.finish_catching_up(knowing.store)

@@ -15,9 +15,9 @@ from curator.hooks.event import Event
 from curator.hooks.gates import hit_log, messages
 from curator.hooks.gates.matching import Gate, RuleHit, refuses
 from curator.model.text import one_line, printable
-from curator.system.files import write_atomically
+from curator.system.files import remove_older, write_atomically
+from curator.system.foreground import Ending, run_child
 from curator.system.location import Store
-from curator.system.terminal_child import Ending, run_child
 from validator.secrets import MASK, mask, scan
 
 # Whole words of a name, so that GIT_AUTHOR_NAME, MAX_TOKENS and KEYMAP stay.
@@ -187,7 +187,7 @@ def _logged(event: Event, command: str, outcome: WrappedRun) -> WrappedRun:
         "stderr": outcome.stderr,
     }
     text = "".join(f"--- {name}\n{value}\n" for name, value in parts.items() if value != "")
-    hit_log.remove_older(os.path.dirname(path), KEEP_DAYS)
+    remove_older(os.path.dirname(path), KEEP_DAYS)
     with suppress(OSError):
         write_atomically(path, text.encode(errors="replace"))
         return outcome._replace(log=path)

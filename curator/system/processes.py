@@ -1,0 +1,235 @@
+"""Other processes, and time limits: detaching one, running one for so long, and bounding our own work.
+
+Hooks load this module, so `subprocess` and the like are imported by the functions that need them.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from io import FileIO
+    from subprocess import Popen
+    from typing import Any
+
+    Sink = Callable[[bytes], None]
+
+CHUNK = 1 << 16
+_GRACE_SECONDS = 2
+_READS_AFTER_EXIT = 64
+_KEPT_ERRORS = 1 << 20
+
+
+class DeadlinePassed(BaseException):
+    """Not an Exception, so that no handler or library swallows it."""
+
+
+class Deadline:
+    """Interrupts the body of a `with` by DeadlinePassed after so many seconds. Main thread only."""
+
+    def __init__(self, seconds: float, message: str) -> None:
+        self._seconds = seconds
+        self._message = message
+
+    def __enter__(self) -> None:
+        self._previous = signal.signal(signal.SIGALRM, self._interrupt)
+        signal.setitimer(signal.ITIMER_REAL, self._seconds)
+
+    def __exit__(self, *_: object) -> None:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, self._previous)
+
+    def _interrupt(self, *_: object) -> None:
+        raise DeadlinePassed(self._message)
+
+
+def detach(
+    module: str,
+    arguments: Sequence[str],
+    *,
+    folder: str,
+    niceness: int,
+    environment: Mapping[str, str] = os.environ,
+    stdin: bytes = b"",
+    holding: FileIO | None = None,
+) -> None:
+    """Start one of our modules in a process that outlives us. It inherits the lock `holding`."""
+    # -P keeps a folder named `curator` in the working directory from being run.
+    program = [sys.executable, "-P", "-m", module, *arguments]
+    if holding:
+        os.set_inheritable(holding.fileno(), True)
+    reading, writing = os.pipe()
+    with open(writing, "wb") as pipe:
+        with open(reading, "rb", buffering=0):
+            child = _spawn(program, folder, environment, reading)
+        os.setpriority(os.PRIO_PROCESS, child, min(os.getpriority(os.PRIO_PROCESS, 0) + niceness, 19))
+        pipe.write(stdin)
+
+
+def _spawn(program: list[str], folder: str, environment: Mapping[str, str], stdin: int) -> int:
+    """Start it outside our process group, which agents end with the hook, and return its id."""
+    streams: list[tuple[Any, ...]] = [
+        (os.POSIX_SPAWN_DUP2, stdin, 0),
+        # The agent waits for as long as its own pipes are open.
+        *((os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)),
+    ]
+    # posix_spawn copies no memory and needs no import, but takes no folder.
+    here = os.open(os.curdir, getattr(os, "O_PATH", os.O_RDONLY))
+    try:
+        os.chdir(folder)
+        return os.posix_spawn(program[0], program, environment, file_actions=streams, setsid=True)
+    except NotImplementedError:  # A Python that was built for an older C library.
+        return os.posix_spawn(program[0], program, environment, file_actions=streams, setpgroup=0)
+    finally:
+        os.chdir(here)
+        os.close(here)
+
+
+class TimedOut(Exception):
+    """The command's time was up, and it was ended."""
+
+
+class TooMuchOutput(Exception):
+    """The command printed more than it may, and was ended."""
+
+
+def run_limited(
+    command: Sequence[str],
+    seconds: float,
+    *,
+    folder: str | None = None,
+    environment: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    most_output: int = sys.maxsize,
+    merge_errors: bool = False,
+    spare_daemons: bool = False,
+) -> tuple[int, bytes, bytes]:
+    """Run a command with no terminal, and return its status, its output and the end of its error output.
+
+    What it leaves running is ended too, unless `spare_daemons`. Raises TimedOut, TooMuchOutput, or OSError
+    if it cannot be started.
+    """
+    import subprocess
+    import tempfile
+
+    output, errors = bytearray(), bytearray()
+
+    def keep_output(data: bytes) -> None:
+        output.extend(data)
+        if len(output) > most_output:
+            raise TooMuchOutput(f"it printed more than {most_output >> 20} MB")
+
+    def keep_errors(data: bytes) -> None:
+        errors.extend(data)
+        del errors[:-_KEPT_ERRORS]
+
+    # A file, unlike a pipe, cannot block us while the command is not reading.
+    with tempfile.TemporaryFile() if stdin else open(os.devnull, "r+b") as source:
+        source.write(stdin)
+        source.seek(0)
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT if merge_errors else subprocess.PIPE,
+            start_new_session=True,
+        )
+    with process:
+        pipes = ((process.stdout, keep_output), (process.stderr, keep_errors))
+        try:
+            status = supervise(process, {pipe: sink for pipe, sink in pipes if pipe}, seconds)
+        finally:
+            if not spare_daemons:
+                signal_group(process.pid, signal.SIGKILL)
+    return status, bytes(output), bytes(errors)
+
+
+def supervise(process: Popen[bytes], sinks: dict[Any, Sink], seconds: float) -> int:
+    """Pass each open file's data to its sink until the process ends, and return its status.
+
+    The process must lead a group. When its time is up, or we are interrupted, all that it started is ended.
+    """
+    import threading
+
+    timed_out = threading.Event()
+
+    def end() -> None:
+        if process.poll() is None:
+            timed_out.set()
+            _end_all(process)
+
+    # In a thread, so that the limit holds while a sink waits for a slow reader.
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), end)
+    timer.start()
+    try:
+        _relay(process, sinks)
+        status = process.wait()
+    except BaseException:
+        _end_all(process)
+        raise
+    finally:
+        timer.cancel()
+        timer.join()
+    if timed_out.is_set():
+        raise TimedOut
+    return status
+
+
+def _relay(process: Popen[bytes], sinks: dict[Any, Sink]) -> None:
+    """Read until the process has ended. What it left running may hold a pipe open, or write for ever."""
+    import select
+
+    reads_left = _READS_AFTER_EXIT
+    while sinks and reads_left:
+        ended = process.poll() is not None
+        reads_left -= ended
+        ready = select.select(sinks, [], [], 0.1)[0]
+        if ended and not ready:
+            break
+        for file in ready:
+            if not _pass_on(file.fileno(), sinks[file]):
+                del sinks[file]
+                file.close()  # If it is our own reader that has gone, this tells the command so.
+
+
+def _pass_on(descriptor: int, sink: Sink) -> bool:
+    """Hand on what is there to read, and say whether more may follow."""
+    try:
+        data = os.read(descriptor, CHUNK)
+        sink(data)
+    except OSError:
+        return False
+    return bool(data)
+
+
+def signal_group(leader: int, number: int) -> None:
+    try:
+        os.killpg(leader, number)
+    except (ProcessLookupError, PermissionError):
+        return  # All of it has ended.
+
+
+def _end_all(process: Popen[bytes]) -> None:
+    """End the process and its descendants. SIGTERM comes first, so that git removes its lock files."""
+    import subprocess
+    from contextlib import suppress
+
+    import psutil
+
+    # Agents start their tools in groups of their own.
+    descendants = []
+    with suppress(psutil.Error):
+        descendants = psutil.Process(process.pid).children(recursive=True)
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        signal_group(process.pid, number)
+        for descendant in descendants:
+            with suppress(psutil.Error):
+                descendant.send_signal(number)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE_SECONDS)

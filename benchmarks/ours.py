@@ -1,34 +1,29 @@
-"""Each feature of curate, through each interface. A job is a name, a function that takes one sample, and
-how many samples to take."""
+"""The jobs that time each feature of curate, through each interface.
+
+A job is a name, a function that takes one sample, and how many samples to take. Jobs reach curate only
+through its command, so they can time any version.
+"""
 
 import json
 import shutil
-import sys
 from datetime import date
-from pathlib import Path
 
 import events
 import stores
 from servers import mcp_tools, pages
 from timing import call, process
 
-from curator.curation.decide import decide
-from curator.model.plan import Promote, Who
-from curator.submit.submit import incoming_claims, submit
-from curator.system.location import Store
-
-CURATE = Path(sys.executable).with_name("curate")
-
 
 class Curate:
-    def __init__(self, built, scratch, chance, environment):
-        """`built` holds a store from `stores.build`. The jobs change a copy of it."""
+    def __init__(self, program, built, scratch, chance, environment):
+        """Copies the store that `stores.build` made in `built` to `scratch`, which is also the home."""
+        self.program = program
         self.scratch, self.chance, self.project = scratch, chance, built / "projects/shop"
         self.path, self.remote = scratch / "store", scratch / "remote.git"
         shutil.copytree(built / "store", self.path)
         shutil.copytree(built / "remote.git", self.remote)
         stores.git(self.path, "remote", "set-url", "origin", self.remote)
-        variables = {"CURATE_STORE": str(self.path), "CURATE_HOST": stores.HOST}
+        variables = {"HOME": str(scratch), "CURATE_STORE": str(self.path), "CURATE_HOST": stores.HOST}
         self.options = {"cwd": self.project, "env": environment | variables}
         self.citable = [
             (str(path.relative_to(self.project)), line)
@@ -38,8 +33,9 @@ class Curate:
         self.run("status")  # The cache is made anew if it is from another version.
         self.run("config", "semantic", "false")
 
-    def run(self, *words, stdin=""):
-        return process([CURATE, *words], stdin=stdin, **self.options)
+    def run(self, *words, stdin="", host=stores.HOST):
+        environment = self.options["env"] | {"CURATE_HOST": host}
+        return process([self.program, *words], stdin=stdin, cwd=self.project, env=environment)
 
     def fact(self):
         file, quote = self.chance.choice(self.citable)
@@ -48,10 +44,13 @@ class Curate:
     def query(self):
         return " ".join(stores.words(self.chance, 3))
 
-    def pending(self, path=None, count=1):
-        store = Store(path or self.path, host=stores.HOST)
-        drafts = [incoming_claims([self.fact()]) for _ in range(count)]
-        return [receipt.id for receipt in submit(store, "claude", drafts, cwd=str(self.project))]
+    def pending(self, store=None, count=1):
+        """Submits new facts, and returns their ids."""
+        files = [self.scratch / f"fact-{number}.md" for number in range(count)]
+        for file in files:
+            file.write_text(f"---\nclaims: {json.dumps([self.fact()])}\n---\n")
+        done = self.run("submit", "--as", "claude", "--store", store or self.path, "--json", *files)
+        return [receipt["id"] for receipt in json.loads(done.output)]
 
     def jobs(self, transcript):
         for name in events.EVENTS:
@@ -88,13 +87,13 @@ class Curate:
         return self.run("submit", "--as", "claude", "--claim", fact["text"], "--file", file, "--quote", quote)
 
     def mcp_jobs(self):
-        with mcp_tools([CURATE, "mcp", "--as", "codex"], **self.options) as tool:
+        with mcp_tools([self.program, "mcp", "--as", "codex"], **self.options) as tool:
             yield "MCP: search", lambda: call(tool, "search", query=self.query()), 25
             yield "MCP: submit", lambda: call(tool, "submit", claims=[self.fact()]), 15
             yield "MCP: promote and push", lambda: call(tool, "promote", submission=self.pending()[0]), 9
 
     def page_jobs(self, claims):
-        with pages([CURATE, "web", "--as", "codex", "--json"], **self.options) as get:
+        with pages([self.program, "web", "--as", "codex", "--json"], **self.options) as get:
             for name in ("inbox", "memory", "conflicts", "health"):
                 yield f"page: {name}", lambda name=name: call(get, name), 15
             yield "page: search", lambda: call(get, f"memory?q={self.query().replace(' ', '+')}"), 15
@@ -106,22 +105,23 @@ class Curate:
         return self.run("init", "--store", self.scratch / "other", "--remote", self.remote)
 
     def sync(self):
-        """Both sides have new work, so this is a real merge and a push."""
+        """Times a real merge and a push: both sides have new work."""
         other = self.scratch / "other"
         if not other.exists():
             self.join()
-        steps = [Promote(submission=each) for each in self.pending(other, 10)]
-        decide(Store(other, host="other"), Who("codex"), steps)
+        self.run("promote", "--as", "codex", "--store", other, *self.pending(other, 10), host="other")
         self.pending()
         return self.run("sync")
 
     def rebuild(self):
-        for path in self.path.glob(".git/curate/cache-*"):
+        if not (caches := list(self.path.glob(".git/curate/cache-*"))):
+            raise RuntimeError("The cache is not where this benchmark looks for it.")
+        for path in caches:
             path.unlink()
         return self.run("status")
 
     def growth(self, decisions=20):
-        """Kilobytes that a submission and its promotion add to git: at first, and once git has packed."""
+        """Returns the kilobytes that a submission and its promotion add to git, loose and packed."""
 
         def size():
             return sum(path.stat().st_size for path in self.path.glob(".git/objects/*/*")) / 1000

@@ -17,38 +17,62 @@ from ours import Curate
 from timing import measure
 
 _MOST_FOR_PEERS = 10_000  # Filling and warming up a peer takes too long beyond this.
+_BASELINE = "baseline"
 
 
 def run(arguments, scratch):
-    """Returns {tool: {job: {size: Figure}}}."""
-    chance, figures = random.Random(arguments.seed), {}
+    """Times the chosen jobs, and returns {tool: {job: {size: Figure}}}."""
+    seed = random.random() if arguments.seed is None else arguments.seed
+    chance, figures = random.Random(seed), {}
     environment = {"PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8"}
     transcript = scratch / "transcript.jsonl"
     events.write_transcript(transcript, chance, 50)
+    programs = {"curate": Path(sys.executable).with_name("curate")}
+    if arguments.baseline:
+        programs[_BASELINE] = arguments.baseline.absolute()
+
+    def time_in_turns(size, jobs_by_tool):
+        for jobs in zip(*jobs_by_tool.values(), strict=True):
+            job, _, runs = jobs[0]
+            if re.search(arguments.only, job):
+                measured = measure([take_sample for _, take_sample, _ in jobs], runs)
+                for tool, figure in zip(jobs_by_tool, measured, strict=True):
+                    figures.setdefault(tool, {}).setdefault(job, {})[size] = figure
+                    print(size, tool, job, *(f"{number:.1f}" for number in figure), file=sys.stderr)
+
     for size in arguments.sizes:
-        built = arguments.folder.resolve() / str(size)
-        if not built.exists():
-            stores.build(built, size)
-        ours = Curate(built, scratch / f"curate-{size}", chance, environment)
-        claims = json.loads(ours.run("list", "--json").output)
+        built = built_store(arguments, size)
+        # With equal seeds, both installations get the same queries and events.
+        curates = {
+            name: Curate(program, built, scratch / f"{name}-{size}", random.Random(seed), environment)
+            for name, program in programs.items()
+        }
+        claims = json.loads(curates["curate"].run("list", "--json").output)
         if re.search(arguments.only, "growth"):
-            print("{} growth of git: {:.0f} KB, packed {:.1f}".format(size, *ours.growth()), file=sys.stderr)
-        tools = {"curate": ours.jobs(transcript)}
+            for name, curate in curates.items():
+                loose, packed = curate.growth()
+                print(f"{size} {name} growth of git: {loose:.0f} KB, packed {packed:.1f}", file=sys.stderr)
+        time_in_turns(size, {name: curate.jobs(transcript) for name, curate in curates.items()})
         for tool, program, jobs in (
             ("Epitype", arguments.epitype, peers.epitype_jobs),
             ("basic-memory", arguments.basic_memory, peers.basic_memory_jobs),
         ):
             if program and size <= _MOST_FOR_PEERS:
-                home = scratch / f"{tool}-{size}"
-                tools[tool] = jobs(program, claims, home, chance, environment, ours.project, transcript)
-        for tool, jobs in tools.items():
-            for job, take_sample, runs in jobs:
-                if re.search(arguments.only, job):
-                    figure = figures.setdefault(tool, {}).setdefault(job, {})[size] = measure(
-                        take_sample, runs
-                    )
-                    print(size, tool, job, *(f"{number:.1f}" for number in figure), file=sys.stderr)
+                home, project = scratch / f"{tool}-{size}", curates["curate"].project
+                time_in_turns(
+                    size, {tool: jobs(program, claims, home, chance, environment, project, transcript)}
+                )
     return figures
+
+
+def built_store(arguments, size):
+    """Returns the folder of the store of this size, which is built if it is missing."""
+    folder = arguments.folder.resolve() / str(size)
+    if not folder.exists():
+        if arguments.baseline:  # A version reads older stores, but not newer ones.
+            raise SystemExit(f"First run the baseline's own `benchmarks/stores.py {folder} {size}`.")
+        stores.build(folder, size)
+    return folder
 
 
 def table(figures, sizes):
@@ -75,6 +99,9 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 100_000])
     parser.add_argument("--only", default="", help="a pattern for the jobs to time")
     parser.add_argument("--seed", type=int, help="for queries and events; by default they are new each run")
+    parser.add_argument(
+        "--baseline", type=Path, help="the command of an older curate, timed in turns with this"
+    )
     parser.add_argument("--epitype", type=Path, help="its command")
     parser.add_argument("--basic-memory", type=Path, help="its command")
     arguments = parser.parse_args()
@@ -83,4 +110,5 @@ if __name__ == "__main__":
     (arguments.folder / "figures.json").write_text(json.dumps(figures))
     print(table(figures, arguments.sizes))
     if "Epitype" in figures and _MOST_FOR_PEERS in arguments.sizes:
+        figures.pop(_BASELINE, None)
         (arguments.folder / "speed.svg").write_text(chart.draw(figures, _MOST_FOR_PEERS))

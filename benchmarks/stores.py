@@ -1,4 +1,4 @@
-"""Builds a realistic store through curate's own workflow: `python benchmarks/stores.py FOLDER CLAIMS`.
+"""Builds a realistic store through curate's own code: `python benchmarks/stores.py FOLDER CLAIMS`.
 
 FOLDER gets `store`, a bare `remote.git`, and a checkout under `projects` for each project.
 """
@@ -135,13 +135,13 @@ def build(folder, claims, seed=0, months=12):
     for ago in reversed(range(months)):
         left = claims // months + (ago < claims % months)
         while left:
-            drafts, moment = [], _start_of_month(ago)
-            while left and len(drafts) < _SUBMISSIONS_PER_COMMIT:
+            incoming, moment = [], _start_of_month(ago)
+            while left and len(incoming) < _SUBMISSIONS_PER_COMMIT:
                 checkout, count = chance.choice(checkouts), min(chance.randint(1, 5), left)
                 made = [make_claim(chance, citable[checkout]) for _ in range(count)]
-                drafts.append(incoming_claims(made, cwd=str(checkout), submitted_at=moment))
+                incoming.append(incoming_claims(made, cwd=str(checkout), submitted_at=moment))
                 left -= count
-            receipts = submit(store, "claude", drafts, cwd=str(folder))
+            receipts = submit(store, "claude", incoming, cwd=str(folder))
             with mock.patch("curator.curation.steps.decision.datetime", now=lambda _, moment=moment: moment):
                 decide(store, Who("codex"), [Promote(submission=each.id) for each in receipts if each.ok])
     git(folder, "init", "--quiet", "--bare", "remote.git")

@@ -48,13 +48,27 @@ def call(function, *arguments, **options):
     return Sample(time.perf_counter() - started)
 
 
-def measure(take_sample, runs=15):
-    """The median time over the median unit. Quick work is warmed up once; slow work is repeated less."""
-    units, samples = [], []
-    while len(samples) <= runs and sum(sample.seconds for sample in samples) < _ENOUGH_SECONDS:
-        units += [process([sys.executable, "-c", "pass"]).seconds for _ in range(2)]
-        samples.append(take_sample())
-    units += [process([sys.executable, "-c", "pass"]).seconds for _ in range(max(0, 10 - len(units)))]
-    kept, unit = samples[1:] or samples, statistics.median(units)
-    seconds = statistics.median(sample.seconds for sample in kept)
-    return Figure(seconds / unit, max(sample.megabytes for sample in kept), unit * 1000)
+def measure(samplers, runs=15):
+    """Returns a Figure for each sampler: its median time over the median unit.
+
+    The samplers take turns, each going first in its turn, so that a noisy machine slows all alike.
+    Quick work is warmed up once, and slow work is repeated less.
+    """
+    units, taken = [], [[] for _ in samplers]
+    turns = list(zip(samplers, taken, strict=True))
+    while len(taken[0]) <= runs and sum(sample.seconds for sample in taken[0]) < _ENOUGH_SECONDS:
+        units += [_unit(), _unit()]
+        for take_sample, samples in turns:
+            samples.append(take_sample())
+        turns.reverse()
+    units += [_unit() for _ in range(10 - len(units))]
+    return [_figure(samples[1:] or samples, statistics.median(units)) for samples in taken]
+
+
+def _unit():
+    return process([sys.executable, "-c", "pass"]).seconds
+
+
+def _figure(samples, unit):
+    seconds = statistics.median(sample.seconds for sample in samples)
+    return Figure(seconds / unit, max(sample.megabytes for sample in samples), unit * 1000)

@@ -1,4 +1,4 @@
-"""Fits the weights of `curator.recall.intent` to the development cases. Needs numpy.
+"""Fits the weights of `curator.language.intent` to the development cases. Needs numpy.
 
 It is a logistic regression over the prompts' words and pairs of words, on top of the odds that each hit has
 from its match. So a cue earns weight only for what the match does not already tell.

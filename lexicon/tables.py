@@ -1,4 +1,4 @@
-"""Writes the tables that `curator.recall.table` reads."""
+"""Writes the tables that `curator.language.meaning.Table` reads."""
 
 from collections import defaultdict
 from pathlib import Path

@@ -7,19 +7,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from validator.submission.checks import Report, validate
     from validator.submission.input_text import read_file, read_stream
-    from validator.submission.reader import frontmatter, parse
-    from validator.submission.writer import compose, stamp
+    from validator.submission.submission_file import compose, frontmatter, parse, stamp
 
 __all__ = ["Report", "compose", "frontmatter", "parse", "read_file", "read_stream", "stamp", "validate"]
 
 _MODULES = {
     "Report": "checks",
-    "compose": "writer",
-    "frontmatter": "reader",
-    "parse": "reader",
+    "compose": "submission_file",
+    "frontmatter": "submission_file",
+    "parse": "submission_file",
     "read_file": "input_text",
     "read_stream": "input_text",
-    "stamp": "writer",
+    "stamp": "submission_file",
     "validate": "checks",
 }
 

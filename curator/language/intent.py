@@ -19,7 +19,7 @@ _START = "^"
 
 
 def cues(prompt: str) -> dict[str, float]:
-    """Its words and pairs of words, each with its share of the whole."""
+    """Returns the prompt's words and pairs of words, each with its share of the whole."""
     words = split(prompt)
     if len(words) > 2 * _END_WORDS:
         del words[_END_WORDS:-_END_WORDS]
@@ -29,7 +29,7 @@ def cues(prompt: str) -> dict[str, float]:
 
 
 def leaning(prompt: str) -> float:
-    """In log odds; 0 for wording that says nothing."""
+    """Returns how much it sounds like such work, in log odds. Wording that says nothing gives 0."""
     weights = Table("intent.tsv")
     found = [(weights.fields(cue), share) for cue, share in cues(prompt).items()]
     total = sum(float(fields[0]) * share for fields, share in found if fields)

@@ -60,12 +60,12 @@ class Wording:
         self.bag = frozenset(self.words) - _PLAIN_VERBS
 
     def lead(self, others: frozenset[str]) -> int:
-        """How many of its words come before the first that `others` lacks."""
+        """Counts its words before the first that `others` lacks."""
         return next((at for at, word in enumerate(self.words) if word in self.bag - others), len(self.words))
 
 
 def compare(one: Wording, other: Wording) -> tuple[str, str] | None:
-    """The relation and why, if there is one."""
+    """Returns the relation and the reason for it, if there is one."""
     shared = len(one.bag & other.bag)
     if not shared or 3 * shared < max(len(one.bag), len(other.bag)):
         return None
@@ -93,7 +93,7 @@ def clash_between(one: Wording, other: Wording) -> str:
 
 
 def _other_numbers(one: Wording, other: Wording) -> list[str]:
-    """Version 3.11 agrees with version 3."""
+    """Returns the numbers of `one` that `other` lacks. Version 3.11 agrees with version 3."""
     return [
         number
         for number in one.numbers
@@ -102,7 +102,7 @@ def _other_numbers(one: Wording, other: Wording) -> list[str]:
 
 
 def _differ_twice(one: Wording, other: Wording) -> bool:
-    """In "shard 1 has port 81" and "shard 2 has port 82" the first number is part of the subject."""
+    """Tells whether a number in the subject differs too: "shard 1 has port 81", "shard 2 has port 82"."""
     differing = _other_numbers(one, other)
     return len(differing) > 1 and bool(
         re.match(rf"(?:the )?[\w-]+?[ #-]{re.escape(differing[0])}\b", one.text)
@@ -110,7 +110,7 @@ def _differ_twice(one: Wording, other: Wording) -> bool:
 
 
 def _is_another_subject(one: Wording, other: Wording, lead: int, ours: set[str], theirs: set[str]) -> bool:
-    """The first words differ, and are not merely in another order."""
+    """Tells whether the first words differ, and are not merely in another order."""
     is_choice = re.match(_SETS_UP_A_CHOICE, one.text) and re.match(_SETS_UP_A_CHOICE, other.text)
     if lead >= (1 if is_choice else 2):
         return False
@@ -118,7 +118,7 @@ def _is_another_subject(one: Wording, other: Wording, lead: int, ours: set[str],
 
 
 def _fill_one_slot(one: Wording, other: Wording, ours: set[str], theirs: set[str]) -> bool:
-    """Whether the differing words stand at the same place in otherwise equal sentences."""
+    """Tells whether the differing words stand at the same place in otherwise equal sentences."""
     return one.denies == other.denies and _outline(one, ours) == _outline(other, theirs)
 
 
@@ -128,7 +128,7 @@ def _outline(wording: Wording, differing: set[str]) -> list[str]:
 
 
 def _unmatched(ours: frozenset[str], theirs: frozenset[str]) -> tuple[set[str], set[str]]:
-    """Less the words that are two spellings of one, like postgres and postgresql."""
+    """Leaves out the words that are two spellings of one, like postgres and postgresql."""
     left, right = set(ours), set(theirs)
     for word in sorted(word for word in ours if len(word) > 4 and word.isalpha()):
         if near := sorted(each for each in right if each[:4] == word[:4] and each.isalpha()):

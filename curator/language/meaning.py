@@ -9,8 +9,22 @@ from curator.language.terms import FUNCTION_CHARACTERS, is_katakana, is_unspaced
 FOLDER = os.path.join(os.path.dirname(__file__), "tables")
 LONGEST_LINE = 512  # Bytes.
 
+EVERYDAY, COMMON, RARE = "everyday", "common", "rare"
+# What sharing a word counts for.
+WEIGHTS = {EVERYDAY: 0.5, COMMON: 0.77, RARE: 1.0}
+# ... multiplied by this for two characters that may or may not be a word, or that are hardly one.
+UNSPACED_PAIR = 0.7
+FRAGMENT = 0.2
+# What another word counts for, as a share of the word itself.
+SYNONYM = 0.7
+TRANSLATION = 1.0
+SUBJECT = 0.55  # `postgres` in the query, `database` in the claim.
+HINT = 0.43  # `wiped` in the query, `backup` in the claim.
+
 
 class Table:
+    """A sorted file of tab-separated lines, which is searched without being parsed."""
+
     def __init__(self, name: str) -> None:
         with open(os.path.join(FOLDER, name), "rb") as file:
             self._text = file.read()
@@ -26,23 +40,11 @@ class Table:
         return None if at < 0 else text[at + len(start) : text.find(b"\n", at + 1)].decode().split("\t")
 
 
-EVERYDAY, COMMON, RARE = "everyday", "common", "rare"
-# What sharing a word counts for.
-WEIGHTS = {EVERYDAY: 0.5, COMMON: 0.77, RARE: 1.0}
-# ... multiplied by this for two characters that may or may not be a word, or that are hardly one.
-UNSPACED_PAIR = 0.7
-FRAGMENT = 0.2
-# What another word counts for, as a share of the word itself.
-SYNONYM = 0.7
-TRANSLATION = 1.0
-SUBJECT = 0.55  # `postgres` in the query, `database` in the claim.
-HINT = 0.43  # `wiped` in the query, `backup` in the claim.
-
 _WORDS = Table("words.tsv")
 
 
 class Meaning:
-    """`weight` is what sharing the term counts for. `terms` may stand for it, each with its share."""
+    """A term's `weight`, which sharing it counts for, and the `terms` that may stand for it, with shares."""
 
     def __init__(self, term: str) -> None:
         listed = _WORDS.fields(term)

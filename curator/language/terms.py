@@ -63,7 +63,7 @@ _DERIVED_ENDINGS = tuple(ending for ending, _, _ in _DERIVED)
 
 
 class Terms:
-    """`main` is in the text's order. `parts` come from identifiers and compounds. `minor` say little."""
+    """A text's terms: `main` in its order, `parts` of identifiers and compounds, and `minor` ones."""
 
     def __init__(self, text: str) -> None:
         self.main: list[str] = []
@@ -80,8 +80,26 @@ class Terms:
             previous = term
 
 
+class Names:
+    """A text's paths and identifiers: a term for each in `whole`, and in `inner` those found only in them."""
+
+    def __init__(self, text: str) -> None:
+        self.whole: list[str] = []
+        self.inner: set[str] = set()
+        chunks = text.split()
+        names = [chunk for chunk in chunks if _is_name(chunk)]
+        if not names:
+            return
+        for name in names:
+            words = split(name.rstrip("/.,;:").rpartition("/")[2])
+            if len(words) > 1:
+                self.whole.append(stem("".join(words)[:_LONGEST_WORD].lower()))
+        inside, outside = Terms(" ".join(names)), Terms(" ".join(set(chunks).difference(names)))
+        self.inner = {*inside.main, *inside.parts}.difference(outside.main)
+
+
 def split(text: str) -> list[str]:
-    """Words as written. Unspaced scripts give each pair of characters, then each character."""
+    """Returns the words as written. Unspaced scripts give each pair of characters, then each character."""
     if "+" in text or "#" in text:
         for name, spelled in _LANGUAGES:
             text = text.replace(name, spelled)
@@ -100,7 +118,7 @@ def is_katakana(letter: str) -> bool:
 
 
 def stem(word: str) -> str:
-    """One form for the inflections of a lower-case English word; other words stay as they are."""
+    """Returns one form for the inflections of a lower-case English word. Other words stay as they are."""
     if len(word) < 4 or not word.isalpha():
         return word
     word = _without_inflection(word)
@@ -116,6 +134,10 @@ def stem(word: str) -> str:
     if len(word) > 6 and word[-2:] in ("at", "is"):  # configur(ation), and normalise for normalize
         word = word[:-2] if word[-1] == "t" else word[:-1] + "z"
     return word
+
+
+def _is_name(chunk: str) -> bool:
+    return ("_" in chunk or "/" in chunk or "." in chunk[1:-2]) and chunk.isascii()
 
 
 def _without_inflection(word: str) -> str:
@@ -134,7 +156,7 @@ def _without_inflection(word: str) -> str:
 
 
 def _analyse(word: str) -> tuple[str, list[str], bool]:
-    """Its term, the terms of its parts, and whether it is minor."""
+    """Returns a word's term, the terms of its parts, and whether it is minor."""
     if len(_memo) > _MEMO_SIZE:
         _memo.clear()
     lower = word[:_LONGEST_WORD].casefold()
@@ -146,7 +168,7 @@ def _analyse(word: str) -> tuple[str, list[str], bool]:
 
 
 def _parts(word: str) -> list[str]:
-    """`parseHTTPHeader2` has the parts parse, HTTP and Header."""
+    """Splits an identifier: `parseHTTPHeader2` has the parts parse, HTTP and Header."""
     starts = [0]
     for at in range(1, len(word)):
         before, letter, after = word[at - 1], word[at], word[at + 1 :]
@@ -178,7 +200,7 @@ def _split_unicode(word: str) -> list[str]:
 
 
 def _split_unspaced(run: str) -> list[str]:
-    """Katakana stands out from the text around it, so its words are known and also count whole."""
+    """Returns pairs and single characters. Katakana words stand out, so they also count whole."""
     pairs = [run[at : at + 2] for at in range(len(run) - 1)]
     loanwords = "".join(letter if is_katakana(letter) else " " for letter in run).split()
     return [*pairs, *(word for word in loanwords if len(word) > 2), *run]
@@ -188,27 +210,3 @@ _memo: dict[str, tuple[str, list[str], bool]] = {}
 _compounds: dict[str, dict[str, str]] = {}
 for _first, _second in map(str.split, COMPOUNDS.split(",")):
     _compounds.setdefault(stem(_first), {})[stem(_second)] = stem(_first + _second)
-
-_LONGEST_NAME = 64
-
-
-class Names:
-    """`whole` has a term for each name. `inner` are the terms that occur only inside of names."""
-
-    def __init__(self, text: str) -> None:
-        self.whole: list[str] = []
-        self.inner: set[str] = set()
-        chunks = text.split()
-        names = [chunk for chunk in chunks if _is_name(chunk)]
-        if not names:
-            return
-        for name in names:
-            words = split(name.rstrip("/.,;:").rpartition("/")[2])
-            if len(words) > 1:
-                self.whole.append(stem("".join(words)[:_LONGEST_NAME].lower()))
-        inside, outside = Terms(" ".join(names)), Terms(" ".join(set(chunks).difference(names)))
-        self.inner = {*inside.main, *inside.parts}.difference(outside.main)
-
-
-def _is_name(chunk: str) -> bool:
-    return ("_" in chunk or "/" in chunk or "." in chunk[1:-2]) and chunk.isascii()

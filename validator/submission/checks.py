@@ -14,13 +14,21 @@ from validator.submission.input_text import clean_lines, decode
 from validator.submission.pasted_logs import find_transcripts
 from validator.submission.plain_yaml import Path
 from validator.submission.prose import Statement, statements
-from validator.submission.reader import SubmissionText, build
 from validator.submission.schema import ProposedClaim, Submission
 from validator.submission.schema_errors import describe, likely_meant
+from validator.submission.submission_file import SubmissionText, build
+
+_PATTERN_KEYS = ("forbidden", "require_when", "require_text")
+_PROSE_KEYS = ("text", "detail", "when", "quote", "said", "advice", "contains", "title", *_PATTERN_KEYS)
+_MOST_UNKNOWN_KEYS = 100
+_MOST_BAD_PATTERNS = 20
+_PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes them too long.
+
+MAX_PROSE_LINES = 10_000
 
 
 def texts_in(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], str]]:
-    """Each text in a value, with its path, and the texts that only mean something together."""
+    """Yields each text in a value with its path, and the texts that only mean something together."""
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict):
@@ -36,31 +44,24 @@ def texts_in(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tup
 
 
 def leaks(text: str, values: Iterable[tuple[int, str]], allowed: Collection[str]) -> list[Problem]:
-    """`values` are the texts read from `text`, by line. Escapes and folded lines can hide a secret."""
-    problems = [_problem(finding, finding.line) for finding in scan(text, allowed)]
+    """Finds secrets in `text` and in the `values` read from it, since escapes and folds can hide one."""
+    problems = [_leak(finding, finding.line) for finding in scan(text, allowed)]
     seen = {problem.fingerprint for problem in problems}
     for line, value in values:
         for finding in scan(value, allowed):
             if finding.fingerprint not in seen:
                 seen.add(finding.fingerprint)
-                problems.append(_problem(finding, line))
+                problems.append(_leak(finding, line))
     return problems
 
 
-def _problem(finding: Finding, line: int) -> Problem:
+def _leak(finding: Finding, line: int) -> Problem:
     message = f"a secret ({finding.kind}); remove it, and say where it is kept instead"
     return Problem("secret", line, message, finding.fingerprint)
 
 
-_PATTERN_KEYS = ("forbidden", "require_when", "require_text")
-_PROSE_KEYS = ("text", "detail", "when", "quote", "said", "advice", "contains", "title", *_PATTERN_KEYS)
-_MOST_UNKNOWN_KEYS = 100
-_MOST_BAD_PATTERNS = 20
-_PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes them too long.
-
-
 def pattern_fault(pattern: str) -> str:
-    """Why RE2 refuses a pattern; empty if it does not."""
+    """Returns why RE2 refuses a pattern, or "" if it does not."""
     import re2
 
     options = re2.Options()
@@ -82,14 +83,14 @@ def _bad_patterns(document: SubmissionText) -> Iterator[Problem]:
             yield Problem("schema", document.line_of(path), f"{describe(path)} {fault}")
 
 
-def problems_in(document: SubmissionText) -> Iterator[Problem]:
+def _value_problems(document: SubmissionText) -> Iterator[Problem]:
     yield from islice(_bad_patterns(document), _MOST_BAD_PATTERNS)
     for path, comment in _comments_after_prose(document):
         if re.match(r" #\S", comment):  # As in "fixed in PR #12".
             yield _cut_short(document, path)
 
 
-def warnings_in(document: SubmissionText) -> Iterator[Problem]:
+def _warnings(document: SubmissionText) -> Iterator[Problem]:
     for key in list(document.fields)[:_MOST_UNKNOWN_KEYS]:
         if key not in Submission.model_fields and (advice := _advice_on(key)):
             yield Problem(
@@ -131,9 +132,6 @@ def _cut_short(document: SubmissionText, path: Path) -> Problem:
     return Problem("yaml", document.line_of(path), message)
 
 
-MAX_PROSE_LINES = 10_000
-
-
 class Report(NamedTuple):
     submission: Submission | None  # There whenever the schema holds, even with a secret: look at `ok`.
     problems: list[Problem]
@@ -147,7 +145,7 @@ class Report(NamedTuple):
 def validate(
     data: bytes, *, defaults: Mapping[str, Any] | None = None, allowed: Collection[str] = ()
 ) -> Report:
-    """`defaults` stand in for missing keys. `allowed` holds the fingerprints of overruled secrets."""
+    """Runs every check. `defaults` stand in for missing keys, and `allowed` overrules fingerprints."""
     try:
         text = "\n".join(clean_lines(decode(data)))
     except Invalid as invalid:
@@ -168,12 +166,12 @@ def validate(
             values += [(each.line, each.text), (each.line, each.detail)]
     except Invalid as invalid:
         problems += invalid.problems
-    problems += [*problems_in(document), *leaks(text, values, allowed)]
-    return Report(submission, _in_order(problems), _in_order(warnings_in(document)))
+    problems += [*_value_problems(document), *leaks(text, values, allowed)]
+    return Report(submission, _in_order(problems), _in_order(_warnings(document)))
 
 
 def _claims_with_one_text(document: SubmissionText, submission: Submission) -> Iterator[Problem]:
-    """A claim's id is made from its text, so one of the two would be lost."""
+    """Finds different claims with one text. An id is made from the text, so one would be lost."""
     firsts: dict[str, int] = {}
     for number, claim in enumerate(submission.claims):
         first = firsts.setdefault(claim.text, number)
@@ -183,7 +181,7 @@ def _claims_with_one_text(document: SubmissionText, submission: Submission) -> I
 
 
 def _prose_claims(document: SubmissionText, submission: Submission) -> list[Statement]:
-    """With the file's line numbers. Raises Invalid."""
+    """Returns the claims of the body, with the file's line numbers. Raises Invalid."""
     start = document.body_line
     if submission.body.count("\n") > MAX_PROSE_LINES:
         message = f"the body has over {MAX_PROSE_LINES:,} lines, the limit without claims; list its claims"

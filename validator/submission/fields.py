@@ -35,30 +35,37 @@ _SPELLINGS = (
     rf"{_WEEKDAY}{_MONTH} {_DAY} {_CLOCK} {_YEAR}{_ZONE}",  # git log
     rf"(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}{_TIME}",
 )
-_LONGEST = 100
+_LONGEST_MOMENT = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_HOW = "write it like 2026-07-26 or 2026-07-26T14:30:00+02:00"
+_HOW_TO_WRITE = "write it like 2026-07-26 or 2026-07-26T14:30:00+02:00"
+
+MAX_TEXT = 500
+MAX_DETAIL = 100_000
+MAX_ITEMS = 100
+LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_LINE_BREAK = re.compile(f"[{LINE_BREAKS}]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_moment(value: object) -> datetime:
-    """In UTC. A time without a zone is taken as UTC."""
-    return _read(value).astimezone(UTC)
+    """Reads a time into UTC. One without a zone is taken as UTC."""
+    return _written_moment(value).astimezone(UTC)
 
 
 def read_day(value: object) -> str:
-    """As YYYY-MM-DD. Any time of day is dropped."""
-    return "" if value == "" else _read(value).date().isoformat()
+    """Reads a day as YYYY-MM-DD, and drops any time of day."""
+    return "" if value == "" else _written_moment(value).date().isoformat()
 
 
-def _read(value: object) -> datetime:
+def _written_moment(value: object) -> datetime:
     text = value.isoformat() if isinstance(value, date) else str(value)
-    text = " ".join(text.lower().split()) if len(text) <= _LONGEST else ""
+    text = " ".join(text.lower().split()) if len(text) <= _LONGEST_MOMENT else ""
     if unix := re.fullmatch(r"([0-9]{10})(?:\.?([0-9]{3})|\.[0-9]+)?", text):
         return _EPOCH + timedelta(seconds=int(unix[1]), milliseconds=int(unix[2] or 0))
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, text, re.ASCII):
             return _moment(match.groupdict(""))
-    raise ValueError(f"is not a date, or its zone is a name other than UTC; {_HOW}")
+    raise ValueError(f"is not a date, or its zone is a name other than UTC; {_HOW_TO_WRITE}")
 
 
 def _moment(parts: dict[str, str]) -> datetime:
@@ -75,7 +82,7 @@ def _moment(parts: dict[str, str]) -> datetime:
     try:
         return datetime(year, month, day, hour, minute, second, microsecond, timezone(offset))
     except ValueError:
-        raise ValueError(f"names a day or time that does not exist; {_HOW}") from None
+        raise ValueError(f"names a day or time that does not exist; {_HOW_TO_WRITE}") from None
 
 
 def _month_and_day(parts: dict[str, str]) -> tuple[int, int]:
@@ -84,20 +91,12 @@ def _month_and_day(parts: dict[str, str]) -> tuple[int, int]:
     if "mark" not in parts:
         return month, day
     if day != month and max(day, month) <= 12:
-        raise ValueError(f"could have the day or the month first; {_HOW}")
+        raise ValueError(f"could have the day or the month first; {_HOW_TO_WRITE}")
     return min(day, month), max(day, month)
 
 
-MAX_TEXT = 500
-MAX_DETAIL = 100_000
-MAX_ITEMS = 100
-LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
-_LINE_BREAK = re.compile(f"[{LINE_BREAKS}]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
 def _as_text(value: object) -> str:
-    """YAML gives only text, but a plan or a tool call is JSON."""
+    """Reads a value as text. YAML gives nothing else, but a plan or a tool call is JSON."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):

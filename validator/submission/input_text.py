@@ -1,4 +1,4 @@
-"""From a file or a stream to its text, without waiting on a pipe or filling memory."""
+"""Reads a file or a stream as text, without waiting on a pipe or filling memory."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from typing import BinaryIO
 from validator.problems import refusal
 
 MAX_BYTES = 1024 * 1024
+# Chinese and Japanese, as a character class. They have no space where a line was wrapped.
+UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 
 
 def require_small(data: bytes) -> None:
@@ -32,12 +34,12 @@ def decode(data: bytes) -> str:
 
 
 def clean_lines(text: str) -> list[str]:
-    """Without trailing spaces. Unlike `splitlines`, it counts lines as an editor does."""
+    """Splits into lines without trailing spaces. Unlike `splitlines`, it counts lines as an editor does."""
     return [line.rstrip(" \t") for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
 
 
 def normalise(text: str) -> str:
-    """The one spelling of a text: LF, no trailing spaces, no blank lines at its ends, and a final LF."""
+    """Respells a text with LF, no trailing spaces, no blank lines at its ends, and a final LF."""
     cleaned = "\n".join(clean_lines(text)).strip("\n")
     return cleaned + "\n" if cleaned else ""
 
@@ -47,7 +49,7 @@ def without_colour(text: str) -> str:
 
 
 def as_markdown(line: str) -> str:
-    """Pasted from a terminal, a web page or a word processor, a list item would not read as one."""
+    """Respells a line from a terminal, a web page or a word processor, so that a list item reads as one."""
     plain = without_colour(line).replace("\xa0", " ").rstrip()
     return re.sub(r"^(\s*)[•●▪◦・]\s*", r"\1- ", plain)
 

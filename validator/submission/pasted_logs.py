@@ -1,4 +1,4 @@
-"""Tells a pasted conversation or tool log from a finding that quotes a few lines of one."""
+"""Tells a pasted conversation or tool log from a submission that quotes a few lines of one."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ _SIGNS = (
 
 
 def find_transcripts(text: str) -> Iterator[Problem]:
-    """`text` has LF line ends. One problem for each kind, at its first line."""
+    """Yields one problem for each kind of transcript, at its first line. `text` has LF line ends."""
     height = text.count("\n") + 1
     if height >= _FEWEST_TURNS and (line := _conversation(text)):
         yield _problem("a conversation", line)
@@ -96,7 +96,7 @@ def find_transcripts(text: str) -> Iterator[Problem]:
 
 
 def _conversation(text: str) -> int:
-    """The line where a person and an agent start to take turns, or 0."""
+    """Returns the line where a person and an agent start to take turns, or 0."""
     lower = text.lower()
     if not all(
         any(name.partition("(")[0] in lower for name in side.split("|")) for side in (_PERSON, _AGENT)

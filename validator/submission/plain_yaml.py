@@ -54,7 +54,7 @@ class _Open:
 
 
 class YamlTree:
-    """`value` is what the text holds. `problems` are those that did not stop the reading."""
+    """A YAML text as it was read: its `value`, and the `problems` that did not stop the reading."""
 
     def __init__(self, text: str, first_line: int) -> None:
         self.value: Any = None
@@ -79,7 +79,7 @@ class YamlTree:
         return list(self._marks)
 
     def line_of(self, path: Path) -> int:
-        """The file's line for a path, or for the nearest thing around it."""
+        """Returns the file's line for a path, or for the nearest thing around it."""
         # The schema reads one item as a list of one, so a path may have a step that the text lacks.
         known: Path = ()
         for step in path:
@@ -162,7 +162,7 @@ class YamlTree:
         return self._file_lines[min(int(mark.line), len(self._file_lines) - 1)]
 
     def _explained(self, error: yaml.YAMLError) -> Problem:
-        """The error's own text quotes the line, which may hold a secret."""
+        """Words a parser's error afresh, since its own text quotes the line, which may hold a secret."""
         if not isinstance(error, yaml.MarkedYAMLError):
             control = yaml.reader.Reader.NON_PRINTABLE.search(self._text)
             line = self._first_line + self._text.count("\n", 0, control.start() if control else 0)

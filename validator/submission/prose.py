@@ -5,13 +5,15 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from validator.submission.fields import MAX_DETAIL, MAX_TEXT
-from validator.submission.input_text import as_markdown
+from validator.submission.input_text import UNSPACED, as_markdown
 
 if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 _CLAIMS_HEADING = re.compile(
@@ -21,7 +23,6 @@ _CLAIMS_HEADING = re.compile(
     re.IGNORECASE,
 )
 _LABEL_LEVEL = 7  # A line such as **Findings** or Findings: is the lowest kind of heading.
-_CJK = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 
 
 class Statement(NamedTuple):
@@ -40,7 +41,7 @@ class _Block(NamedTuple):
 
 @functools.lru_cache(maxsize=4)
 def statements(body: str, title: str) -> tuple[Statement, ...]:
-    """The bullets under a heading such as Conclusions; else the first paragraph; else the title."""
+    """Returns the bullets under a heading such as Conclusions, else the first paragraph, else the title."""
     blocks = list(_blocks(body))
     concluding = list(_under_claims_headings(blocks))
     chosen = (
@@ -58,6 +59,13 @@ def statements(body: str, title: str) -> tuple[Statement, ...]:
     return tuple(map(_joined, alike.values()))
 
 
+def block_parser() -> MarkdownIt:
+    """Makes a Markdown parser for blocks alone, so that words keep their inline marks as they were typed."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
+
+
 def _joined(alike: list[Statement]) -> Statement:
     details = "\n\n".join(dict.fromkeys(each.detail for each in alike if each.detail))
     return alike[0]._replace(detail=details[:MAX_DETAIL])
@@ -69,9 +77,10 @@ def _blocks(body: str) -> Iterator[_Block]:
     if len(lines) <= 2 and re.fullmatch(r"[^\W\d_].*\n?", body):  # One plain sentence needs no parser.
         yield _Block("paragraph", lines[0], 0)
         return
-    tokens = _tokens(re.sub(r"(?m)^</?[a-z][\w-]*>$", "", body))  # A lone tag would hide the lines below it.
+    # A lone tag would hide the lines below it.
+    tokens = block_parser().parse(re.sub(r"(?m)^</?[a-z][\w-]*>$", "", body))
     item: Token | None = None
-    for before, token in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
+    for before, token in pairwise(tokens):
         if token.type == "list_item_open" and token.level == 1:
             item = token
         if token.type != "inline" or not token.map or not token.content.strip():
@@ -98,13 +107,6 @@ def _is_label(words: str) -> bool:
     return words.endswith((":", "：", "**")) or " " not in words
 
 
-def _tokens(body: str) -> list[Token]:
-    from markdown_it import MarkdownIt
-
-    # Only blocks are parsed: a claim keeps its inline marks as they were typed.
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"]).parse(body)
-
-
 def _under_claims_headings(blocks: list[_Block]) -> Iterator[_Block]:
     level = 0
     for block in blocks:
@@ -119,7 +121,7 @@ def _under_claims_headings(blocks: list[_Block]) -> Iterator[_Block]:
 
 
 def _is_aside(words: str) -> bool:
-    """A heading over what supports or limits the claims."""
+    """Tells whether it is a heading over what supports or limits the claims."""
     asides = r"evidence|sources?|unknowns?|references?|open questions?|caveats?|next steps|证据|来源|未知"
     return bool(re.fullmatch(rf"[\W\d]*(?:{asides})\W*", words[:200], re.IGNORECASE))
 
@@ -129,7 +131,7 @@ def _is_other_label(words: str, level: int) -> bool:
 
 
 def _opening(blocks: list[_Block]) -> list[_Block]:
-    """The first paragraph, unless it stands under a heading such as Sources."""
+    """Returns the first paragraph that does not stand under a heading such as Sources."""
     aside = False
     for block in blocks:
         if block.kind == "heading":
@@ -140,8 +142,7 @@ def _opening(blocks: list[_Block]) -> list[_Block]:
 
 
 def _statement(block: _Block) -> Statement:
-    # Chinese and Japanese have no space where a line was wrapped.
-    whole = " ".join(re.sub(f"(?<=[{_CJK}])\n *(?=[{_CJK}])", "", block.words).split())
+    whole = " ".join(re.sub(f"(?<=[{UNSPACED}])\n *(?=[{UNSPACED}])", "", block.words).split())
     rest = dedent(block.rest).strip()
     if len(whole) <= MAX_TEXT:
         return Statement(whole, rest, block.line)
@@ -149,7 +150,7 @@ def _statement(block: _Block) -> Statement:
 
 
 def _lead(words: str) -> str:
-    """As many whole sentences as fit, else whole words. The dots tell a reader that there is more."""
+    """Returns as many whole sentences as fit, else whole words, and dots to tell that there is more."""
     room = words[: MAX_TEXT - 4]
     cut = re.match(r".{100,}(?:[.!?](?= )|[。！？])", room) or re.match(r".{100,}(?= )", room)
     return (cut[0] if cut else room) + " ..."

@@ -29,6 +29,7 @@ from validator.submission.fields import (
     Topic,
     read_moment,
 )
+from validator.submission.prose import statements
 
 # Each key that makes a kind of evidence, and the keys that may go with it.
 _COMPANIONS = {
@@ -72,7 +73,7 @@ class Evidence(_Model):
 
     @property
     def kind(self) -> str:
-        """quote, field, path, commit, command, url or said. A file alone is a path."""
+        """Returns quote, field, path, commit, command, url or said. A file alone is a path."""
         if self.file:
             return "field" if self.field else "quote" if self.quote else "path"
         return next(name for name in _COMPANIONS if getattr(self, name))
@@ -155,7 +156,7 @@ class ProposedClaim(_Model):
 
 
 class Submission(_Model):
-    """Unknown keys are kept in `model_extra`."""
+    """A submission's frontmatter and body. Unknown keys are kept in `model_extra`."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -185,11 +186,9 @@ class Submission(_Model):
         return value
 
     def proposed_claims(self) -> list[ProposedClaim]:
-        """The listed claims, else those of the prose. One that is stated twice comes once."""
+        """Returns the listed claims, else those of the prose. One that is stated twice comes once."""
         if self.claims:
             return [claim for number, claim in enumerate(self.claims) if claim not in self.claims[:number]]
-        from validator.submission.prose import statements
-
         return [
             ProposedClaim(text=each.text, detail=each.detail) for each in statements(self.body, self.title)
         ]

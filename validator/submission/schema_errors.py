@@ -21,7 +21,7 @@ _ITEM_OF = {"claims": "claim"}
 
 
 def explain(error: ValidationError) -> Iterator[tuple[str, tuple[str | int, ...], str]]:
-    """The kind, path and message of each fault in a Submission, ProposedClaim, Evidence or Rule."""
+    """Yields the kind, path and message of each fault in a submission or in a part of one."""
     for fault in error.errors(include_url=False, include_input=False):
         path = fault["loc"]
         if fault["type"] == "extra_forbidden":
@@ -32,7 +32,7 @@ def explain(error: ValidationError) -> Iterator[tuple[str, tuple[str | int, ...]
 
 
 def describe(path: Iterable[str | int]) -> str:
-    """("claims", 0, "evidence", 1, "file") is `claim 1, evidence 2, file`."""
+    """Words a path: ("claims", 0, "evidence", 1, "file") is `claim 1, evidence 2, file`."""
     parts: list[str] = []
     for step in path:
         if isinstance(step, int) and parts:
@@ -49,7 +49,7 @@ def likely_meant(key: str, known: Iterable[str]) -> str:
 
 
 def _is_showable(key: str) -> bool:
-    """A stray comma or colon can make a key of any text, a secret included."""
+    """Tells whether a key may be quoted. A stray comma or colon can make one of any text, even a secret."""
     return bool(re.fullmatch(r"[A-Za-z]?[a-z_ -]{1,30}", key)) and not scan(key)
 
 

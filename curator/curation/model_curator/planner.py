@@ -1,13 +1,16 @@
-"""Turns the model's moves into the steps of an ordinary plan, within what it may decide alone."""
+"""Reads the model's reply, and turns its moves into the steps of a plan, within what it may decide alone."""
 
 from __future__ import annotations
 
-from typing import Any
+import json
+import re
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
 
 from curator.cache.lookup import id_prefix
 from curator.curation.decide import Outcome
 from curator.curation.model_curator.case import Case, terms_of
-from curator.curation.model_curator.reply import Move
 from curator.curation.steps.submissions import needs_a_look
 from curator.curation.steps.verification import edited
 from curator.errors import Refused
@@ -15,54 +18,17 @@ from curator.evidence.checker import Checker
 from curator.evidence.kinds import HOLDS
 from curator.model.claim import ACTIVE, SHORT_ID, Claim
 from curator.model.danger import dangers
-from curator.model.plan import Archive, Promote, Reject, Restore, Step
+from curator.model.plan import Archive, Promote, Reject, Restore, Step, refusal
+from curator.model.record import Model
 from curator.model.text import one_line, shortened
 from curator.submit.drafts import Draft
 from curator.submit.submission import as_claim
 from validator.secrets import mask
 
+_LONGEST_REPLY = 200_000
+
 _SHORTEST_SPAN = 12  # Bytes: two or three words, or four Chinese characters.
 _CHANGES_MEMORY = {"archive": "an archiving", "restore": "a restoring"}
-
-
-class Question(Exception):
-    """The case must wait for the user."""
-
-
-def needs_the_user(case: Case, number: int, move: Move, results: list[Claim]) -> list[str]:
-    """The claim counts as submitted and as edited, so that no edit can talk it out of a look."""
-    submitted = case.found.claims[number - 1].claim
-    replaces = case.replaces(number) or move.action in ("update", "supersede")
-    reasons = needs_a_look([submitted, *results], replaces)
-    if submitted.scope != "user" and any(claim.scope == "user" for claim in results):
-        reasons.append("a wider scope")
-    if move.action in _CHANGES_MEMORY:
-        reasons.append(_CHANGES_MEMORY[move.action])
-    if results and dangers(move.reason):  # Agents are shown the reason of an UNCONFIRMED claim.
-        reasons.append("a dangerous instruction")
-    return list(dict.fromkeys(reasons))
-
-
-def cited_drafts(case: Case, move: Move, submitted: Claim, targets: list[Claim]) -> list[Draft]:
-    """Those in which the move's spans stand word for word, if they touch on each claim that it concerns."""
-    drafts = []
-    for span in filter(None, map(one_line, move.cites)):
-        draft = next((draft for draft in case.words if span in draft.words), None)
-        if not draft:
-            raise Refused("The plan cites words that the user did not say on this machine.")
-        if span == draft.words or len(span.encode()) >= _SHORTEST_SPAN:
-            drafts.append(draft)
-    said = set().union(*(terms_of(draft.words) for draft in drafts))
-    return drafts if all(said & terms_of(claim.text) for claim in [submitted, *targets]) else []
-
-
-def require_evidence(rehearsed: Outcome, checker: Checker) -> None:
-    """A curator may restore a fact on the strength of an old verification. The model may not."""
-    for claim in rehearsed.claims:
-        is_made_active = claim.id in rehearsed.before and claim.kind == "fact" and claim.state == ACTIVE
-        if is_made_active and checker.check(claim).result != HOLDS:
-            raise Question(f"Is this still true? No evidence holds for it: {claim.text}")
-
 
 _TAKE_TARGETS = ("known", "update", "supersede", "archive", "restore")
 _ADD_A_CLAIM = ("new", "update", "supersede", "split")
@@ -78,8 +44,75 @@ _DEEDS = {
 _INHERITED = ("topic", "key", "scope", "tier")
 
 
+class Edit(Model):
+    """A change to a claim. Evidence, rules and dates can come only from the submission."""
+
+    text: str | None = None
+    detail: str | None = None
+    kind: str | None = None
+    topic: str | None = None
+    key: str | None = None
+    when: str | None = None
+    aliases: list[str] | None = None
+    scope: str | None = None
+    tier: int | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+class Move(Model):
+    action: Literal["new", "known", "update", "supersede", "split", "reject", "archive", "restore", "ask"]
+    claim: int | None = None
+    reason: str = ""
+    targets: list[str] = Field([], max_length=20)
+    edit: Edit = Edit()
+    parts: list[Edit] = Field([], max_length=20)
+    cites: list[str] = Field([], max_length=20)
+    question: str = ""
+
+
+class _Reply(Model):
+    plan: list[Move] = Field(min_length=1, max_length=200)
+
+
+def read_reply(text: str) -> list[Move]:
+    """Returns the moves of the one plan in a reply. Models like to put a fence or a sentence around it."""
+    plans = []
+    for start in list(re.finditer(r'\{\s*"plan"\s*:', text[:_LONGEST_REPLY]))[:20]:
+        try:
+            plans.append(json.JSONDecoder().raw_decode(text, start.start())[0])
+        except (ValueError, RecursionError):
+            continue
+    if len(plans) != 1:
+        raise Refused(f"The reply holds {'more than one' if plans else 'no'} plan.")
+    try:
+        return _Reply.model_validate(_without_nulls(plans[0])).plan
+    except ValidationError as error:
+        raise refusal(error, "The model's plan") from None
+
+
+def _without_nulls(reply: dict[str, Any]) -> dict[str, Any]:
+    moves = reply["plan"] if isinstance(reply["plan"], list) else []
+    given = [{k: v for k, v in m.items() if v is not None} if isinstance(m, dict) else m for m in moves]
+    return {"plan": given}
+
+
+class Question(Exception):
+    """The case must wait for the user."""
+
+
+def require_evidence(rehearsed: Outcome, checker: Checker) -> None:
+    """Asks the user before a fact is restored whose evidence does not hold, though a curator need not."""
+    for claim in rehearsed.claims:
+        is_made_active = claim.id in rehearsed.before and claim.kind == "fact" and claim.state == ACTIVE
+        if is_made_active and checker.check(claim).result != HOLDS:
+            raise Question(f"Is this still true? No evidence holds for it: {claim.text}")
+
+
 class Planned:
-    """Raises Refused for a plan that makes no sense, and Question for one that must wait for the user."""
+    """The steps for a case. Making it raises Refused for nonsense, and Question if the user is needed."""
 
     def __init__(self, case: Case, moves: list[Move]) -> None:
         self._case = case
@@ -108,7 +141,7 @@ class Planned:
         return bool(self._edits)
 
     def steps(self, submission: str) -> list[Step]:
-        """`submission` is empty for a draft that adds no claim, and so never leaves this machine."""
+        """Returns the whole plan. `submission` is empty for a draft that adds no claim and so stays local."""
         if self._edits:
             own = Promote(
                 submission=submission, only=list(self._edits), edits=self._edits, reason=self.reason
@@ -120,7 +153,7 @@ class Planned:
         ]
 
     def routine_steps(self, submission: str) -> list[Step]:
-        """The part that cites nothing, as `promote --all` would try it."""
+        """Returns the part that cites nothing, as `promote --all` would try it."""
         edits = {number: self._edits[number] for number in self._uncited}
         routine = Promote(submission=submission, only=self._uncited, edits=edits, routine=True)
         return [*self._on_claims, routine] if edits else []
@@ -133,8 +166,8 @@ class Planned:
         results = [as_claim("", edited(item.proposed[number - 1], each), item.source, {}) for each in edits]
         if submitted.kind == "fact" and (others := [claim for claim in results if claim.kind != "fact"]):
             raise Question(f"Is {_listed(others[:1])} a {others[0].kind}, which needs no evidence?")
-        cited = cited_drafts(case, move, submitted, targets)
-        if (why := needs_the_user(case, number, move, results)) and not cited:
+        cited = _cited_drafts(case, move, submitted, targets)
+        if (why := _needs_the_user(case, number, move, results)) and not cited:
             deed = _DEEDS[move.action].format(new=_listed(results or [submitted]), old=_listed(targets))
             raise Question(f"It needs a look ({', '.join(why)}). May the model {deed}?")
         reason = _reason(move, targets, [draft.id for draft in cited])
@@ -164,7 +197,7 @@ class Planned:
         return targets
 
     def _edits_of(self, number: int, move: Move, targets: list[Claim]) -> list[dict[str, Any]]:
-        """One for each claim that the move adds."""
+        """Returns an edit for each claim that the move adds."""
         if move.action not in _ADD_A_CLAIM:
             return []
         if move.action == "split":
@@ -180,8 +213,35 @@ class Planned:
         return [inherited | move.edit.given | {"replaces": replaces}]
 
 
+def _needs_the_user(case: Case, number: int, move: Move, results: list[Claim]) -> list[str]:
+    """Returns why the move needs a look. The claim counts as submitted too, so no edit can avoid one."""
+    submitted = case.found.claims[number - 1].claim
+    replaces = case.replaces(number) or move.action in ("update", "supersede")
+    reasons = needs_a_look([submitted, *results], replaces)
+    if submitted.scope != "user" and any(claim.scope == "user" for claim in results):
+        reasons.append("a wider scope")
+    if move.action in _CHANGES_MEMORY:
+        reasons.append(_CHANGES_MEMORY[move.action])
+    if results and dangers(move.reason):  # Agents are shown the reason of an UNCONFIRMED claim.
+        reasons.append("a dangerous instruction")
+    return list(dict.fromkeys(reasons))
+
+
+def _cited_drafts(case: Case, move: Move, submitted: Claim, targets: list[Claim]) -> list[Draft]:
+    """Returns the drafts that hold the move's spans word for word, if they touch on each of its claims."""
+    drafts = []
+    for span in filter(None, map(one_line, move.cites)):
+        draft = next((draft for draft in case.words if span in draft.words), None)
+        if not draft:
+            raise Refused("The plan cites words that the user did not say on this machine.")
+        if span == draft.words or len(span.encode()) >= _SHORTEST_SPAN:
+            drafts.append(draft)
+    said = set().union(*(terms_of(draft.words) for draft in drafts))
+    return drafts if all(said & terms_of(claim.text) for claim in [submitted, *targets]) else []
+
+
 def _numbered(moves: list[Move], count: int) -> list[tuple[int, Move]]:
-    """Each claim must be decided once: one that the plan forgot would be dropped in silence."""
+    """Pairs the moves with claim numbers, and refuses a plan that does not decide each claim once."""
     every = range(1, count + 1)
     numbered: list[tuple[int, Move]] = []
     for move in moves:
@@ -203,7 +263,7 @@ def _listed(claims: list[Claim]) -> str:
 
 
 def _reason(move: Move, targets: list[Claim], cited: list[str]) -> str:
-    """It names the drafts that were cited, since their words are not to leave this machine."""
+    """Words the reason to store. It names cited drafts, since their words must not leave this machine."""
     reason = one_line(move.reason)
     for span in filter(None, map(one_line, move.cites)):
         reason = reason.replace(span, "...")

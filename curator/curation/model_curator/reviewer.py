@@ -16,8 +16,7 @@ from curator.cache.open import open_cache
 from curator.curation.decide import Outcome, decide
 from curator.curation.model_curator.case import Case, open_case
 from curator.curation.model_curator.model_command import ModelCommand, NoReply
-from curator.curation.model_curator.planner import Planned, Question, require_evidence
-from curator.curation.model_curator.reply import prompt_for, read_reply
+from curator.curation.model_curator.planner import Planned, Question, read_reply, require_evidence
 from curator.curation.questions import keep_questions, questions
 from curator.curation.review import prepare
 from curator.errors import Conflict, Refused, Unavailable
@@ -40,54 +39,6 @@ _HOUR = 3600
 _LONGEST_WAIT = 24 * _HOUR
 
 
-class Attempts:
-    """Use it under the lock of `review --auto`."""
-
-    def __init__(self, store: Store, waiting: set[str]) -> None:
-        """What is no longer `waiting` is forgotten."""
-        self._store = store
-        self._tries = {
-            name: each
-            for name, each in read_state(store.machine.path(_ATTEMPTS_FILE)).items()
-            if name in waiting
-        }
-        self._questions = {name: each for name, each in questions(store).items() if name in waiting}
-        self._save()
-
-    def open_question(self, case: Case) -> str:
-        """Empty if there is none, or if the evidence or the user's words have changed since it was asked."""
-        is_same = self._tries.get(case.id, {}).get("digest") == case.digest
-        return self._questions.get(case.id, "") if is_same else ""
-
-    def is_resting(self, name: str) -> bool:
-        """After a failure: an hour, then twice as long each time."""
-        last = self._tries.get(name, {})
-        failures = last.get("failures", 0)
-        return bool(failures) and 0 <= time.time() - last["at"] < min(_HOUR << failures - 1, _LONGEST_WAIT)
-
-    def last_failure(self, name: str) -> str:
-        return str(self._tries.get(name, {}).get("error", ""))
-
-    def asked(self, name: str, digest: str, question: str) -> None:
-        self._tries[name] = {"digest": digest}
-        self._questions[name] = question
-        self._save()
-
-    def failed(self, name: str, error: str) -> None:
-        failures = self._tries.get(name, {}).get("failures", 0) + 1
-        self._tries[name] = {"failures": failures, "at": time.time(), "error": error}
-        self._save()
-
-    def settled(self, name: str) -> None:
-        self._tries.pop(name, None)
-        self._questions.pop(name, None)
-        self._save()
-
-    def _save(self) -> None:
-        write_state(self._store.machine.path(_ATTEMPTS_FILE), self._tries)
-        keep_questions(self._store, self._questions)
-
-
 DECIDED, ASKED, FAILED, LEFT = "decided", "asked", "failed", "left"
 _MOST_IN_BACKGROUND = 10  # Syncing waits for the run to end.
 _MOST_SILENCES = 3
@@ -107,7 +58,7 @@ class CaseResult:
 
 
 def review_all(store: Store, actor: str) -> None:
-    """The background job. It raises if a case has failed, so that `doctor` tells of it."""
+    """Reviews in the background. It raises if a case has failed, so that `doctor` tells of it."""
     reviewer = Reviewer(store, Who(actor, "background"), unattended=True)
     if failed := [result for result in reviewer.run(InboxFilter()) if result.state == FAILED]:
         raise Refused(f"The model failed on {counted(len(failed), 'case')}: {failed[0].message}")
@@ -121,7 +72,7 @@ class Reviewer:
         self.notes: list[str] = []
 
     def run(self, wanted: InboxFilter, only: str = "") -> Iterator[CaseResult]:
-        """A case that is named by `only` is put to the model even if it has asked about it before."""
+        """Yields the result of each case. The one named by `only` is tried even if it has a question."""
         store = self._store
         self.notes += prepare(store, self._who, offline=self._offline)
         with ExitStack() as stack:
@@ -132,7 +83,7 @@ class Reviewer:
                     raise Conflict("Another `review --auto` is at work.", "Wait for it to end.") from None
                 raise
             everything = self._waiting(InboxFilter())
-            self._ledger = Attempts(store, set(everything))
+            self._attempts = Attempts(store, set(everything))
             chosen = self._named(only) if only else self._waiting(wanted) if any(wanted) else everything
             corrected = self._corrected()
             for name, subject in chosen.items():
@@ -141,8 +92,8 @@ class Reviewer:
                     return
                 if self._unattended and self._calls >= _MOST_IN_BACKGROUND:
                     return
-                if self._unattended and self._ledger.is_resting(name):
-                    yield CaseResult(name, "", FAILED, self._ledger.last_failure(name))
+                if self._unattended and self._attempts.is_resting(name):
+                    yield CaseResult(name, "", FAILED, self._attempts.last_failure(name))
                 elif (only or name not in corrected) and self._still_waits(subject):
                     yield self._review(open_case(store, self._who.actor, subject), again=bool(only))
 
@@ -161,7 +112,7 @@ class Reviewer:
         return {name: subject}
 
     def _corrected(self) -> set[str]:
-        """These are closed when their corrections are decided."""
+        """Returns the submissions that will be closed when their corrections are decided."""
         items = pending(self._store).items
         with open_cache(self._store) as cache:
             view = StoreView(self._store, cache)
@@ -175,7 +126,7 @@ class Reviewer:
 
     def _review(self, case: Case, again: bool) -> CaseResult:
         result = CaseResult(case.id, case.found.item.title, DECIDED, "")
-        if not again and (question := self._ledger.open_question(case)):
+        if not again and (question := self._attempts.open_question(case)):
             return CaseResult(case.id, result.title, ASKED, question)
         self._require_no_review()
         try:
@@ -184,26 +135,26 @@ class Reviewer:
             if not self._still_waits(case.draft or case.id):
                 return CaseResult(case.id, result.title, LEFT, "Someone else decided it meanwhile.")
             self._apply(case, Planned(case, read_reply(reply)), result)
-            self._ledger.settled(case.id)
+            self._attempts.settled(case.id)
         except Question as asked:
             result.state, result.message = ASKED, _shown(str(asked))
-            self._ledger.asked(result.id, case.digest, result.message)
+            self._attempts.asked(result.id, case.digest, result.message)
         except (Refused, Conflict) as error:
             if "lease" in error.details:
                 raise
             result.state, result.message = FAILED, _shown(error.message)
-            self._ledger.failed(result.id, result.message)
+            self._attempts.failed(result.id, result.message)
         return result
 
     def _require_no_review(self) -> None:
-        """Unattended, it also yields to its own actor, whose review a decision would end."""
+        """Refuses while someone holds the lease. Unattended, it also yields to its own actor."""
         actor, session = self._who
         lease.require_free(self._store, "" if self._unattended else actor, session)
 
     def _ask(self, case: Case) -> str:
         self._calls += 1
         try:
-            reply = self._model.ask(prompt_for(case))
+            reply = self._model.ask(case.prompt())
         except NoReply:
             self._silences += 1
             raise
@@ -231,6 +182,54 @@ class Reviewer:
             result.outcome = decide(store, who, steps, offline=self._offline, checker=checker, shown=shown)
         if case.draft and not submission:
             drafts.decline(store, case.draft, planned.reason, planned.known_as)
+
+
+class Attempts:
+    """The questions and failures of earlier runs. Use it under the lock of `review --auto`."""
+
+    def __init__(self, store: Store, waiting: set[str]) -> None:
+        """Reads them, and forgets the cases that are no longer `waiting`."""
+        self._store = store
+        self._tries = {
+            name: each
+            for name, each in read_state(store.machine.path(_ATTEMPTS_FILE)).items()
+            if name in waiting
+        }
+        self._questions = {name: each for name, each in questions(store).items() if name in waiting}
+        self._save()
+
+    def open_question(self, case: Case) -> str:
+        """Returns the question that was asked, unless the evidence or the user's words have changed."""
+        is_same = self._tries.get(case.id, {}).get("digest") == case.digest
+        return self._questions.get(case.id, "") if is_same else ""
+
+    def is_resting(self, name: str) -> bool:
+        """Tells whether a failed case still waits: an hour at first, then twice as long each time."""
+        last = self._tries.get(name, {})
+        failures = last.get("failures", 0)
+        return bool(failures) and 0 <= time.time() - last["at"] < min(_HOUR << failures - 1, _LONGEST_WAIT)
+
+    def last_failure(self, name: str) -> str:
+        return str(self._tries.get(name, {}).get("error", ""))
+
+    def asked(self, name: str, digest: str, question: str) -> None:
+        self._tries[name] = {"digest": digest}
+        self._questions[name] = question
+        self._save()
+
+    def failed(self, name: str, error: str) -> None:
+        failures = self._tries.get(name, {}).get("failures", 0) + 1
+        self._tries[name] = {"failures": failures, "at": time.time(), "error": error}
+        self._save()
+
+    def settled(self, name: str) -> None:
+        self._tries.pop(name, None)
+        self._questions.pop(name, None)
+        self._save()
+
+    def _save(self) -> None:
+        write_state(self._store.machine.path(_ATTEMPTS_FILE), self._tries)
+        keep_questions(self._store, self._questions)
 
 
 def _shown(text: str) -> str:

@@ -1,8 +1,19 @@
-"""Whether a Chinese sentence, in either script, tells the agent how to work from now on."""
+"""Tells whether a Chinese sentence, in either script, says how the agent is to work from now on."""
 
 import re
+from typing import Literal
 
-from curator.submit.capture.subjects import Lasting
+LETTER = r"[\u3400-\u9fff]"
+ABOUT_WORK = (
+    r"提交|推送|分支|合[併并]|部署|[發发][布佈版]|上[線线]|[倉仓][庫库]|專案|项目|版本|[測测][試试]|依[賴赖]|套件|安[裝装]"
+    r"|[資资]料[庫库]|[數数][據据][庫库]|[遷迁]移|[腳脚]本|指令|命令|配置|[設设]定|[環环]境|[金密][鑰钥]|日[誌志]|[備备]份|重[啟启]"
+    r"|[檔档]|文件|目[錄录]|路[徑径]|程式|代[碼码]|[註注][解釋释]|命名|[變变][數数量]|函[式數数]|型[別别]|[類类]型|[縮缩][排進进]"
+    r"|格式|[風风]格|[寫写]法|重[構构]|回[覆复答]|解[釋释]|[總总][結结]|[結结][論论]|表情|道歉|[中英]文|[問问]我|我看|叫我"
+)
+ABOUT_THE_PRODUCT = (
+    r"用[戶户]|使用者|客[戶户]|按[鈕钮]|[頁页]面|[彈弹]窗|表[單单]"
+    r"|[訂订][單单]|金[額额]|[價价]格|[欄栏]位|字段|重[試试]|[會会][員员]"
+)
 
 _OPENERS = (
     r"^(?:好的?|[對对]了|另外|[還还]有|而且|但是?|不[對对]|拜[託托]"
@@ -56,15 +67,16 @@ _OPENINGS = (
 )
 
 
-def lasts(sentence: str) -> Lasting:
+def lasts(sentence: str) -> Literal["yes", "if about work", "no"]:
+    """Tells from its form alone whether the sentence is meant to last."""
     if re.search(f"{_QUESTION}|{_PASSING}|{_NOT_THE_USERS}|{_UNSURE}|{_A_TASK}", sentence):
-        return Lasting.NO
+        return "no"
     clauses = [re.sub(_OPENERS, "", clause) for clause in re.split(_CLAUSE_BREAK, sentence)]
     for number, clause in enumerate(clauses):
         if marker := re.match(rf"(?:我[們们]|我希望你?|[記记]得)?{FROM_NOW_ON}(?!的)", clause):
             rest = "，".join([clause[marker.end() :], *clauses[number + 1 :]])
             is_forecast = re.match(r".{0,8}(?<![開开機机])[會会]", rest)
-            return Lasting.YES if re.search(_DIRECTIVE, rest) and not is_forecast else Lasting.NO
+            return "yes" if re.search(_DIRECTIVE, rest) and not is_forecast else "no"
     sentence = re.sub(_OPENERS, "", sentence)
     is_general = not re.search(_A_FAULT, sentence) and any(re.match(each, sentence) for each in _OPENINGS)
-    return Lasting.IF_ABOUT_WORK if is_general else Lasting.NO
+    return "if about work" if is_general else "no"

@@ -1,4 +1,4 @@
-"""A glance that spares most prompts the real test. Every prompt hook loads this module."""
+"""Tells at a glance that most prompts state nothing lasting. Every prompt hook loads this module."""
 
 LONGEST_PROMPT = 20_000
 

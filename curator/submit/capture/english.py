@@ -1,8 +1,40 @@
-"""Whether an English sentence tells the agent how to work from now on. It is given in lower case."""
+"""Tells whether an English sentence, in lower case, says how the agent is to work from now on."""
 
 import re
+from typing import Literal
 
-from curator.submit.capture.subjects import TOOLS, Lasting
+_TOOLS = (
+    "(?:p?npm|npx|yarn|bun|deno|node|pip[x3]?|uv|poetry|conda|ruff|black|flake8|mypy|pytest|unittest|jest"
+    "|vitest|mocha|playwright|cypress|tabs|spaces|rg|ripgrep|grep|sed|podman|docker|biome|eslint|prettier"
+    "|rebase|merge|maven|gradle|cargo|clippy|gofmt|typescript|javascript|python|bash|zsh|fish|powershell"
+    "|terraform|kubectl|helm|lodash|jquery|axios|tailwind|vim|sudo|ssh|git|github|gitlab|jenkins|jira|makefile"
+    "|toml|yaml|markdown|sql|orm|utc|ci|rm)"
+)
+_WORK_WORDS = (
+    # Version control and delivery.
+    r"commit|push|branch|squash|amend|stash|diff|pr|pull request|changelog|release|deploy|staging|prod"
+    r"|production|main|master|repo|repositor(?:y|ie)|codebase|project|ticket|review|co-author|version|licen[cs]e"
+    # Checking and building.
+    r"|test|experiment|notebook|mock|fixture|lint|linter|formatter|format|reformat|type-?check|build|coverage|dependenc(?:y|ie)"
+    r"|librar(?:y|ie)|package|lockfile|install|virtualenv|venv|migration|schema|database|db|script|command"
+    r"|shell|terminal|container|server|config|configuration|env|secret|credential|log|logging|timestamp"
+    r"|file|folder|director(?:y|ie)|path|vendor|generated|backup"
+    # Style.
+    r"|code|comment|docstring|doc|documentation|readme|todo|import|export|type|typing|annotation|hint|name"
+    r"|naming|variable|function|method|class|dataclass|component|exception|except|catch|throw|indent"
+    r"|indentation|semicolon|quote|\w*_case|\w+case|ternar(?:y|ie)|async|await|style|convention|refactor"
+    r"|hard-?code|print|console"
+    # Talking with the user.
+    r"|me|ask|answer|repl(?:y|ie)|respond|explain|explanation|summar(?:y|ie|i[sz]e)|emoji|apologi[sz]e|plan"
+    r"|guess|assume|concise|brief|verbose|preamble|bullet|spelling|english|chinese|approval|permission"
+)
+# A command in backticks counts too.
+ABOUT_WORK = rf"(?<![a-z])(?:{_WORK_WORDS}|{_TOOLS})(?:e?s|[a-z]?ing|[a-z]?ed)?(?![a-z])|`[\w-]+ [^`]+`"
+ABOUT_THE_PRODUCT = (
+    r"\b(?:users?|customers?|visitors?|buttons?|banners?|modals?|dialogs?|forms?|pages?|screens?|carts?|orders"
+    r"|invoices?|prices?|pricing|rows?|records|fields?|webhooks?|retry|retries|[245]0\d)\b"
+    r"|\b(?:return|output file|fall back|(?:if|when) (?:\w+ ){1,2}fails)\b"
+)
 
 # Verbs are too many to list. Where an order could start, any word but these is taken for one.
 _NO_VERB = (
@@ -91,7 +123,7 @@ _OPENINGS = (
     rf"we (?:always|never) (?!run into|end up|set\b|put\b|read\b|call){_VERB}",
     rf"we (?:(?:only )?use|{_DONT} use) .*(?:, (?:not|never) |{_HERE}|\bhere\W*$)",
     r"(?:our|the team'?s?|the house) (?:\w+ )?(?:convention|policy|rule|standard) is (?!\w+(?:ing|ed|en)\b)",
-    rf"use {TOOLS}(?: \w+)?, (?:not|never) {TOOLS}\W*$",
+    rf"use {_TOOLS}(?: \w+)?, (?:not|never) {_TOOLS}\W*$",
     rf"(?:{_DONT} |{_VERB}|\w+ first).*, (?:always|every time)\W*$",
 )
 _STANDING_ORDER = rf"(?:(?:always )++|never |{_DONT} ever )(?:\w+ly )?{_VERB}(?! (?:fails|is|was|does))"
@@ -101,16 +133,17 @@ _NAMES_A_PIECE = r"(?:add|build|create|implement|make|write|fix|change|update) (
 _CORRECTION = rf"(?:not to|to (?:always|never|use|stop)|{_DONT}|never|always|no|use|stop) "
 
 
-def lasts(sentence: str) -> Lasting:
+def lasts(sentence: str) -> Literal["yes", "if about work", "no"]:
+    """Tells from its form alone whether the sentence is meant to last."""
     sentence = re.sub(_OPENERS, "", sentence)
     if re.match(_QUESTION, sentence) or re.search(f"{_PASSING}|{_NOT_THE_USERS}|{_UNSURE}", sentence):
-        return Lasting.NO
+        return "no"
     if re.match(_DECLARATIONS, sentence) or _is_from_now_on(sentence):
-        return Lasting.YES
+        return "yes"
     if re.search(_THEN_A_TASK, sentence):
-        return Lasting.NO
+        return "no"
     is_general = any(re.match(opening, sentence) for opening in _OPENINGS) or _is_standing_order(sentence)
-    return Lasting.IF_ABOUT_WORK if is_general else Lasting.NO
+    return "if about work" if is_general else "no"
 
 
 def _is_from_now_on(sentence: str) -> bool:

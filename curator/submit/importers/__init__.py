@@ -1,1 +1,1 @@
-"""One module for each foreign memory format."""
+"""Imports the memory of other tools. `importer` is the way in, and each format has a module of its name."""

@@ -1,13 +1,11 @@
-"""A card: a file that holds one memory under a name and a description."""
+"""Reads a card: a file that holds one memory under a name and a description."""
 
 import re
 
-from curator.submit.importers.documents import Memory
-from curator.submit.importers.frontmatter import Fields
-from curator.submit.importers.labels import kind_of, topic_of
+from curator.submit.importers.labels import RETIRED_STATES, is_marked, kind_of, topic_of
 from curator.submit.importers.markdown import memories_in
-from curator.submit.importers.phrasing import gist, is_label, is_order, plain, text_and_detail
-from curator.submit.importers.retirement import is_marked, is_retired_card
+from curator.submit.importers.phrasing import gist, is_label, is_order, name_as_words, plain, text_and_detail
+from curator.submit.importers.source_files import Frontmatter, Memory
 from validator.submission.fields import MAX_DETAIL, MAX_ITEMS, MAX_TEXT
 
 KINDS = {
@@ -22,17 +20,19 @@ _ANNOUNCES = re.compile(
     r"|overview|location|list|status|context) (?:on|of|about|for|to)|user['’]s)\b"
 )
 
+_RETIRED_STATUS = re.compile(rf"{RETIRED_STATES}|closed|deleted|inactive|disabled|expired")
 
-def card_type(fields: Fields, stem: str) -> str:
+
+def card_type(fields: Frontmatter, stem: str) -> str:
     prefix = re.split("[_-]", stem.lower())[0]
     return fields.word("type") or (prefix if prefix in KINDS else "")
 
 
-def read_card(fields: Fields, body: str, stem: str, statement: str = "") -> list[Memory]:
-    """One memory, with the body as its detail. Only a body too long for that is split."""
+def read_card(fields: Frontmatter, body: str, stem: str, statement: str = "") -> list[Memory]:
+    """Returns one memory, with the body as its detail. Only a body too long for that is split."""
     name = plain(fields.text("name"))
     statement = plain(statement or fields.text("description"))
-    title = name if " " in name else re.sub("[_-]+", " ", name or stem)
+    title = name if " " in name else name_as_words(name or stem)
     if len(body) > MAX_DETAIL - 10 * MAX_TEXT:
         memories = memories_in(body)
         for memory in memories:
@@ -55,7 +55,7 @@ def _opens_retired(body: str) -> bool:
 
 
 def _standing_alone(description: str, body: str) -> str:
-    """A description that only names a subject is finished by the body's first statement."""
+    """Returns the description, finished by the body's first statement if it only names a subject."""
     if description and not is_label(description) and not _ANNOUNCES.match(description):
         return description
     first = next((memory for memory in memories_in(body[:4000]) if not memory.retired), None)
@@ -63,9 +63,8 @@ def _standing_alone(description: str, body: str) -> str:
         return description or plain(body.strip().partition("\n")[0].lstrip("# "))
     opening = first.statement
     if not opening or opening.endswith((":", "：")) or not description:
-        opening = text_and_detail(Memory(opening, "" if opening[-1:] == "." else first.rest, first.context))[
-            0
-        ]
+        rest = "" if opening.endswith(".") else first.rest
+        opening, _ = text_and_detail(Memory(opening, rest, first.context))
     if gist(description) in gist(opening):
         return opening
     joined = f"{description.rstrip('.:')}: {opening}"
@@ -78,3 +77,7 @@ def _labels(memory: Memory, declared: str, title: str) -> dict[str, str]:
     if declared == "project" and kind == "preference" and is_order(memory.statement):
         labels["kind"] = "decision"  # An order about the work, not about how the user likes it done.
     return labels | ({"scope": "user"} if declared == "user" else {})
+
+
+def is_retired_card(fields: Frontmatter) -> bool:
+    return bool(_RETIRED_STATUS.match(fields.word("status")) or fields.text("superseded_by"))

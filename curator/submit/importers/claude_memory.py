@@ -1,4 +1,4 @@
-"""Claude Code's auto-memory: an index named MEMORY.md, and topic files beside it."""
+"""Reads Claude Code's auto-memory: an index named MEMORY.md, and topic files beside it."""
 
 import json
 import os
@@ -10,12 +10,17 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from curator.submit.importers import epitype, tellonce
-from curator.submit.importers.cards import card_type, read_card
-from curator.submit.importers.documents import Memory, SourceFile, markdown_files, read_document
-from curator.submit.importers.frontmatter import split_frontmatter
+from curator.submit.importers.cards import card_type, is_retired_card, read_card
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
-from curator.submit.importers.retirement import is_retired_card
+from curator.submit.importers.phrasing import name_as_words
+from curator.submit.importers.source_files import (
+    Memory,
+    SourceFile,
+    markdown_files,
+    read_source,
+    split_frontmatter,
+)
 
 ORIGIN = "claude-memory"
 INDEX = "MEMORY.md"
@@ -36,7 +41,7 @@ def memory_folders(config: Path) -> list[Path]:
 
 
 def moved_folder(*settings_files: Path) -> Path | None:
-    """Where the setting `autoMemoryDirectory` puts memory."""
+    """Returns the folder that the setting `autoMemoryDirectory` names, if it is set."""
     for path in settings_files:
         try:
             return Path(json.loads(path.read_bytes())["autoMemoryDirectory"]).expanduser()
@@ -49,7 +54,7 @@ def read_folder(folder: Path, project: str, scope: str = "project") -> Iterator[
     pointers: dict[str, Memory] = {}
     paths = list(markdown_files(folder))
     for index in (path for path in paths if path.name == INDEX):
-        yield read_document(index, ORIGIN, "claude", partial(_read_index, index, project, scope, pointers))
+        yield read_source(index, ORIGIN, "claude", partial(_read_index, index, project, scope, pointers))
     for path in paths:
         if path.name != INDEX:
             yield read_file(path, project, scope, pointers.get(os.path.normpath(path)))
@@ -57,28 +62,28 @@ def read_folder(folder: Path, project: str, scope: str = "project") -> Iterator[
 
 def read_file(path: Path, project: str, scope: str = "project", pointer: Memory | None = None) -> SourceFile:
     if path.name == INDEX:
-        return read_document(path, ORIGIN, "claude", partial(_read_index, path, project, scope, {}))
-    document = read_document(path, ORIGIN, "claude", lambda _: [])
-    fields, body = split_frontmatter(document.text)
+        return read_source(path, ORIGIN, "claude", partial(_read_index, path, project, scope, {}))
+    source = read_source(path, ORIGIN, "claude")
+    fields, body = split_frontmatter(source.text)
     # Both tools keep their files in Claude Code's folders too.
     if epitype.is_card(fields):
         return epitype.read_file(path, project, scope)
     if "atomic_id" in fields:
         return tellonce.read_file(path, project)
     if any(name in fields for name in ("name", "description", "type")):
-        document.memories = read_card(fields, body, path.stem)
+        source.memories = read_card(fields, body, path.stem)
     else:
-        document.memories = _read_notes(body, path.stem, card_type(fields, path.stem))
-    for memory in label(document.memories, project, scope):
+        source.memories = _read_notes(body, path.stem, card_type(fields, path.stem))
+    for memory in label(source.memories, project, scope):
         memory.retired |= is_retired_card(fields) or bool(pointer and pointer.retired)
-    return document
+    return source
 
 
 def _read_notes(body: str, stem: str, declared: str) -> list[Memory]:
     memories = memories_in(body)
     for memory in memories:
         if not re.search("^# ", body[:2000], re.MULTILINE):
-            memory.context = (re.sub("[_-]+", " ", stem).capitalize(), *memory.context)
+            memory.context = (name_as_words(stem).capitalize(), *memory.context)
         if declared == "user":
             memory.fields |= {"scope": "user", "kind": "preference"}
     return memories
@@ -87,7 +92,7 @@ def _read_notes(body: str, stem: str, declared: str) -> list[Memory]:
 def _read_index(
     index: Path, project: str, scope: str, pointers: dict[str, Memory], text: str
 ) -> list[Memory]:
-    """A line that points to a topic file is left to that file, unless the file is gone."""
+    """Returns the index's own memories, and notes in `pointers` its lines that point to a topic file."""
     kept = []
     for memory in memories_in(split_frontmatter(text)[1]):
         if line := _POINTER.fullmatch(memory.statement.replace("~~", "")):
@@ -107,7 +112,7 @@ def _read_index(
 
 
 def project_of(memory_folder: Path) -> str:
-    """The folder that `projects/<slug>/memory` belongs to, or "" if it is no such folder.
+    """Returns the folder that `projects/<slug>/memory` belongs to, or "" if it is no such folder.
 
     A slug has a dash for every character that is no ASCII letter or digit, so it cannot simply be read back.
     """
@@ -136,7 +141,7 @@ def _named_in_sessions(folder: Path) -> str:
 
 
 def _spellings(start: str, slug: str) -> Iterator[str]:
-    """The paths that fit the slug as far as this machine has folders. What is left is one last name."""
+    """Yields the paths that fit the slug as far as this machine has folders. The rest is one last name."""
     yield f"{start}/{slug[1:]}" if slug else start
     try:
         names = sorted(os.listdir(start or "/")) if slug else []

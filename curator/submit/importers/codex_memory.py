@@ -1,4 +1,4 @@
-"""Codex's native memory: the handbook MEMORY.md, its summary, and notes made on request."""
+"""Reads Codex's native memory: the handbook MEMORY.md, its summary, and notes made on request."""
 
 import os
 import re
@@ -6,16 +6,16 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from curator.submit.importers.documents import (
+from curator.submit.importers.labels import label
+from curator.submit.importers.markdown import memories_in
+from curator.submit.importers.source_files import (
     Memory,
     SourceFile,
     markdown_files,
-    read_document,
+    read_source,
+    split_frontmatter,
     text_or_nothing,
 )
-from curator.submit.importers.frontmatter import split_frontmatter
-from curator.submit.importers.labels import label
-from curator.submit.importers.markdown import memories_in
 
 ORIGIN = "codex-memory"
 HANDBOOK, SUMMARY, RAW = "MEMORY.md", "memory_summary.md", "raw_memories.md"
@@ -73,7 +73,7 @@ def is_its_text(text: str) -> bool:
 
 
 def read_folder(folder: Path) -> Iterator[SourceFile]:
-    """Summaries of single sessions count only until there is a handbook: what it left out was dropped."""
+    """Reads a memory folder. Summaries of sessions count only until a handbook has chosen from them."""
     paths = [folder / name for name in (HANDBOOK, SUMMARY) if (folder / name).exists()]
     if not (folder / HANDBOOK).exists():
         paths += list(markdown_files(folder / "rollout_summaries")) or list(folder.glob(RAW))
@@ -82,8 +82,8 @@ def read_folder(folder: Path) -> Iterator[SourceFile]:
 
 
 def read_file(path: Path) -> Iterator[SourceFile]:
-    """Each task group is a document, since one file holds the memory of every project."""
-    whole = read_document(path, ORIGIN, "codex", lambda _: [])
+    """Yields each task group as a source of its own, since one file holds the memory of every project."""
+    whole = read_source(path, ORIGIN, "codex")
     if whole.problem:
         yield whole
     line = 1
@@ -113,7 +113,7 @@ def _is_only_our_export(group: str) -> bool:
 
 
 def _folder_named(group: str) -> str:
-    """A folder of `applies_to`, by preference one that is here. Failing that, its sessions' folder."""
+    """Returns a folder of `applies_to`, by preference one that is here, or else its sessions' folder."""
     stated = re.search(r"(?m)^(?:applies_to|cwd):.*", group)
     named = _FOLDER.findall(stated[0] if stated else "")
     if not named and not (

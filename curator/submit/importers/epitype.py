@@ -1,4 +1,8 @@
-"""An Epitype vault: a folder of cards, any of which may carry a gate."""
+"""Reads an Epitype vault: a folder of cards, any of which may carry a gate.
+
+A gate's patterns are Python's, and are rewritten for RE2, which has no look-around. Only a pattern's ends
+can be rewritten, and only its verdict is kept: the match may be longer.
+"""
 
 import json
 import re
@@ -8,10 +12,15 @@ from typing import Any
 
 from curator.model.rules import rule_problems
 from curator.submit.importers.cards import read_card
-from curator.submit.importers.documents import Memory, SourceFile, markdown_files, read_document
-from curator.submit.importers.frontmatter import Fields, split_frontmatter
 from curator.submit.importers.labels import label
-from curator.submit.importers.re2_patterns import for_re2
+from curator.submit.importers.source_files import (
+    Frontmatter,
+    Memory,
+    SourceFile,
+    markdown_files,
+    read_source,
+    split_frontmatter,
+)
 
 ORIGIN = "epitype"
 _GATES = ("forbidden", "require_when", "require_text", "guard_tool", "guard_all_of")
@@ -20,6 +29,13 @@ _OWN_FIELDS = (*_GATES, "decision_key", "layer", "incident", "last_verified_at",
 _GUARD_CONDITIONS = ("guard_when", "guard_unless", "guard_requires")
 _OTHER_GATES = ("turn_check", "write_check", "fence_shell", "guard_sequence")
 _KINDS_BY_FIELD = {"decision_key": "decision", "incident": "pitfall"}
+
+_FLAGS = re.compile(r"\(\?[aimsu]+\)")
+_LITERAL = r"(?:[^\\()\[\]{}.*+?^$|]|\\[^A-Za-z0-9])+"
+_ALTERNATIVES = rf"({_LITERAL}(?:\|{_LITERAL})*)"
+_NOT_AFTER = re.compile(rf"(?:\\b)?\(\?<!{_ALTERNATIVES}\)")
+_NOT_BEFORE = re.compile(rf"\(\?!{_ALTERNATIVES}\)$")
+_GROUPED = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[()|]")
 
 
 def vaults() -> list[Path]:
@@ -32,7 +48,7 @@ def vaults() -> list[Path]:
     return [vault for vault in dict.fromkeys([*listed, Path.home() / ".epitype-vault"]) if vault.is_dir()]
 
 
-def is_card(fields: Fields) -> bool:
+def is_card(fields: Frontmatter) -> bool:
     return any(name in fields for name in _OWN_FIELDS)
 
 
@@ -43,10 +59,10 @@ def read_folder(vault: Path) -> Iterator[SourceFile]:
 
 
 def read_file(path: Path, project: str, scope: str) -> SourceFile:
-    document = read_document(path, ORIGIN, "user", lambda text: label(_read(text, path), project, scope))
-    fields = split_frontmatter(document.text)[0]
-    document.author = fields.text("decided_by") or fields.text("approved_by") or document.author
-    return document
+    source = read_source(path, ORIGIN, "user", lambda text: label(_read(text, path), project, scope))
+    fields = split_frontmatter(source.text)[0]
+    source.author = fields.text("decided_by") or fields.text("approved_by") or source.author
+    return source
 
 
 def _read(text: str, path: Path) -> list[Memory]:
@@ -64,7 +80,7 @@ def _read(text: str, path: Path) -> list[Memory]:
     return memories
 
 
-def _statement(fields: Fields) -> str:
+def _statement(fields: Frontmatter) -> str:
     name, description, advice = fields.text("name"), fields.text("description"), fields.text("advice")
     if advice and advice not in description:
         return f"{(description or fields.text('incident') or name).rstrip('.。')}: {advice}"
@@ -73,19 +89,19 @@ def _statement(fields: Fields) -> str:
     return fields.text("text") or description
 
 
-def _said_elsewhere(fields: Fields, memory: Memory) -> list[str]:
+def _said_elsewhere(fields: Frontmatter, memory: Memory) -> list[str]:
     names = ("description", "incident", "advice")
     return [name for name in names if fields.text(name).rstrip(".。") not in memory.statement + memory.rest]
 
 
-def _kind(fields: Fields) -> str:
+def _kind(fields: Frontmatter) -> str:
     for name, kind in _KINDS_BY_FIELD.items():
         if name in fields:
             return kind
     return "" if fields.word("type") else "preference"  # Its default type is feedback.
 
 
-def _claim_fields(fields: Fields) -> dict[str, Any]:
+def _claim_fields(fields: Frontmatter) -> dict[str, Any]:
     quote = fields.text("owner_quote")
     until = re.match(r"\d{4}-\d\d-\d\d", fields.text("valid_until") or fields.text("expires_at"))
     return {
@@ -96,8 +112,8 @@ def _claim_fields(fields: Fields) -> dict[str, Any]:
     }
 
 
-def _add_rule(memory: Memory, fields: Fields) -> None:
-    """A gate that cannot be carried over exactly is left out, named, and kept as words."""
+def _add_rule(memory: Memory, fields: Frontmatter) -> None:
+    """Gives the memory its card's gate. One that cannot be carried over exactly is kept only as words."""
     rule: dict[str, Any] = {}
     lost = [name for name in (*_GUARD_CONDITIONS, *_OTHER_GATES) if name in fields]
     if fields.items("guard_all_of") and fields.text("guard_tool") and not {*lost} & {*_GUARD_CONDITIONS}:
@@ -121,7 +137,7 @@ def _add_rule(memory: Memory, fields: Fields) -> None:
         memory.rest += "\n\nNot enforced:\n" + "\n".join(f"- {n}: {', '.join(fields.items(n))}" for n in lost)
 
 
-def _rule_options(fields: Fields, rule: dict[str, Any], is_whole: bool) -> dict[str, Any]:
+def _rule_options(fields: Frontmatter, rule: dict[str, Any], is_whole: bool) -> dict[str, Any]:
     # In Epitype a gate on wording blocks unless it says otherwise, and a guard only reminds.
     usual = "block" if "forbidden" in rule or "require_when" in rule else "note"
     options = {
@@ -132,3 +148,64 @@ def _rule_options(fields: Fields, rule: dict[str, Any], is_whole: bool) -> dict[
         "example_allows": fields.items("example_allows"),
     }
     return {name: value for name, value in options.items() if value}
+
+
+def for_re2(pattern: str) -> str:
+    """Returns an equal pattern for RE2 if there is one, and otherwise one that RE2 will refuse."""
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError):
+        return "".join(map(_escaped, pattern))  # Epitype takes a broken pattern as plain words.
+    flags = found[0] if (found := _FLAGS.match(pattern)) else ""
+    core = re.sub(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|.)", _respelled, pattern[len(flags) :])
+    if not _has_top_level_choice(core):
+        core = _without_look_around(core, ignores_case="i" in flags)
+    return re.sub("[au]", "", flags).replace("(?)", "") + core
+
+
+def _respelled(escape: re.Match[str]) -> str:
+    if number := escape[1] or escape[2]:
+        return _escaped(chr(int(number, 16)))
+    return r"\z" if escape[0] == r"\Z" else escape[0] if escape[0].isascii() else escape[0][1]
+
+
+def _has_top_level_choice(pattern: str) -> bool:
+    depth = 0
+    for token in _GROUPED.findall(pattern):
+        depth += (token == "(") - (token == ")")
+        if token == "|" and not depth:
+            return True
+    return False
+
+
+def _without_look_around(core: str, ignores_case: bool) -> str:
+    def words(alternatives: str) -> list[str]:
+        texts = [re.sub(r"\\(.)", r"\1", each) for each in re.findall(_LITERAL, alternatives)]
+        return [text.lower() for text in texts] if ignores_case else texts
+
+    before, after, edge = [], [], ""
+    while found := _NOT_AFTER.match(core):
+        before += words(found[1])
+        edge = r"\b" if found[0].startswith(r"\b") else edge
+        core = core[found.end() :]
+    while found := _NOT_BEFORE.search(core):
+        after += words(found[1])
+        core = core[: found.start()]
+    start = _none_of([word[::-1] for word in before], backwards=True) if before else ""
+    return start + edge + core + (_none_of(after, backwards=False) if after else "")
+
+
+def _none_of(words: list[str], backwards: bool) -> str:
+    """Makes a pattern for where none of the words follows: the text ends, or departs from them all."""
+    firsts = sorted({word[0] for word in words})
+    choices = [r"\A" if backwards else r"\z", f"[^{''.join(map(_escaped, firsts))}]"]
+    for first in firsts:
+        rests = [word[1:] for word in words if word[0] == first]
+        if all(rests):
+            further = _none_of(rests, backwards)
+            choices.append(further + _escaped(first) if backwards else _escaped(first) + further)
+    return f"(?:{'|'.join(choices)})"
+
+
+def _escaped(character: str) -> str:
+    return "\\" + character if character in r"\.^$*+?()[]{}|-" else character

@@ -16,12 +16,12 @@ from curator.model import layout
 from curator.model.roles import require_role
 from curator.model.text import one_line
 from curator.submit.importers import sources
-from curator.submit.importers.documents import Memory, SourceFile, as_text
 from curator.submit.importers.phrasing import is_label, text_and_detail
 from curator.submit.importers.seen_before import EXPORT_TAG, Earlier, ImportHistory, Sighting, sighted
+from curator.submit.importers.source_files import Memory, SourceFile, as_text
+from curator.submit.importers.starter import starter_file
 from curator.submit.submit import Incoming, Receipt, default_frontmatter, incoming_claims, submit
 from curator.system.location import Store
-from curator.system.projects import identify, known_roots
 from validator.secrets import mask, scan
 
 MAX_MEMORIES = 50_000
@@ -38,7 +38,7 @@ class Remark(NamedTuple):
 
 @dataclass
 class Imported:
-    """`sources` counts each origin's `files`, and its `new`, `known` and `retired` memories."""
+    """What an import did. `sources` counts each origin's files and its new, known and retired memories."""
 
     dry_run: bool
     curator: str  # Who could review it.
@@ -65,7 +65,7 @@ class Imported:
 
 
 class _News(NamedTuple):
-    document: SourceFile
+    source: SourceFile
     sighting: Sighting
     corrects: Earlier | None
 
@@ -77,73 +77,69 @@ def import_sources(
     cwd = cwd or os.getcwd()
     store.head()
     if path is None:
-        documents: Iterable[SourceFile] = sources.all_documents(checkouts(store, cwd))
+        files: Iterable[SourceFile] = sources.all_files(sources.checkouts(store, cwd))
     else:
         place = Path(os.path.abspath(os.path.join(cwd, os.path.expanduser(path))))
         if place.resolve().is_relative_to(os.path.realpath(store.path)):
             raise Refused(f"{place} is in the store itself.", "Import from another tool's files.")
-        documents = sources.documents_at(place, cwd)
-    return _import(store, actor, documents, cwd, dry_run)
+        files = sources.files_at(place, cwd)
+    return _import(store, actor, files, cwd, dry_run)
 
 
 def import_starter(store: Store, actor: str, *, cwd: str = "", dry_run: bool = False) -> Imported:
-    return _import(store, actor, [sources.starter_document()], cwd or os.getcwd(), dry_run)
+    return _import(store, actor, [starter_file()], cwd or os.getcwd(), dry_run)
 
 
-def checkouts(store: Store, cwd: str) -> list[str]:
-    known = [project.root for projects in known_roots(store).values() for project in projects]
-    return [root for root in (identify(cwd).root, *known) if root != os.path.realpath(store.path)]
-
-
-def _import(store: Store, actor: str, documents: Iterable[SourceFile], cwd: str, dry_run: bool) -> Imported:
+def _import(store: Store, actor: str, files: Iterable[SourceFile], cwd: str, dry_run: bool) -> Imported:
     with open_cache(store) as cache:
         roles = cache.register("role")
         require_role(roles, actor, "submitter")
         imported = Imported(dry_run, min(roles, key=lambda name: (roles[name] != "curator", roles[name])))
-        read = _read(documents, imported)
+        read = _read(files, imported)
         history = ImportHistory(cache, [sighting for _, sightings in read for sighting in sightings])
         news = [each for pair in read for each in _new_in(*pair, history, cache, imported)]
         news.sort(key=lambda each: each.sighting.memory.turn)
-        drafts = _drafts(news, default_frontmatter(actor, cwd, "import"), history)
-    receipts = submit(store, actor, drafts, cwd=cwd, session="import", dry_run=dry_run) if drafts else []
+        incoming = _incoming(news, default_frontmatter(actor, cwd, "import"), history)
+    receipts = submit(store, actor, incoming, cwd=cwd, session="import", dry_run=dry_run) if incoming else []
     for each, receipt in zip(news, receipts, strict=True):
         _record(each, receipt, imported)
     return imported
 
 
-def _read(documents: Iterable[SourceFile], imported: Imported) -> list[tuple[SourceFile, list[Sighting]]]:
-    read, files, total = [], set(), 0
-    for document, sightings in sighted(documents):
-        imported.count(document.origin, "files", document.path not in files)
-        imported.count(document.origin, "retired", len(document.memories) - len(sightings))
-        files.add(document.path)
-        if document.problem:
-            imported.skipped.append(Remark(document.shown_path, 0, mask(document.problem)))
+def _read(files: Iterable[SourceFile], imported: Imported) -> list[tuple[SourceFile, list[Sighting]]]:
+    read, paths, total = [], set(), 0
+    for source, sightings in sighted(files):
+        imported.count(source.origin, "files", source.path not in paths)
+        imported.count(source.origin, "retired", len(source.memories) - len(sightings))
+        paths.add(source.path)
+        if source.problem:
+            imported.skipped.append(Remark(source.shown_path, 0, mask(source.problem)))
         if (total := total + len(sightings)) > MAX_MEMORIES:
             raise Refused(f"There are over {MAX_MEMORIES:,} memories.", "Import a file or folder at a time.")
-        read.append((document, sightings))
+        read.append((source, sightings))
     return read
 
 
 def _new_in(
-    document: SourceFile, sightings: list[Sighting], history: ImportHistory, cache: Cache, imported: Imported
+    source: SourceFile, sightings: list[Sighting], history: ImportHistory, cache: Cache, imported: Imported
 ) -> list[_News]:
+    """Returns the file's new memories, or none if it holds a secret, and counts the known ones."""
     news = []
     for sighting in sightings:
         if history.same_as(sighting) or history.was_rejected(sighting):
             continue
         corrects = history.corrected_by(sighting)
         if corrects or not _is_in_memory(sighting, cache):
-            news.append(_News(document, sighting, corrects))
-    if news and (secrets := _secrets_in(document, cache.register("allow"))):
+            news.append(_News(source, sighting, corrects))
+    if news and (secrets := _secrets_in(source, cache.register("allow"))):
         imported.skipped += secrets
         return []
-    imported.count(document.origin, "known", len(sightings) - len(news))
+    imported.count(source.origin, "known", len(sightings) - len(news))
     return news
 
 
 def _is_in_memory(sighting: Sighting, cache: Cache) -> bool:
-    """Whether a claim in any state has these words, or Codex took them from our export."""
+    """Tells whether a claim in any state has these words, or Codex took them from our export."""
     memory = sighting.memory
     if EXPORT_TAG.search(memory.statement):
         return True
@@ -155,25 +151,23 @@ def _is_in_memory(sighting: Sighting, cache: Cache) -> bool:
     return bool(cache.claims(where, *map(layout.wording_id, texts), audience))
 
 
-def _secrets_in(document: SourceFile, allowed: Collection[str]) -> list[Remark]:
-    """The file is scanned as written: taking it apart could part a value from its label."""
-    found = [(0, "its name holds", each) for each in scan(document.path.name, allowed)]
-    found += [
-        (document.first_line + each.line - 1, "it holds", each) for each in scan(document.text, allowed)
-    ]
-    path = document.shown_path
+def _secrets_in(source: SourceFile, allowed: Collection[str]) -> list[Remark]:
+    """Scans the file as it was written, since taking it apart could part a value from its label."""
+    found = [(0, "its name holds", each) for each in scan(source.path.name, allowed)]
+    found += [(source.first_line + each.line - 1, "it holds", each) for each in scan(source.text, allowed)]
+    path = source.shown_path
     return [Remark(path, line, f"{said} a secret ({each.kind})", "secret") for line, said, each in found]
 
 
-def _drafts(news: list[_News], usual: dict[str, Any], history: ImportHistory) -> list[Incoming]:
-    drafts, names = [], set[str]()
+def _incoming(news: list[_News], usual: dict[str, Any], history: ImportHistory) -> list[Incoming]:
+    incoming, names = [], set[str]()
     start = datetime.now(UTC) - timedelta(milliseconds=len(news))
     for number, each in enumerate(news):
         memory, stamps = each.sighting.memory, _stamps(each)
         if memory.submission:
             stamps |= {
                 "source_runtime": usual["source_runtime"],
-                "source_file": as_text(each.document.path.name),
+                "source_file": as_text(each.source.path.name),
             }
             if memory.corrects:  # A file that was not brought along cannot be corrected.
                 link = memory.corrects if memory.corrects in names else history.named(memory.corrects)
@@ -185,14 +179,14 @@ def _drafts(news: list[_News], usual: dict[str, Any], history: ImportHistory) ->
             at = (start + timedelta(milliseconds=number)).isoformat(timespec="milliseconds")
             cwd = as_text(memory.folder if each.sighting.project else str(Path.home()))
             data = incoming_claims([_claim(memory)], **usual | {"submitted_at": at, "cwd": cwd} | stamps).data
-        drafts.append(Incoming(data, digest=each.sighting.digest))
-    return drafts
+        incoming.append(Incoming(data, digest=each.sighting.digest))
+    return incoming
 
 
 def _stamps(news: _News) -> dict[str, str]:
     stamps = {
-        "origin": news.document.origin,
-        "author": one_line(news.document.author)[:200] or "unknown",
+        "origin": news.source.origin,
+        "author": one_line(news.source.author)[:200] or "unknown",
         "source_file": news.sighting.source_file,
         "project": news.sighting.project,
         "supersedes_submission": news.corrects.id if news.corrects else "",
@@ -206,7 +200,8 @@ def _claim(memory: Memory) -> dict[str, Any]:
 
 
 def _record(news: _News, receipt: Receipt, imported: Imported) -> None:
-    document, (memory, _, project, _), corrects = news
+    """Adds to `imported` what became of a new memory."""
+    source, (memory, _, project, _), corrects = news
     problems = [problem for problem in receipt.problems if problem.kind != "known"]
     if receipt.new:
         labels = {name: memory.fields.get(name) for name in ("kind", "topic", "scope")}
@@ -214,13 +209,13 @@ def _record(news: _News, receipt: Receipt, imported: Imported) -> None:
             {
                 "id": None if imported.dry_run else receipt.id,
                 "text": text_and_detail(memory)[0],
-                "origin": document.origin,
+                "origin": source.origin,
                 **labels,
             }
             | {"project": project, "corrects": corrects and corrects.id}
         )
-        imported.warnings += [Remark(document.shown_path, 0, each, "rule") for each in memory.warnings]
+        imported.warnings += [Remark(source.shown_path, 0, each, "rule") for each in memory.warnings]
     if not problems:
-        imported.count(document.origin, "new" if receipt.new else "known")
+        imported.count(source.origin, "new" if receipt.new else "known")
     for problem in problems:
-        imported.skipped.append(Remark(document.shown_path, memory.line, problem.message, problem.kind))
+        imported.skipped.append(Remark(source.shown_path, memory.line, problem.message, problem.kind))

@@ -1,20 +1,21 @@
-"""CLAUDE.md, AGENTS.md and Claude Code's rules, with the files that they take in by `@path`."""
+"""Reads CLAUDE.md, AGENTS.md and Claude Code's rules, with the files that they take in by `@path`."""
 
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from curator.submit.importers.documents import (
+from curator.submit.importers.labels import label
+from curator.submit.importers.markdown import memories_in, without_generated
+from curator.submit.importers.phrasing import name_as_words
+from curator.submit.importers.source_files import (
     MARKDOWN_SUFFIXES,
     Memory,
     SourceFile,
     markdown_files,
-    read_document,
+    read_source,
+    split_frontmatter,
 )
-from curator.submit.importers.frontmatter import split_frontmatter
-from curator.submit.importers.labels import label
-from curator.submit.importers.markdown import memories_in, without_generated
 from curator.system.git import Git
 
 ORIGIN = "instructions"
@@ -35,7 +36,7 @@ def user_files(claude_config: Path, codex_home: Path) -> list[Path]:
 
 
 def project_files(folder: Path) -> list[Path]:
-    """Those at the top of the folder, and those below it that git tracks."""
+    """Returns the instruction files at the top of the folder, and those below it that git tracks."""
     listed = Git(str(folder)).ask("ls-files", "-z") or ""
     tracked = [folder / name for name in listed.split("\0") if _is_instructions(name)]
     rules = markdown_files(folder / ".claude/rules")
@@ -43,7 +44,7 @@ def project_files(folder: Path) -> list[Path]:
 
 
 def _is_instructions(tracked: str) -> bool:
-    """Not those of other people's code, nor samples."""
+    """Tells whether a tracked file is the project's own instructions, and not a vendor's or a sample."""
     return tracked.rpartition("/")[2] in NAMES and not _FOREIGN.search(tracked)
 
 
@@ -52,13 +53,13 @@ def _named_in(folder: Path) -> list[Path]:
 
 
 def _in_force(paths: list[Path]) -> list[Path]:
-    """For Codex, AGENTS.override.md replaces the AGENTS.md beside it."""
+    """Returns the files that exist, less any AGENTS.md that an AGENTS.override.md beside it replaces."""
     present = dict.fromkeys(path for path in paths if os.path.exists(path))
     return [path for path in present if path.name != NAMES[2] or path.with_name(NAMES[3]) not in present]
 
 
 def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
-    """`root` is the project's; None for the user's own files, which hold everywhere."""
+    """Reads the files and those that they mention. `root` is the project's, or None for the user's own."""
     queue = [(path, _part_of(path, root), 0) for path in paths]
     seen = set()
     for path, part, depth in queue:
@@ -71,17 +72,17 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
         if path.is_symlink() and not real.lower().endswith(MARKDOWN_SUFFIXES):
             yield SourceFile(path, ORIGIN, "", problem="it is a link to a file that is not Markdown")
             continue
-        document = read_document(path, ORIGIN, "user", lambda _: [])
-        document.text = without_generated(document.text)
-        memories = _read(document.text, path, part, root)
+        source = read_source(path, ORIGIN, "user")
+        source.text = without_generated(source.text)
+        memories = _read(source.text, path, part, root)
         if depth < _DEEPEST_MENTION:
             queue += [(mentioned, part, depth + 1) for mentioned in _mentions(memories, path.parent)]
-        document.memories = [memory for memory in memories if not _BOILERPLATE.match(memory.statement)]
-        yield document
+        source.memories = [memory for memory in memories if not _BOILERPLATE.match(memory.statement)]
+        yield source
 
 
 def _part_of(path: Path, root: Path | None) -> str:
-    """A file in a subfolder speaks of that subfolder only."""
+    """Returns the subfolder of the project that the file speaks of, or "" for all of it."""
     if not root or not path.is_relative_to(root) or path.name not in NAMES:
         return ""
     return "".join(f"{name}/" for name in path.parent.relative_to(root).parts if name != ".claude")
@@ -94,7 +95,7 @@ def _read(text: str, path: Path, part: str, root: Path | None) -> list[Memory]:
         if root and memory.context and _is_project_title(memory.context[0], root):
             memory.context = memory.context[1:]
         if not memory.context and path.name not in NAMES and path.parent.name == "rules":
-            memory.context = (re.sub("[_-]+", " ", path.stem).capitalize(),)
+            memory.context = (name_as_words(path.stem).capitalize(),)
         if patterns := fields.items("paths") or fields.items("globs"):
             memory.fields["when"] = "working on " + ", ".join(patterns)
     for memory in label(memories, str(root or ""), "project" if root else "user"):
@@ -103,7 +104,7 @@ def _read(text: str, path: Path, part: str, root: Path | None) -> list[Memory]:
 
 
 def _is_project_title(heading: str, root: Path) -> bool:
-    """Like "shop" or "CLAUDE.md for Shop". A claim knows its project anyway."""
+    """Tells whether a heading only names the project, like "shop" or "CLAUDE.md for Shop"."""
     is_named = re.sub(r"[\W_]", "", heading.casefold()) == re.sub(r"[\W_]", "", root.name.casefold())
     return is_named or bool(re.search(r"(?:CLAUDE|AGENTS)\.md", heading))
 
@@ -118,7 +119,7 @@ def _mentions(memories: list[Memory], folder: Path) -> Iterator[Path]:
 
 
 def _why_not_followed(real: Path, root: Path | None) -> str:
-    """A cloned repository must not be able to copy the user's private files into a shared store."""
+    """Returns why a mention is not followed, or "". A clone must not copy private files into the store."""
     if root and not real.is_relative_to(os.path.realpath(root)):
         return "it is outside the project that mentions it; import it by name if you want it"
     return ""

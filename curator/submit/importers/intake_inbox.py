@@ -1,4 +1,4 @@
-"""A shared-memory-intake inbox, whose files already are submissions."""
+"""Reads a shared-memory-intake inbox, whose files already are submissions."""
 
 import re
 from collections.abc import Iterator
@@ -6,17 +6,18 @@ from pathlib import Path
 
 import validator
 from curator.submit.importers import codex_memory
-from curator.submit.importers.documents import (
+from curator.submit.importers.labels import topic_of
+from curator.submit.importers.phrasing import gist
+from curator.submit.importers.source_files import (
+    Frontmatter,
     Memory,
     SourceFile,
     Unreadable,
+    frontmatter_of,
     markdown_files,
-    read_document,
-    text_or_nothing,
+    read_source,
+    split_frontmatter,
 )
-from curator.submit.importers.frontmatter import Fields, split_frontmatter
-from curator.submit.importers.labels import topic_of
-from curator.submit.importers.phrasing import gist
 from validator.problems import Invalid
 from validator.submission.fields import MAX_ITEMS
 from validator.submission.schema import ProposedClaim
@@ -30,36 +31,36 @@ def default_folder() -> Path:
     return Path.home() / ".agents/shared-memory-inbox"
 
 
-def is_submission(fields: Fields) -> bool:
+def is_submission(fields: Frontmatter) -> bool:
     return "source_runtime" in fields or "claim_status" in fields
 
 
 def holds_submissions(folder: Path) -> bool:
-    return any(is_submission(split_frontmatter(text_or_nothing(path))[0]) for path in markdown_files(folder))
+    return any(is_submission(frontmatter_of(path)) for path in markdown_files(folder))
 
 
 def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[SourceFile]:
-    documents = {state: [read_file(path) for path in markdown_files(inbox / state)] for state in STATES}
+    files = {state: [read_file(path) for path in markdown_files(inbox / state)] for state in STATES}
     # As in that tool, a proposal that is still pending does not undo what was accepted.
-    corrected = {"processed": _corrected_by(documents["processed"]), "rejected": set()}
-    corrected["pending"] = corrected["processed"] | _corrected_by(documents["pending"])
-    withdrawn = _superseded_in_codex() if documents["processed"] else set()
-    _take_turns([document for each in documents.values() for document in each])
+    corrected = {"processed": _corrected_by(files["processed"]), "rejected": set()}
+    corrected["pending"] = corrected["processed"] | _corrected_by(files["pending"])
+    withdrawn = _superseded_in_codex() if files["processed"] else set()
+    _take_turns([source for each in files.values() for source in each])
     for state in states:
-        for document in documents[state]:
+        for source in files[state]:
             if state == "rejected":
-                document.problem, document.memories = "", [Memory("", retired=True)]
-            for memory in document.memories:
-                memory.retired |= document.path.name in corrected[state]
+                source.problem, source.memories = "", [Memory("", retired=True)]
+            for memory in source.memories:
+                memory.retired |= source.path.name in corrected[state]
                 if state == "processed" and not memory.retired:
                     _drop_claims(memory, withdrawn)
-            yield document
+            yield source
 
 
 def read_file(path: Path) -> SourceFile:
-    document = read_document(path, ORIGIN, "", _read)
-    document.author = split_frontmatter(document.text)[0].word("source_runtime")
-    return document
+    source = read_source(path, ORIGIN, "", _read)
+    source.author = split_frontmatter(source.text)[0].word("source_runtime")
+    return source
 
 
 def _read(text: str) -> list[Memory]:
@@ -86,9 +87,9 @@ def _set_claims(memory: Memory, claims: list[ProposedClaim]) -> None:
     memory.submission = validator.stamp(memory.submission, {"claims": list(written.values())})
 
 
-def _take_turns(documents: list[SourceFile]) -> None:
-    """A correction must be submitted after what it corrects."""
-    memories = {document.path.name: memory for document in documents for memory in document.memories}
+def _take_turns(files: list[SourceFile]) -> None:
+    """Numbers the memories so that a correction is submitted after what it corrects."""
+    memories = {source.path.name: memory for source in files for memory in source.memories}
     for memory in memories.values():
         earlier = memories.get(memory.corrects)
         while earlier and memory.turn < _LONGEST_CHAIN:
@@ -96,14 +97,14 @@ def _take_turns(documents: list[SourceFile]) -> None:
             earlier = memories.get(earlier.corrects)
 
 
-def _corrected_by(documents: list[SourceFile]) -> set[str]:
-    return {memory.corrects for document in documents for memory in document.memories}
+def _corrected_by(files: list[SourceFile]) -> set[str]:
+    return {memory.corrects for source in files for memory in source.memories}
 
 
 def _superseded_in_codex() -> set[str]:
-    """That tool's curator retires a claim in Codex's memory, and leaves the submission as it was."""
-    documents = codex_memory.read_folder(codex_memory.home() / "memories")
-    memories = [memory for document in documents for memory in document.memories]
+    """Returns the gists retired in Codex's memory, the only place where that tool's curator marks them."""
+    files = codex_memory.read_folder(codex_memory.home() / "memories")
+    memories = [memory for source in files for memory in source.memories]
     return {gist(memory.statement) for memory in memories if memory.retired}
 
 
@@ -116,5 +117,5 @@ def _drop_claims(memory: Memory, withdrawn: set[str]) -> None:
 
 
 def _opens(claim: str, retired_line: str) -> bool:
-    """The line may have a mark before the claim, and names the replacement after it."""
+    """Tells whether the line starts with the claim, perhaps after a mark. Its replacement may follow."""
     return 0 <= retired_line.find(claim) <= len("[state:superseded]:")

@@ -1,9 +1,9 @@
-"""Chooses a kind and a topic for a memory whose source names none."""
+"""Tells a memory's kind, its topic and whether it is retired, from its words and headings."""
 
 import re
 
-from curator.submit.importers.documents import Memory
-from curator.submit.importers.phrasing import is_order, telling
+from curator.submit.importers.phrasing import is_order, telling_headings
+from curator.submit.importers.source_files import Memory
 
 _KINDS_BY_HEADING = {
     "pitfall": r"gotcha|pitfall|lesson|failure|mistake|caveat|known (?:issue|bug|problem)"
@@ -39,6 +39,35 @@ _TOPIC = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 
+# Only a mark retires a memory. "`old_api` is deprecated" is a memory that holds.
+RETIRED_STATES = (
+    "superseded|obsolete|outdated|retired|archived|rejected|withdrawn|revoked|retracted|deprecated|stale"
+    "|no longer (?:true|valid|applies|current)|已废弃|已廢棄|已过时|已過時|已作废|已作廢|已取代|廃止"
+)
+_REMARK = r"(?:[ ,:]+(?:by|on|as of|since|see|\d)[^\])]{0,200})?"
+_TAG = rf"(?:[\[(（【`](?:(?:status|state|lifecycle)[:=] ?)?`?(?:{RETIRED_STATES})`?{_REMARK}[\])）】`])"
+_MARKED = re.compile(
+    rf"^\W{{0,3}}{_TAG}"
+    # After a name, "(deprecated)" or "(stale)" describes the thing named.
+    rf"|(?![(`](?:deprecated|stale|rejected|archived)){_TAG}[. ]{{0,2}}$"
+    r"|^\W{0,3}(?:superseded|obsolete|outdated|retired|retracted|withdrawn|已作废|已作廢)"
+    r"(?: ?[:：|—–]| - | by | on | \(|,? \d{4}-)"
+    r"|[.;,|—–(\[] ?superseded(?: by\b|[.;:,)]|$| [\d(])|\[superseded\b"
+    r"|\b(?:status|state|lifecycle)[:=] ?`?superseded\b"
+    rf"|(?:^|[.;,|—–(\[] ?)(?:status|lifecycle)[:=] ?`?(?:{RETIRED_STATES})\b",
+    re.IGNORECASE,
+)
+_NOUNS = "notes?|memor(?:y|ies)|rules?|entries|items|decisions?|patterns?|claims?|facts?|info(?:rmation)?"
+_RETIRED_HEADING = re.compile(
+    rf"\W*(?:(?:{RETIRED_STATES}|archives?)(?: ?(?:/|and|or|&) ?)?)+(?: (?:{_NOUNS}))?(?: ?\(.*\))?\W*"
+    rf"|.*{_TAG}\W*",
+    re.IGNORECASE,
+)
+_STRUCK = re.compile(r"(`[^`]*`)|~~[^~](?:[^~]|~(?!~)){0,2000}~~")
+_EPITAPH = re.compile(
+    rf"\W*(?:$|fixed|resolved|done|removed|solved|no longer|{RETIRED_STATES}|已)", re.IGNORECASE
+)
+
 
 def kind_of(memory: Memory) -> str:
     for heading in reversed(memory.context):
@@ -54,8 +83,8 @@ def kind_of(memory: Memory) -> str:
 
 
 def topic_of(memory: Memory, hint: str = "") -> str:
-    """A short heading, else the common subject that the words mention most."""
-    headings = telling(memory.context)
+    """Returns a short heading, or else the common subject that the words mention most."""
+    headings = telling_headings(memory.context)
     for heading in headings:
         words = re.findall(r"\w+", heading.casefold())
         if 0 < len(words) <= 2 and len(heading) <= 30 and not is_order(heading + " "):
@@ -69,10 +98,27 @@ def _subjects(text: str) -> list[str]:
 
 
 def label(memories: list[Memory], folder: str, scope: str = "project") -> list[Memory]:
-    """Fills in what the reader has not set."""
+    """Fills in the folder, scope, kind and topic wherever the reader has not set them."""
     for memory in memories:
         memory.folder = memory.folder or folder
         memory.fields.setdefault("scope", scope)
         memory.fields["kind"] = memory.fields.get("kind") or kind_of(memory)
         memory.fields["topic"] = memory.fields.get("topic") or topic_of(memory)
     return memories
+
+
+def is_retired_heading(heading: str) -> bool:
+    return is_marked(heading) or bool(_RETIRED_HEADING.fullmatch(heading[:300]))
+
+
+def is_marked(statement: str) -> bool:
+    if statement.startswith("~~") and _EPITAPH.match(unstruck(statement)):
+        return True
+    return bool(_MARKED.search(statement))
+
+
+def unstruck(statement: str) -> str:
+    """Leaves out the words that are struck through."""
+    if "~~" not in statement:
+        return statement
+    return " ".join(_STRUCK.sub(lambda found: found[1] or "", statement).split()).lstrip("→—–:> ")

@@ -5,15 +5,15 @@ import textwrap
 from collections.abc import Sequence
 from functools import cache
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from curator.model.text import shortened
-from curator.submit.importers.documents import Memory
+from curator.submit.importers.labels import is_marked, is_retired_heading, unstruck
 from curator.submit.importers.phrasing import is_label, plain, sentences
-from curator.submit.importers.retirement import is_marked, is_retired_heading, unstruck
+from curator.submit.importers.source_files import Memory
 from validator.submission.fields import MAX_TEXT
 from validator.submission.input_text import as_markdown
+from validator.submission.prose import block_parser
 
 _LISTS = ("bullet_list", "ordered_list")
 # Blocks that curate and Epitype write into instruction files.
@@ -37,6 +37,7 @@ _COLLECTION = re.compile(
     r"|constraint|standard|fact|issue|pattern|practice|requirement|规则|規則|原则|原則|注意|ルール",
     re.IGNORECASE,
 )
+_parser = cache(block_parser)
 
 
 def memories_in(text: str) -> list[Memory]:
@@ -44,12 +45,6 @@ def memories_in(text: str) -> list[Memory]:
     outline = _Outline(lines)
     outline.read_sections(Node(_parser().parse("\n".join(lines))).children)
     return [memory for memory in outline.memories if re.search(r"\w", memory.statement + memory.rest)]
-
-
-@cache
-def _parser() -> MarkdownIt:
-    # Only blocks are parsed, since words are kept as written.
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
 
 
 def without_generated(text: str) -> str:
@@ -85,7 +80,7 @@ def _line(node: Node) -> int:
 
 
 def _is_heading(node: Node) -> bool:
-    """A sentence with `---` typed right under it is a sentence and a rule."""
+    """Tells whether it is a heading. A sentence with `---` right under it is a sentence and a rule."""
     return node.type == "heading" and (node.markup != "-" or is_label(_words(node)))
 
 
@@ -119,7 +114,7 @@ class _Outline:
                     headings[level], heading = shortened(headings[level], 80), None
 
     def _unwrapped(self, nodes: Sequence[Node]) -> list[Node]:
-        """Quotes, and tags such as <important>, hold ordinary Markdown. Comments hold nothing."""
+        """Replaces quotes, and tags such as <important>, by the blocks in them, and drops comments."""
         blocks = []
         for node in nodes:
             if node.type == "blockquote":
@@ -186,7 +181,7 @@ class _Outline:
                 self._read_item(item, context)
 
     def _is_enumeration(self, node: Node) -> bool:
-        """Single words that finish the sentence before them: "Supported: Linux, macOS"."""
+        """Tells whether single words finish the sentence before them: "Supported: Linux, macOS"."""
         sources = [self._source(item) for item in node.children]
         return all(len(source.split()) == 2 and source.isascii() for source in sources)
 

@@ -3,16 +3,16 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from curator.model.text import one_line
-from curator.submit.importers.documents import Memory
+from curator.submit.importers.source_files import Memory
 from validator.submission.fields import MAX_TEXT
-from validator.submission.input_text import without_colour
+from validator.submission.input_text import UNSPACED, without_colour
 
 _MAX_CONTEXT = 160
 _CUT = " ..."
-_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_WRAPPED_UNSPACED = re.compile(rf"(?<=[{_UNSPACED}])\n[ \t]*(?=[{_UNSPACED}])")
+_WRAPPED_UNSPACED = re.compile(rf"(?<=[{UNSPACED}])\n[ \t]*(?=[{UNSPACED}])")
 # Code comes first in the pattern, so that it is kept as it is.
 _DECORATION = re.compile(
     r"(`[^`]*`)|\*\*(?![\s/])([^*]{1,500})(?<![\s/])\*\*|<!--.{0,500}?-->|</?(?:summary|details|b|br)\s?/?>"
@@ -49,13 +49,13 @@ _SAYS_NOTHING = re.compile(
 
 
 def plain(markdown: str) -> str:
-    """On one line, without bold type or comments."""
+    """Puts Markdown on one line, without bold type or comments."""
     joined = one_line(_WRAPPED_UNSPACED.sub("", without_colour(markdown)))
     return " ".join(_DECORATION.sub(lambda found: found[1] or found[2] or "", joined).split())
 
 
 def gist(text: str) -> str:
-    """Equal for two texts that differ only in wrapping, case, Markdown marks, quotes or a final stop."""
+    """Reduces a text so that wrapping, case, Markdown marks, quotes and a final stop make no difference."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     unlisted = re.sub(r"(?m)^[ \t>]*(?:[-+*]|\d+[.)])[ \t]", "", folded) if "\n" in folded else folded
     return re.sub(r"""[\s*`"'“”‘’]+""", "", unlisted).rstrip(".。")
@@ -63,7 +63,7 @@ def gist(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     ends = [found.end() for found in _SENTENCE_END.finditer(text)]
-    return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if start < end]
+    return [text[start:end] for start, end in pairwise([0, *ends, len(text)]) if start < end]
 
 
 def is_order(text: str) -> bool:
@@ -71,7 +71,7 @@ def is_order(text: str) -> bool:
 
 
 def is_label(text: str) -> bool:
-    """Whether it only names a subject, like "Testing" or "Before you commit:"."""
+    """Tells whether it only names a subject, like "Testing" or "Before you commit:"."""
     if text.endswith((":", "：")):
         return len(text) <= _MAX_CONTEXT
     is_short = len(text.split()) <= 6 and len(text.encode()) <= 60
@@ -80,14 +80,14 @@ def is_label(text: str) -> bool:
 
 
 @lru_cache(maxsize=64)  # Neighbours share their headings.
-def telling(context: tuple[str, ...]) -> tuple[str, ...]:
-    """The headings that say something: not "Notes" or "CLAUDE.md"."""
+def telling_headings(context: tuple[str, ...]) -> tuple[str, ...]:
+    """Keeps the headings that say something, unlike "Notes" or "CLAUDE.md"."""
     kept = [heading for heading in dict.fromkeys(context) if not _SAYS_NOTHING.fullmatch(heading)]
     return tuple(_ORNAMENT.sub("", heading) for heading in kept)
 
 
 def text_and_detail(memory: Memory) -> tuple[str, str]:
-    headings = list(telling(memory.context))
+    headings = list(telling_headings(memory.context))
     if memory.part:
         headings[-1:] = [f"{headings[-1]} (in {memory.part})" if headings else f"In {memory.part}"]
     statement = memory.statement
@@ -115,14 +115,14 @@ def _joined(headings: list[str]) -> str:
 
 
 def _prefix(headings: list[str], room: int) -> str:
-    """Outer headings go first when room is short. The nearest one always stays."""
+    """Joins the headings that fit. Outer ones go first, and the nearest always stays."""
     while len(headings) > 1 and len(_joined(headings)) > min(room, _MAX_CONTEXT):
         headings = headings[1:]
     return _joined([_cut(heading, MAX_TEXT // 2) for heading in headings])
 
 
 def _cut(text: str, limit: int = MAX_TEXT) -> str:
-    """After the last whole sentence, else the last whole word, that fits."""
+    """Cuts after the last whole sentence that fits, or else after the last whole word."""
     if len(text) <= limit:
         return text
     start = text[: limit - len(_CUT)]
@@ -148,8 +148,13 @@ def _on_one_line(markdown: str) -> str:
 
 
 def _code_in_prose(line: str) -> str:
-    """A comment is prose already, and the branches of a folder tree mean nothing on one line."""
+    """Words a line of code for a sentence: in backticks, without tree branches, and then its comment."""
     code, *comment = re.split(r"(?:^|\s)(?:#|//) ", line.lstrip("│├└─ "), maxsplit=1)
     if not code:
         return "".join(comment).rstrip(":") + ":" if comment else ""
     return f"`{code.strip()}`" + (f" ({comment[0]})" if comment else "")
+
+
+def name_as_words(name: str) -> str:
+    """Turns a file's name such as `deploy_notes` into "deploy notes"."""
+    return re.sub("[_-]+", " ", name)

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from curator.cache.queries import Cache
 from curator.model.layout import make_id
 from curator.model.text import one_line
-from curator.submit.importers.documents import Memory, SourceFile, as_text
-from curator.submit.importers.phrasing import gist, telling
+from curator.submit.importers.phrasing import gist, telling_headings
+from curator.submit.importers.source_files import Memory, SourceFile, as_text
 from curator.system.projects import identify
 from validator.secrets import mask
 
@@ -45,16 +45,16 @@ class Earlier(NamedTuple):
     is_alive: bool  # It is pending, or one of its claims is current.
 
 
-def sighted(documents: Iterable[SourceFile]) -> Iterator[tuple[SourceFile, list[Sighting]]]:
-    """Each document, with those of its memories that still hold."""
+def sighted(files: Iterable[SourceFile]) -> Iterator[tuple[SourceFile, list[Sighting]]]:
+    """Yields each file with those of its memories that still hold."""
     project_of = functools.cache(_project_of)
-    for document in documents:
-        holding = [memory for memory in document.memories if not memory.retired]
-        yield document, [_sight(each, project_of(each.folder), document.shown_path) for each in holding]
+    for source in files:
+        holding = [memory for memory in source.memories if not memory.retired]
+        yield source, [_sight(each, project_of(each.folder), source.shown_path) for each in holding]
 
 
 def _project_of(folder: str) -> str:
-    """A Windows path, read here, would be taken for one inside the working folder."""
+    """Names a folder's project. A Windows path stays as it is, or it would be read as a relative one."""
     return mask(one_line(as_text(identify(folder).name if folder.startswith("/") else folder)))
 
 
@@ -66,14 +66,14 @@ def _sight(memory: Memory, project: str, source_file: str) -> Sighting:
     parts = (
         make_id(f"{bool(project)}\n{memory.part}\n{gist(lead)}")[:16],
         make_id(gist(memory.rest) + json.dumps({k: v for k, v in terms.items() if v}, sort_keys=True))[:8],
-        make_id(f"{project}\n{gist(' '.join(telling(memory.context)))}")[:8],
+        make_id(f"{project}\n{gist(' '.join(telling_headings(memory.context)))}")[:8],
     )
     return Sighting(memory, "".join(parts), project, source_file)
 
 
 class ImportHistory:
     def __init__(self, cache: Cache, present: Iterable[Sighting]) -> None:
-        """`present` is all that the sources hold now. What is still in its place has not moved."""
+        """Reads earlier imports. `present` is all that the sources hold now, and so has not moved."""
         rows = cache.db.execute(
             """SELECT id, digest, project, source_file, state,
                    state = 'pending' OR EXISTS (SELECT 1 FROM claims WHERE submission = s.id AND current)
@@ -96,7 +96,7 @@ class ImportHistory:
                 self._by_file[earlier.source_file, earlier.digest[_PLACE]].append(earlier)
 
     def same_as(self, sighting: Sighting) -> Earlier | None:
-        """The submission that it was imported as. Each one answers for just one moved memory."""
+        """Returns the submission that it was imported as. Each answers for just one moved memory."""
         if exact := self._by_digest.get(sighting.digest):
             return exact
         twins = self._twins(sighting)
@@ -110,14 +110,14 @@ class ImportHistory:
         return twins[0] if twins and not any(each.is_alive for each in twins) else None
 
     def named(self, file_name: str) -> str:
-        """The id that an intake file was imported under."""
+        """Returns the id that an intake file was imported under."""
         return self._by_name.get(file_name, "") if file_name else ""
 
     def was_rejected(self, sighting: Sighting) -> bool:
         return (sighting.digest[_WORDS], sighting.project) in self._rejected
 
     def corrected_by(self, sighting: Sighting) -> Earlier | None:
-        """The earlier version of an edited memory."""
+        """Returns the earlier version of an edited memory."""
         versions = self._twins(sighting)
         if sighting.memory.is_card:
             versions += self._by_file[sighting.source_file, sighting.digest[_PLACE]]
@@ -128,7 +128,7 @@ class ImportHistory:
 
 
 def _is_one_project(now: Sighting, earlier: Earlier) -> bool:
-    """A project is named by its path while it has no remote, or no checkout on this machine."""
+    """Tells whether both are of one project, which goes by its path where it has no remote or checkout."""
     names = (now.project, earlier.project)
     if not now.project or names[0] == names[1]:
         return True

@@ -14,16 +14,16 @@ from curator.submit.importers import (
     intake_inbox,
     tellonce,
 )
-from curator.submit.importers.documents import (
+from curator.submit.importers.source_files import (
     MARKDOWN_SUFFIXES,
-    Memory,
     SourceFile,
+    frontmatter_of,
     markdown_files,
+    split_frontmatter,
     text_or_nothing,
 )
-from curator.submit.importers.frontmatter import split_frontmatter
-from curator.submit.importers.starter import starter_claims
-from curator.system.projects import identify
+from curator.system.location import Store
+from curator.system.projects import identify, known_roots
 
 EXPORT_MARK = "<!-- curate:export -->"
 _FORMATS = (
@@ -32,16 +32,16 @@ _FORMATS = (
 )
 
 
-def native_documents(projects: Iterable[str]) -> Iterator[SourceFile]:
-    """What the agents themselves read. `projects` are checkouts to look in, besides those they remember."""
-    return filter(_is_foreign, _native_documents(projects))
+def native_files(projects: Iterable[str]) -> Iterator[SourceFile]:
+    """Yields what the agents themselves read, in `projects` and in the checkouts that they remember."""
+    return filter(_is_foreign, _native_files(projects))
 
 
-def _is_foreign(document: SourceFile) -> bool:
-    return not document.text.lstrip().startswith(EXPORT_MARK)
+def _is_foreign(source: SourceFile) -> bool:
+    return not source.text.lstrip().startswith(EXPORT_MARK)
 
 
-def _native_documents(projects: Iterable[str]) -> Iterator[SourceFile]:
+def _native_files(projects: Iterable[str]) -> Iterator[SourceFile]:
     config, codex_home = claude_memory.config_folder(), codex_memory.home()
     for folder in codex_memory.memory_folders(codex_home):
         yield from codex_memory.read_folder(folder)
@@ -59,8 +59,8 @@ def _native_documents(projects: Iterable[str]) -> Iterator[SourceFile]:
         )
 
 
-def all_documents(projects: list[str]) -> Iterator[SourceFile]:
-    yield from native_documents(projects)
+def all_files(projects: list[str]) -> Iterator[SourceFile]:
+    yield from native_files(projects)
     yield from intake_inbox.read_folder(intake_inbox.default_folder())
     for vault in epitype.vaults():
         if not claude_memory.project_of(vault):
@@ -81,18 +81,12 @@ def _claude_memories(config: Path) -> Iterator[SourceFile]:
         yield from claude_memory.read_folder(folder, project, "project" if project else "user")
 
 
-def starter_document() -> SourceFile:
-    claims = [{"scope": "global", **claim} for claim in starter_claims()]
-    memories = [Memory(claim.pop("text"), claim.pop("detail", ""), fields=claim) for claim in claims]
-    return SourceFile(Path("starter rules"), "starter", "curate", memories)
-
-
-def documents_at(path: Path, cwd: str) -> Iterable[SourceFile]:
-    """Memory that names no project, and lies in none, is taken for that of `cwd`."""
+def files_at(path: Path, cwd: str) -> Iterable[SourceFile]:
+    """Reads a file or folder. Memory that names no project, and lies in none, is taken for that of `cwd`."""
     if not os.path.exists(path):
         raise Refused(f"There is no file or folder {path}.", _FORMATS)
-    documents = _in_folder(path, cwd) if path.is_dir() else _in_file(path, cwd)
-    if not (found := list(filter(_is_foreign, documents))):
+    files = _in_folder(path, cwd) if path.is_dir() else _in_file(path, cwd)
+    if not (found := list(filter(_is_foreign, files))):
         raise Refused(f"There is no memory to import at {path}.", _FORMATS)
     return found
 
@@ -131,7 +125,7 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[SourceFile]:
     if holds("curate.yaml") and holds("inbox"):
         raise Refused(f"{folder} is a curate store.", "Stores share their memory by `curate sync`.")
     if folder == Path.home():
-        return all_documents([cwd])
+        return all_files([cwd])
     if holds(tellonce.DATABASE) or folder.match(tellonce.FOLDER):
         return tellonce.read_folder(folder, cwd)
     if folder.name == ".tellonce":
@@ -163,7 +157,7 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[SourceFile]:
 
 
 def _in_agent_home(folder: Path) -> list[SourceFile]:
-    """~/.claude, its projects/, ~/.codex, or a copy of one."""
+    """Reads ~/.claude, its projects/, ~/.codex, or a copy of one. Any other folder gives nothing."""
     found = list(_claude_memories(folder.parent if folder.name == "projects" else folder))
     for memories in filter(_is_codex_memory, codex_memory.memory_folders(folder)):
         found += codex_memory.read_folder(memories)
@@ -192,11 +186,16 @@ def _is_under_codex(path: Path) -> bool:
 def _holds_epitype_cards(folder: Path) -> bool:
     if (folder / ".git").exists() and any((folder / name).exists() for name in instructions.NAMES):
         return False
-    cards = (split_frontmatter(text_or_nothing(path))[0] for path in islice(markdown_files(folder), 200))
+    cards = (frontmatter_of(path) for path in islice(markdown_files(folder), 200))
     return any(epitype.is_card(fields) and "description" in fields for fields in cards)
 
 
 def _project_around(folder: Path, otherwise: str) -> str:
-    """A checkout of dotfiles in the home folder does not make everything under it that project's."""
+    """Returns the checkout that holds the folder. One of dotfiles in the home folder does not count."""
     project = identify(str(folder))
     return project.root if project.git_dir and Path(project.root) != Path.home() else otherwise
+
+
+def checkouts(store: Store, cwd: str) -> list[str]:
+    known = [project.root for projects in known_roots(store).values() for project in projects]
+    return [root for root in (identify(cwd).root, *known) if root != os.path.realpath(store.path)]

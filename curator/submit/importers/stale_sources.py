@@ -7,21 +7,20 @@ from collections.abc import Iterator
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.model.claim import Claim
-from curator.submit.importers.importer import checkouts
 from curator.submit.importers.phrasing import gist, plain, sentences, text_and_detail
 from curator.submit.importers.seen_before import EXPORT_TAG, ImportHistory, Sighting, sighted
-from curator.submit.importers.sources import native_documents
+from curator.submit.importers.sources import checkouts, native_files
 from curator.system.location import Store
 
 
 def stale_assertions(store: Store) -> list[tuple[str, Claim]]:
-    """Each file, with a superseded or archived claim that it was imported as, or that it words alike."""
+    """Returns each file with a retired claim that it was imported as, or that it words alike."""
     with open_cache(store) as cache:
         if not (retired := cache.claims("NOT current")):
             return []
         found = [
-            (str(document.path), sighting)
-            for document, sightings in sighted(native_documents(checkouts(store, os.getcwd())))
+            (str(source.path), sighting)
+            for source, sightings in sighted(native_files(checkouts(store, os.getcwd())))
             for sighting in sightings
         ]
         history = ImportHistory(cache, [sighting for _, sighting in found])

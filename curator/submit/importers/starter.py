@@ -1,6 +1,9 @@
 """Five rules that suit almost any project. They are submitted like any other claim, and wait for review."""
 
+from pathlib import Path
 from typing import Any
+
+from curator.submit.importers.source_files import Memory, SourceFile
 
 # Only at the start of a line: in a comment or a sentence they do no harm.
 _FOCUSED_TEST = r"(?m)^\s*(?:describe|it|test)\.only\("
@@ -73,6 +76,13 @@ def starter_claims() -> list[dict[str, Any]]:
 
 
 def _claim(key: str, text: str, **rule: Any) -> dict[str, Any]:
-    """Tier 3: a gate tells the agent at the moment it matters, so the rule need not fill each session."""
+    """Makes a rule of tier 3: its gate speaks when it matters, so it need not fill each session."""
     fields = {"kind": "preference", "topic": "working-rules", "scope": "global", "tier": 3}
     return {"text": text, "key": key, **fields, "rule": rule}
+
+
+def starter_file() -> SourceFile:
+    memories = [
+        Memory(claim.pop("text"), claim.pop("detail", ""), fields=claim) for claim in starter_claims()
+    ]
+    return SourceFile(Path("starter rules"), "starter", "curate", memories)

@@ -1,4 +1,4 @@
-"""A Tellonce store: a SQLite database of rules or, in older installs, one file for each."""
+"""Reads a Tellonce store: a SQLite database of rules or, in older installs, one file for each."""
 
 import os
 import shutil
@@ -9,11 +9,16 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from curator.submit.importers.cards import KINDS
-from curator.submit.importers.documents import Memory, SourceFile, markdown_files, read_document
-from curator.submit.importers.frontmatter import split_frontmatter
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
 from curator.submit.importers.phrasing import gist, plain
+from curator.submit.importers.source_files import (
+    Memory,
+    SourceFile,
+    markdown_files,
+    read_source,
+    split_frontmatter,
+)
 
 ORIGIN = "tellonce"
 FOLDER, DATABASE = ".tellonce/memory", ".tellonce.sqlite3"
@@ -30,7 +35,7 @@ _CURRENT_VERSIONS = """
 
 
 def read_folder(folder: Path, project: str) -> Iterator[SourceFile]:
-    """The files beside a database are only copies of its rows."""
+    """Reads the database, or the files if it has no rows. Beside a database they are only copies."""
     project = str(folder.parent.parent) if folder.match(FOLDER) else project
     database = folder / DATABASE
     try:
@@ -53,11 +58,11 @@ def read_file(path: Path, project: str) -> SourceFile:
         fields, body = split_frontmatter(text)
         return _read_rule({"body": body, **{name: fields.text(name) for name in _FIELDS}}, project)
 
-    return read_document(path, ORIGIN, "user", read)
+    return read_source(path, ORIGIN, "user", read)
 
 
 def _rows(database: Path) -> list[dict[str, str]]:
-    """From a copy: even to read a database in WAL mode, SQLite writes files beside it."""
+    """Reads the rules from a copy, since even to read a database in WAL mode SQLite writes beside it."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copyfile(database, os.path.join(scratch, DATABASE))
         with suppress(FileNotFoundError):

@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from curator.submit.importers.phrasing import text_and_detail
-from curator.submit.importers.sources import documents_at
+from curator.submit.importers.sources import files_at
 
 
 def write(folder, files):
@@ -30,7 +30,7 @@ def card(description, body="", kind="project", name="a-card"):
 
 def read(path, cwd="/nowhere"):
     """The claim text of each memory that still holds, to the memory."""
-    memories = [memory for document in documents_at(Path(path), str(cwd)) for memory in document.memories]
+    memories = [memory for document in files_at(Path(path), str(cwd)) for memory in document.memories]
     return {text_and_detail(memory)[0]: memory for memory in memories if not memory.retired}
 
 

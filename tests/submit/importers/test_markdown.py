@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curator.submit.importers.frontmatter import split_frontmatter
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
 from curator.submit.importers.phrasing import text_and_detail
+from curator.submit.importers.source_files import split_frontmatter
 
 
 def texts(markdown):

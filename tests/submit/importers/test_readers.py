@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from curator.errors import Refused
 from curator.submit.importers.claude_memory import project_of
-from curator.submit.importers.re2_patterns import for_re2
-from curator.submit.importers.sources import documents_at
+from curator.submit.importers.epitype import for_re2
+from curator.submit.importers.sources import files_at
 from tests.submit.importers.support import (
     card,
     claude_folder,
@@ -143,7 +143,7 @@ def test_a_projects_instructions(project, tmp_path):
     found = read(project)
     assert set(found) == {"Use pnpm", "Tabs are 4 wide", "In web/: Use bun", "Sql: Keywords are upper case"}
     assert found["Sql: Keywords are upper case"].fields["when"] == "working on db/*.sql"
-    assert {each.path.name for each in documents_at(project, "/") if each.problem} == {
+    assert {each.path.name for each in files_at(project, "/") if each.problem} == {
         "private.md",
         "CLAUDE.local.md",
     }
@@ -285,14 +285,14 @@ def test_what_is_no_source_is_refused(tmp_path):
         "empty": "no memory",
     }.items():
         with pytest.raises(Refused, match=said):
-            documents_at(tmp_path / name, "/")
+            files_at(tmp_path / name, "/")
 
 
 def test_files_beyond_reading_say_why(home):
     files = {"a.md": "é".encode("utf-16"), "b.md": b"x" * 4_000_001, "c.md": card("It is fine")}
     folder = write(claude_folder(home, "/srv/shop"), files)
     os.mkfifo(folder / "d.md")
-    problems = [each.problem for each in documents_at(folder, "/")]
+    problems = [each.problem for each in files_at(folder, "/")]
     assert (
         "UTF-8" in problems[0] and "over 4 MB" in problems[1] and not problems[2] and "regular" in problems[3]
     )

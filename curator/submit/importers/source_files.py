@@ -1,0 +1,191 @@
+"""Reads other tools' files and their frontmatter. Each format's reader yields them with their memories."""
+
+import os
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from curator.model.text import one_line
+from validator.secrets import mask
+
+MAX_FILE_BYTES = 4_000_000
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
+_NOT_OURS_TO_READ = ("node_modules", "vendor")
+
+
+_FENCED = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_KEY = re.compile(r"([A-Za-z_][\w.-]*) ?:(?:\s+|$|(?=[^\x00-\x7f]))(.*)")
+_QUOTED = re.compile(r"""(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)')(?:\s+#.*)?""")
+_FLOW_ITEM = re.compile(r"""\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^,]+)\s*,?""")
+_ESCAPE = re.compile(r'\\(["\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})')
+_BLOCK_STYLE = re.compile(r"[|>][+-]?")
+
+
+@dataclass
+class Memory:
+    """One thing that a source remembers. It becomes one submission."""
+
+    statement: str  # Its own leading words, on one line, however long.
+    rest: str = ""  # The Markdown that belongs to it: reasons, steps, code.
+    context: tuple[str, ...] = ()  # The headings above it, outermost first.
+    line: int = 1
+    retired: bool = False
+    folder: str = ""  # Its project's folder, which need not exist on this machine.
+    part: str = ""  # The subfolder of the project that it speaks of, like "web/".
+    fields: dict[str, Any] = field(default_factory=dict)  # Of its claim: kind, topic, scope, rule...
+    warnings: list[str] = field(default_factory=list)
+    is_card: bool = False  # It is all of its file, so an edit of the file corrects it.
+    submission: bytes = b""  # Set when the source already is a submission.
+    corrects: str = ""  # The file name of the submission that this one corrects.
+    turn: int = 0  # Sorts a correction after what it corrects.
+
+
+@dataclass
+class SourceFile:
+    """A file, or a part of one that stands alone. A secret keeps out the whole of it."""
+
+    path: Path
+    origin: str
+    author: str
+    memories: list[Memory] = field(default_factory=list)
+    text: str = ""  # As written, for the secret gate.
+    first_line: int = 1
+    problem: str = ""  # Why it could not be read.
+
+    @cached_property
+    def shown_path(self) -> str:
+        """Returns the path with `~` for the home folder, and with any secret in it masked."""
+        path, home = str(self.path), os.path.expanduser("~/")
+        return mask(one_line(as_text("~/" + path.removeprefix(home) if path.startswith(home) else path)))
+
+
+class Unreadable(Exception):
+    """A file cannot be read. The message completes "Skipped FILE: ..." and quotes nothing from it."""
+
+
+def as_text(path: str) -> str:
+    """Replaces the bytes of a path that are no text."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def read_text(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise Unreadable("it is not a regular file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise Unreadable(f"it is over {MAX_FILE_BYTES // 1_000_000} MB; split it")
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable("it is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise Unreadable(f"it cannot be read ({error.strerror})") from None
+    if "\0" in text:
+        raise Unreadable("it is not UTF-8 text; save it as UTF-8")
+    return text
+
+
+def text_or_nothing(path: Path) -> str:
+    """Returns a file's text, or "" if it cannot be read. Its reader will report the problem."""
+    try:
+        return read_text(path)
+    except Unreadable:
+        return ""
+
+
+def read_source(
+    path: Path, origin: str, author: str, read: Callable[[str], Iterable[Memory]] = lambda _: ()
+) -> SourceFile:
+    """Reads a file, and its memories with `read`. A file beyond reading gets a `problem` instead."""
+    try:
+        text = read_text(path)
+        return SourceFile(path, origin, author, list(read(text)), text)
+    except Unreadable as error:
+        return SourceFile(path, origin, author, problem=str(error))
+
+
+def markdown_files(folder: Path) -> Iterator[Path]:
+    """Yields Markdown files in a fixed order, but no archive or state whose name starts with `_` or `.`."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] not in "._" and name not in _NOT_OURS_TO_READ)
+        for name in sorted(names):
+            if name[0] not in "._" and name.lower().endswith(MARKDOWN_SUFFIXES):
+                yield Path(parent, name)
+
+
+class Frontmatter:
+    """Frontmatter as other memory tools write it. Fields under `metadata` count as top-level ones.
+
+    It only looks like YAML. Values hold a bare `: ` or ` #12`, and patterns in double quotes hold
+    backslashes, all of which a YAML parser refuses or silently changes. Of two fields with one name, the
+    first wins.
+    """
+
+    def __init__(self, entries: dict[str, list[str]]) -> None:
+        self._entries = entries
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
+    def text(self, name: str) -> str:
+        first, *more = [line.strip() for line in self._entries.get(name, [""])]
+        value = " ".join(more) if _BLOCK_STYLE.fullmatch(first) else _scalar(" ".join([first, *more]).strip())
+        return "" if value.lower() in ("null", "~", "[]", "none", "(none)", "n/a") else value
+
+    def word(self, name: str) -> str:
+        """Returns a value from a fixed list, in lower case and without any comment."""
+        return self.text(name).partition("#")[0].strip().lower()
+
+    def items(self, name: str) -> list[str]:
+        first, *more = [line.strip() for line in self._entries.get(name, [""])]
+        if more and more[0].startswith("- "):
+            items = "\n".join(["", *more]).split("\n- ")[1:]
+            return [value for item in items if (value := _scalar(item.replace("\n", " ").strip()))]
+        whole = " ".join([first, *more]).strip()
+        if whole.startswith("[") and whole.endswith("]"):
+            return [value for item in _FLOW_ITEM.findall(whole[1:-1]) if (value := _scalar(item.strip()))]
+        return [self.text(name)] if self.text(name) else []
+
+
+def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
+    """Returns the fields, and the text with blank lines in their place, so that line numbers stay true."""
+    fenced = _FENCED.match(text)
+    lines = (fenced[1] or "").splitlines() if fenced else []
+    entries = _entries(lines)
+    if not fenced or (lines and not entries):
+        return Frontmatter({}), text  # Two rules with prose between them.
+    nested = _entries(textwrap.dedent("\n".join(entries.get("metadata", [])[1:])).splitlines())
+    return Frontmatter(nested | entries), "\n" * fenced[0].count("\n") + text[fenced.end() :]
+
+
+def _entries(lines: list[str]) -> dict[str, list[str]]:
+    """Returns each key's value as written: the rest of its line, and the lines under it."""
+    entries: dict[str, list[str]] = {}
+    value: list[str] = []
+    for line in lines:
+        if key := _KEY.match(line):
+            value = [key[2]]
+            entries.setdefault(key[1].lower(), value)
+        elif line.strip() and not line.lstrip().startswith("# "):
+            value.append(line)
+    return entries
+
+
+def _scalar(written: str) -> str:
+    quoted = _QUOTED.fullmatch(written)
+    if not quoted:
+        return written
+    if quoted[1] is None:
+        return quoted[2].replace("''", "'")
+    return _ESCAPE.sub(lambda escape: chr(int(escape[1][1:], 16)) if escape[1][1:] else escape[1], quoted[1])
+
+
+def frontmatter_of(path: Path) -> Frontmatter:
+    """Returns the fields of a file, to tell its format by. Its reader will report any problem."""
+    return split_frontmatter(text_or_nothing(path))[0]

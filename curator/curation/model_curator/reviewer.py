@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,7 +18,7 @@ from curator.curation.model_curator.model_command import ModelCommand, NoReply
 from curator.curation.model_curator.planner import Planned, Question, read_reply, require_evidence
 from curator.curation.questions import keep_questions, questions
 from curator.curation.review import prepare
-from curator.errors import Conflict, Refused, Unavailable
+from curator.errors import Conflict, Refused
 from curator.evidence.checker import Checker
 from curator.model.claim import SHORT_ID
 from curator.model.plan import Who
@@ -31,7 +30,7 @@ from curator.submit.inbox import InboxFilter, pending
 from curator.submit.submission import StoreView
 from curator.system.files import read_state, write_state
 from curator.system.location import Store
-from curator.system.locks import locked
+from curator.system.locks import Busy, locked
 from validator.secrets import mask
 
 _ATTEMPTS_FILE = "auto.json"
@@ -75,13 +74,11 @@ class Reviewer:
         """Yields the result of each case. The one named by `only` is tried even if it has a question."""
         store = self._store
         self.notes += prepare(store, self._who, offline=self._offline)
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(locked(store, "auto", patience=0))
-            except Unavailable as error:
-                if isinstance(error.__context__, TimeoutError):
-                    raise Conflict("Another `review --auto` is at work.", "Wait for it to end.") from None
-                raise
+        try:
+            lock = locked(store.machine, "auto", patience=0)
+        except Busy:
+            raise Conflict("Another `review --auto` is at work.", "Wait for it to end.") from None
+        with lock:
             everything = self._waiting(InboxFilter())
             self._attempts = Attempts(store, set(everything))
             chosen = self._named(only) if only else self._waiting(wanted) if any(wanted) else everything

@@ -32,22 +32,12 @@ _POINTER = re.compile(
 _LONGEST_HINT = 200  # Past this, an index line holds facts of its own.
 
 
-def config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-
-
-def memory_folders(config: Path) -> list[Path]:
-    return sorted(config.glob("projects/*/memory/"))
-
-
-def moved_folder(*settings_files: Path) -> Path | None:
+def moved_folder(settings: Path) -> Path | None:
     """Returns the folder that the setting `autoMemoryDirectory` names, if it is set."""
-    for path in settings_files:
-        try:
-            return Path(json.loads(path.read_bytes())["autoMemoryDirectory"]).expanduser()
-        except (OSError, ValueError, KeyError, TypeError, RuntimeError):
-            continue
-    return None
+    try:
+        return Path(json.loads(settings.read_bytes())["autoMemoryDirectory"]).expanduser()
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError):
+        return None
 
 
 def read_folder(folder: Path, project: str, scope: str = "project") -> Iterator[SourceFile]:

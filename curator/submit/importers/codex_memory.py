@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
+from curator.agents.codex import ADAPTER as CODEX
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
 from curator.submit.importers.source_files import (
@@ -51,21 +52,14 @@ _LIFECYCLE_WORD = re.compile(
 )
 
 
-def home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-
-
-def memory_folders(codex_home: Path) -> list[Path]:
-    return [codex_home / name for name in ("memories", "memories_v2") if (codex_home / name).is_dir()]
-
-
 def extension_folder() -> Path:
-    """Where `export` writes: in the folder of the memory version that is switched on."""
+    """Returns where `export` writes: in the folder of the memory version that is switched on."""
+    home = Path(CODEX.home())
     try:
-        version = tomllib.loads(text_or_nothing(home() / "config.toml"))["memories"]["version"]
+        version = tomllib.loads(text_or_nothing(home / "config.toml"))["memories"]["version"]
     except (ValueError, KeyError, TypeError):
         version = "v1"
-    return home() / ("memories_v2" if version == "v2" else "memories") / EXTENSION
+    return home / ("memories_v2" if version == "v2" else "memories") / EXTENSION
 
 
 def is_its_text(text: str) -> bool:

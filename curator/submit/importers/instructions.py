@@ -29,10 +29,8 @@ _BOILERPLATE = re.compile(
 )
 
 
-def user_files(claude_config: Path, codex_home: Path) -> list[Path]:
-    return _in_force(
-        [claude_config / NAMES[0], *markdown_files(claude_config / "rules"), *_named_in(codex_home)]
-    )
+def user_files(claude_home: Path, codex_home: Path) -> list[Path]:
+    return _in_force([claude_home / NAMES[0], *markdown_files(claude_home / "rules"), *_named_in(codex_home)])
 
 
 def project_files(folder: Path) -> list[Path]:

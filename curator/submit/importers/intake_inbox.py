@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import validator
+from curator.agents.codex import ADAPTER as CODEX
 from curator.submit.importers import codex_memory
 from curator.submit.importers.labels import topic_of
 from curator.submit.importers.phrasing import gist
@@ -103,7 +104,7 @@ def _corrected_by(files: list[SourceFile]) -> set[str]:
 
 def _superseded_in_codex() -> set[str]:
     """Returns the gists retired in Codex's memory, the only place where that tool's curator marks them."""
-    files = codex_memory.read_folder(codex_memory.home() / "memories")
+    files = codex_memory.read_folder(Path(CODEX.home(), "memories"))
     memories = [memory for source in files for memory in source.memories]
     return {gist(memory.statement) for memory in memories if memory.retired}
 

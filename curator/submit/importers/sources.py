@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from curator.agents.claude import ADAPTER as CLAUDE
+from curator.agents.codex import ADAPTER as CODEX
 from curator.errors import Refused
 from curator.submit.importers import (
     claude_memory,
@@ -42,24 +44,28 @@ def _is_foreign(source: SourceFile) -> bool:
 
 
 def _native_files(projects: Iterable[str]) -> Iterator[SourceFile]:
-    config, codex_home = claude_memory.config_folder(), codex_memory.home()
-    for folder in codex_memory.memory_folders(codex_home):
-        yield from codex_memory.read_folder(folder)
-    yield from _claude_memories(config)
-    if moved := claude_memory.moved_folder(config / "settings.json"):
+    claude_home, codex_home = _agent_homes()
+    for folder in CODEX.memory_folders():
+        yield from codex_memory.read_folder(Path(folder))
+    yield from _claude_memories(claude_home)
+    if moved := claude_memory.moved_folder(claude_home / "settings.json"):
         yield from claude_memory.read_folder(moved, "", "user")
-    own = instructions.user_files(config, codex_home)
+    own = instructions.user_files(claude_home, codex_home)
     yield from instructions.read_files(own, None)
     for root in _roots(projects):
         if moved := claude_memory.moved_folder(root / ".claude/settings.local.json"):
             yield from claude_memory.read_folder(root / moved, str(root))
         # The home folder can be a project too, and then .claude is both.
-        yield from instructions.read_files(
-            [f for f in instructions.project_files(root) if f not in own], root
-        )
+        paths = [path for path in instructions.project_files(root) if path not in own]
+        yield from instructions.read_files(paths, root)
+
+
+def _agent_homes() -> tuple[Path, Path]:
+    return Path(CLAUDE.home()), Path(CODEX.home())
 
 
 def all_files(projects: list[str]) -> Iterator[SourceFile]:
+    """Yields every source on this machine: the agents' own, and those of other memory tools."""
     yield from native_files(projects)
     yield from intake_inbox.read_folder(intake_inbox.default_folder())
     for vault in epitype.vaults():
@@ -70,13 +76,13 @@ def all_files(projects: list[str]) -> Iterator[SourceFile]:
 
 
 def _roots(projects: Iterable[str]) -> list[Path]:
-    remembered = map(claude_memory.project_of, claude_memory.memory_folders(claude_memory.config_folder()))
+    remembered = [claude_memory.project_of(Path(folder)) for folder in CLAUDE.memory_folders()]
     folders = filter(os.path.isdir, [*projects, *remembered])
     return [Path(root) for root in dict.fromkeys(identify(folder).root for folder in folders)]
 
 
-def _claude_memories(config: Path) -> Iterator[SourceFile]:
-    for folder in claude_memory.memory_folders(config):
+def _claude_memories(home: Path) -> Iterator[SourceFile]:
+    for folder in map(Path, CLAUDE.memory_folders(str(home))):
         project = claude_memory.project_of(folder)
         yield from claude_memory.read_folder(folder, project, "project" if project else "user")
 
@@ -112,7 +118,7 @@ def _in_file(path: Path, cwd: str) -> Iterable[SourceFile]:
     is_card = path.name not in instructions.NAMES and ("name" in fields or "type" in fields)
     if remembered or is_card or path.name == claude_memory.INDEX:
         return [claude_memory.read_file(path, remembered or _project_around(path.parent, cwd))]
-    if any(map(path.is_relative_to, (claude_memory.config_folder(), codex_memory.home()))):
+    if any(map(path.is_relative_to, _agent_homes())):
         return instructions.read_files([path], None)
     home = str(path.parent) if path.name in instructions.NAMES and path.is_relative_to(cwd) else cwd
     return instructions.read_files([path], Path(identify(_project_around(path.parent, home)).root))
@@ -159,9 +165,9 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[SourceFile]:
 def _in_agent_home(folder: Path) -> list[SourceFile]:
     """Reads ~/.claude, its projects/, ~/.codex, or a copy of one. Any other folder gives nothing."""
     found = list(_claude_memories(folder.parent if folder.name == "projects" else folder))
-    for memories in filter(_is_codex_memory, codex_memory.memory_folders(folder)):
+    for memories in filter(_is_codex_memory, map(Path, CODEX.memory_folders(str(folder)))):
         found += codex_memory.read_folder(memories)
-    if found or folder in (claude_memory.config_folder(), codex_memory.home()):
+    if found or folder in _agent_homes():
         found += instructions.read_files(instructions.user_files(folder, folder), None)
     return found
 
@@ -173,14 +179,14 @@ def _each_file(folder: Path, cwd: str) -> Iterator[SourceFile]:
 
 def _is_codex_memory(folder: Path) -> bool:
     return (
-        folder.parent == codex_memory.home()
+        folder.parent == Path(CODEX.home())
         or (folder / codex_memory.SUMMARY).exists()
         or codex_memory.is_its_text(text_or_nothing(folder / codex_memory.HANDBOOK))
     )
 
 
 def _is_under_codex(path: Path) -> bool:
-    return any(map(path.is_relative_to, codex_memory.memory_folders(codex_memory.home())))
+    return any(map(path.is_relative_to, CODEX.memory_folders()))
 
 
 def _holds_epitype_cards(folder: Path) -> bool:
@@ -197,5 +203,6 @@ def _project_around(folder: Path, otherwise: str) -> str:
 
 
 def checkouts(store: Store, cwd: str) -> list[str]:
+    """Returns the checkout of `cwd`, and the others that this machine has seen."""
     known = [project.root for projects in known_roots(store).values() for project in projects]
     return [root for root in (identify(cwd).root, *known) if root != os.path.realpath(store.path)]

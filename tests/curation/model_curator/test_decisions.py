@@ -26,7 +26,8 @@ def test_the_model_sees_evidence_and_related_claims_and_its_plan_is_recorded(mac
         (PYDANTIC, "active", "deps", "codex"),
         ("The cache is warm.", "UNCONFIRMED", "general", "codex"),
     ]
-    assert machine.json("inbox") == [] and machine.json("lease") is None
+    assert machine.json("inbox") == []
+    assert machine.json("lease") is None
     machine.assert_sound()
 
 
@@ -59,7 +60,8 @@ def test_a_submission_with_nothing_to_keep_is_rejected_with_the_reason(machine, 
 def test_it_cannot_make_a_fact_active_by_an_edit(machine, model, edit):
     machine.submit("The API is fast.")
     assert model.decides({**NEW, "edit": edit}, exit_code=None)["state"] in ("asked", "failed")
-    assert machine.claims() == {} and len(machine.json("inbox")) == 1
+    assert machine.claims() == {}
+    assert len(machine.json("inbox")) == 1
 
 
 def test_it_cannot_restore_a_fact_on_an_old_verification(machine, model):
@@ -67,7 +69,8 @@ def test_it_cannot_restore_a_fact_on_an_old_verification(machine, model):
     machine.run("archive", "--as", "codex", old)
     capture(machine, words := "Remember: the staging host is pve-01 again.")
     result = model.decides({"action": "restore", "targets": [old], "cites": [words]})
-    assert "No evidence holds" in result["message"] and machine.claims()[old]["state"] == "archived"
+    assert "No evidence holds" in result["message"]
+    assert machine.claims()[old]["state"] == "archived"
 
 
 @pytest.mark.parametrize(
@@ -86,14 +89,16 @@ def test_what_needs_a_look_becomes_a_question(machine, model, fields, move):
     machine.submit({"text": "Use tabs.", "kind": "decision", **fields})
     head = machine.head()
     assert model.decides(move)["state"] == "asked"
-    assert machine.head() == head and machine.json("inbox")[0]["question"]
+    assert machine.head() == head
+    assert machine.json("inbox")[0]["question"]
 
 
 def test_a_claim_that_a_curator_demoted_is_not_lifted(machine, model):
     old = machine.remember("Use tabs.")
     machine.run("demote", "--as", "codex", old)
     machine.submit({"text": "Use tabs.", "kind": "decision"}, source_session="later")
-    assert "demoted" in model.decides(NEW)["message"] and states(machine) == {"Use tabs.": "UNCONFIRMED"}
+    assert "demoted" in model.decides(NEW)["message"]
+    assert states(machine) == {"Use tabs.": "UNCONFIRMED"}
 
 
 def test_a_replacement_takes_the_users_exact_words_which_stay_local(machine, model):
@@ -111,7 +116,8 @@ def test_a_replacement_takes_the_users_exact_words_which_stay_local(machine, mod
     assert "did not say" in update(forged, exit_code=1)["message"]
     assert states(machine) == {NPM: "active"}
     added = update(PNPM)["outcome"]["claims"][0]
-    assert (added["topic"], added["key"]) == ("tools", "installer")
+    assert added["topic"] == "tools"
+    assert added["key"] == "installer"
     assert states(machine) == {NPM: "superseded", "Install with pnpm.": "active"}
     assert b"from now on, never" not in every_object(machine.path)
 
@@ -135,10 +141,13 @@ def test_a_draft_supersedes_only_what_it_speaks_of(machine, model):
     draft = capture(machine, PNPM)
     move = {"action": "supersede", "cites": [PNPM], "edit": {"text": "Install packages with pnpm."}}
     assert model.decides({**move, "targets": [old, other]})["state"] == "asked"
-    assert "Question:" in machine.run("inbox").stdout and b"pnpm" not in every_object(machine.path)
+    assert "Question:" in machine.run("inbox").stdout
+    assert b"pnpm" not in every_object(machine.path)
     added = model.decides({**move, "targets": [old]}, only=draft)["outcome"]["claims"][0]
-    assert (added["state"], added["evidence"]) == ("active", [{"said": PNPM}])
-    assert states(machine)[NPM] == "superseded" and "empty" in machine.run("inbox").stdout
+    assert added["state"] == "active"
+    assert added["evidence"] == [{"said": PNPM}]
+    assert states(machine)[NPM] == "superseded"
+    assert "empty" in machine.run("inbox").stdout
 
 
 def test_the_users_words_archive_and_restore(machine, model):
@@ -155,6 +164,7 @@ def test_the_users_words_archive_and_restore(machine, model):
 def test_a_declined_draft_never_reaches_git_and_can_still_be_accepted(machine, model):
     draft, head = capture(machine, PNPM), machine.head()
     model.decides({"action": "reject", "reason": "A one-off."})
-    assert (drafts(machine)[0]["state"], machine.head()) == ("declined", head)
+    assert drafts(machine)[0]["state"] == "declined"
+    assert machine.head() == head
     machine.run("review", "--as", "owner", draft, "--accept")
     assert machine.json("inbox")[0]["title"] == PNPM

@@ -45,9 +45,11 @@ def test_a_bad_reply_changes_nothing(machine, model):
         {**NEW, "claim": 2, "edit": {"text": f"Use {fake_token()}."}},
     ]:
         result = model.decides(first, second, exit_code=1)
-        assert result["state"] == "failed" and fake_token() not in result["message"]
+        assert result["state"] == "failed"
+        assert fake_token() not in result["message"]
     assert "no move for claim 2" in model.decides(first, exit_code=1)["message"]
-    assert machine.head() == head and machine.json("lease") is None
+    assert machine.head() == head
+    assert machine.json("lease") is None
 
 
 def test_a_time_out_ends_the_command_and_all_that_it_started(machine, model, tmp_path):
@@ -138,7 +140,8 @@ def test_in_the_background_a_failure_is_reported_and_tried_again_later(machine, 
     model.replies(text="Sure!")
     assert "no plan" in run_background(machine.store)["review"]["error"]
     model.replies(NEW)
-    assert "no plan" in run_background(machine.store)["review"]["error"] and len(model.cases) == 1
+    assert "no plan" in run_background(machine.store)["review"]["error"]
+    assert len(model.cases) == 1
     later = time.time() + 3601
     monkeypatch.setattr("time.time", lambda: later)
     assert run_background(machine.store)["review"]["error"] == ""

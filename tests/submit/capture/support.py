@@ -7,7 +7,8 @@ def tell(machine, prompt, agent="claude", **fields):
     """A real process, as an agent runs it."""
     payload = event(machine, "UserPromptSubmit", agent, prompt=prompt, **fields)
     done = machine.spawn("hook", "--agent", agent, stdin=payload)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert done.stderr == ""
 
 
 def drafts(machine, *options):

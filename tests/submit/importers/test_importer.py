@@ -43,7 +43,8 @@ def test_every_source_is_found_reviewed_and_left_unchanged(machine, home, projec
     before, head = (snapshot(home), snapshot(project), snapshot(blog)), machine.git("rev-parse", "HEAD")
 
     assert run(machine, "--dry-run")["new"] == 7
-    assert machine.git("rev-parse", "HEAD") == head and not pending(machine)
+    assert machine.git("rev-parse", "HEAD") == head
+    assert not pending(machine)
     assert "curate promote --as codex --all --source" in machine.run("import", "--as", "claude").output
     assert machine.git("rev-parse", "HEAD~") == head
     assert (snapshot(home), snapshot(project), snapshot(blog)) == before
@@ -62,7 +63,8 @@ def test_every_source_is_found_reviewed_and_left_unchanged(machine, home, projec
     assert len(machine.json("inbox", "--source", "instructions", "--kind", "preference")) == 2
     machine.run("promote", "--as", "codex", "--all", "--source", "codex-memory")
     assert [(c["kind"], c["project"]) for c in current(machine).values()] == [("pitfall", PROJECT)]
-    assert (run(machine)["new"], run(machine)["known"]) == (0, 7)
+    assert run(machine)["new"] == 0
+    assert run(machine)["known"] == 7
 
 
 def test_importing_again_adds_only_what_is_new_and_revives_nothing(machine, project):
@@ -105,7 +107,8 @@ def test_a_second_machine_adds_nothing(pair, home, project, tmp_path):
     laptop.run("sync")
     desktop.run("sync")
     desktop.cwd = shutil.copytree(project, tmp_path / "elsewhere/clone")
-    assert run(desktop)["new"] == 0 and run(desktop)["known"] == 2
+    assert run(desktop)["new"] == 0
+    assert run(desktop)["known"] == 2
 
 
 def test_deleting_a_checkout_does_not_make_its_memory_new(machine, home, tmp_path):
@@ -131,7 +134,9 @@ def test_what_memory_already_says_is_known(machine, project):
     machine.run("archive", "--as", "codex", machine.remember("Use yarn"))
     write(project, {"CLAUDE.md": "## Packages\n- Use pnpm\n- Use yarn\n"})
     imported = run(machine)
-    assert (imported["new"], imported["known"], imported["skipped"]) == (0, 2, [])
+    assert imported["new"] == 0
+    assert imported["known"] == 2
+    assert imported["skipped"] == []
 
 
 def test_a_bad_file_is_named_and_the_rest_go_on(machine, home, project):
@@ -186,10 +191,10 @@ def test_an_intake_inbox_keeps_its_verdicts(machine, home):
     imported = run(machine, inbox)
     found = pending(machine)
     assert set(found) == {"The port is 81", "The queue is in SQS", "The port is 82"}
-    assert imported["retired"] == 2 and [each["path"] for each in imported["skipped"]] == [
-        "~/inbox/pending/broken.md"
-    ]
-    assert found["The port is 81"].evidence_host == "build-01" and "A log." in found["The port is 81"].body
+    assert imported["retired"] == 2
+    assert [each["path"] for each in imported["skipped"]] == ["~/inbox/pending/broken.md"]
+    assert found["The port is 81"].evidence_host == "build-01"
+    assert "A log." in found["The port is 81"].body
     ids = {each["text"]: each["id"] for each in imported["submissions"]}
     machine.run("promote", "--as", "codex", ids["The port is 81"])
     machine.run("promote", "--as", "codex", ids["The port is 82"])
@@ -199,7 +204,8 @@ def test_an_intake_inbox_keeps_its_verdicts(machine, home):
 
 def test_starter_rules_wait_for_review(machine):
     ids = new(machine, "--starter").values()
-    assert len(ids) == 5 and {each.origin for each in pending(machine).values()} == {"starter"}
+    assert len(ids) == 5
+    assert {each.origin for each in pending(machine).values()} == {"starter"}
     machine.run("promote", "--as", "codex", *ids)
     assert all(claim["rule"] for claim in current(machine).values())
     assert new(machine, "--starter") == {}

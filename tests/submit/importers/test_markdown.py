@@ -123,13 +123,16 @@ def test_talk_of_retired_things_still_holds(markdown):
 )
 def test_kind_and_topic_fit(markdown, kind, topic):
     [memory] = label(memories_in(markdown), "/shop")
-    assert (memory.fields["kind"], memory.fields["topic"]) == (kind, topic)
+    assert memory.fields["kind"] == kind
+    assert memory.fields["topic"] == topic
 
 
 def test_long_text_is_cut_at_a_sentence_and_whole_in_detail():
     long = "The queue is drained nightly. " * 30 + "Except on Sundays."
     text, detail = text_and_detail(memories_in(f"## Queue work\n- {long}")[0])
-    assert len(text) <= 500 and text.startswith("Queue work: The queue") and text.endswith("nightly. ...")
+    assert len(text) <= 500
+    assert text.startswith("Queue work: The queue")
+    assert text.endswith("nightly. ...")
     assert long in detail
 
 
@@ -139,14 +142,14 @@ def test_loose_frontmatter():
         "metadata: \n  type: feedback\n  aliases:\n  - one\nnote: >-\n  folded\n  text\n"
         'forbidden: ["\\bfoo\\d", \'a, b\', c]\nsingle:\n  - " -A"\n---\nBody\n'
     )
-    assert (fields.text("name"), fields.text("description")) == ("", "Fixed in PR #12: see the log")
-    assert (fields.word("status"), fields.word("type"), fields.text("note")) == (
-        "active",
-        "feedback",
-        "folded text",
-    )
+    assert fields.text("name") == ""
+    assert fields.text("description") == "Fixed in PR #12: see the log"
+    assert fields.word("status") == "active"
+    assert fields.word("type") == "feedback"
+    assert fields.text("note") == "folded text"
     assert fields.items("forbidden") == [r"\bfoo\d", "a, b", "c"]
-    assert (fields.items("single"), fields.items("aliases")) == ([" -A"], ["one"])
+    assert fields.items("single") == [" -A"]
+    assert fields.items("aliases") == ["one"]
     assert body.split("\n").index("Body") == 17
 
 
@@ -176,7 +179,8 @@ WORDS = ["word ", "Why: ", ":", "中文。", "`", "x" * 300, "\t", "---", "\u202
 def test_any_markdown_gives_claims_of_one_short_line(markdown):
     for memory in label(memories_in(split_frontmatter(markdown)[1]), "/shop"):
         text = text_and_detail(memory)[0]
-        assert 0 < len(text) <= 500 and text.isprintable()
+        assert 0 < len(text) <= 500
+        assert text.isprintable()
 
 
 @settings(derandomize=True, max_examples=50, deadline=None, database=None)

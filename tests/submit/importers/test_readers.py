@@ -108,7 +108,8 @@ def test_a_card_too_long_for_one_detail_is_split(tmp_path):
     found = read(
         write(tmp_path, {"hosts.md": card("Every host is listed here", body, name="hosts")}) / "hosts.md"
     )
-    assert len(found) == 301 and "Every host is listed here" in found
+    assert len(found) == 301
+    assert "Every host is listed here" in found
 
 
 @pytest.mark.parametrize("name", ["my-shop.v2/web_app", "a b/.hidden", "项目"])
@@ -183,17 +184,20 @@ def test_epitype_cards(tmp_path):
     )
     assert found["Lead with the answer."].fields["tier"] == 1
     scar = found["A reset lost a day: Stash first"]
-    assert (scar.fields["kind"], scar.rest) == ("pitfall", "Incident: May 2")
+    assert scar.fields["kind"] == "pitfall"
+    assert scar.rest == "Incident: May 2"
     hedge, narrow = found["Never hedge"], found["Never push in CI"]
     assert hedge.fields["rule"] == {"forbidden": [r"(?i)\bshould work\b"], "on_hit": "block"}
-    assert hedge.warnings and r"(a)\1" in hedge.rest
+    assert hedge.warnings
+    assert r"(a)\1" in hedge.rest
     assert found["Never stage all"].fields["rule"] == {
         "guard_tool": "Bash",
         "guard_all_of": ["git add -A"],
         "on_hit": "note",
         "advice": "Name paths",
     }
-    assert "rule" not in narrow.fields and "guard_when" in narrow.warnings[0]
+    assert "rule" not in narrow.fields
+    assert "guard_when" in narrow.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -293,6 +297,7 @@ def test_files_beyond_reading_say_why(home):
     folder = write(claude_folder(home, "/srv/shop"), files)
     os.mkfifo(folder / "d.md")
     problems = [each.problem for each in files_at(folder, "/")]
-    assert (
-        "UTF-8" in problems[0] and "over 4 MB" in problems[1] and not problems[2] and "regular" in problems[3]
-    )
+    assert "UTF-8" in problems[0]
+    assert "over 4 MB" in problems[1]
+    assert not problems[2]
+    assert "regular" in problems[3]

@@ -41,7 +41,8 @@ def test_a_title_in_the_frontmatter_is_enough():
 
 def test_what_is_nested_in_a_bullet_is_its_detail():
     [claim] = claims_in("## Findings\n- a\n  - b\n    - c\n- a\n  - d\n")
-    assert (claim.text, claim.detail) == ("a", "- b\n  - c\n\n- d")
+    assert claim.text == "a"
+    assert claim.detail == "- b\n  - c\n\n- d"
 
 
 @pytest.mark.parametrize("words", ["It is so. " * 80 + "End.", "word " * 200 + "end", "长" * 900])
@@ -64,4 +65,5 @@ def test_a_long_bullet_keeps_its_whole_text(words):
 )
 def test_prose_that_gives_no_usable_claims_is_refused(body, kind, line):
     [problem] = validate(submission_text(body=body).encode()).problems
-    assert (problem.kind, problem.line) == (kind, line)
+    assert problem.kind == kind
+    assert problem.line == line

@@ -23,7 +23,8 @@ def test_the_template_and_the_manual_s_example_are_valid():
     example = (ROOT / "docs/submissions.md").read_text().split("```markdown\n")[1].split("```")[0]
     for text in (example, (ROOT / "inbox_template/TEMPLATE.md").read_text()):
         report = validate(text.encode())
-        assert (report.problems, report.warnings) == ([], [])
+        assert report.problems == []
+        assert report.warnings == []
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,8 @@ def test_scalars_stay_text(text):
 )
 def test_bad_yaml_is_named_with_its_line(yaml, kind, line, words):
     [problem] = faults(f"{HEAD}{yaml}\n---\n# Title\n")
-    assert (problem.kind, problem.line) == (kind, line)
+    assert problem.kind == kind
+    assert problem.line == line
     assert words in problem.message
 
 
@@ -103,7 +104,8 @@ def test_bad_yaml_is_named_with_its_line(yaml, kind, line, words):
 )
 def test_a_file_that_is_no_submission_gets_one_clear_problem(data, kind, line, words):
     [problem] = faults(data)
-    assert (problem.kind, problem.line) == (kind, line)
+    assert problem.kind == kind
+    assert problem.line == line
     assert words in problem.message
     assert validate(data).problems == [problem]
 

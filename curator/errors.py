@@ -33,3 +33,18 @@ class Unavailable(CurateError):
 
     exit_code = 4
     kind = "unavailable"
+
+
+def describe(error: BaseException) -> str:
+    """One line for a log. An arbitrary exception may quote a prompt, so only its kind and place are kept."""
+    kind = type(error).__name__
+    if isinstance(error, CurateError):
+        return " ".join(str(error).split())
+    if not isinstance(error, Exception) or isinstance(error, ImportError):
+        return f"{kind}: {error}"
+    cause = getattr(error, "strerror", None) or getattr(error, "sqlite_errorname", None)
+    place = error.__traceback__
+    while place and place.tb_next:
+        place = place.tb_next
+    where = f" at {place.tb_frame.f_globals.get('__name__')}:{place.tb_lineno}" if place else ""
+    return f"{kind}{f' ({cause})' if cause else ''}{where}"

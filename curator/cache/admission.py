@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from curator.errors import Refused
 from curator.model import layout
-from curator.model.record import MAX_RECORD_BYTES, Record, decode_record
+from curator.model.formats import FORMAT
+from curator.model.record import MAX_RECORD_BYTES, Record, decode_record, format_of_record
 from curator.system.git import Git
 from curator.system.git_history import FileChange, decode_path, is_regular
 from curator.system.progress import tracked
@@ -26,19 +26,11 @@ class AddedFile(NamedTuple):
     data: bytes = b""
     content: Record | Submission | None = None
     problem: str = ""
+    format: int = 0  # Of a file that is too new to be judged.
 
     @property
     def name(self) -> str:
         return layout.submission_name(decode_path(self.change.path))[0]
-
-
-def require_known_format(config: bytes, where: str) -> None:
-    found = re.search(rb"^format: *([0-9]{1,9})\b", config, re.MULTILINE)
-    if found and int(found[1]) > layout.FORMAT:
-        raise Refused(
-            f"{where} is in format {int(found[1])}, and this version of curate reads format {layout.FORMAT}.",
-            "Upgrade curate-memory on this machine.",
-        )
 
 
 def read_added(git: Git, changes: Iterable[FileChange]) -> Iterator[AddedFile]:
@@ -68,6 +60,8 @@ def read_added(git: Git, changes: Iterable[FileChange]) -> Iterator[AddedFile]:
 
 def _judge(change: FileChange, data: bytes, known: AddedFile | None) -> AddedFile:
     file_id = layout.make_id(data)
+    if (number := _stated_format(change.path, file_id, data)) > FORMAT:
+        return AddedFile(change, file_id, data, problem=f"it is in format {number}", format=number)
     content: Record | Submission
     try:
         if layout.role_of(change.path) == "record":
@@ -87,3 +81,12 @@ def _judge(change: FileChange, data: bytes, known: AddedFile | None) -> AddedFil
     except ValueError as error:
         return AddedFile(change, file_id, data, problem=str(error))
     return AddedFile(change, file_id, data, content)
+
+
+def _stated_format(path: str, file_id: str, data: bytes) -> int:
+    """Only a submission that curate has filed counts: in one written by hand, a higher number is a slip."""
+    if layout.role_of(path) == "record":
+        return format_of_record(data)
+    named_id = layout.submission_name(path)[1]
+    version = re.search(rb"^schema_version: *([0-9]{1,9})\b", data.partition(b"\n---")[0], re.MULTILINE)
+    return int(version[1]) if version and named_id and file_id.startswith(named_id) else 0

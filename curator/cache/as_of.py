@@ -1,11 +1,16 @@
-"""A point in a store's past, given as a time or as a commit."""
+"""A point in a store's past, given as a time or as a commit, and claims as they were then."""
 
 from __future__ import annotations
 
 import re
 from datetime import UTC, datetime, timedelta
 
+from curator.cache.queries import Cache
+from curator.cache.records import fold_around
 from curator.errors import Refused
+from curator.model.claim import Claim
+from curator.model.history import History, ancestors
+from curator.model.masking import masked_claim
 from curator.model.record import timestamp
 from curator.model.text import one_line, shortened
 from curator.system.location import Store
@@ -24,6 +29,21 @@ class Point:
     def had(self, file_id: str, at: str) -> bool:
         """Whether this record or submission existed by then."""
         return at <= self.time if self.time else file_id[:12] in self._ids
+
+    def claims(self, cache: Cache, ids: list[str]) -> list[Claim]:
+        """Those of these claims that existed by then, as they were."""
+        folded = fold_around(cache, ids, cache.aliases, self._cut)
+        stored, allowed = cache.claims_by_id(ids), cache.allowed
+        return [
+            claim if claim == stored[claim.id] else masked_claim(claim, allowed)
+            for claim in (folded[each] for each in ids if each in folded)
+        ]
+
+    def _cut(self, whole: History) -> History:
+        had = [entry for entry in whole if self.had(entry.record, entry.at)]
+        # A slow clock can date a record before the one that it follows.
+        kept = {entry.record for entry in had} | ancestors(whole, had)
+        return [entry for entry in whole if entry.record in kept]
 
 
 def commit_named(store: Store, typed: str) -> str | None:

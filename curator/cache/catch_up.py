@@ -10,10 +10,11 @@ import sqlite3
 from collections.abc import Iterable
 
 from curator.cache import database
-from curator.cache.admission import AddedFile, read_added, require_known_format
+from curator.cache.admission import AddedFile, read_added
 from curator.cache.indexer import Indexer
 from curator.cache.queries import Cache
 from curator.model import layout
+from curator.model.formats import require_known_format, stated_format
 from curator.model.record import Record
 from curator.system import git_history
 from curator.system.git import Git
@@ -29,11 +30,9 @@ def open_caught_up(store: Store) -> Cache:
         cache = database.open_file(store, _READER_PATIENCE)
         try:
             catch_up(store.git, cache, store.head())
-            cache.db.execute("COMMIT")
-            cache.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Each reader would replay a long log.
-            cache.db.execute("BEGIN")
+            database.save(cache, then="read")
         except BaseException:
-            cache.db.close()
+            cache.close()
             raise
     except (OSError, sqlite3.Error):
         cache = database.open_copy(store)
@@ -49,7 +48,7 @@ def catch_up(git: Git, cache: Cache, commit: str | None, hash_name: str = "") ->
     indexer = Indexer(cache, hash_name or git_history.hash_name(git, commit))
     if commit and commit != stamped:
         move_tree(git, indexer, git_history.difference(git, stamped, commit), "This store")
-        absorb(git, indexer, git_history.history(git, stamped, commit))
+        absorb(git, indexer, git_history.history(git, stamped, commit), "This store")
         indexer.settle()
         indexer.pages.render(everything=not stamped)
         database.stamp(cache, commit)
@@ -63,13 +62,16 @@ def move_tree(git: Git, indexer: Indexer, difference: Iterable[FileChange], wher
         if layout.role_of(change.path) == "companion":
             indexer.tree.want(change.path, change.new if is_regular(change.new) else None)
         elif change.path == layout.CONFIG and change.new and is_regular(change.new):
-            require_known_format(next(git.read_blobs([change.new])), where)
+            require_known_format(stated_format(next(git.read_blobs([change.new]))), where)
 
 
-def absorb(git: Git, indexer: Indexer, history: list[FileChange]) -> dict[str, str]:
+def absorb(git: Git, indexer: Indexer, history: list[FileChange], where: str) -> dict[str, str]:
     """Add what these commits brought. Returns `record` or `submission` for each id that was new."""
     new: dict[str, str] = {}
     for file in read_added(git, history):
+        # One that history alone still has stops nothing, or no store could ever be rid of a mistaken one.
+        if file.format and indexer.tree.has(file.change.path, file.change.new):
+            require_known_format(file.format, f"{where} has {file.change.path}, which")
         if add_file(indexer, file):
             new[file.id] = layout.role_of(file.change.path)
     place_dropped(indexer, history)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from curator.cache import rule_index, text_index
-from curator.cache.open import open_as_it_is
-from curator.cache.queries import CACHE_FILE, Cache
+from curator.cache.queries import CACHE_FILE, Cache, open_as_it_is
+from curator.errors import CurateError
 from curator.system.location import Store
 
 SCHEMA = (
@@ -26,7 +27,7 @@ CREATE TABLE records (
 
 -- One change of one record. `source` is the record that holds it: another one after a redaction.
 CREATE TABLE entries (
-    subject TEXT, record TEXT, source TEXT, at TEXT, outcome TEXT, data TEXT,
+    subject TEXT, record TEXT, source TEXT, at TEXT, outcome TEXT, actor TEXT, host TEXT, data TEXT,
     UNIQUE (subject, record, source)
 );
 CREATE INDEX entries_by_source ON entries (source);
@@ -45,10 +46,11 @@ CREATE INDEX submissions_by_state ON submissions (state, submitted_at);
 CREATE INDEX submissions_by_digest ON submissions (digest);
 
 -- `data` is the Claim as JSON, secrets masked; `line` is its line in the index, the same on all machines.
+-- `may_lapse`: it has an end date, or no check vouches for it, so time alone can make it UNCONFIRMED.
 CREATE TABLE claims (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, current INTEGER, state TEXT, kind TEXT, tier INTEGER,
     audience TEXT, project TEXT, topic TEXT, key TEXT, wording TEXT, submission TEXT, created_at TEXT,
-    contested INTEGER, masked INTEGER, line TEXT, data TEXT
+    cause TEXT, contested INTEGER, masked INTEGER, has_rule INTEGER, may_lapse INTEGER, line TEXT, data TEXT
 );
 CREATE INDEX claims_by_topic ON claims (audience, topic, id) WHERE current;
 CREATE INDEX claims_by_tier ON claims (tier, audience, kind, id) WHERE current;
@@ -56,6 +58,7 @@ CREATE INDEX claims_by_key ON claims (audience, key) WHERE current AND key != ''
 CREATE INDEX claims_by_wording ON claims (wording);
 CREATE INDEX claims_by_submission ON claims (submission);
 CREATE INDEX claims_contested ON claims (id) WHERE contested;
+CREATE INDEX claims_redacted ON claims (id) WHERE cause = 'redacted';
 CREATE INDEX claims_masked ON claims (id) WHERE masked;
 
 -- Running totals of current claims, so that no write has to count them.
@@ -71,6 +74,13 @@ CREATE TABLE registers (
 """
     + text_index.SCHEMA
     + rule_index.SCHEMA
+)
+_DERIVED = (
+    "SELECT path, have, want FROM files ORDER BY path",
+    "SELECT id, state, path FROM submissions ORDER BY id",
+    "SELECT id, state, audience, topic, line FROM claims ORDER BY id",
+    "SELECT * FROM registers ORDER BY kind, name",
+    "SELECT * FROM topics ORDER BY audience, topic",
 )
 
 
@@ -136,6 +146,37 @@ def clear(cache: Cache) -> None:
 
 def stamp(cache: Cache, commit: str) -> None:
     cache.db.execute("INSERT OR REPLACE INTO meta VALUES ('commit', ?)", [commit])
+
+
+def save(cache: Cache, *, then: str = "") -> None:
+    """Makes the changes last. The cache may `then` go on to "read" or to "write"."""
+    cache.db.execute("COMMIT")
+    if then == "read":
+        cache.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Each reader would replay a long log.
+    if then:
+        cache.db.execute("BEGIN" if then == "read" else "BEGIN IMMEDIATE")
+
+
+def has_changes(cache: Cache) -> bool:
+    return bool(cache.db.total_changes)
+
+
+@contextmanager
+def all_or_nothing(cache: Cache) -> Iterator[None]:
+    """Undoes the block's changes if it is refused."""
+    cache.db.execute("SAVEPOINT step")
+    try:
+        yield
+    except CurateError:
+        cache.db.execute("ROLLBACK TO step")
+        cache.db.execute("RELEASE step")
+        raise
+    cache.db.execute("RELEASE step")
+
+
+def differ(one: Cache, other: Cache) -> bool:
+    """Whether two caches of one commit disagree."""
+    return any(one.db.execute(rows).fetchall() != other.db.execute(rows).fetchall() for rows in _DERIVED)
 
 
 def _delete_other_versions(store: Store) -> None:

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from curator.cache import rule_index, text_index
-from curator.cache.histories import fold_around, histories
 from curator.cache.queries import Cache
+from curator.cache.records import fold_around, histories, is_dropped
 from curator.cache.tree import Pages, Tree
 from curator.model import layout
 from curator.model.claim import UNCONFIRMED, Claim
@@ -35,9 +35,6 @@ class Indexer:
         self.pages = Pages(cache, self.tree)
         self._touched: dict[str, set[str]] = defaultdict(set)
 
-    def is_dropped(self, file_id: str) -> bool:
-        return bool(self.cache.value("SELECT 1 FROM entries WHERE subject = ?", f"file:{file_id}"))
-
     def add_record(self, record_id: str, blob: str, record: Record) -> bool:
         """Whether it was new."""
         path = layout.record_path(record_id, record.action, record.at)
@@ -45,26 +42,27 @@ class Indexer:
         if not self.db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", row).rowcount:
             return False
         self.tree.want(path, blob)
-        if self.is_dropped(record_id):
+        if is_dropped(self.cache, record_id):
             self._touched["file"].add(record_id)
         rows, links = [], []
         for entry in record.entries(record_id, path):
             change = entry.change
             data = entry.model_dump_json(exclude_defaults=True)
-            rows.append((change.subject, entry.record, record_id, entry.at, change.outcome, data))
+            stamp = (entry.at, change.outcome, entry.actor, entry.host)
+            rows.append((change.subject, entry.record, record_id, *stamp, data))
             self._touched[change.kind].add(change.name)
             if change.kind == "claim" and change.by:
                 links.append((change.subject, f"claim:{change.by}"))
             if change.claim and change.claim.key:
                 links.append((change.subject, f"key:{change.claim.key}"))
-        self.db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self.db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self.db.executemany("INSERT OR IGNORE INTO links VALUES (?1, ?2), (?2, ?1)", links)
         return True
 
     def add_submission(self, submission_id: str, name: str, blob: str, submission: Submission) -> bool:
         """Whether it was new. One text under two names keeps the lesser name, on every machine."""
         self._touched["submission"].add(submission_id)
-        if self.is_dropped(submission_id):
+        if is_dropped(self.cache, submission_id):
             self._touched["file"].add(submission_id)
         if self.db.execute(
             "UPDATE submissions SET name = min(name, ?) WHERE id = ?", [name, submission_id]
@@ -88,8 +86,8 @@ class Indexer:
             [host, project, submission_id],
         )
 
-    def settle(self) -> list[tuple[Claim | None, Claim]]:
-        """Fold what was added. Returns each claim that changed, before and after, unless they are many."""
+    def settle(self) -> list[Claim]:
+        """Fold what was added. Returns the claims that this has drawn into a new conflict."""
         for file_id in self._touched.pop("file", ()):
             self._drop(file_id)
         for kind in REGISTERS:
@@ -97,14 +95,14 @@ class Indexer:
                 self._settle_register(kind, names)
         self._settle_submissions(self._touched.pop("submission", ()))
         waiting = self._touched.pop("claim", set())
-        aliases, allowed = self.cache.register("alias"), self.cache.register("allow")
+        aliases, allowed = self.cache.aliases, self.cache.allowed
         ordered = sorted(waiting)
-        changed = []
+        contested: list[Claim] = []
         for start in tracked(range(0, len(ordered), _BATCH), "Indexing", len(ordered) // _BATCH + 1):
             folded = fold_around(self.cache, waiting.intersection(ordered[start : start + _BATCH]), aliases)
             waiting -= folded.keys()
-            changed = self._store(folded, allowed)
-        return changed if len(ordered) <= _BATCH else []
+            contested += self._store(folded, allowed)
+        return contested
 
     def _drop(self, file_id: str) -> None:
         """A redaction drops a file. What a dropped redaction had dropped stays dropped."""
@@ -123,7 +121,7 @@ class Indexer:
         )
 
     def _settle_register(self, kind: str, names: set[str]) -> None:
-        before = self.cache.register("alias")
+        before = self.cache.aliases
         # One alias can redirect a whole chain of others.
         folded = fold_register(kind, histories(self.cache, kind, None if kind == "alias" else names))
         self.db.executemany("DELETE FROM registers WHERE kind = ? AND name = ?", [(kind, n) for n in names])
@@ -132,7 +130,7 @@ class Indexer:
         self.pages.touch_index()
         if kind == "allow":
             self._touch_claims("masked")
-        for name, _ in before.items() ^ self.cache.register("alias").items():
+        for name, _ in before.items() ^ self.cache.aliases.items():
             self._touch_claims("project = ?", before.get(name, name))
 
     def _settle_submissions(self, ids: Collection[str]) -> None:
@@ -158,7 +156,8 @@ class Indexer:
     def _touch_claims(self, where: str, *arguments: object) -> None:
         self._touched["claim"].update(self.cache.column(f"SELECT id FROM claims WHERE {where}", *arguments))
 
-    def _store(self, folded: dict[str, Claim], allowed: Collection[str]) -> list[tuple[Claim | None, Claim]]:
+    def _store(self, folded: dict[str, Claim], allowed: Collection[str]) -> list[Claim]:
+        """Writes the claims that differ from their rows. Returns those that are in a new conflict."""
         stored = {
             row[0]: row[1:]
             for row in self.db.execute(
@@ -182,7 +181,8 @@ class Indexer:
             row = (
                 *(number, claim.id, claim.is_current, claim.state, claim.kind, claim.tier, claim.audience),
                 *(claim.project, claim.topic, claim.key, layout.wording_id(claim.text), claim.submission),
-                *(claim.created_at, bool(claim.disputes), shown.masked, line, data),
+                *(claim.created_at, claim.cause, bool(claim.disputes), shown.masked, bool(claim.rule)),
+                *(bool(shown.masked or claim.valid_until or claim.verified_how), line, data),
             )
             cursor = self.db.execute(
                 f"INSERT OR REPLACE INTO claims VALUES ({', '.join('?' * len(row))})", row
@@ -193,4 +193,8 @@ class Indexer:
         self.pages.save_counts()
         text_index.update(self.db, changes)
         rule_index.update(self.db, changes)
-        return [(before, after) for _, before, after in changes if after]
+        return [
+            after
+            for _, before, after in changes
+            if after and set(after.disputes).difference(before.disputes if before else ())
+        ]

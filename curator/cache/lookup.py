@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from typing import NamedTuple
 
 from curator.cache.queries import Cache
+from curator.cache.records import record_ids_starting
+from curator.cache.submissions import SubmissionRow, submissions_named, submissions_starting
 from curator.errors import Refused
 from curator.model.claim import SHORT_ID, Claim
 from curator.model.layout import slug
@@ -14,34 +15,14 @@ from curator.model.text import one_line, shortened
 from curator.system.projects import identify
 from validator.secrets import mask
 
+__all__ = ["SubmissionRow"]
 SHORTEST_ID = 4
-_TABLES = {"claim": "claims", "submission": "submissions", "record": "records"}
+_MOST_CANDIDATES = 9
 _LISTINGS = {"claim": "curate list --all", "submission": "curate inbox", "record": "curate log"}
 
 
 class NotFound(Refused):
     """Nothing has that id or name."""
-
-
-class SubmissionRow(NamedTuple):
-    """A submission as the cache knows it."""
-
-    id: str
-    name: str
-    blob: str
-    path: str
-    state: str
-    submitted_at: str
-    actor: str
-    host: str
-    project: str
-    origin: str
-    source_file: str
-    digest: str
-
-    @property
-    def short_id(self) -> str:
-        return self.id[:SHORT_ID]
 
 
 def filed(cache: Cache, where: str, *arguments: object) -> list[SubmissionRow]:
@@ -61,18 +42,18 @@ def find(cache: Cache, typed: str, *kinds: str) -> tuple[str, str]:
     if found:
         listed = ", ".join(f"{kind} {each[: SHORT_ID + 2]}" for kind, each in found[:8])
         raise Refused(f"{shown!r} could be any of: {listed}.", "Give more of the id.")
-    for kind in _TABLES.keys() - kinds:
+    for kind in _LISTINGS.keys() - kinds:
         if _by_id(cache, kind, typed):
             raise NotFound(f"{shown} is a {kind}, and this takes a {' or '.join(kinds)}.", _where(kinds))
     raise NotFound(f"There is no {' or '.join(kinds)} {shown!r} on this machine.", _where(kinds))
 
 
 def find_claim(cache: Cache, typed: str) -> Claim:
-    return cache.claims("id = ?", find(cache, typed, "claim")[1])[0]
+    return cache.claims_starting(find(cache, typed, "claim")[1], 1)[0]
 
 
 def find_submission(cache: Cache, typed: str) -> SubmissionRow:
-    return filed(cache, "id = ?", find(cache, typed, "submission")[1])[0]
+    return submissions_starting(cache, find(cache, typed, "submission")[1], 1)[0]
 
 
 def id_prefix(typed: str) -> str:
@@ -84,19 +65,24 @@ def id_prefix(typed: str) -> str:
 
 
 def _by_id(cache: Cache, kind: str, typed: str) -> list[str]:
-    query = f"SELECT id FROM {_TABLES[kind]} WHERE id >= ?1 AND id < ?1 || 'g' LIMIT 9"
-    return cache.column(query, prefix) if (prefix := id_prefix(typed)) else []
+    if not (prefix := id_prefix(typed)):
+        return []
+    if kind == "record":
+        return record_ids_starting(cache, prefix, _MOST_CANDIDATES)
+    if kind == "claim":
+        return [claim.id for claim in cache.claims_starting(prefix, _MOST_CANDIDATES)]
+    return [row.id for row in submissions_starting(cache, prefix, _MOST_CANDIDATES)]
 
 
 def _by_file_name(cache: Cache, typed: str) -> list[str]:
     name = os.path.basename(one_line(typed.encode(errors="replace").decode()))
-    where = "?1 != '' AND (source_file IN (?1, ?1 || '.md') OR ?1 IN (name, name || '.md'))"
+    named = submissions_named(cache, name) if name else []
     # A dropped file bears no stamp of its name, and is kept under a plain spelling of it.
-    plain = slug(name.removesuffix(".md"), "")
-    named = filed(cache, where, name) or filed(cache, "?1 != '' AND digest = '' AND name = ?1", plain)
-    for states in (("pending",), ("promoted",)):
-        if preferred := [each for each in named if each.state in states]:
-            return [each.id for each in preferred]
+    if not named and (plain := slug(name.removesuffix(".md"), "")):
+        named = [row for row in submissions_named(cache, plain) if not row.digest]
+    for state in ("pending", "promoted"):
+        if preferred := [each.id for each in named if each.state == state]:
+            return preferred
     return [each.id for each in named]
 
 
@@ -106,7 +92,7 @@ def _where(kinds: tuple[str, ...]) -> str:
 
 class ProjectFilter:
     def __init__(self, cache: Cache, typed: str) -> None:
-        self._aliases = cache.register("alias")
+        self._aliases = cache.aliases
         self._typed = typed
         checkout = identify(typed) if os.path.isdir(typed) else None
         names = (checkout.name, checkout.folder) if checkout else (typed,)

@@ -1,23 +1,34 @@
-"""Reads the cache. Hooks load this module, so it imports little."""
+"""The named queries about claims and registers. Hooks load this module, so it imports little."""
 
 from __future__ import annotations
 
 import json
 import sqlite3
 
-from curator.model.claim import Claim
+from curator.model.claim import ACTIVE, UNCONFIRMED, Claim
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
+    from curator.system.location import Store
+
 # Raise the number with any change to the tables or to what fills them.
-CACHE_FILE = "cache-3.sqlite"
+CACHE_FILE = "cache-4.sqlite"
+# An id is hexadecimal, so all that start with ?1 lie in this range.
+ID_STARTS = "id >= ?1 AND id < ?1 || 'g'"
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_IN_TIER = f"""FROM claims INDEXED BY claims_by_tier
+    WHERE current AND tier = ? AND audience {_IN_LIST} AND kind {_IN_LIST}"""
 
 
 class Cache:
-    """One consistent view of memory. Get it from `curator.store.snapshot.open_cache`."""
+    """One consistent view of a store's records. Get it from `curator.cache.open.open_cache`.
+
+    Its claims are as recorded. Whatever is to be shown comes from `curator.reader.Reader` instead.
+    `db`, `value`, `column` and `select_claims` take SQL, and are for this package alone.
+    """
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -26,6 +37,9 @@ class Cache:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.db.close()
 
     def value(self, query: str, *arguments: object) -> Any:
@@ -35,27 +49,78 @@ class Cache:
     def column(self, query: str, *arguments: object) -> list[Any]:
         return [row[0] for row in self.db.execute(query, arguments)]
 
-    @property
-    def commit(self) -> str:
-        return str(self.value("SELECT value FROM meta WHERE name = 'commit'") or "")
-
-    def claims(self, where: str = "current", *arguments: object) -> list[Claim]:
-        """`where` is SQL of our own, and may end with ORDER BY or LIMIT; users' text goes in `arguments`."""
+    def select_claims(self, where: str, *arguments: object) -> list[Claim]:
         rows = self.db.execute(f"SELECT data FROM claims WHERE {where}", arguments)
         claims: list[Claim] = []
         while batch := rows.fetchmany(1000):  # Parsed together, they share the names of their fields.
             claims += (Claim(**fields) for fields in json.loads(f"[{','.join(data for (data,) in batch)}]"))
         return claims
 
-    def claims_by_id(self, ids: Iterable[str]) -> dict[str, Claim]:
-        found = self.claims("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
-        return {claim.id: claim for claim in found}
+    @property
+    def commit(self) -> str:
+        """The commit that this view describes."""
+        return str(self.value("SELECT value FROM meta WHERE name = 'commit'") or "")
+
+    # Claims
 
     def claim(self, claim_id: str) -> Claim | None:
-        return next(iter(self.claims("id = ?", claim_id)), None)
+        return next(iter(self.select_claims("id = ?", claim_id)), None)
+
+    def claims_by_id(self, ids: Iterable[str]) -> dict[str, Claim]:
+        return {claim.id: claim for claim in self.select_claims(f"id {_IN_LIST}", json.dumps(list(ids)))}
+
+    def claims_by_number(self, numbers: Iterable[int]) -> list[Claim]:
+        """The claims that the indexes know by these numbers, in the same order."""
+        return [claim for number in numbers for claim in self.select_claims("number = ?", number)]
+
+    def claims_starting(self, prefix: str, limit: int) -> list[Claim]:
+        return self.select_claims(f"{ID_STARTS} LIMIT ?2", prefix, limit)
+
+    def all_claims(self, *, include_retired: bool = False) -> list[Claim]:
+        """The claims by audience and topic, oldest first."""
+        wanted = "1" if include_retired else "current"
+        return self.select_claims(f"{wanted} ORDER BY audience, topic, created_at, id")
+
+    def current_ids(self) -> set[str]:
+        return set(self.column("SELECT id FROM claims INDEXED BY claims_by_tier WHERE current"))
+
+    def retired_claims(self) -> list[Claim]:
+        return self.select_claims("NOT current")
+
+    def redacted_claims(self) -> list[Claim]:
+        return self.select_claims("cause = 'redacted' ORDER BY id")
+
+    def contested_claims(self) -> list[Claim]:
+        return self.select_claims("contested ORDER BY id")
+
+    def masked_ids(self) -> list[str]:
+        """The claims in which a secret finding is hidden."""
+        return self.column("SELECT id FROM claims WHERE masked")
+
+    def claims_with_rules(self) -> list[Claim]:
+        return self.select_claims("current AND has_rule ORDER BY created_at, id")
+
+    def claims_of(self, submission_id: str) -> list[Claim]:
+        return self.select_claims("submission = ? ORDER BY id", submission_id)
+
+    def claims_worded(self, wording_ids: Iterable[str]) -> list[Claim]:
+        """The claims, in any state, whose text has one of these `layout.wording_id`s."""
+        return self.select_claims(f"wording {_IN_LIST} ORDER BY id", json.dumps(list(wording_ids)))
+
+    def wording_ids(self, claim_ids: list[str]) -> set[str]:
+        """The `layout.wording_id` of each claim's true text, which masking may hide."""
+        return set(self.column(f"SELECT wording FROM claims WHERE id {_IN_LIST}", json.dumps(claim_ids)))
+
+    def key_holders(self, audience: str, key: str) -> list[Claim]:
+        return self.select_claims("current AND key != '' AND audience = ? AND key = ?", audience, key)
+
+    def linked_claims(self, claim_id: str) -> list[Claim]:
+        """The claims that it replaced or was replaced by, oldest first."""
+        linked = "SELECT substr(other, 7) FROM links WHERE one = 'claim:' || ?"
+        return self.select_claims(f"id IN ({linked}) ORDER BY created_at, id", claim_id)
 
     def replacement(self, claim: Claim) -> Claim | None:
-        """The current claim at the end of the chain of replacements, if there is one."""
+        """The current claim at the end of the chain of replacements. A current claim is its own."""
         seen = set()
         found: Claim | None = claim
         while found and not found.is_current and found.id not in seen:
@@ -63,19 +128,128 @@ class Cache:
             found = self.claim(found.replaced_by)
         return found if found and found.is_current else None
 
+    def claims_decided_since(self, states: Mapping[str, str], limit: int) -> list[Claim]:
+        """The claims whose recorded state is no longer the one in `states`, which goes by short id."""
+        # One seen as UNCONFIRMED but recorded as active has failed in a checkout, which is no decision.
+        changed = f"""SELECT number FROM json_each(?) AS seen CROSS JOIN claims
+            WHERE claims.id >= seen.key AND claims.id < seen.key || 'g' AND state != seen.value
+            AND (seen.value, state) != ('{UNCONFIRMED}', '{ACTIVE}')"""
+        where = f"number IN ({changed}) ORDER BY current, id LIMIT ?"
+        return self.select_claims(where, json.dumps(states), limit)
+
+    def tier_size(self, tier: int, audiences: Iterable[str], kinds: Iterable[str]) -> int:
+        return int(self.value(f"SELECT count(*) {_IN_TIER}", tier, *map(json.dumps, (audiences, kinds))))
+
+    def tier_page(
+        self, tier: int, audiences: Iterable[str], kinds: Iterable[str], after: str, last: str, limit: int
+    ) -> list[Claim]:
+        """The first current claims of a tier whose ids lie behind `after`, up to `last`."""
+        numbers = f"SELECT number {_IN_TIER} AND id > ? AND id <= ? ORDER BY id LIMIT ?"
+        arguments = (tier, json.dumps(audiences), json.dumps(kinds), after, last, limit)
+        return self.select_claims(f"number IN ({numbers}) ORDER BY id", *arguments)
+
+    # Topics
+
+    def newest_in_topic(self, audience: str, topic: str, limit: int) -> list[Claim]:
+        where = "current AND audience = ? AND topic = ? ORDER BY created_at DESC, id LIMIT ?"
+        return self.select_claims(where, audience, topic, limit)
+
+    def topic_size(self, audience: str, topic: str) -> int:
+        return self.value("SELECT claims FROM topics WHERE audience = ? AND topic = ?", audience, topic) or 0
+
+    def topic_digest(self, audience: str, topic: str) -> int:
+        """A number that changes whenever the topic's current claims or their states do."""
+        return self.value("SELECT digest FROM topics WHERE audience = ? AND topic = ?", audience, topic) or 0
+
+    def topic_names(self) -> list[str]:
+        """The topics with current claims, the largest first."""
+        return self.column("SELECT topic FROM topics GROUP BY 1 ORDER BY total(claims) DESC")
+
+    def project_names(self) -> list[str]:
+        """The projects that have current claims of project scope."""
+        return self.column("SELECT DISTINCT substr(audience, 9) FROM topics WHERE audience LIKE 'project:%'")
+
+    # Registers
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return self.register("role")
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        """For each project that is an alias, the project under which its claims are kept."""
+        return self.register("alias")
+
+    @property
+    def allowed(self) -> set[str]:
+        """The fingerprints of the secret findings that the owner has overruled."""
+        return set(self.register("allow"))
+
+    @property
+    def dismissed(self) -> set[str]:
+        """The names of the suggestions that were dismissed."""
+        return set(self.register("dismiss"))
+
     def register(self, kind: str) -> dict[str, str]:
-        """`role`: actor to role. `alias`: project to project. `allow`, `dismiss`: the names that are set."""
-        return dict(
-            self.db.execute("SELECT name, value FROM registers WHERE kind = ? AND value != ''", [kind])
-        )
+        query = "SELECT name, value FROM registers WHERE kind = ? AND value != ''"
+        return dict(self.db.execute(query, [kind]))
+
+    def contested_registers(self) -> list[tuple[str, str, str]]:
+        """The kind and name of each value that machines disagree on, and a description of the rivals."""
+        return self.db.execute("SELECT kind, name, rivals FROM registers WHERE rivals != ''").fetchall()
 
     def project_name(self, name: str) -> str:
         """The name under which a project's claims are kept."""
         return str(self.value("SELECT value FROM registers WHERE kind = 'alias' AND name = ?", name) or name)
 
+    # Counts, and what a hook asks about the inbox
+
+    def claim_counts(self) -> tuple[int, int, int]:
+        """How many claims are recorded as active, as UNCONFIRMED and as retired."""
+        query = "SELECT total(claims), total(unconfirmed), (SELECT count(*) FROM claims) FROM topics"
+        current, unconfirmed, total = map(int, self.db.execute(query).fetchone())
+        return current - unconfirmed, unconfirmed, total - current
+
+    def conflict_count(self) -> int:
+        names = {name for claim in self.contested_claims() for name in claim.disputes}
+        return len(names) + len(self.contested_registers())
+
     def pending_count(self) -> int:
         return int(self.value("SELECT count(*) FROM submissions WHERE state = 'pending'"))
 
-    def conflict_count(self) -> int:
-        disputes = {dispute for claim in self.claims("contested") for dispute in claim.disputes}
-        return len(disputes) + int(self.value("SELECT count(*) FROM registers WHERE rivals != ''"))
+    def submission_state(self, submission_id: str) -> str | None:
+        state: str | None = self.value("SELECT state FROM submissions WHERE id = ?", submission_id)
+        return state
+
+    def inbox_file_names(self) -> list[str]:
+        """The names in inbox/pending/ that the commit has or calls for."""
+        in_inbox = "path BETWEEN 'inbox/pending/' AND 'inbox/pending0'"
+        return self.column(f"SELECT substr(path, 15) FROM files WHERE {in_inbox}")
+
+    def damaged_count(self) -> int:
+        """How many files differ from what the records call for, submissions committed by hand aside."""
+        query = "SELECT count(*) FROM files WHERE have IS NOT want AND path NOT LIKE 'inbox/pending/%'"
+        return int(self.value(query))
+
+    # Kept until the other packages have moved to the named queries.
+    def claims(self, where: str = "current", *arguments: object) -> list[Claim]:
+        return self.select_claims(where, *arguments)
+
+
+def open_as_it_is(store: Store) -> Cache | None:
+    """The cache file, however old, or None if it is missing or damaged."""
+    path = store.local(CACHE_FILE).replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    # Without write access SQLite cannot make a write-ahead log's index. No log means no writer, so
+    # the file may then be read as immutable.
+    for mode in ("mode=ro", "immutable=1"):
+        try:
+            db = sqlite3.connect(f"file:{path}?mode=ro&{mode}", uri=True, isolation_level=None, timeout=1)
+        except sqlite3.Error:
+            return None
+        try:
+            db.execute("BEGIN")
+            db.execute("SELECT 1 FROM meta").fetchall()
+            return Cache(db)
+        except sqlite3.Error:
+            db.close()
+    return None

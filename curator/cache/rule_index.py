@@ -97,9 +97,7 @@ class RuleIndex:
         rows = self._cache.db.execute(query, [*self._scope, json.dumps(list(found))]).fetchall()
         found = _present(set("\n".join(also for _, also in rows).replace("\t", "\n").split("\n")), text)
         numbers = [number for number, also in rows if _meets(also, found)]
-        return self._cache.claims(
-            "number IN (SELECT value FROM json_each(?)) ORDER BY id", json.dumps(numbers)
-        )
+        return sorted(self._cache.claims_by_number(set(numbers)), key=lambda claim: claim.id)
 
 
 def _meets(choices: str, found: set[str]) -> bool:

@@ -1,18 +1,22 @@
-"""Keeps the full-text index of claims. `ranking` reads it."""
+"""Keeps the index of the claims' terms, and answers what ranking asks of it. Hooks load this module."""
 
 from __future__ import annotations
 
+import json
 from collections import Counter, defaultdict
 
 from curator.language.terms import Names, Terms
-from curator.search.rank import ALL_CLAIMS, RETIRED, Query, Shelves, shelf_of, shelf_token
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Iterable
 
     from curator.cache.queries import Cache
     from curator.model.claim import Claim
+
+RETIRED = 0  # The shelf of superseded and archived claims.
+ALL_CLAIMS = ""  # The term that every claim counts towards.
 
 SCHEMA = """
 -- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
@@ -25,6 +29,77 @@ CREATE VIRTUAL TABLE fulltext USING fts5(
 -- How many claims on each shelf hold each term. FTS5 could tell only by walking all of them.
 CREATE TABLE terms (term TEXT, shelf INTEGER, claims INTEGER, PRIMARY KEY (term, shelf)) WITHOUT ROWID;
 """
+
+
+def shelf_of(audience: str, *, on_request: bool = False) -> int:
+    """Current claims are indexed by audience, with tier 3 apart, so that a hook reads only its own.
+
+    The number is a hash of the name; hashlib is too slow to load.
+    """
+    return 2 * (int.from_bytes(audience.encode(errors="replace")) % 1_000_000_000_039 + 1) + on_request
+
+
+def shelf_token(shelf: int) -> str:
+    return f"_{shelf:x}"
+
+
+class Shelves:
+    """The claims on some shelves, or on all but those."""
+
+    def __init__(self, cache: Cache, shelves: Iterable[int], *, all_but: bool = False) -> None:
+        self.cache = cache
+        # Most of a reader's shelves are empty, and FTS5 would seek each one anew for every term.
+        query = f"SELECT shelf FROM terms WHERE term = ? AND shelf IN ({','.join(map(str, shelves))})"
+        numbers = cache.column(query, ALL_CLAIMS)
+        tokens = " OR ".join(map(shelf_token, numbers))
+        self._is_empty = not (numbers or all_but)
+        self._match = f" {'NOT' if all_but else 'AND'} ({tokens})" if tokens else ""
+        self._found: dict[tuple[str, int], list[int]] = {}  # The passages of a prompt share their terms.
+        self._where = f"shelf {'NOT IN' if all_but else 'IN'} ({','.join(map(str, numbers))})"
+
+    def holding(self, terms: Iterable[str], limit: int = -1) -> list[int]:
+        """The numbers of the claims that hold all these terms."""
+        if self._is_empty:
+            return []
+        # Terms consist of letters and digits, so quoting makes any of them safe.
+        asked = (" AND ".join(f'"{term}"' for term in terms) + self._match, limit)
+        if asked not in self._found:
+            query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM fulltext(?) LIMIT ?)"
+            self._found[asked] = json.loads(self.cache.value(query, *asked))
+        return self._found[asked]
+
+    def counts(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many claims hold each of these terms; those that none holds are left out."""
+        query = f"""SELECT term, sum(claims) FROM terms
+            WHERE term IN (SELECT value FROM json_each(?)) AND +{self._where} GROUP BY term"""
+        return dict(self.cache.db.execute(query, [json.dumps(list(terms), ensure_ascii=False)]))
+
+
+def terms_of(cache: Cache, numbers: list[int]) -> Iterable[tuple[int, str, str, str, str]]:
+    """Each claim's number, with its `head`, `cues`, `near` and `rest`."""
+    query = (
+        "SELECT rowid, head, cues, near, rest FROM fulltext WHERE rowid IN (SELECT value FROM json_each(?))"
+    )
+    return cache.db.execute(query, [json.dumps(numbers)])
+
+
+def terms_starting(cache: Cache, start: str, limit: int) -> list[str]:
+    query = "SELECT DISTINCT term FROM terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT ?2"
+    return cache.column(query, start, limit)
+
+
+def indexed_terms(cache: Cache, terms: list[str]) -> list[str]:
+    """Those of `terms` that some claim holds."""
+    query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM terms WHERE term = value)"
+    return cache.column(query, json.dumps(terms))
+
+
+def numbers_of_first(cache: Cache, ids: list[str], audiences: tuple[str, ...], limit: int) -> list[int]:
+    """The numbers of the first of these claims, then of as many again that are for these audiences."""
+    query = """SELECT number FROM json_each(?1) AS closest CROSS JOIN claims ON claims.id = closest.value
+        WHERE closest.key < ?3 OR audience IN (SELECT value FROM json_each(?2))
+        ORDER BY closest.key LIMIT 2 * ?3"""
+    return cache.column(query, json.dumps(ids), json.dumps(audiences), limit)
 
 
 def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim | None]]) -> None:
@@ -50,12 +125,6 @@ def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim 
         sorted(added),
     )
     _add_counts(db, [(term, shelf, n) for shelf in counts for term, n in counts[shelf].items() if n])
-
-
-def candidates(cache: Cache, text: str, limit: int) -> list[Claim]:
-    """Current claims of any project that share the text's rarer words, best first."""
-    hits = Query(text, Shelves(cache, [RETIRED], all_but=True)).hits(limit)
-    return [hit.claim(cache) for hit in hits[:limit]]
 
 
 def _indexed(claim: Claim) -> tuple[object, ...]:

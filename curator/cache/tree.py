@@ -38,13 +38,18 @@ class Tree:
     def have(self, path: str, blob: str | None) -> None:
         self._set("have", path, blob)
 
-    def astray(self) -> list[TreeDifference]:
+    def differences(self) -> list[TreeDifference]:
         rows = self._db.execute("SELECT * FROM files WHERE have IS NOT want ORDER BY path")
         return [TreeDifference(*row) for row in rows]
 
+    def has(self, path: str, blob: str | None) -> bool:
+        query = "SELECT 1 FROM files WHERE path = ? AND have = ?"
+        return bool(self._db.execute(query, [path, blob]).fetchone())
+
     def _set(self, column: str, path: str, blob: str | None) -> None:
         self._db.execute(
-            f"INSERT INTO files (path, {column}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {column} = ?2",
+            f"INSERT INTO files (path, {column}) VALUES (?1, ?2) "
+            f"ON CONFLICT (path) DO UPDATE SET {column} = ?2",
             [path, blob],
         )
         if blob is None:
@@ -78,7 +83,7 @@ class Pages:
 
     def save_counts(self) -> None:
         self._db.executemany(
-            """INSERT INTO topics VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0) ON CONFLICT DO UPDATE
+            """INSERT INTO topics VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0) ON CONFLICT (audience, topic) DO UPDATE
             SET claims = claims + ?3, unconfirmed = unconfirmed + ?4, bytes = bytes + ?5,
                 digest = (digest | ?6) - (digest & ?6)""",
             [(*topic, *totals) for topic, totals in self._counts.items()],
@@ -102,7 +107,7 @@ class Pages:
             layout.CONFLICTS_PAGE,
             render.render_conflicts_page(conflicts) if conflicts and not whole else None,
         )
-        self._put(layout.CONFIG, render.render_config(self._cache.register("role")))
+        self._put(layout.CONFIG, render.render_config(self._cache.roles))
         self._touched.clear()
         self._index_touched = False
 
@@ -145,9 +150,7 @@ class Pages:
         for line, data in self._db.execute("SELECT line, data FROM claims WHERE contested ORDER BY id"):
             for dispute in json.loads(data)["disputes"]:
                 conflicts[dispute].append(line)
-        for kind, name, rivals in self._db.execute(
-            "SELECT kind, name, rivals FROM registers WHERE rivals != ''"
-        ):
+        for kind, name, rivals in self._cache.contested_registers():
             conflicts[f"{kind}:{name}"].append(render.register_line(kind, name, rivals))
         return conflicts
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from curator.cache.database import all_or_nothing
 from curator.cache.lookup import find_submission
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
@@ -107,7 +108,7 @@ def decide(
         if checker is None and store.settings["allowed_commands"]:
             from curator.evidence.checker import Checker
 
-            checker = Checker(store, cache.register("alias"), prefer=".")
+            checker = Checker(store, cache.aliases, prefer=".")
     if dry_run:
         return _rehearse(store, who, steps, checker)
     notes = dropped_files.take_in(store)
@@ -126,7 +127,7 @@ def decide(
 def _require_right(
     store: Store, cache: Cache, who: Who, steps: Sequence[Step], dry_run: bool = False
 ) -> None:
-    roles = cache.register("role")
+    roles = cache.roles
     for role in {"curator", *(step.role for step in steps)}:
         require_role(roles, who.actor, role)
     if not dry_run:
@@ -166,20 +167,18 @@ def _commit(
 def _run(decision: Decision, steps: Sequence[Step], outdated: dict[str, Conflict]) -> Outcome:
     left = {}
     for number, step in enumerate(tracked(steps, "Deciding", len(steps)), 1):
-        decision.cache.db.execute("SAVEPOINT step")
         reported = len(decision.concerned), len(decision.notes)
         try:
-            _run_step(decision, step, outdated)
+            with all_or_nothing(decision.cache):
+                _run_step(decision, step, outdated)
         except (Refused, Conflict) as error:
             if not (isinstance(step, plan.Promote) and step.routine):
                 error.message = (
                     f"Step {number} ({step.op}): {error.message}" if len(steps) > 1 else error.message
                 )
                 raise
-            decision.cache.db.execute("ROLLBACK TO step")
             del decision.concerned[reported[0] :], decision.notes[reported[1] :]
             left[step.submission] = error.message
-        decision.cache.db.execute("RELEASE step")
     now = decision.cache.claims_by_id(decision.concerned)
     return Outcome(
         claims=[now[each] for each in dict.fromkeys(decision.concerned) if each in now],
@@ -194,7 +193,7 @@ def _run(decision: Decision, steps: Sequence[Step], outdated: dict[str, Conflict
 def _run_step(decision: Decision, step: Step, outdated: dict[str, Conflict]) -> None:
     # The record is screened as well; this keeps the secret out of error messages.
     words = step.model_dump(mode="json", include={"reason", "verified", "claim", "edits", "evidence"})
-    if findings := secrets_in(words, decision.cache.register("allow")):
+    if findings := secrets_in(words, decision.cache.allowed):
         raise Refused(
             f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
             "Say where the secret is kept instead of giving its value.",

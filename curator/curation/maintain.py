@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from curator.cache.histories import history
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
+from curator.cache.records import history
 from curator.curation.decide import Outcome, decide
 from curator.curation.revalidate import Revalidation, revalidate
 from curator.curation.review import end_review, prepare
@@ -126,7 +126,7 @@ def maintain(store: Store, who: Who, *, dry_run: bool = False, offline: bool = F
     """A dry run takes no lease, does not fetch, and writes nothing."""
     if dry_run:
         with open_cache(store) as cache:
-            require_role(cache.register("role"), who.actor, "curator")
+            require_role(cache.roles, who.actor, "curator")
         return _maintain(store, who, dry_run, offline)
     notes = prepare(store, who, offline=offline)
     with locked(store):
@@ -142,7 +142,7 @@ def maintain(store: Store, who: Who, *, dry_run: bool = False, offline: bool = F
 
 def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenance:
     with open_cache(store) as cache:
-        claims = cache.claims("current ORDER BY id")
+        claims = sorted(cache.all_claims(), key=lambda claim: claim.id)
         steps, unseen = _examine(store, cache, list(filter(is_open_to_maintenance, claims)))
         revalidation = revalidate(store, cache)
     outcome = decide(store, who, steps, offline=offline, dry_run=dry_run) if steps else Outcome()
@@ -153,7 +153,7 @@ def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenan
 
 
 def _examine(store: Store, cache: Cache, claims: list[Claim]) -> tuple[list[Step], dict[str, list[str]]]:
-    verdicts = Checker(store, cache.register("alias"), default_branch=True).check_all(claims)
+    verdicts = Checker(store, cache.aliases, default_branch=True).check_all(claims)
     expiry = Expiry(store.settings["expiry_days"])
     rulings = {
         claim.id: ruling
@@ -175,7 +175,7 @@ def _batches(rulings: list[Ruling]) -> list[list[Ruling]]:
 
 def _screened(cache: Cache, rulings: list[Ruling]) -> list[Ruling]:
     """An outcome may name a renamed file. If that name looks like a secret, it must not stop the rest."""
-    allowed = cache.register("allow")
+    allowed = cache.allowed
     notes = {note for each in rulings if each.verification for _, _, note in each.verification.checks}
     if not secrets_in(list(notes), allowed):
         return rulings

@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from curator.cache.lookup import SubmissionRow, filed
 from curator.cache.queries import Cache
+from curator.cache.submissions import SubmissionRow, submissions_in
 from curator.submit.submission import StoreView, load
 from curator.system.files import read_state, write_state
 from curator.system.git import GitFailed
@@ -47,7 +47,7 @@ class Revalidation(NamedTuple):
 
 
 def revalidate(store: Store, cache: Cache) -> Revalidation:
-    rows, allowed = _due(store, cache), cache.register("allow")
+    rows, allowed = _due(store, cache), cache.allowed
     batches = (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
     items = (item for batch in batches for item in load(StoreView(store, cache), batch))
     faulty = [
@@ -60,7 +60,7 @@ def revalidate(store: Store, cache: Cache) -> Revalidation:
 
 def _due(store: Store, cache: Cache) -> list[SubmissionRow]:
     """Going by commits and not by time, since an old promotion may arrive late from another machine."""
-    promoted = filed(cache, "state = 'promoted' ORDER BY submitted_at, id")
+    promoted = submissions_in(cache, "promoted")
     last = read_state(store.local(_STATE))
     if not last.get("commit"):
         return promoted

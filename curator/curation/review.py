@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from curator.cache.open import open_cache
 from curator.curation import topic_check
 from curator.curation.decide import Outcome, decide
+from curator.curation.questions import questions
 from curator.curation.steps.submissions import dangers_of, needs_a_look
 from curator.curation.topic_check import Seen
 from curator.errors import Conflict, CurateError
@@ -19,7 +20,8 @@ from curator.model.claim import Claim
 from curator.model.masking import masked_claim
 from curator.model.plan import Promote, Who
 from curator.model.roles import require_role
-from curator.search.duplicates import Related, related
+from curator.reader import Reader
+from curator.search.duplicates import Related
 from curator.store import lease
 from curator.store.exchange import Sharing
 from curator.store.lease import Lease
@@ -78,6 +80,7 @@ class Review:
     promotion: Outcome | None = None
     obstacle: CurateError | None = None
     lease: Lease | None = None
+    question: str | None = None  # What the model curator would ask the user about it.
 
     @property
     def diff(self) -> list[str]:
@@ -99,6 +102,7 @@ class Review:
             "obstacle": self.obstacle and str(self.obstacle),
             "lease": self.lease and self.lease.as_json(),
             "notes": self.notes,
+            "question": self.question,
         }
 
 
@@ -117,7 +121,7 @@ def review(store: Store, who: Who, submission: str, *, offline: bool = False) ->
 def prepare(store: Store, who: Who, *, offline: bool = False) -> list[str]:
     """Bring the inbox up to date for a curator who is free to review. Returns notes."""
     with open_cache(store) as cache:
-        require_role(cache.register("role"), who.actor, "curator")
+        require_role(cache.roles, who.actor, "curator")
     lease.require_free(store, *who)
     notes = dropped_files.take_in(store)
     sharing = Sharing(store, offline)
@@ -135,7 +139,7 @@ def end_review(store: Store, who: Who) -> None:
 def examine(store: Store, who: Who, submission: str) -> Review:
     """As `review`, but it changes nothing and takes no lease."""
     with dropped_files.reading(store) as (view, _):
-        checker = Checker(store, view.cache.register("alias"), prefer=".")
+        checker = Checker(store, view.cache.aliases, prefer=".")
         found = examine_item(view, load_one(view, submission), checker)
     try:
         found.promotion = decide(
@@ -148,16 +152,17 @@ def examine(store: Store, who: Who, submission: str) -> Review:
 
 
 def examine_item(view: StoreView, item: StoredSubmission, checker: Checker) -> Review:
-    cache, allowed = view.cache, view.cache.register("allow")
+    cache, allowed = view.cache, view.cache.allowed
+    reader = Reader(view.store, cache=cache)
     body = mask(item.submission.body, allowed)
-    claims = [masked_claim(claim, allowed) for claim in claims_of(item, cache.register("alias"))]
+    claims = [masked_claim(claim, allowed) for claim in claims_of(item, cache.aliases)]
     examined = [
         Examined(
             number,
             claim,
             checker.check(claim),
             propose(checker, claim, body),
-            related(cache, claim, store=view.store),
+            reader.related(claim, by_meaning=True),
             dangers_of(claim),
         )
         for number, claim in enumerate(claims, 1)
@@ -169,17 +174,15 @@ def examine_item(view: StoreView, item: StoredSubmission, checker: Checker) -> R
         body=body,
         problems=list(validate(item.data, allowed=allowed).problems),
         claims=examined,
-        topics=[_topic_claims(view, *place) for place in places],
+        topics=[_topic_claims(reader, *place) for place in places],
         seen=topic_check.state_of(cache, places),
         corrects=[row.id for row in restated.corrected_by(view, item.submission, item.id)],
         needs_a_look=needs_a_look(claims, replaces),
         notes=[],
+        question=questions(view.store).get(item.id) if item.row.state == "pending" else None,
     )
 
 
-def _topic_claims(view: StoreView, audience: str, topic: str) -> TopicClaims:
-    total = view.cache.value("SELECT claims FROM topics WHERE audience = ? AND topic = ?", audience, topic)
-    where = "current AND audience = ? AND topic = ? ORDER BY created_at DESC, id LIMIT ?"
-    return TopicClaims(
-        audience, topic, total or 0, view.cache.claims(where, audience, topic, _MOST_TOPIC_CLAIMS)
-    )
+def _topic_claims(reader: Reader, audience: str, topic: str) -> TopicClaims:
+    newest = reader.newest_in_topic(audience, topic, _MOST_TOPIC_CLAIMS)
+    return TopicClaims(audience, topic, reader.cache.topic_size(audience, topic), newest)

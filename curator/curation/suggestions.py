@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from curator.cache.queries import Cache
+from curator.cache.submissions import submissions_in, submissions_starting
 from curator.errors import Refused
 from curator.evidence.expiry import DAY, timestamp_at
 from curator.language.likeness import CONTRADICTION, DUPLICATE
@@ -35,7 +36,7 @@ class Suggestion(NamedTuple):
 def suggestions(cache: Cache, claims: list[Claim], now: float | None = None) -> list[Suggestion]:
     """For these current claims and the inbox. The kinds take turns, so that a short list shows each."""
     now = time.time() if now is None else now
-    dismissed = cache.register("dismiss")
+    dismissed = cache.dismissed
     by_kind: dict[str, list[Suggestion]] = {kind: [] for kind in KINDS}
     for advice in (*_pairs(claims), *_long_unconfirmed(claims, now), *_old_submissions(cache, now)):
         if advice.name not in dismissed:
@@ -62,24 +63,30 @@ def _long_unconfirmed(claims: list[Claim], now: float) -> Iterator[Suggestion]:
 
 
 def _old_submissions(cache: Cache, now: float) -> Iterator[Suggestion]:
-    query = "SELECT id, name, submitted_at FROM submissions WHERE state = 'pending' AND submitted_at < ?"
-    rows = cache.db.execute(f"{query} ORDER BY submitted_at", [timestamp_at(now - PENDING_DAYS * DAY)])
-    for submission, name, submitted_at in rows:
-        short_id = submission[:SHORT_ID]
-        why = f"{name} was submitted on {submitted_at[:10]}"
-        yield Suggestion(f"pending-{short_id}", "pending", why, f"review {short_id}")
+    limit = timestamp_at(now - PENDING_DAYS * DAY)
+    for row in submissions_in(cache, "pending"):
+        if row.submitted_at < limit:
+            why = f"{row.name} was submitted on {row.submitted_at[:10]}"
+            yield Suggestion(f"pending-{row.short_id}", "pending", why, f"review {row.short_id}")
 
 
 def require_suggestion_names(cache: Cache, names: list[str]) -> None:
-    """A mistyped name would be recorded for ever, and dismiss nothing."""
-    shapes = {"pair": ("claims", 2), "unconfirmed": ("claims", 1), "pending": ("submissions", 1)}
+    """Refuses a mistyped name, which would be recorded for ever and dismiss nothing."""
     for name in names:
-        kind, *ids = name.split("-")
-        table, count = shapes.get(kind, ("", 0))
-        query = f"SELECT 1 FROM {table} WHERE id > ?1 AND id < ?1 || 'g'"
-        well_formed = table and len(ids) == count and ids == sorted(set(ids))
-        if not (well_formed and all(len(each) == SHORT_ID and cache.value(query, each) for each in ids)):
+        if not _could_be_suggested(cache, name):
             raise Refused(
                 f"{shortened(one_line(name), 60)} is not the name of a suggestion.",
                 "`curate maintain --as ACTOR --dry-run` lists them.",
             )
+
+
+def _could_be_suggested(cache: Cache, name: str) -> bool:
+    kind, *ids = name.split("-")
+    if ids != sorted(set(ids)) or any(len(each) != SHORT_ID for each in ids):
+        return False
+    match kind, ids:
+        case "pending", [submission]:
+            return bool(submissions_starting(cache, submission, 1))
+        case ("pair", [_, _]) | ("unconfirmed", [_]):
+            return all(cache.claims_starting(each, 1) for each in ids)
+    return False

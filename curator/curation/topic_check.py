@@ -15,8 +15,7 @@ Seen = list[tuple[str, str, int]]  # Each audience and topic, with a digest of i
 
 
 def state_of(cache: Cache, topics: Iterable[tuple[str, str]]) -> Seen:
-    query = "SELECT digest FROM topics WHERE audience = ? AND topic = ?"
-    return [(audience, topic, cache.value(query, audience, topic) or 0) for audience, topic in topics]
+    return [(audience, topic, cache.topic_digest(audience, topic)) for audience, topic in topics]
 
 
 def note(store: Store, actor: str, submission_id: str, seen: Seen) -> None:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 OPENING = "<curate-memory>"
 CLOSING = "</curate-memory>"
+# An export starts with the mark, and each of its claims has the tag, so that no import takes them in again.
+EXPORT_MARK = "<!-- curate:export -->"
+EXPORT_TAG = r"\[curate:([0-9a-f]{10})\]"
 # Any closing tag could end the agent's own wrapper around our block.
 _TAG_START = r"(?i)<(?=\s*(?:/\s*[a-z]|curate|system|hook_prompt))"
 

@@ -11,6 +11,8 @@ UNCONFIRMED = "UNCONFIRMED"
 SUPERSEDED = "superseded"
 ARCHIVED = "archived"
 CURRENT = (ACTIVE, UNCONFIRMED)
+KINDS = ("fact", "decision", "preference", "pitfall")
+SCOPES = ("project", "global", "host", "user")
 SHORT_ID = 10
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import BaseModel
+
 from curator.model.claim import ACTIVE, ARCHIVED, SUPERSEDED, UNCONFIRMED, Claim
 from curator.model.conflicts import find_conflicts
 from curator.model.history import History, heads, latest
 from curator.model.record import Entry, Source
 from curator.model.roles import OWNER, ROLES
 from curator.model.text import one_line
-from validator.submission.schema import ProposedClaim
 
 REDACTED_TEXT = "[redacted]"
 MISSING_TEXT = "[the record with this claim's text is missing]"
@@ -62,7 +63,8 @@ def fold_alone(claim_id: str, history: History, aliases: Mapping[str, str]) -> C
     return Claim(**{name: value for name, value in fields.items() if value != ""})
 
 
-def content_fields(claim: ProposedClaim | None, source: Source, aliases: Mapping[str, str]) -> dict[str, Any]:
+def content_fields(claim: BaseModel | None, source: Source, aliases: Mapping[str, str]) -> dict[str, Any]:
+    """The fields of a Claim that a stored or proposed claim and its source give."""
     fields = claim.model_dump(mode="json", exclude_defaults=True, exclude={"replaces"}) if claim else {}
     fields |= {name: one_line(value) for name, value in source}
     return fields | {"project": aliases.get(fields["project"], fields["project"])}

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from typing import Literal
 
-FORMAT = 1
 CONFIG = "curate.yaml"
 INDEX = "memory/MEMORY.md"
 PAGES = "memory/index/"

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
-from validator.submission.schema import ProposedClaim
+from curator.model.formats import FORMAT, stated_format
 
 MAX_RECORD_BYTES = 8 * 1024 * 1024
 ACTOR_NAME = r"[a-z][a-z0-9_-]{0,39}"
@@ -34,6 +34,57 @@ Timestamp = Annotated[
 
 class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True)
+
+
+class StoredEvidence(Model):
+    file: str = ""
+    quote: str = ""
+    field: str = ""
+    equals: str | None = None
+    path: str = ""
+    commit: str = ""
+    command: list[str] = Field(default_factory=list)
+    contains: str = ""
+    url: str = ""
+    said: str = ""
+
+
+class StoredRule(Model):
+    guard_tool: str = ""
+    guard_all_of: list[str] = Field(default_factory=list)
+    forbidden: list[str] = Field(default_factory=list)
+    require_when: str = ""
+    require_text: str = ""
+    applies_to: Literal["speech", "write", "both"] = "both"
+    on_hit: Literal["note", "block"] = "note"
+    advice: str = ""
+    example_blocks: list[str] = Field(default_factory=list)
+    example_allows: list[str] = Field(default_factory=list)
+
+
+class StoredClaim(Model):
+    """A claim's content in a record. Unlike a submission's, it has one spelling and is never tidied.
+
+    So a change to what a submission may say changes no format. A new field here does.
+    """
+
+    text: Annotated[str, StringConstraints(min_length=1)]
+    detail: str = ""
+    kind: Literal["fact", "decision", "preference", "pitfall"] = "fact"
+    topic: Annotated[str, StringConstraints(min_length=1)] = "general"
+    scope: Literal["project", "global", "host", "user"] = "project"
+    key: str = ""
+    replaces: list[str] = Field(default_factory=list)
+    when: str = ""
+    tier: Literal[1, 2, 3] = 2
+    aliases: list[str] = Field(default_factory=list)
+    valid_until: Annotated[str, StringConstraints(pattern="^([0-9]{4}-[0-9]{2}-[0-9]{2})?$")] = ""
+    evidence: list[StoredEvidence] = Field(default_factory=list)
+    rule: StoredRule | None = None
+
+    @classmethod
+    def of(cls, proposed: BaseModel) -> StoredClaim:
+        return cls.model_validate(proposed.model_dump(mode="json", exclude_defaults=True))
 
 
 class Source(Model):
@@ -63,7 +114,7 @@ class Change(Model):
     cause: Literal["", "unverified", "expired", "broken", "demoted"] = ""
     reason: str = ""
     claims: list[Id] = Field(default_factory=list)  # What was taken from a promoted submission.
-    claim: ProposedClaim | None = None
+    claim: StoredClaim | None = None
     source: Source | None = None
     verification: Verification | None = None
 
@@ -114,7 +165,7 @@ class Entry(Stamp):
 
 
 class Record(Stamp):
-    format: Literal[1]
+    format: Annotated[int, Field(ge=1, le=FORMAT, strict=True)]
     changes: list[Change]
     carries: list[Carried] = Field(default_factory=list)
 
@@ -152,6 +203,11 @@ def encode_record(record: Record, summary: str) -> bytes:
         else:
             lines.append(f'  "{name}": {json.dumps(value, ensure_ascii=False)}')
     return ("---\n{\n" + ",\n".join(lines) + f"\n}}\n---\n\n{summary}").encode()
+
+
+def format_of_record(data: bytes) -> int:
+    """The format that a file states, whether or not this version could decode it."""
+    return stated_format(data.partition(b"\n---\n")[0].removeprefix(b"---\n"))
 
 
 def decode_record(data: bytes) -> tuple[Record, str]:

@@ -5,18 +5,15 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from curator.cache.open import open_cache
-from curator.cache.pinned import PINNED, Group
 from curator.errors import CurateError
-from curator.evidence.live import recheck
 from curator.model.agent_lines import claim_line, size
-from curator.model.claim import audiences
+from curator.reader import PINNED, Reader
 from curator.system.files import read_state, write_state
 from curator.system.location import KEPT_BLOCKS, Store
-from curator.system.projects import identify
 from curator.user_files.backups import FileEdit, editing, state_folder, write_change
 from curator.user_files.configs import Config, Configs
 
@@ -51,7 +48,7 @@ def keep_blocks(store: Store, blocks: dict[Path, bool]) -> None:
     owners = read_state(_owners_file())
     owners = {path: entry for path, entry in owners.items() if entry[0] != name and os.path.exists(path)}
     _write_or_remove(_owners_file(), owners | {path: [name, kind] for path, kind in listed.items()})
-    if os.path.isdir(store.machine.path()):
+    if store.exists():
         _write_or_remove(store.machine.path(KEPT_BLOCKS), listed)
 
 
@@ -123,18 +120,14 @@ def _span(config: Config) -> tuple[int, int] | None:
 
 
 def _claim_lines(store: Store, folder: Path, in_project: bool) -> Iterator[str]:
-    """A project's file, which others may read, has only its claims. A user's file has only the others."""
-    checkout = identify(str(folder))
-    with open_cache(store) as cache:
-        project = cache.project_name(checkout.name)
-        own, *wider = audiences(project, store.host)
-        group = Group(cache, PINNED, (own,) if in_project else tuple(wider))
-        room, shown = _BUDGET, 0
-        for page in group.pages(""):
-            for claim in recheck(page, checkout, project, store.host, store.settings["expiry_days"]):
-                line = claim_line(claim)
-                if (room := room - size(line)) < 0:
-                    yield f"{shown} of {group.size} shown. `curate search WORDS` finds the rest."
-                    return
-                shown += 1
-                yield line
+    """The block's lines. A project's file, which others may read, has only the project's own claims."""
+    with Reader(store, str(folder)) as reader:
+        audiences = tuple(each for each in reader.audiences if each.startswith("project:") == in_project)
+        pinned = reader.pinned(PINNED, audiences)
+        room = _BUDGET
+        for shown, claim in enumerate(chain.from_iterable(pinned.pages())):
+            line = claim_line(claim)
+            if (room := room - size(line)) < 0:
+                yield f"{shown} of {pinned.size} shown. `curate search WORDS` finds the rest."
+                return
+            yield line

@@ -8,16 +8,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from curator.cache.open import open_cache
 from curator.errors import Refused
-from curator.evidence.live import recheck
 from curator.model import layout
-from curator.model.agent_lines import as_data
+from curator.model.agent_lines import EXPORT_MARK, as_data
 from curator.model.claim import ACTIVE, SHORT_ID, Claim
 from curator.model.render import audience_title
 from curator.model.text import one_line, printable
+from curator.reader import Reader
 from curator.submit.importers import codex_memory
-from curator.submit.importers.sources import EXPORT_MARK
 from curator.system.files import write_atomically
 from curator.system.location import Store
 from curator.system.projects import known_roots
@@ -45,10 +43,8 @@ class Exported(NamedTuple):
 
 
 def exported_claims(store: Store, *, include_retired: bool = False) -> list[Claim]:
-    with open_cache(store) as cache:
-        where = "1" if include_retired else "current"
-        claims = cache.claims(f"{where} ORDER BY audience, topic, created_at, id")
-    return recheck(claims, None, "", store.host, store.settings["expiry_days"])
+    with Reader(store) as reader:
+        return reader.everything(include_retired=include_retired)
 
 
 def as_json(claims: Sequence[Claim]) -> Iterator[str]:
@@ -86,7 +82,8 @@ def write_codex_extension(store: Store, folder: Path | None = None) -> Exported:
         # Codex deletes a resource whose name starts with an old date. These start with a word.
         name = layout.audience_folder(audience).removeprefix(layout.PAGES).rstrip("/")
         checkouts = [each.root for each in roots.get(audience.removeprefix("project:"), [])]
-        wanted[folder / "resources" / f"{name}.md"] = _resource(audience, list(group), checkouts)
+        its_claims = _checked_where_read(store, list(group), checkouts)
+        wanted[folder / "resources" / f"{name}.md"] = _resource(audience, its_claims, checkouts)
     for path in wanted:
         _refuse_unless_ours(store, path)
     written = [path for path, text in wanted.items() if not _holds(path, text)]
@@ -96,6 +93,14 @@ def write_codex_extension(store: Store, folder: Path | None = None) -> Exported:
     for path in stale:
         path.unlink()
     return Exported(len(claims), str(folder), list(map(str, written)), list(map(str, stale)))
+
+
+def _checked_where_read(store: Store, claims: list[Claim], checkouts: list[str]) -> list[Claim]:
+    """Checks a project's claims in each of its checkouts, since the agent reads this one file in all."""
+    for root in checkouts:
+        with Reader(store, root) as reader:
+            claims = reader.checked(claims)
+    return claims
 
 
 def _resource(audience: str, claims: list[Claim], checkouts: list[str]) -> str:

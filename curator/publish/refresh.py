@@ -1,7 +1,4 @@
-"""Keeps the marked blocks in step with memory. An agent reads its block before any hook could refresh it.
-
-Every command loads this module, so it imports little.
-"""
+"""The one step after any commit. An agent reads its block before any hook could refresh it."""
 
 from __future__ import annotations
 
@@ -10,28 +7,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from curator.errors import CurateError
-from curator.system.location import KEPT_BLOCKS, MAIN, Store
+from curator.system.location import KEPT_BLOCKS, Store
 
 
-@contextmanager
-def blocks_following(store: Store) -> Iterator[None]:
-    """Around work that may change memory, even if it then fails."""
-    before = store.ref(MAIN) if _has_blocks(store) else None
-    try:
-        yield
-    finally:
-        if before and store.ref(MAIN) != before:
-            refresh_blocks_quietly(store)
+def after_commit(store: Store) -> None:
+    """Brings the marked blocks up to date.
 
-
-def refresh_blocks_quietly(store: Store) -> None:
-    """The change to memory stands whatever happens here. `doctor` tells of a block that stays stale."""
-    if _has_blocks(store):
+    The commit stands whatever happens here. `doctor` tells of a block that stays stale.
+    """
+    if os.path.exists(store.machine.path(KEPT_BLOCKS)):
         from curator.publish.blocks import refresh_blocks
 
         with suppress(CurateError, OSError):
             refresh_blocks(store)
 
 
-def _has_blocks(store: Store) -> bool:
-    return os.path.exists(store.machine.path(KEPT_BLOCKS))
+# Until the front ends have dropped them.
+refresh_blocks_quietly = after_commit
+
+
+@contextmanager
+def blocks_following(store: Store) -> Iterator[None]:
+    yield

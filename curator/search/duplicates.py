@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from curator.cache import text_index
 from curator.cache.queries import Cache
+from curator.cache.text_index import RETIRED, Shelves
 from curator.language.likeness import CONTRADICTION, DUPLICATE, Wording, clash_between, compare
 from curator.model.claim import Claim
+from curator.search.rank import Query
 from curator.system.location import Store
 
 _CANDIDATES = 40
@@ -25,7 +26,8 @@ class Related(NamedTuple):
     why: str
 
     def as_json(self) -> dict[str, str]:
-        return {"id": self.claim.id, "text": self.claim.text, "relation": self.relation, "why": self.why}
+        about = {name: getattr(self.claim, name) for name in ("id", "text", "state", "reason")}
+        return about | {"relation": self.relation, "why": self.why}
 
 
 def pair_name(one: Claim, other: Claim) -> str:
@@ -38,15 +40,18 @@ def share_an_audience(one: Claim, other: Claim) -> bool:
 
 
 def related(cache: Cache, claim: Claim, limit: int = 3, *, store: Store | None = None) -> list[Related]:
-    """Contradictions first. With `store`, the embedding model is asked too, if it is installed."""
-    candidates = [(other, 0.0) for other in text_index.candidates(cache, claim.text, _CANDIDATES)]
+    """The claims that it may repeat or contradict, the latter first.
+
+    With `store`, the embedding model is asked too, if it is installed."""
+    hits = Query(claim.text, Shelves(cache, [RETIRED], all_but=True)).hits(_CANDIDATES)[:_CANDIDATES]
+    candidates = [(other, 0.0) for other in cache.claims_by_number(hit.number for hit in hits)]
     if store is not None:
         from curator.search.semantic import cosines
 
         close = cosines(store, cache, claim.text, limit=_CANDIDATES // 4)
         claims = cache.claims_by_id(list(close))
         candidates += [(claims[each], cosine) for each, cosine in close.items() if each in claims]
-    wording = Wording(claim.text)
+    wording, dismissed = Wording(claim.text), cache.dismissed
     found: dict[str, Related] = {}
     for other, closeness in candidates:
         if other.id == claim.id or other.id in found or not share_an_audience(claim, other):
@@ -56,13 +61,9 @@ def related(cache: Cache, claim: Claim, limit: int = 3, *, store: Store | None =
         if not relation and closeness >= _CLOSE_IN_MEANING:
             clash = clash_between(wording, theirs)
             relation = (CONTRADICTION, clash) if clash else (DUPLICATE, "close in meaning")
-        if relation and not _is_dismissed(cache, pair_name(claim, other)):
+        if relation and pair_name(claim, other) not in dismissed:
             found[other.id] = Related(other, *relation)
     return sorted(found.values(), key=lambda each: each.relation != CONTRADICTION)[:limit]
-
-
-def _is_dismissed(cache: Cache, name: str) -> bool:
-    return bool(cache.value("SELECT value FROM registers WHERE kind = 'dismiss' AND name = ?", name))
 
 
 def related_pairs(claims: list[Claim]) -> Iterator[tuple[Claim, Related]]:

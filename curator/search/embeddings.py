@@ -74,7 +74,7 @@ class Embeddings:
         with _lock:
             if self._complete_at == cache.commit:
                 return 0
-            current = set(cache.column("SELECT id FROM claims INDEXED BY claims_by_tier WHERE current"))
+            current = cache.current_ids()
             if not self._vectors or len(current - self._vectors.keys()) > _BATCH:
                 self._vectors |= self._read()  # Another process may have done the work.
             gone = self._vectors.keys() - current

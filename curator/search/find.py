@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
-from curator.search.rank import RETIRED, Guesser, Query, Shelves, shelf_of
+from curator.cache.text_index import RETIRED, Shelves, numbers_of_first, shelf_of
+from curator.search.rank import Guesser, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,27 +70,20 @@ def _matches(
     if not scores and (minor := list(dict.fromkeys(query.terms.minor))[:_MINOR_TERMS]):
         scores = {number: 1.0 for shelves in groups for number in shelves.holding(minor, limit)}
     if close := [claim_id for claim_id, cosine in cosines.items() if cosine > LEAST_COSINE]:
-        unscored = [each for each in _neighbours(cache, close, audiences, depth) if each not in scores]
+        # Other projects' claims must not crowd out the reader's own.
+        unscored = [each for each in numbers_of_first(cache, close, audiences, depth) if each not in scores]
         scores |= {hit.number: hit.score for hit in query.scored(unscored)}
-    claims = [(score, cache.claims("number = ?", number)[0]) for number, score in scores.items()]
+    claims = zip(scores.values(), cache.claims_by_number(scores), strict=True)
     return {
         claim.id: (score + COSINE_WEIGHT * max(cosines.get(claim.id, 0.0) - COSINE_FLOOR, 0), claim)
         for score, claim in claims
     }
 
 
-def _neighbours(cache: Cache, ids: list[str], audiences: tuple[str, ...], limit: int) -> list[int]:
-    """The numbers of the first claims, then of the reader's next, which other projects must not crowd out."""
-    query = """SELECT number FROM json_each(?1) AS closest CROSS JOIN claims ON claims.id = closest.value
-        WHERE closest.key < ?3 OR audience IN (SELECT value FROM json_each(?2))
-        ORDER BY closest.key LIMIT 2 * ?3"""
-    return cache.column(query, json.dumps(ids), json.dumps(audiences), limit)
-
-
 def _by_id(cache: Cache, prefix: str, limit: int) -> list[Claim]:
     if len(prefix) < 7 or prefix.strip("0123456789abcdef"):
         return []
-    return cache.claims("id >= ?1 AND id < ?1 || 'g' LIMIT ?2", prefix, limit)
+    return cache.claims_starting(prefix, limit)
 
 
 def _nearness(claim: Claim, audiences: tuple[str, ...]) -> float:

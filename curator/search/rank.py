@@ -6,24 +6,22 @@ measures the effect of the weights here. Hooks load this module.
 
 from __future__ import annotations
 
-import json
 from itertools import pairwise
 from math import log, pow
 
+from curator.cache.text_index import ALL_CLAIMS, Shelves, indexed_terms, terms_of, terms_starting
 from curator.language.meaning import Meaning
 from curator.language.terms import Names, Terms, is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from curator.cache.queries import Cache
-    from curator.model.claim import Claim
 
 # What a guess counts for, as a share of the word itself.
 COMPLETION = 0.6
 TYPO = 0.7
 
+_MOST_COMPLETIONS = 6
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
@@ -40,9 +38,7 @@ class Guesser:
     def guesses(self, term: str, *, is_known_word: bool) -> dict[str, float]:
         if len(term) < 3 or is_unspaced(term) or (is_known_word and not self._completes_words):
             return {}
-        longer = self._cache.column(
-            "SELECT DISTINCT term FROM terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT 6", term
-        )
+        longer = terms_starting(self._cache, term, _MOST_COMPLETIONS)
         if term in longer and len(term) < 5:
             return {}
         guesses = dict.fromkeys(longer, COMPLETION)
@@ -59,12 +55,8 @@ class Guesser:
         variants = [start + end[1:] for start, end in cuts]
         variants += [start + end[1::-1] + end[2:] for start, end in cuts]
         variants += [start + new + end[gone:] for start, end in cuts for new in _LETTERS for gone in (0, 1)]
-        query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM terms WHERE term = value)"
-        return self._cache.column(query, json.dumps(variants))
+        return indexed_terms(self._cache, variants)
 
-
-RETIRED = 0  # The shelf of superseded and archived claims.
-ALL_CLAIMS = ""  # The term that every claim counts towards.
 
 # What a match is multiplied by, if the query has the word...
 PART = 0.9  # as a part of a word in camel case,
@@ -92,44 +84,6 @@ _POSTINGS = 3000
 _SHORTLIST = 15
 
 
-def shelf_of(audience: str, *, on_request: bool = False) -> int:
-    """Current claims are indexed by audience, with tier 3 apart, so that a hook reads only its own.
-
-    The number is a hash of the name; hashlib is too slow to load.
-    """
-    return 2 * (int.from_bytes(audience.encode(errors="replace")) % 1_000_000_000_039 + 1) + on_request
-
-
-def shelf_token(shelf: int) -> str:
-    return f"_{shelf:x}"
-
-
-class Shelves:
-    """The claims on some shelves, or on all but those. `where` is the condition for the table of terms."""
-
-    def __init__(self, cache: Cache, shelves: Iterable[int], *, all_but: bool = False) -> None:
-        self.cache = cache
-        # Most of a reader's shelves are empty, and FTS5 would seek each one anew for every term.
-        query = f"SELECT shelf FROM terms WHERE term = ? AND shelf IN ({','.join(map(str, shelves))})"
-        numbers = cache.column(query, ALL_CLAIMS)
-        tokens = " OR ".join(map(shelf_token, numbers))
-        self._is_empty = not (numbers or all_but)
-        self._match = f" {'NOT' if all_but else 'AND'} ({tokens})" if tokens else ""
-        self._found: dict[tuple[str, int], list[int]] = {}  # The passages of a prompt share their terms.
-        self.where = f"shelf {'NOT IN' if all_but else 'IN'} ({','.join(map(str, numbers))})"
-
-    def holding(self, terms: Iterable[str], limit: int = -1) -> list[int]:
-        """The numbers of the claims that hold all these terms."""
-        if self._is_empty:
-            return []
-        # Terms consist of letters and digits, so quoting makes any of them safe.
-        asked = (" AND ".join(f'"{term}"' for term in terms) + self._match, limit)
-        if asked not in self._found:
-            query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM fulltext(?) LIMIT ?)"
-            self._found[asked] = json.loads(self.cache.value(query, *asked))
-        return self._found[asked]
-
-
 class Hit:
     """A claim by its number in the cache, with the terms of the query that it matches."""
 
@@ -139,9 +93,6 @@ class Hit:
         self.matched = matched
         self.aliased = aliased
         self.head = head
-
-    def claim(self, cache: Cache) -> Claim:
-        return cache.claims("number = ?", self.number)[0]
 
 
 class Query:
@@ -158,7 +109,8 @@ class Query:
             if guesser and not meaning.is_everyday:
                 meaning.terms = guesser.guesses(term, is_known_word=not meaning.is_name) | meaning.terms
             meaning.weight *= INNER if term in names.inner else 1 if term in terms.main else PART
-        self._counts = self._count({term for meaning in self.meanings.values() for term in meaning.terms})
+        wanted = {term for meaning in self.meanings.values() for term in meaning.terms}
+        self._counts = shelves.counts([ALL_CLAIMS, *wanted])
         self.size = self._counts.pop(ALL_CLAIMS, 0)
         self._worth = self._weigh()
         # Such a word is more likely foreign, or a slip, than a further subject.
@@ -173,15 +125,8 @@ class Query:
 
     def scored(self, numbers: list[int]) -> list[Hit]:
         """These claims, best first, even those that match nothing."""
-        query = """SELECT rowid, head, cues, near, rest FROM fulltext
-            WHERE rowid IN (SELECT value FROM json_each(?))"""
-        hits = [self._score(*row) for row in self._cache.db.execute(query, [json.dumps(numbers)])]
+        hits = [self._score(*row) for row in terms_of(self._cache, numbers)]
         return sorted(hits, key=lambda hit: (-hit.score, len(hit.head), hit.head))
-
-    def _count(self, terms: set[str]) -> dict[str, int]:
-        query = f"""SELECT term, sum(claims) FROM terms
-            WHERE term IN (SELECT value FROM json_each(?)) AND +{self._shelves.where} GROUP BY term"""
-        return dict(self._cache.db.execute(query, [json.dumps([ALL_CLAIMS, *terms], ensure_ascii=False)]))
 
     def _weigh(self) -> dict[str, tuple[float, str]]:
         """For each indexed term, what it is worth, and the term of the query that it best stands for."""

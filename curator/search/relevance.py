@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from math import log
 
+from curator.cache.text_index import Shelves, shelf_of
 from curator.language.intent import leaning
-from curator.search.rank import PRIOR_CLAIMS, Guesser, Query, Shelves, ends_of, shelf_of
+from curator.search.rank import PRIOR_CLAIMS, Guesser, Query, ends_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> li
         for hit, its_odds in _judged_hits(query, is_pasted):
             odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
     best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
-    claims = [cache.claims("number = ?", number)[0] for number in best if odds[number] >= BAR]
+    claims = cache.claims_by_number(number for number in best if odds[number] >= BAR)
     return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
 
 

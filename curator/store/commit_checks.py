@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from curator.cache.admission import read_added
 from curator.cache.catch_up import catch_up
 from curator.cache.queries import Cache
+from curator.cache.records import is_dropped
 from curator.model import layout
 from curator.model.record import Record
 from curator.model.roles import OWNER_SUBJECTS, may
@@ -27,23 +28,23 @@ def check_proposed(store: Store, new: str) -> list[Damage]:
     git = store.git
     with rehearsal(store, hash_name=git_history.hash_name(git, new)) as transaction:
         cache, old = transaction.cache, transaction.head
-        before = set(transaction.indexer.tree.astray())
+        before = set(transaction.indexer.tree.differences())
         base = old if old and git.is_ancestor(old, new) else None
-        after = catch_up(git, cache, new).tree.astray()
-        # Damage that is there already is let pass. A submission that still had a name of its own was
-        # astray before, too, so its removal must be looked for.
+        after = catch_up(git, cache, new).tree.differences()
+        # Damage that was there before is let pass. A submission that was committed by hand differs from
+        # the wanted tree both before and after its removal, so removals are looked for as well.
         removed = {change.old for change in git_history.difference(git, old, new) if change.new is None}
         fresh = [file for file in after if file not in before or (file.want and file.want in removed)]
         history = git_history.history(git, base, new)
-        allowed = cache.register("allow")
+        allowed = cache.allowed
         found = explain(git, cache, fresh, None) + list(check_roles(git, history))
         secrets = [*secrets_added(git, history, allowed), *secrets_in_messages(git, base, new, allowed)]
-        found += [Damage(change.path, f"secret, {what}") for change, what in secrets]
+        found += [each._replace(commit="") for each in secrets]  # A proposed commit has no name yet.
         for file in read_added(git, [change for change in history if not change.commit.by_curate]):
             if isinstance(file.content, Submission):
                 problems = validate(file.data, allowed=allowed).problems
                 found += [
-                    Damage(file.change.path, f"line {p.line}: {p.message}")
+                    Damage(file.change.path, p.message, kind=p.kind, line=p.line)
                     for p in problems
                     if p.kind != "secret"
                 ]
@@ -96,7 +97,7 @@ def check_only_added(git: Git, cache: Cache, history: list[FileChange]) -> Itera
     ]
     for file in read_added(git, undone):
         role = layout.role_of(file.change.path)
-        dropped = cache.value("SELECT 1 FROM entries WHERE subject = ?", f"file:{file.id}")
+        dropped = is_dropped(cache, file.id)
         if file.content and not dropped and not (role == "submission" and file.change.commit.by_curate):
             verb = "edited" if file.change.old else "removed"
             yield Damage(file.change.path, f"a {role} was {verb}", commit=file.change.commit.id)

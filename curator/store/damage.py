@@ -19,9 +19,15 @@ _MOST_BLAMED = 50  # Each costs a walk through history.
 
 class Damage(NamedTuple):
     path: str
-    problem: str
+    message: str
     remedy: str = ""
     commit: str = ""
+    kind: str = "damage"  # Or the kind of a validator's problem, such as secret.
+    line: int = 0  # Zero if it is about the whole file.
+
+    @property
+    def problem(self) -> str:
+        return "secret, " * (self.kind == "secret") + f"line {self.line}: " * bool(self.line) + self.message
 
     def __str__(self) -> str:
         where = f" (commit {self.commit[:10]})" if self.commit else ""
@@ -36,14 +42,17 @@ class Damage(NamedTuple):
 
 
 def explain(git: Git, cache: Cache, files: Sequence[TreeDifference], tip: str | None) -> list[Damage]:
-    """With a `tip`, each is traced to its commit. A new submission under a name of its own is no damage."""
+    """Says what is wrong with each file and, given a `tip`, which commit made it so.
+
+    A new submission under a name of its own is no damage.
+    """
     unwanted = [FileChange(file.path, None, file.have) for file in files if file.have and not file.want]
     judged = {file.change.path: file for file in read_added(git, unwanted)}
     hand_added = {
         file.change.new: path
         for path, file in judged.items()
         if file.content and path.startswith(layout.PENDING) and not layout.submission_name(path)[1]
-        if cache.value("SELECT state FROM submissions WHERE id = ?", file.id) == "pending"
+        if cache.submission_state(file.id) == "pending"
     }
     found = []
     for file in files:

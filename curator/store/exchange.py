@@ -12,7 +12,6 @@ from curator.cache.open import open_cache
 from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.store import remote, tracking
-from curator.store.damage import Damage
 from curator.store.merge import merge
 from curator.store.screening import secrets_added, secrets_in_messages
 from curator.store.transaction import Transaction, write
@@ -88,12 +87,10 @@ class Exchange:
     def _require_no_secret(self, head: str, outgoing: list[git_history.FileChange]) -> None:
         git, by_hand = self.store.git, [change for change in outgoing if not change.commit.by_curate]
         with open_cache(self.store) as cache:
-            allowed = cache.register("allow")
+            allowed = cache.allowed
         found = [*secrets_added(git, by_hand, allowed), *secrets_in_messages(git, self.theirs, head, allowed)]
         if found:
-            listed = "".join(
-                f"\n  {Damage(change.path, what, commit=change.commit.id)}" for change, what in found
-            )
+            listed = "".join(f"\n  {each}" for each in found)
             raise Refused(
                 f"A commit that was made by hand holds a secret, so nothing was pushed:{listed}",
                 "`curate sync --adopt` commits the unpushed work anew, without it.",

@@ -15,11 +15,7 @@ HELD = "held"  # The part of the quarantine for dropped files that hold a secret
 def dropped_paths(store: Store, cache: Cache) -> list[str]:
     folder = os.path.join(store.path, "inbox", "pending")
     names = set(os.listdir(folder)) if os.path.isdir(folder) else set()
-    names.difference_update(
-        cache.column(
-            "SELECT substr(path, 15) FROM files WHERE path BETWEEN 'inbox/pending/' AND 'inbox/pending0'"
-        )
-    )
+    names.difference_update(cache.inbox_file_names())
     # Editors keep their swap and backup files beside the one being written.
     return [os.path.join(folder, name) for name in sorted(names) if name[0] not in ".#" and name[-1] != "~"]
 

@@ -25,7 +25,7 @@ def merge(transaction: Transaction, theirs: str) -> Counter[str]:
         require_store(git_history.difference(git, None, theirs))
     move_tree(git, indexer, difference, "The remote")
     history = git_history.history(git, ours, theirs)
-    new = absorb(git, indexer, history)
+    new = absorb(git, indexer, history, "The remote")
     diverged = ours is not None and base != ours
     transaction.parents = [theirs, ours] if ours and diverged else [theirs]
     if diverged:

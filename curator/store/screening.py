@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
-from curator.cache.lookup import filed
 from curator.cache.queries import Cache
+from curator.cache.records import record_files, records_quoting
+from curator.cache.submissions import submissions_in
 from curator.model import layout
 from curator.model.claim import SHORT_ID
 from curator.model.masking import secrets_in
 from curator.model.record import MAX_RECORD_BYTES, Record, decode_record
 from curator.store.damage import Damage
 from curator.system.git import Git
-from curator.system.git_history import Commit, FileChange, decode_path, is_regular, messages_by_hand
+from curator.system.git_history import FileChange, decode_path, is_regular, messages_by_hand
 from curator.system.location import Store
 from validator import validate
 from validator.secrets import Finding, scan
@@ -25,25 +27,25 @@ def secrets_in_record(record: Record, summary: str, allowed: Collection[str]) ->
     return secrets_in([values, summary], allowed)
 
 
-def secrets_in_file(path: str, data: bytes, allowed: Collection[str]) -> list[str]:
+def secrets_in_file(path: str, data: bytes, allowed: Collection[str]) -> list[Damage]:
     """Each finding's kind and line, never its value."""
-    found = [f"{finding.kind} in its name" for finding in scan(decode_path(path), allowed)]
-    role = layout.role_of(path)
+    found = [(0, f"{finding.kind} in its name") for finding in scan(decode_path(path), allowed)]
+    found += _secrets_in_content(layout.role_of(path), data, allowed)
+    return [Damage(path, message, kind="secret", line=line) for line, message in found]
+
+
+def _secrets_in_content(role: layout.Role, data: bytes, allowed: Collection[str]) -> list[tuple[int, str]]:
     if role == "record":
-        try:
-            return found + [finding.kind for finding in secrets_in_record(*decode_record(data), allowed)]
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            return [(0, finding.kind) for finding in secrets_in_record(*decode_record(data), allowed)]
     if role == "submission":
         problems = validate(data, allowed=allowed).problems
         if not any(problem.kind in ("encoding", "limit") for problem in problems):
-            return found + [f"line {p.line}: {p.message}" for p in problems if p.kind == "secret"]
-    return found + [f"line {f.line}: {f.kind}" for f in scan(data.decode(errors="replace"), allowed)]
+            return [(problem.line, problem.message) for problem in problems if problem.kind == "secret"]
+    return [(finding.line, finding.kind) for finding in scan(data.decode(errors="replace"), allowed)]
 
 
-def secrets_added(
-    git: Git, changes: list[FileChange], allowed: Collection[str]
-) -> Iterator[tuple[FileChange, str]]:
+def secrets_added(git: Git, changes: list[FileChange], allowed: Collection[str]) -> Iterator[Damage]:
     """Findings in the files that these changes bring. A file that only moves brings nothing."""
     added: dict[str, FileChange] = {}
     moved = {change.old for change in changes if change.new is None}
@@ -58,58 +60,37 @@ def secrets_added(
             added.setdefault(change.new, change)
     for blob, size in git.sizes(added).items():
         if size > MAX_RECORD_BYTES:
-            yield added.pop(blob), "too large to check"
+            change = added.pop(blob)
+            yield Damage(change.path, "too large to check", commit=change.commit.id, kind="secret")
     for change, data in zip(added.values(), git.read_blobs(added), strict=True):
         for finding in secrets_in_file(change.path, data, allowed):
-            yield change, finding
+            yield finding._replace(commit=change.commit.id)
 
 
-def secrets_in_messages(
-    git: Git, old: str | None, new: str, allowed: Collection[str]
-) -> Iterator[tuple[FileChange, str]]:
+def secrets_in_messages(git: Git, old: str | None, new: str, allowed: Collection[str]) -> Iterator[Damage]:
     for commit, text in messages_by_hand(git, old, new).items():
         for finding in scan(text, allowed):
-            yield FileChange("the commit message", None, None, Commit(commit, "", [])), finding.kind
-
-
-def records_quoting(cache: Cache, subject: str) -> list[str]:
-    """Any record's summary quotes the claim, but a redaction holds it only if it carries it."""
-    return cache.column(
-        """SELECT DISTINCT source FROM entries JOIN records ON records.id = source
-        WHERE subject = ?
-        AND (action != 'redact' OR json_extract(data, '$.change.claim.text') != '[redacted]')
-        ORDER BY source""",
-        subject,
-    )
+            yield Damage("the commit message", finding.kind, commit=commit, kind="secret")
 
 
 def missed_by_redaction(cache: Cache) -> Iterator[Damage]:
-    """Records that a machine wrote about a claim before it heard of that claim's redaction."""
-    if not cache.value("SELECT 1 FROM entries WHERE subject > 'file:' AND subject < 'file;'"):
-        return
-    redacted = "SELECT DISTINCT subject FROM entries WHERE outcome = 'redacted' AND subject LIKE 'claim:%'"
-    for subject in cache.column(redacted):
-        claim = subject.removeprefix("claim:")[:SHORT_ID]
-        for record in records_quoting(cache, subject):
-            yield Damage(
-                cache.value("SELECT path FROM records WHERE id = ?", record),
-                f"it may quote the redacted claim {claim}; run `curate redact --as owner {claim}` again",
-            )
+    """The records that a machine wrote about a claim before it heard of that claim's redaction."""
+    for claim in cache.redacted_claims():
+        remedy = f"run `curate redact --as owner {claim.short_id}` again"
+        for file in record_files(cache, records_quoting(cache, claim.id)).values():
+            yield Damage(file.path, f"it may quote the redacted claim {claim.short_id}; {remedy}")
 
 
 def suspects(cache: Cache) -> set[str]:
     """The ids that `new_secrets` would look at now."""
-    return {
-        *cache.column("SELECT id FROM claims WHERE masked"),
-        *cache.column("SELECT id FROM submissions WHERE state = 'pending'"),
-    }
+    return {*cache.masked_ids(), *(row.id for row in submissions_in(cache, "pending"))}
 
 
 def new_secrets(store: Store, cache: Cache, known: Collection[str]) -> list[str]:
     """A note for each claim and pending submission, other than the `known`, that holds a finding."""
-    found = [f"Claim {claim.short_id}" for claim in cache.claims("masked") if claim.id not in known]
-    rows = [row for row in filed(cache, "state = 'pending'") if row.id not in known]
-    allowed = cache.register("allow")
+    found = [f"Claim {each[:SHORT_ID]}" for each in cache.masked_ids() if each not in known]
+    rows = [row for row in submissions_in(cache, "pending") if row.id not in known]
+    allowed = cache.allowed
     for row, data in zip(rows, store.git.read_blobs(row.blob for row in rows), strict=True):
         if secrets_in_file(row.path, data, allowed):
             found.append(f"Submission {row.short_id}")

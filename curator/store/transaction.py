@@ -11,10 +11,12 @@ from typing import TypeVar
 from curator.cache import database
 from curator.cache.catch_up import catch_up
 from curator.cache.queries import Cache
+from curator.cache.records import has_records
 from curator.cache.tree import TreeDifference
 from curator.errors import Conflict, Refused, Unavailable
 from curator.model import layout
 from curator.model.record import MAX_RECORD_BYTES, Record, encode_record
+from curator.publish.refresh import after_commit
 from curator.store import commits, files_on_disk, setup
 from curator.store.damage import explain
 from curator.store.screening import secrets_in_record
@@ -55,7 +57,7 @@ class Transaction:
         return submission_id
 
     def add_record(self, record: Record, summary: str) -> str:
-        if findings := secrets_in_record(record, summary, self.cache.register("allow")):
+        if findings := secrets_in_record(record, summary, self.cache.allowed):
             raise Refused(
                 f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
                 "Say where the secret is kept instead of giving its value.",
@@ -71,7 +73,7 @@ class Transaction:
         """What a commit would change now."""
         self.indexer.settle()
         self.indexer.pages.render()
-        files = self.indexer.tree.astray()
+        files = self.indexer.tree.differences()
         generated = {f.want for f in files if f.want and layout.role_of(f.path) == "generated"}
         if (absent := generated - self.indexer.tree.contents.keys()) - self.store.git.sizes(absent).keys():
             self.indexer.pages.render(everything=True)
@@ -113,7 +115,7 @@ class Transaction:
         for file in files:
             tree.have(file.path, file.want)
         database.stamp(self.cache, new)
-        self.cache.db.execute("COMMIT")
+        database.save(self.cache)
         if new == self.head:
             return
         on_our_tree = self.parents[:1] == [self.head]
@@ -127,7 +129,10 @@ class Transaction:
 
 
 def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: bool = False) -> Result:
-    """Run `work` under the write lock. It is run again if plain git moves the ref meanwhile."""
+    """Runs `work` under the write lock, and publishes what it committed.
+
+    It is run again if plain git moves the ref meanwhile.
+    """
     if not may_be_empty:
         store.head()
     if findings := scan(store.host):
@@ -135,6 +140,21 @@ def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: 
             f"This machine's name looks like a secret ({findings[0].kind}), so nothing was written.",
             "Give it another with `curate config host NAME`, or in CURATE_HOST.",
         )
+    before = store.ref(MAIN)
+    try:
+        return _write_locked(store, work)
+    finally:
+        if store.ref(MAIN) != before:
+            after_commit(store)
+
+
+def repair(transaction: Transaction) -> list[str]:
+    """Commits whatever the tree lacks, such as after a plain `git pull` of damage. Returns the notes."""
+    transaction.commit("Repair the store", transaction.notes)
+    return transaction.notes
+
+
+def _write_locked(store: Store, work: Callable[[Transaction], Result]) -> Result:
     with locked(store):
         for _ in range(_ATTEMPTS):
             if blocked := obstacle_to_writing(store):
@@ -143,13 +163,15 @@ def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: 
             try:
                 with database.open_file(store, PATIENCE) as cache:
                     transaction = Transaction(store, cache)
-                    _require_store(store, cache)
+                    _require_store(transaction)
                     if not setup.is_configured(store):  # As after a plain `git clone`.
                         setup.configure(store)
                     transaction.notes += files_on_disk.recover(
                         store, transaction.indexer.tree, transaction.head
                     )
-                    damage = explain(store.git, cache, transaction.indexer.tree.astray(), transaction.head)
+                    damage = explain(
+                        store.git, cache, transaction.indexer.tree.differences(), transaction.head
+                    )
                     transaction.notes += [each.mended for each in damage]
                     return work(transaction)
             except _RefMoved:
@@ -173,17 +195,18 @@ def rehearsal(store: Store, *, private: bool = False, hash_name: str = "") -> It
             cache = database.open_file(store, 1)
     with cache or database.open_copy(store) as opened:
         transaction = Transaction(store, opened, hash_name)
-        if opened.db.total_changes:  # Catching up is worth keeping.
-            opened.db.execute("COMMIT")
-            opened.db.execute("BEGIN IMMEDIATE")
+        if database.has_changes(opened):  # Catching up is worth keeping.
+            database.save(opened, then="write")
             transaction = Transaction(store, opened, hash_name)
         yield transaction
 
 
-def _require_store(store: Store, cache: Cache) -> None:
-    """A write leaves out whatever is not memory, which would empty a repository of any other kind."""
-    if not cache.value("SELECT 1 FROM records") and cache.value("SELECT 1 FROM files WHERE want IS NULL"):
+def _require_store(transaction: Transaction) -> None:
+    """Refuses a repository of any other kind, which a write would empty of all that is not memory."""
+    if has_records(transaction.cache):
+        return
+    if any(file.want is None for file in transaction.indexer.tree.differences()):
         raise Refused(
-            f"{store.path} is a git repository but no curate store, and was left alone.",
+            f"{transaction.store.path} is a git repository but no curate store, and was left alone.",
             "Name your store with --store or CURATE_STORE.",
         )

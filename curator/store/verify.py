@@ -9,9 +9,9 @@ from typing import NamedTuple
 from curator.cache import database
 from curator.cache.as_of import commit_named
 from curator.cache.catch_up import catch_up
-from curator.cache.histories import each_entry
-from curator.cache.open import open_as_it_is
-from curator.cache.queries import Cache
+from curator.cache.queries import Cache, open_as_it_is
+from curator.cache.records import all_entries, changed_subjects, followed_changes, record_ids
+from curator.cache.submissions import submission_ids
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.claim import SHORT_ID
@@ -19,20 +19,11 @@ from curator.store import files_on_disk, setup
 from curator.store.commit_checks import check_only_added, check_proposed, check_roles, staged_commit
 from curator.store.damage import Damage, explain
 from curator.store.screening import missed_by_redaction, secrets_added
-from curator.store.transaction import Transaction, write
+from curator.store.transaction import Transaction, repair, write
 from curator.system import git_history
 from curator.system.git_history import FileChange
 from curator.system.location import MAIN, Store
 from curator.system.locks import locked
-from curator.upkeep.sync import repair
-
-_DERIVED = (
-    "SELECT path, have, want FROM files ORDER BY path",
-    "SELECT id, state, path FROM submissions ORDER BY id",
-    "SELECT id, state, audience, topic, line FROM claims ORDER BY id",
-    "SELECT * FROM registers ORDER BY kind, name",
-    "SELECT * FROM topics ORDER BY audience, topic",
-)
 
 
 class Audit(NamedTuple):
@@ -68,14 +59,11 @@ def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
     with database.open_empty() as cache:
         indexer = catch_up(git, cache, head)
         history = git_history.history(git, start, head)
-        problems = explain(git, cache, indexer.tree.astray(), head) + list(_broken_links(cache))
+        problems = explain(git, cache, indexer.tree.differences(), head) + list(_broken_links(cache))
         screened = (
             history if since else [_as_rendered(each) for each in git_history.difference(git, None, head)]
         )
-        problems += [
-            Damage(change.path, f"secret, {what}", commit=change.commit.id)
-            for change, what in secrets_added(git, screened, cache.register("allow"))
-        ]
+        problems += secrets_added(git, screened, cache.allowed)
         problems += [*check_roles(git, history), *missed_by_redaction(cache)]
         # Damage that has been mended must not fail a store for ever, but must fail the push that brought it.
         for damage in check_only_added(git, cache, history):
@@ -88,7 +76,7 @@ def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
         ]
         if _cache_differs(store, cache):
             problems.append(Damage("the cache", "it does not match the records"))
-        totals = [cache.value(f"SELECT count(*) FROM {table}") for table in ("records", "submissions")]
+        totals = len(record_ids(cache)), len(submission_ids(cache))
     return Audit(list(dict.fromkeys(problems)), notes, *totals)
 
 
@@ -106,17 +94,11 @@ def _as_rendered(change: FileChange) -> FileChange:
 
 
 def _broken_links(cache: Cache) -> Iterator[Damage]:
-    known = set(cache.db.execute("SELECT subject, record FROM entries"))
+    known = changed_subjects(cache)
     subjects = {subject for subject, _ in known}
-    submissions = set(cache.column("SELECT id FROM submissions")) | {
-        s[5:] for s in subjects if s.startswith("file:")
-    }
-    followed = {
-        (e.change.subject, each)
-        for e in each_entry(cache, "data LIKE '%\"follows\"%'")
-        for each in e.change.follows
-    }
-    for entry in each_entry(cache):
+    submissions = submission_ids(cache) | {s[5:] for s in subjects if s.startswith("file:")}
+    followed = followed_changes(cache)
+    for entry in all_entries(cache):
         change = entry.change
         if (change.subject, entry.record) in followed:
             continue  # A later record has settled it.
@@ -151,9 +133,7 @@ def _cache_differs(store: Store, rebuilt: Cache) -> bool:
     if kept is None:
         return False
     with kept:
-        return kept.commit == rebuilt.commit and any(
-            kept.db.execute(query).fetchall() != rebuilt.db.execute(query).fetchall() for query in _DERIVED
-        )
+        return kept.commit == rebuilt.commit and database.differ(kept, rebuilt)
 
 
 def _mend(store: Store) -> list[str]:

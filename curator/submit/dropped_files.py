@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
+from curator.cache.submissions import SubmissionRow, submission_row
 from curator.model import layout
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted, one_line
@@ -104,7 +105,7 @@ def add_dropped(transaction: Transaction, files: list[DroppedFile]) -> list[tupl
 
 
 def actor_problem(actor: str, cache: Cache) -> list[Problem]:
-    actors = cache.register("role")
+    actors = cache.roles
     known = ", ".join(sorted(actors))
     return [] if actor in actors else [Problem("schema", 1, f"source_runtime must be one of: {known}")]
 
@@ -116,7 +117,7 @@ def _read(path: str, cache: Cache) -> DroppedFile:
         data = read_file(path)
     except Invalid as invalid:
         return DroppedFile(path, b"", list(invalid.problems))
-    report = validate(data, allowed=cache.register("allow"))
+    report = validate(data, allowed=cache.allowed)
     problems = list(report.problems)
     if report.submission:
         problems += actor_problem(report.submission.source_runtime, cache)
@@ -129,14 +130,12 @@ def _take_in(transaction: Transaction) -> list[str]:
     valid = [file for file in files if not file.problems]
     if valid:
         trailers = add_dropped(transaction, valid)
-        places = {
-            f.id: transaction.cache.value("SELECT path FROM submissions WHERE id = ?", f.id) for f in valid
-        }
+        rows = {file.id: submission_row(transaction.cache, file.id) for file in valid}
         transaction.commit(
             f"Take in {counted(len(valid), 'dropped file')}", [f.name for f in valid], trailers
         )
         for file in valid:
-            _file_away(store, file, places[file.id])
+            _file_away(store, file, rows[file.id])
     in_inbox = [file for file in files if not file.path.startswith(store.local())]
     for file in in_inbox:
         if file.has_secret:
@@ -151,12 +150,12 @@ def _take_in(transaction: Transaction) -> list[str]:
     return transaction.notes if valid or in_inbox else []
 
 
-def _file_away(store: Store, file: DroppedFile, place: str | None) -> None:
-    """By renaming, so that nothing is lost if its writer had not finished."""
+def _file_away(store: Store, file: DroppedFile, row: SubmissionRow | None) -> None:
+    """Moves a file to its place in the store, so that nothing is lost if its writer had not finished."""
     with suppress(Invalid, OSError):
         if read_file(file.path) != file.data:
             return
-        if place:
-            os.replace(file.path, os.path.join(store.path, place))
+        if row and row.path:
+            os.replace(file.path, os.path.join(store.path, row.path))
         else:
             os.unlink(file.path)

@@ -3,33 +3,35 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
-from curator.cache.lookup import NotFound, SubmissionRow, find_submission
+from curator.cache.lookup import NotFound, find_submission
 from curator.cache.queries import Cache
+from curator.cache.submissions import SubmissionRow
 from curator.model import layout
-from curator.model.claim import SHORT_ID, Claim
+from curator.model.claim import ACTIVE, SHORT_ID, Claim
 from curator.submit.submission import StoredSubmission, StoreView, load
 from validator.submission.schema import Submission
 
 _LONGEST_CHAIN = 100
 
 
-def twin_of(cache: Cache, claim: Claim, besides: set[str] | None = None) -> Claim | None:
+def twin_of(cache: Cache, claim: Claim, besides: Collection[str] = ()) -> Claim | None:
     """A current claim in the same words, which reaches everyone, whenever and however, that this would."""
-    twins = cache.claims(
-        "wording = ? AND +current AND audience IN (?, 'global', 'user') ORDER BY state != 'active', id",
-        layout.wording_id(claim.text),
-        claim.audience,
-    )
-    covering = (each for each in twins if claim.when in ("", each.when) and claim.rule in (None, each.rule))
-    return next((twin for twin in covering if twin.id not in (besides or ())), None)
+    twins = [
+        each
+        for each in cache.claims_worded([layout.wording_id(claim.text)])
+        if each.is_current and each.id not in besides and each.audience in (claim.audience, "global", "user")
+        if claim.when in ("", each.when) and claim.rule in (None, each.rule)
+    ]
+    return min(twins, key=lambda twin: twin.state != ACTIVE, default=None)
 
 
 def echoed(cache: Cache, claim: Claim) -> Claim | None:
     """The claim whose line, as a hook or MEMORY.md shows it, this one repeats."""
     text = " ".join(f"{claim.text} {claim.detail}".split())
     for short_id in re.findall(rf"\[([0-9a-f]{{{SHORT_ID}}})\] ", text)[:20]:
-        for shown in cache.claims("id > ?1 AND id < ?1 || 'g'", short_id):
+        for shown in cache.claims_starting(short_id, 1):
             if shown.text in text:
                 return shown
     return None
@@ -55,4 +57,4 @@ def corrected_by(view: StoreView, submission: Submission, own_id: str = "") -> l
 def claims_corrected(view: StoreView, item: StoredSubmission) -> list[Claim]:
     """The current claims that a correction proposes to replace."""
     chain = corrected_by(view, item.submission, item.id)
-    return view.cache.claims("submission = ? AND +current ORDER BY id", chain[-1].id) if chain else []
+    return [claim for claim in view.cache.claims_of(chain[-1].id) if claim.is_current] if chain else []

@@ -8,13 +8,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from curator.cache.lookup import SubmissionRow, find_submission
+from curator.cache.lookup import find_submission
 from curator.cache.queries import Cache
+from curator.cache.submissions import SubmissionRow
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.claim import Claim
 from curator.model.fold import content_fields
-from curator.model.record import Source
+from curator.model.record import Source, StoredClaim
 from curator.model.text import one_line
 from curator.system.location import Store
 from curator.system.projects import identify, known_roots
@@ -78,7 +79,9 @@ class StoredSubmission:
         }
 
 
-def as_claim(claim_id: str, proposed: ProposedClaim, source: Source, aliases: Mapping[str, str]) -> Claim:
+def as_claim(
+    claim_id: str, proposed: ProposedClaim | StoredClaim, source: Source, aliases: Mapping[str, str]
+) -> Claim:
     """A proposal in the shape that checks and comparisons take."""
     return Claim(id=claim_id, state="pending", **content_fields(proposed, source, aliases))
 

@@ -9,16 +9,18 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from curator.cache.lookup import SubmissionRow, filed, find_claim, find_submission
+from curator.cache.lookup import find_claim, find_submission
 from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.cache.submissions import SubmissionRow, submission_row, submissions_with_digest
 from curator.errors import Refused
-from curator.evidence.live import recheck
 from curator.model import layout
 from curator.model.claim import ACTIVE, UNCONFIRMED, Claim
 from curator.model.masking import masked
 from curator.model.roles import require_role
 from curator.model.text import counted, one_line
-from curator.search.duplicates import Related, related
+from curator.reader import Reader
+from curator.search.duplicates import Related
 from curator.store.transaction import Transaction, rehearsal, write
 from curator.submit import dropped_files, restated
 from curator.submit.submission import StoredSubmission, claims_of
@@ -34,7 +36,10 @@ _MOST_COMPARED = 20  # Similar claims are a courtesy here; `review` looks for th
 
 
 class Incoming(NamedTuple):
-    """With `once`, a draft that was seen before is not added again; without, only while it is pending."""
+    """The bytes of a would-be submission.
+
+    With `once`, a file that was seen before is not added again; without, only while it is pending.
+    """
 
     data: bytes
     name: str = ""
@@ -69,9 +74,9 @@ class Receipt:
 
 
 class _Checked(NamedTuple):
-    """A valid draft, and the frontmatter that it is to be stamped with."""
+    """A valid file, and the frontmatter that it is to be stamped with."""
 
-    draft: Incoming
+    file: Incoming
     submission: Submission
     stamps: dict[str, Any]
     checkout: Project
@@ -84,20 +89,22 @@ def incoming_claims(claims: list[dict[str, Any]], body: str = "", **keys: Any) -
 def submit(
     store: Store,
     actor: str,
-    drafts: Sequence[Incoming],
+    incoming: Sequence[Incoming],
     *,
     cwd: str,
     session: str = "",
     dry_run: bool = False,
     notes: list[str] | None = None,
 ) -> list[Receipt]:
-    """One receipt for each draft. The good ones go in, in one commit. Remarks are added to `notes`."""
+    """One receipt for each file. The good ones go in, in one commit. Remarks are added to `notes`."""
     notes = [] if notes is None else notes
     with open_cache(store) as cache:
-        require_role(cache.register("role"), actor, "submitter")
-        allowed = cache.register("allow")
+        require_role(cache.roles, actor, "submitter")
+        allowed = cache.allowed
     defaults = masked(default_frontmatter(actor, cwd, session), allowed)
-    checked = [_check(store, each, defaults, allowed) for each in tracked(drafts, "Checking", len(drafts))]
+    checked = [
+        _check(store, each, defaults, allowed) for each in tracked(incoming, "Checking", len(incoming))
+    ]
     if not any(isinstance(each, _Checked) for each, _ in checked):
         return [receipt for _, receipt in checked]
 
@@ -107,7 +114,7 @@ def submit(
         items = [item for (each, _), receipt in pairs if each and (item := _add(transaction, each, receipt))]
         transaction.indexer.settle()
         for receipt in receipts:
-            for row in filed(transaction.cache, "id = ?", receipt.id):
+            if row := submission_row(transaction.cache, receipt.id):
                 receipt.path, receipt.state = row.path or "", row.state
         if items and not dry_run:
             _commit(transaction, actor, items)
@@ -118,7 +125,7 @@ def submit(
         with rehearsal(store, private=True) as transaction:
             return add_all(transaction)
     receipts = write(store, add_all)
-    _clear_sources(store, drafts, receipts)
+    _clear_sources(store, incoming, receipts)
     notes.extend(dropped_files.take_in(store))
     return receipts
 
@@ -135,64 +142,51 @@ def default_frontmatter(actor: str, cwd: str, session: str) -> dict[str, Any]:
 
 
 def _check(
-    store: Store, draft: Incoming, defaults: dict[str, Any], allowed: dict[str, str]
+    store: Store, file: Incoming, defaults: dict[str, Any], allowed: set[str]
 ) -> tuple[_Checked | None, Receipt]:
-    name, actor = dropped_files.shown_name(draft.name), defaults["source_runtime"]
-    report = validate(draft.data, defaults=defaults, allowed=allowed)
+    name, actor = dropped_files.shown_name(file.name), defaults["source_runtime"]
+    report = validate(file.data, defaults=defaults, allowed=allowed)
     receipt = Receipt(name, problems=list(report.problems), warnings=[str(each) for each in report.warnings])
     submission = report.submission
     if submission and submission.source_runtime != actor:
         message = f"source_runtime must be {actor}, the actor that submits it"
-        receipt.problems.append(Problem("schema", _line_of(draft, "source_runtime"), message))
+        receipt.problems.append(Problem("schema", _line_of(file, "source_runtime"), message))
     if receipt.problems or not submission:
         return None, receipt
     checkout = identify(submission.cwd)
     project = submission.project or masked(one_line(checkout.name), allowed)
     host = store.host if any(claim.scope == "host" for claim in submission.proposed_claims()) else ""
-    digest = draft.digest or layout.make_id(f"{actor}\n{project}\n{host}\n{normalise(decode(draft.data))}")
-    given = {key for key, value in frontmatter(draft.data).items() if value not in (None, "")}
+    digest = file.digest or layout.make_id(f"{actor}\n{project}\n{host}\n{normalise(decode(file.data))}")
+    given = {key for key, value in frontmatter(file.data).items() if value not in (None, "")}
     stamps = {key: value for key, value in defaults.items() if key not in given}
     stamps |= {"source_host": store.host, "project": project, "source_digest": digest}
     if name and "source_file" not in given:
         stamps["source_file"] = name
-    return _Checked(draft, submission, stamps, checkout), receipt
+    return _Checked(file, submission, stamps, checkout), receipt
 
 
 def _add(transaction: Transaction, checked: _Checked, receipt: Receipt) -> StoredSubmission | None:
     """Fill in the receipt, and return the submission if it is new."""
-    draft, submission, stamps, checkout = checked
+    file, submission, stamps, checkout = checked
     cache = transaction.cache
     learn_root(transaction.store, checkout)
-    where = "id = ? OR (digest = ? AND (? OR state = 'pending')) ORDER BY submitted_at, id"
-    if seen := filed(cache, where, layout.make_id(draft.data), stamps["source_digest"], draft.once):
-        receipt.id = seen[0].id
+    if seen := _seen_before(cache, file, stamps["source_digest"]):
+        receipt.id = seen.id
         return None
     try:
-        data = stamp(draft.data, stamps | _links(transaction, submission))
+        data = stamp(file.data, stamps | _links(transaction, submission))
         stored = parse(data)
     except Invalid as invalid:
         receipt.problems = list(invalid.problems)
         return None
     except Refused as error:
-        receipt.problems = [Problem("link", _line_of(draft, str(error.details["key"])), error.message)]
+        receipt.problems = [Problem("link", _line_of(file, str(error.details["key"])), error.message)]
         return None
     name = layout.submission_name(
         receipt.name or stored.title or stored.proposed_claims()[0].text.replace("/", " ")
     )[0]
-    row = SubmissionRow(
-        layout.make_id(data),
-        name,
-        "",
-        "",
-        "pending",
-        "",
-        stored.source_runtime,
-        stamps["source_host"],
-        stamps["project"],
-        "",
-        "",
-        "",
-    )
+    host, project = stamps["source_host"], stamps["project"]
+    row = SubmissionRow(layout.make_id(data), name, actor=stored.source_runtime, host=host, project=project)
     item = StoredSubmission(row, data)
     item.submission = stored
     _compare(transaction, item, checkout, receipt)
@@ -200,6 +194,11 @@ def _add(transaction: Transaction, checked: _Checked, receipt: Receipt) -> Store
         return None
     receipt.id, receipt.new = transaction.add_submission(data, name, stored), True
     return item
+
+
+def _seen_before(cache: Cache, file: Incoming, digest: str) -> SubmissionRow | None:
+    alike = (row for row in submissions_with_digest(cache, digest) if file.once or row.state == "pending")
+    return next(alike, None) or submission_row(cache, layout.make_id(file.data))
 
 
 def _links(transaction: Transaction, submission: Submission) -> dict[str, str]:
@@ -218,35 +217,35 @@ def _links(transaction: Transaction, submission: Submission) -> dict[str, str]:
 
 def _compare(transaction: Transaction, item: StoredSubmission, checkout: Project, receipt: Receipt) -> None:
     """Refuse a submission that only restates memory, and note what else it comes close to."""
-    store, cache = transaction.store, transaction.cache
-    claims = claims_of(item, cache.register("alias"))
+    cache = transaction.cache
+    reader = Reader(transaction.store, checkout.root, cache=cache)
+    claims = claims_of(item, cache.aliases)
     corrected = {claim.id for claim in restated.claims_corrected(dropped_files.view_of(transaction), item)}
     repeats: list[Claim] = []
     for claim, proposed in zip(claims, item.proposed, strict=True):
         replaced = corrected | {find_claim(cache, each).id for each in proposed.replaces}
         twin = restated.twin_of(cache, claim, replaced)
-        if twin:  # Fresh evidence is welcome for one that the agent was shown as UNCONFIRMED.
-            twin = recheck(
-                [twin], checkout, claim.project, store.host, store.settings["expiry_days"], store=store
-            )[0]
-        if (
-            same := None
-            if replaced
-            else (twin if twin and twin.state == ACTIVE else restated.echoed(cache, claim))
-        ):
+        # Fresh evidence is welcome for one that the agent was shown as UNCONFIRMED.
+        twin = twin and reader.checked([twin])[0]
+        if not replaced and (same := _repeated_claim(cache, claim, twin)):
             repeats.append(same)
         elif twin and twin.state == UNCONFIRMED:
             receipt.warnings.append(f"This offers fresh evidence for the UNCONFIRMED claim {twin.short_id}.")
         elif (
             len(transaction.indexer.tree.contents) < _MOST_COMPARED and len(receipt.related) < _MOST_COMPARED
         ):
-            receipt.related += [each for each in related(cache, claim) if each.claim.id not in replaced]
+            receipt.related += [each for each in reader.related(claim) if each.claim.id not in replaced]
     receipt.known = [claim.id for claim in repeats]
     said = [f"already known as claim {claim.id} ({claim.state}): {claim.text}" for claim in repeats]
     if len(repeats) == len(claims):
         receipt.problems = [Problem("known", 1, each) for each in said]
     else:
         receipt.warnings += [f"One claim is {each}" for each in said]
+
+
+def _repeated_claim(cache: Cache, claim: Claim, twin: Claim | None) -> Claim | None:
+    """The claim that this one only says again: an active one in the same words, or one that it echoes."""
+    return twin if twin and twin.state == ACTIVE else restated.echoed(cache, claim)
 
 
 def _commit(transaction: Transaction, actor: str, items: list[StoredSubmission]) -> None:
@@ -256,19 +255,17 @@ def _commit(transaction: Transaction, actor: str, items: list[StoredSubmission])
     transaction.commit(subject, body, [("Actor", actor), *(("Submission", item.id) for item in items)])
 
 
-def _clear_sources(store: Store, drafts: Sequence[Incoming], receipts: list[Receipt]) -> None:
+def _clear_sources(store: Store, incoming: Sequence[Incoming], receipts: list[Receipt]) -> None:
     """A file that was written in the inbox and then submitted must not be taken in a second time."""
     inbox = os.path.realpath(os.path.join(store.path, layout.PENDING))
-    for draft, receipt in zip(drafts, receipts, strict=True):
-        if receipt.id and draft.name and os.path.realpath(os.path.dirname(draft.name) or ".") == inbox:
+    for file, receipt in zip(incoming, receipts, strict=True):
+        if receipt.id and file.name and os.path.realpath(os.path.dirname(file.name) or ".") == inbox:
             with open_cache(store) as cache:
-                is_ours = cache.value(
-                    "SELECT 1 FROM files WHERE path = ?", layout.PENDING + os.path.basename(draft.name)
-                )
-            with suppress(OSError), open(draft.name, "rb") as file:
-                if not is_ours and file.read() == draft.data:
-                    os.unlink(draft.name)
+                is_ours = os.path.basename(file.name) in cache.inbox_file_names()
+            with suppress(OSError), open(file.name, "rb") as opened:
+                if not is_ours and opened.read() == file.data:
+                    os.unlink(file.name)
 
 
-def _line_of(draft: Incoming, key: str) -> int:
-    return draft.data.count(b"\n", 0, max(draft.data.find(key.encode()), 0)) + 1
+def _line_of(file: Incoming, key: str) -> int:
+    return file.data.count(b"\n", 0, max(file.data.find(key.encode()), 0)) + 1

@@ -9,6 +9,8 @@ from curator.cache import database
 from curator.cache.admission import AddedFile, read_added
 from curator.cache.catch_up import add_file, catch_up, place_dropped
 from curator.cache.queries import Cache
+from curator.cache.records import is_dropped, record_ids
+from curator.cache.submissions import submission_ids
 from curator.curation.steps.decision import Decision
 from curator.curation.steps.redact import drop
 from curator.errors import Refused
@@ -50,9 +52,7 @@ def _rebuild(transaction: Transaction, theirs: str) -> list[str]:
     transaction.indexer = indexer = catch_up(git, cache, theirs)
     transaction.parents, notes = [theirs], []
     for file in read_added(git, unpushed):
-        if file.data and (
-            not file.content or secrets_in_file(file.change.path, file.data, cache.register("allow"))
-        ):
+        if file.data and (not file.content or secrets_in_file(file.change.path, file.data, cache.allowed)):
             notes.append(
                 f"{shown_name(file.change.path)} is not valid or holds a secret. "
                 f"It is now {_quarantine(store, file)}."
@@ -63,9 +63,9 @@ def _rebuild(transaction: Transaction, theirs: str) -> list[str]:
     trailers = place_dropped(indexer, unpushed)
     indexer.settle()
     # Unpushed records may quote a claim that has been redacted meanwhile.
-    redacted = cache.claims("id IN (SELECT substr(subject, 7) FROM entries WHERE outcome = 'redacted')")
+    redacted = cache.redacted_claims()
     drop(Decision(transaction, OWNER), redacted, [claim.submission for claim in redacted], [], "")
-    if lost := {each for each in had - _file_ids(cache) if not indexer.is_dropped(each)}:
+    if lost := {each for each in had - _file_ids(cache) if not is_dropped(cache, each)}:
         git.run("update-ref", OLD_HISTORY, ours)
         notes.append(
             f"The remote lacks {counted(len(lost), 'file')} that had been pushed, so the old history is "
@@ -86,7 +86,7 @@ def _unpushed(store: Store, ours: str, theirs: str) -> list[FileChange]:
 
 
 def _file_ids(cache: Cache) -> set[str]:
-    return set(cache.column("SELECT id FROM records UNION SELECT id FROM submissions"))
+    return record_ids(cache) | submission_ids(cache)
 
 
 def _quarantine(store: Store, file: AddedFile) -> str:

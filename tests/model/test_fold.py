@@ -179,8 +179,8 @@ def index(batches):
                 indexer.add_record(record_id, record_id, record)
             indexer.settle()
             indexer.pages.render(everything=batch is batches[0])
-        claims = {claim.id: claim.as_json() for claim in cache.claims("1")}
-        return Indexed(claims, {file.path: file.want for file in indexer.tree.astray()})
+        claims = {claim.id: claim.as_json() for claim in cache.all_claims(include_retired=True)}
+        return Indexed(claims, {file.path: file.want for file in indexer.tree.differences()})
 
 
 def shuffled(records, random):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from curator.cache.lookup import filed, find, find_claim
+from curator.cache.lookup import find, find_claim, find_submission
 from curator.curation.steps import verification
 from curator.curation.steps.decision import Decision
 from curator.curation.steps.submissions import reopen
@@ -137,7 +137,7 @@ def restore(decision: Decision, step: Restore) -> list[Change]:
     changes = []
     for kind, found in (find(decision.cache, typed, "claim", "submission") for typed in step.claims):
         if kind == "submission":
-            changes += reopen(decision, filed(decision.cache, "id = ?", found)[0], step.reason)
+            changes += reopen(decision, find_submission(decision.cache, found), step.reason)
             continue
         claim = _named(decision, [found])[0]
         successor = decision.cache.claim(claim.replaced_by)

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from curator.cache.histories import histories
+from curator.cache.records import histories
 from curator.errors import Conflict
 from curator.model.claim import Claim
+from curator.model.formats import FORMAT
 from curator.model.history import heads
 from curator.model.record import Carried, Change, Record, timestamp
 from curator.model.summary import summarise
@@ -18,6 +19,9 @@ from curator.submit.dropped_files import view_of
 
 if TYPE_CHECKING:
     from curator.evidence.checker import Checker
+
+
+_MOST_NAMED = 20
 
 
 class WrittenRecord(NamedTuple):
@@ -42,7 +46,7 @@ class Decision:
 
     @property
     def aliases(self) -> dict[str, str]:
-        return self.cache.register("alias")
+        return self.cache.aliases
 
     @cached_property
     def checker(self) -> Checker:
@@ -61,7 +65,7 @@ class Decision:
         texts |= {change.name: change.claim.text for change in changes if change.claim}
         texts = {} if action == "redact" else texts
         record = Record(
-            format=1,
+            format=FORMAT,
             action=action,
             actor=self.actor,
             host=self.store.host,
@@ -71,8 +75,7 @@ class Decision:
             carries=list(carries),
         )
         record_id = self.transaction.add_record(record, summarise(record, texts))
-        changed = self.transaction.indexer.settle()
-        _require_no_new_dispute(changed)
+        _require_no_new_conflict(self.transaction.indexer.settle())
         self.written.append(WrittenRecord(record_id, record, texts))
         self.concerned += claim_ids
         for claim_id in claim_ids:
@@ -91,15 +94,12 @@ class Decision:
         ]
 
 
-def _require_no_new_dispute(changed: list[tuple[Claim | None, Claim]]) -> None:
-    """Only machines that cannot see each other may disagree."""
-    gained = [
-        after for before, after in changed if set(after.disputes) - set(before.disputes if before else ())
-    ]
-    if gained:
-        ids = ", ".join(claim.short_id for claim in gained)
+def _require_no_new_conflict(contested: list[Claim]) -> None:
+    """Refuses a decision that makes a conflict: only machines that cannot see each other may disagree."""
+    if contested:
+        ids = ", ".join(claim.short_id for claim in contested[:_MOST_NAMED])
         raise Conflict(
-            f"That would leave {ids} {gained[0].reason}.",
+            f"That would leave {ids} {contested[0].reason}.",
             "Name the claim to replace, or settle the conflict first with `curate resolve`.",
-            claims=[claim.id for claim in gained],
+            claims=[claim.id for claim in contested],
         )

@@ -39,11 +39,11 @@ def dismiss(decision: Decision, step: Dismiss) -> list[Change]:
 
 
 def _set(decision: Decision, kind: str, values: Mapping[str, str], reason: str) -> list[Change]:
-    """Setting a value again is how a disagreement about it is settled."""
+    """The changes for the values that differ, or are contested: setting one again settles that."""
     now = decision.cache.register(kind)
-    disputed = decision.cache.column("SELECT name FROM registers WHERE kind = ? AND rivals != ''", kind)
+    contested = {name for its_kind, name, _ in decision.cache.contested_registers() if its_kind == kind}
     return [
         Change(subject=f"{kind}:{name}", outcome=value, reason=reason)
         for name, value in values.items()
-        if now.get(name, "") != value or name in disputed
+        if now.get(name, "") != value or name in contested
     ]

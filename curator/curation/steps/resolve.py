@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from curator.cache.histories import history
-from curator.cache.lookup import find
+from curator.cache.lookup import find, find_claim
+from curator.cache.records import history
 from curator.curation.steps import verification
 from curator.curation.steps.claims import require_current, reworded
 from curator.curation.steps.decision import Decision
 from curator.errors import Refused
 from curator.model import layout
-from curator.model.claim import Claim
+from curator.model.claim import SUPERSEDED, Claim
 from curator.model.history import heads
 from curator.model.plan import Resolve
-from curator.model.record import Change
+from curator.model.record import Change, StoredClaim
 
 
 def resolve(decision: Decision, step: Resolve) -> list[Change]:
     kind, keep_id = find(decision.cache, step.keep, "claim", "submission")
     if kind == "submission":
         return _keep_rejection(decision, keep_id, step.reason)
-    keep = decision.cache.claims("id = ?", keep_id)[0]
+    keep = find_claim(decision.cache, keep_id)
     decision.concerned.append(keep.id)
     if not keep.disputes:
         return _already_settled(decision, keep, step)
@@ -51,7 +51,7 @@ def resolve(decision: Decision, step: Resolve) -> list[Change]:
 
 
 def _sides(decision: Decision, dispute: str) -> list[Claim]:
-    return [claim for claim in decision.cache.claims("contested ORDER BY id") if dispute in claim.disputes]
+    return [claim for claim in decision.cache.contested_claims() if dispute in claim.disputes]
 
 
 def _already_settled(decision: Decision, keep: Claim, step: Resolve) -> list[Change]:
@@ -75,7 +75,7 @@ def _kept(decision: Decision, keep: Claim, step: Resolve) -> Change:
     ):
         return verification.introduced(decision, keep.id, proposed, source, step.verified, step.reason)
     change = verification.reinstated(decision, keep, step.verified, step.reason)
-    return change.model_copy(update={"claim": proposed, "source": source})
+    return change.model_copy(update={"claim": StoredClaim.of(proposed), "source": source})
 
 
 def _keep_promotion(decision: Decision, keep: Claim, others: list[Claim], reason: str) -> list[Change]:
@@ -97,7 +97,7 @@ def _keep_rejection(decision: Decision, submission_id: str, reason: str) -> list
         )
     if len(outcomes) == 1:
         return []
-    promoted = decision.cache.claims("submission = ? AND +current ORDER BY id", submission_id)
+    promoted = [claim for claim in decision.cache.claims_of(submission_id) if claim.is_current]
     return [
         *_withdrawn(decision, promoted, reason or "its submission's rejection was kept"),
         Change(subject=f"submission:{submission_id}", outcome="rejected", reason=reason),
@@ -107,11 +107,11 @@ def _keep_rejection(decision: Decision, submission_id: str, reason: str) -> list
 def _withdrawn(decision: Decision, claims: list[Claim], reason: str) -> list[Change]:
     """What only these claims had replaced comes back, as if they had never been promoted."""
     ids = {claim.id for claim in claims}
-    linked = "SELECT substr(other, 7) FROM links WHERE one = 'claim:' || ?"
     replaced = [
         old
         for claim in claims
-        for old in decision.cache.claims(f"id IN ({linked}) AND state = 'superseded' ORDER BY id", claim.id)
+        for old in decision.cache.linked_claims(claim.id)
+        if old.state == SUPERSEDED
         if {head.change.by for head in heads(history(decision.cache, "claim", old.id))} <= ids
         if old.cause != "redacted"
     ]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from curator.cache.histories import history
-from curator.cache.lookup import NotFound, SubmissionRow, find_claim, id_prefix
+from curator.cache.lookup import NotFound, find_claim, id_prefix
+from curator.cache.records import history
+from curator.cache.submissions import SubmissionRow
 from curator.curation.steps import verification
 from curator.curation.steps.decision import Decision
 from curator.errors import Conflict, Refused
@@ -178,7 +179,7 @@ def _with_proposed_evidence(
 
 
 def _require_valid(decision: Decision, item: StoredSubmission) -> None:
-    if problems := validate(item.data, allowed=decision.cache.register("allow")).problems:
+    if problems := validate(item.data, allowed=decision.cache.allowed).problems:
         listed = "".join(f"\n  {problem}" for problem in problems)
         raise Refused(
             f"Submission {item.row.short_id} is not valid:{listed}",

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from curator.cache.histories import history
+from curator.cache.records import history
 from curator.curation.steps.decision import Decision
 from curator.errors import Conflict, Refused
 from curator.evidence.expiry import Expiry
@@ -14,7 +14,7 @@ from curator.evidence.kinds import BROKEN, HOLDS, Verdict
 from curator.model.claim import Claim
 from curator.model.fold import content_of
 from curator.model.history import in_order
-from curator.model.record import Change, Source, Verification
+from curator.model.record import Change, Source, StoredClaim, Verification
 from curator.submit.submission import as_claim
 from validator.submission.schema import ProposedClaim
 from validator.submission.schema_errors import explain
@@ -70,7 +70,7 @@ def introduced(
                 f"The rule of {proposed.text!r} cannot be used: {'; '.join(problems)}", "Mend the rule."
             )
     change = judged(decision, as_claim(claim_id, proposed, source, decision.aliases), verified, reason)
-    return change.model_copy(update={"claim": proposed, "source": source})
+    return change.model_copy(update={"claim": StoredClaim.of(proposed), "source": source})
 
 
 def reinstated(decision: Decision, claim: Claim, verified: str, reason: str) -> Change:
@@ -93,7 +93,8 @@ def content(decision: Decision, claim: Claim) -> tuple[ProposedClaim, Source]:
             f"The record with the text of claim {claim.short_id} is missing.",
             "Run `curate sync`, or archive it.",
         )
-    return entry.change.claim, entry.change.source
+    fields = entry.change.claim.model_dump(mode="json", exclude_defaults=True)
+    return edited(None, fields), entry.change.source
 
 
 def edited(base: ProposedClaim | None, fields: dict[str, Any], keep: set[str] | None = None) -> ProposedClaim:
@@ -118,9 +119,8 @@ def superseded(old: Claim, by: str, reason: str) -> list[Change]:
 
 
 def require_free_key(decision: Decision, claim: Claim, replaced: set[str]) -> None:
-    where = "current AND key != '' AND audience = ? AND key = ? AND id != ?"
-    for holder in decision.cache.claims(where, claim.audience, claim.key, claim.id) if claim.key else []:
-        if holder.id not in replaced:
+    for holder in decision.cache.key_holders(claim.audience, claim.key) if claim.key else []:
+        if holder.id != claim.id and holder.id not in replaced:
             raise Conflict(
                 f"The key {claim.key} is taken by claim {holder.short_id}: {holder.text}",
                 f"To replace that claim, name it, as in `curate promote --replaces {holder.short_id}`.",

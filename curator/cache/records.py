@@ -1,0 +1,160 @@
+"""The named queries about records: the histories of subjects, the log, and claims folded from them."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from curator.cache.queries import ID_STARTS, Cache
+from curator.model.claim import Claim
+from curator.model.fold import REDACTED_TEXT, fold_claims
+from curator.model.history import History
+from curator.model.record import Entry
+
+
+class RecordFile(NamedTuple):
+    path: str
+    blob: str
+
+
+def histories(cache: Cache, kind: str, names: Iterable[str] | None = None) -> dict[str, list[Entry]]:
+    """The histories of the named subjects of one kind, or of all of them."""
+    if names is None:
+        return _grouped(cache, "subject > ? AND subject < ?", f"{kind}:", f"{kind};")
+    subjects = json.dumps([f"{kind}:{name}" for name in names])
+    return _grouped(cache, "subject IN (SELECT value FROM json_each(?))", subjects)
+
+
+def history(cache: Cache, kind: str, name: str) -> list[Entry]:
+    return histories(cache, kind, [name]).get(name, [])
+
+
+def entries_of(cache: Cache, record_id: str) -> list[Entry]:
+    return list(_select(cache, "record = ? ORDER BY rowid", record_id))
+
+
+def all_entries(cache: Cache) -> Iterator[Entry]:
+    return _select(cache, "1")
+
+
+def changed_subjects(cache: Cache) -> set[tuple[str, str]]:
+    """Each subject with each record that changed it."""
+    return set(cache.db.execute("SELECT subject, record FROM entries"))
+
+
+def followed_changes(cache: Cache) -> set[tuple[str, str]]:
+    """Those of `changed_subjects` that a later change follows."""
+    return set(cache.db.execute("SELECT subject, value FROM entries, json_each(data, '$.change.follows')"))
+
+
+def record_ids(cache: Cache) -> set[str]:
+    return set(cache.column("SELECT id FROM records"))
+
+
+def record_ids_starting(cache: Cache, prefix: str, limit: int) -> list[str]:
+    return cache.column(f"SELECT id FROM records WHERE {ID_STARTS} LIMIT ?2", prefix, limit)
+
+
+def has_records(cache: Cache) -> bool:
+    return bool(cache.value("SELECT 1 FROM records"))
+
+
+def is_dropped(cache: Cache, file_id: str) -> bool:
+    """Whether a redaction has dropped this record or submission."""
+    return bool(cache.value("SELECT 1 FROM entries WHERE subject = ?", f"file:{file_id}"))
+
+
+def record_files(cache: Cache, ids: Iterable[str]) -> dict[str, RecordFile]:
+    query = "SELECT id, path, blob FROM records WHERE id IN (SELECT value FROM json_each(?))"
+    return {row[0]: RecordFile(*row[1:]) for row in cache.db.execute(query, [json.dumps(list(ids))])}
+
+
+def records_quoting(cache: Cache, claim_id: str) -> list[str]:
+    """The records that hold a claim's text: any summary quotes it, but a redaction only if it carries it."""
+    return cache.column(
+        """SELECT DISTINCT source FROM entries JOIN records ON records.id = source
+        WHERE subject = 'claim:' || ?
+        AND (action != 'redact' OR json_extract(data, '$.change.claim.text') != ?)
+        ORDER BY source""",
+        claim_id,
+        REDACTED_TEXT,
+    )
+
+
+def newest_first(cache: Cache, about: Claim | None, actor: str, host: str) -> Iterator[tuple[str, str, str]]:
+    """The kind (record or submission), id and time of each event. An empty filter lets all through."""
+    by_whom = "AND ?1 IN ('', actor) AND ?2 IN ('', host)"
+    records = "subject = 'claim:' || ?3" if about else "?3 = ''"
+    arrivals = "id = ?4" if about else "?4 = ''"
+    return cache.db.execute(
+        f"""SELECT DISTINCT 'record', record, at FROM entries WHERE {records} {by_whom}
+        UNION ALL SELECT 'submission', id, submitted_at FROM submissions WHERE {arrivals} {by_whom}
+        ORDER BY 3 DESC, 1, 2""",
+        (actor, host, *((about.id, about.submission) if about else ("", ""))),
+    )
+
+
+def outcomes_by_day(cache: Cache) -> dict[str, Counter[str]]:
+    """For each UTC day, how many claims were given (+) each outcome, and how many left it (-)."""
+    of_claims = "subject > 'claim:' AND subject < 'claim;'"
+    entered = f"SELECT substr(at, 1, 10), outcome, count(*) FROM entries NOT INDEXED WHERE {of_claims}"
+    changed = f"SELECT subject FROM entries WHERE {of_claims} GROUP BY 1 HAVING count(*) > 1"
+    left = f"""SELECT day, earlier, -count(*) FROM (
+        SELECT substr(at, 1, 10) AS day, lag(outcome) OVER (PARTITION BY subject ORDER BY at) AS earlier
+        FROM entries WHERE subject IN ({changed})
+    ) WHERE earlier IS NOT NULL GROUP BY 1, 2"""
+    moves: dict[str, Counter[str]] = defaultdict(Counter)
+    for day, outcome, number in cache.db.execute(f"{entered} GROUP BY 1, 2 UNION ALL {left}"):
+        moves[day][outcome] += number
+    return moves
+
+
+def activity_by_host(cache: Cache) -> list[tuple[str, str, int, int]]:
+    """Each host with its last time, its decisions and its submissions; the most recently active first."""
+    return cache.db.execute(
+        """SELECT host, max(at), sum(decisions), sum(submissions) FROM (
+            SELECT host, max(at) AS at, count(*) AS decisions, 0 AS submissions FROM records GROUP BY host
+            UNION ALL SELECT host, max(submitted_at), 0, count(*) FROM submissions GROUP BY host
+        ) WHERE host != '' GROUP BY host ORDER BY 2 DESC"""
+    ).fetchall()
+
+
+def _select(cache: Cache, where: str, *arguments: object) -> Iterator[Entry]:
+    rows = cache.db.execute(f"SELECT data FROM entries WHERE {where}", arguments)
+    return (Entry.model_validate_json(data) for (data,) in rows)
+
+
+def _grouped(cache: Cache, where: str, *arguments: object) -> dict[str, list[Entry]]:
+    grouped: dict[str, dict[str, Entry]] = defaultdict(dict)
+    # Two redactions may each carry a copy of one record; the same copy must win everywhere.
+    for entry in _select(cache, f"{where} ORDER BY subject, record, source", *arguments):
+        grouped[entry.change.name].setdefault(entry.record, entry)
+    return {name: list(by_record.values()) for name, by_record in grouped.items()}
+
+
+def fold_around(
+    cache: Cache,
+    claim_ids: Iterable[str],
+    aliases: Mapping[str, str],
+    cut: Callable[[History], History] = lambda whole: whole,
+) -> dict[str, Claim]:
+    """Fold these claims and all that are linked to them. `cut` leaves out part of each history."""
+    linked = cache.column(
+        """WITH RECURSIVE near (subject) AS (
+            SELECT 'claim:' || value FROM json_each(?)
+            UNION SELECT other FROM links JOIN near ON one = subject
+        ) SELECT substr(subject, 7) FROM near WHERE subject LIKE 'claim:%'""",
+        json.dumps(list(claim_ids)),
+    )
+    claims = {name: kept for name, whole in histories(cache, "claim", linked).items() if (kept := cut(whole))}
+    sources = {e.change.source.submission for each in claims.values() for e in each if e.change.source}
+    # A submission that was decided once cannot be in dispute.
+    decided_twice = cache.column(
+        """SELECT value FROM json_each(?)
+        WHERE (SELECT count(*) FROM entries WHERE subject = 'submission:' || value) > 1""",
+        json.dumps(list(sources)),
+    )
+    submissions = {name: cut(whole) for name, whole in histories(cache, "submission", decided_twice).items()}
+    return fold_claims(claims, submissions, aliases)

@@ -1,4 +1,4 @@
-"""One adapter for each agent. Every file here but adapter.py is one, and no other module names an agent."""
+"""One adapter for each agent. Every file here is one, but for adapter.py and entries.py."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from curator.model.roles import OWNER
 
 def agent_names() -> list[str]:
     """The names of all agents, in order. No adapter is loaded for this."""
-    files = {file for folder in __path__ for file in os.listdir(folder)} - {"adapter.py"}
+    files = {file for folder in __path__ for file in os.listdir(folder)} - {"adapter.py", "entries.py"}
     return sorted(file[:-3] for file in files if file.endswith(".py") and file[0].isalpha())
 
 
@@ -38,3 +38,9 @@ def default_roles(curator: str = "") -> dict[str, str]:
 def running_session() -> str:
     """The session id of the agent that started this process, or nothing."""
     return next(filter(None, (os.environ.get(agent.session_variable) for agent in all_adapters())), "")
+
+
+def find_agents(names: tuple[str, ...] = ()) -> list[Adapter]:
+    """Those named, or else those whose home exists."""
+    named = [adapter_for(name) for name in dict.fromkeys(names)]
+    return named or [agent for agent in all_adapters() if os.path.isdir(agent.home())]

@@ -16,7 +16,7 @@ from curator.cli.terminal import write_in_utf8
 SECTIONS = {
     "Every day": {
         "init": "setup",
-        "install": "install",
+        "install": "connect",
         "submit": "submit",
         "review": "review",
         "promote": "decide",
@@ -26,8 +26,8 @@ SECTIONS = {
     },
     "Start": {
         "demo": "demo",
-        "uninstall": "uninstall",
-        "doctor": "doctor",
+        "uninstall": "connect",
+        "doctor": "connect",
         "config": "setup",
         "actor": "setup",
         "completion": "setup",
@@ -49,7 +49,7 @@ SECTIONS = {
     },
     "Read": {"list": "read", "show": "read", "log": "read", "export": "read"},
     "Share": {"verify": "share", "protect": "share"},
-    "Agents": {"hook": "hook", "mcp": "serve", "web": "serve", "gates": "gates", "exec": "serve"},
+    "Agents": {"hook": "gates", "mcp": "serve", "web": "serve", "gates": "gates", "exec": "serve"},
 }
 _HIDDEN = {"background": "share", "git-hook": "share"}
 _MODULES = {name: module for section in (*SECTIONS.values(), _HIDDEN) for name, module in section.items()}

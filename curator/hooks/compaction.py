@@ -1,40 +1,71 @@
-"""Has a map of what the user said written before compaction, and says where it is afterwards."""
+"""Has a map of what the user said written before compaction, and says where it is afterwards.
+
+The map is small, masked, and stays on this machine.
+"""
 
 from __future__ import annotations
 
 import os
 
-from curator.hooks.context import file_name
-from curator.hooks.event import Reply
+from curator.agents.adapter import Reply
+from curator.hooks.event import Event
 from curator.hooks.handover import hand_over, wait_for
 from curator.model.agent_lines import as_data, memory_block
+from curator.model.text import counted, one_line, shortened
+from curator.system.files import remove_older, write_atomically
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.hooks.event import Event
-
-LOCK = "maps"
-
-
-def before_compaction(event: Event) -> None:
-    # A subagent's "user" is its parent, and it gets no SessionStart.
-    is_users = event.session and not event.probe and not event.text("agent_id")
-    if is_users and os.path.isfile(event.text("transcript_path")):
-        hand_over(event, "compaction_map", LOCK)
-
-
-FOLDER = "maps"
+_MAPS = "maps"  # Their folder, and the lock on writing them.
 _POINTER = (
     "The conversation was compacted. What the user said before that is listed, with line numbers in the "
     "transcript, in {} . Read it before you ask the user to repeat something, or when the exact words matter."
 )
+_FIRST, _LAST = 10, 50  # The first messages set the task, and the last ones are the work in hand.
+_EXCERPT = 240
+_MASKED = 4000  # Well past the excerpt, so that no secret is cut before it is recognised.
+_KEEP_DAYS = 30
 
 
-def after_compaction(event: Event) -> Reply | None:
-    wait_for(event, LOCK)
-    path = map_path(event)
+def start_map(event: Event) -> None:
+    # A subagent's "user" is its parent, and it gets no SessionStart.
+    is_users = event.session and not event.probe and not event.sent.subagent
+    if is_users and os.path.isfile(event.sent.transcript):
+        hand_over(event, "compaction", _MAPS)
+
+
+def point_to_map(event: Event) -> Reply | None:
+    wait_for(event, _MAPS)
+    path = event.session_file(_MAPS, ".md")
     return Reply(context=memory_block([as_data(_POINTER.format(path))])) if os.path.isfile(path) else None
 
 
-def map_path(event: Event) -> str:
-    return event.store.machine.path(FOLDER, f"{file_name(event)}.md")
+def work(event: Event) -> None:
+    """Writes the map, in the process that `start_map` hands the event to."""
+    from curator.hooks.transcript import typed_messages
+
+    transcript = event.sent.transcript
+    if messages := [(number, text[:_MASKED]) for number, text in typed_messages(event.adapter, transcript)]:
+        remove_older(event.store.machine.path(_MAPS), _KEEP_DAYS)
+        write_atomically(
+            event.session_file(_MAPS, ".md"), _map(transcript, messages).encode(errors="replace")
+        )
+
+
+def _map(transcript: str, messages: list[tuple[int, str]]) -> str:
+    lines = [
+        "# What the user said before compaction",
+        "",
+        f"Transcript: {one_line(transcript)}",
+        "These are excerpts, oldest first. For a whole message, print its line: sed -n 'NUMBERp' TRANSCRIPT",
+        "",
+        *map(_entry, messages[:_FIRST]),
+    ]
+    if between := messages[_FIRST:-_LAST]:
+        lines.append(f"- lines {between[0][0]} to {between[-1][0]}: {counted(len(between), 'more message')}")
+    return "\n".join([*lines, *map(_entry, messages[_FIRST + len(between) :]), ""])
+
+
+def _entry(message: tuple[int, str]) -> str:
+    from validator.secrets import mask
+
+    number, text = message
+    return f"- line {number}: {shortened(one_line(mask(text)), _EXCERPT)}"

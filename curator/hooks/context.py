@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import time
 
+from curator.agents.adapter import Reply
 from curator.evidence.live import recheck
-from curator.hooks.event import Reply
 from curator.model.agent_lines import claim_line, memory_block, size
 from curator.model.claim import UNCONFIRMED
-from curator.system.files import read_text
+from curator.system.files import read_text, remove_older
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,12 +19,11 @@ if TYPE_CHECKING:
 
 _FOLDER = "shown"
 _UP_TO_DATE = "up-to-date"  # This line names a commit. Each of the others names a claim, and its state.
-_DAY = 86_400
 _KEEP_DAYS = 30
 
 
 class Shown:
-    """A claim whose state has changed since it was last shown counts as new, so the agent learns of it."""
+    """The claims that a session has seen. One whose state has changed since counts as new."""
 
     def __init__(self, event: Event) -> None:
         self._path = _path(event)
@@ -57,57 +55,30 @@ class Shown:
             pass  # On a read-only file system a claim may be shown twice.
 
 
-def before_compaction(event: Event) -> None:
-    """PreCompact. A subagent gets no SessionStart after it, so this is the one sign that it forgot."""
-    forget(event)
-
-
 def forget(event: Event) -> None:
-    if path := _path(event):
-        _remove(path)
+    """Notes that the session no longer has what it was shown."""
+    try:
+        os.unlink(_path(event))
+    except OSError:
+        return  # It was shown nothing, or the store is read-only.
 
 
 def remove_old_sessions(event: Event) -> None:
-    """At most once a day, since it looks at every file."""
-    stamp = event.store.machine.path(_FOLDER, ".swept")
-    try:
-        if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < _DAY:
-            return
-        open(stamp, "wb").close()
-        for entry in list(os.scandir(os.path.dirname(stamp))):
-            if time.time() - entry.stat().st_mtime > _KEEP_DAYS * _DAY:
-                _remove(entry.path)
-    except OSError:
-        pass  # No session yet, or a read-only file system.
+    remove_older(event.store.machine.path(_FOLDER), _KEEP_DAYS, once_a_day=True)
 
 
 def _path(event: Event) -> str:
-    """Empty if the event is to leave no state."""
-    if event.probe or not event.session:
-        return ""
-    return event.store.machine.path(_FOLDER, file_name(event))
-
-
-def file_name(event: Event) -> str:
-    """The session's id, made safe as a file's name."""
-    return "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in event.session)[
-        -200:
-    ]
-
-
-def _remove(path: str) -> None:
-    try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
-        os.unlink(path)
-    except OSError:
-        pass
+    """The session's file, or nothing if the event is to leave no state."""
+    return event.session_file(_FOLDER) if event.session and not event.probe else ""
 
 
 _CAUTION = " Check what is UNCONFIRMED before you rely on it."
 
 
 class Showing:
+    """A block of claims in the making. Its `budget` is in bytes."""
+
     def __init__(self, event: Event, shown: Shown, budget: int, heading: str) -> None:
-        """`budget` is in bytes, for the whole block."""
         self._event = event
         self._heading = heading
         self._lines: list[str] = []
@@ -123,7 +94,7 @@ class Showing:
         return recheck(claims, event.checkout, event.project, event.host, days, store=store)
 
     def add(self, claim: Claim) -> bool:
-        """Whether the agent now has this checked claim. A claim is shown whole or not at all."""
+        """Adds a checked claim, whole or not at all, and says whether the agent now has it."""
         if claim not in self.shown:
             line = claim_line(claim)
             if size(line) > self.room:
@@ -135,7 +106,7 @@ class Showing:
         return True
 
     def reply(self, *remarks: str) -> Reply | None:
-        """None if there is nothing new to say."""
+        """The block with these remarks, or None if there is nothing new to say."""
         lines = []
         if self._lines:
             doubtful = any(claim.state == UNCONFIRMED for claim in self._claims)

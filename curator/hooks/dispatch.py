@@ -1,51 +1,103 @@
 """`curate hook`: one event in, at most one JSON object out, and never a failure for the agent.
 
-It runs on every prompt and tool call, so a handler's module is imported only when its event fires.
+It runs on every prompt and tool call, so a handler's module is imported only when it has work.
 """
 
 from __future__ import annotations
 
-import _signal as signal  # type: ignore[import-not-found]  # `signal` only adds enums, which are slow to build.
 import json
 import os
 import sys
 
+from curator.agents import adapter_for, agent_names
+from curator.agents.adapter import Reply
 from curator.errors import Refused
-from curator.hooks.event import CATCH_UP_LOCK, LAST_CALL, Event, Reply
+from curator.hooks.event import CATCH_UP_LOCK, Event
 from curator.system.location import Store
+from curator.system.processes import Deadline, DeadlinePassed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
-AGENTS = ("claude", "codex")
+    Handlers = Iterator[Callable[[Event], Reply | None]]
+
 DEADLINE_SECONDS = 4.0
-# Both agents cut a longer context, and a cut rule may have lost its condition.
-CONTEXT_BYTES = 10_000
+CONTEXT_BYTES = 10_000  # Agents cut a longer context, and a cut rule may have lost its condition.
+LAST_CALL = "called-by-{}"
+PROBE = "curate_probe"  # Marks an event that `doctor` made up.
 
-# Each event's handlers, as module:function. A handler takes the event and returns a Reply or None.
+
+def _at_session_start(event: Event) -> Handlers:
+    from curator.hooks import session_start
+
+    yield session_start.show_pinned
+    if event.sent.source == "compact":
+        from curator.hooks import compaction
+
+        yield compaction.point_to_map
+    elif os.path.exists(event.store.machine.path("questions.json")):
+        yield session_start.ask_questions
+    yield from _in_background(event)
+
+
+def _at_subagent_start(event: Event) -> Handlers:
+    from curator.hooks import session_start
+
+    yield session_start.show_pinned
+
+
+def _at_prompt(event: Event) -> Handlers:
+    if os.path.exists(event.reminders_file()):
+        from curator.hooks.gates import speech
+
+        yield speech.remind
+    from curator.hooks import prompt
+
+    yield prompt.show_relevant
+    if event.settings["capture"]:
+        yield prompt.capture
+    yield from _in_background(event)
+
+
+def _before_tool(event: Event) -> Handlers:
+    from curator.hooks.gates import tool
+
+    yield tool.check_call
+
+
+def _at_stop(event: Event) -> Handlers:
+    from curator.hooks.gates import speech
+
+    yield speech.check_turn
+    if event.name == "Stop":
+        yield from _in_background(event)
+
+
+def _before_compaction(event: Event) -> Handlers:
+    from curator.hooks import compaction, context
+
+    yield context.forget  # A subagent gets no SessionStart, so this is the one sign that it forgot.
+    yield compaction.start_map
+
+
+def _in_background(event: Event) -> Handlers:
+    if event.settings["sync_minutes"] > 0 and not event.probe:
+        from curator.hooks import background_start
+
+        yield background_start.handle
+
+
 HANDLERS = {
-    "SessionStart": ("session_start", "compaction:after_compaction", "questions", "background_start"),
-    "SubagentStart": ("session_start",),
-    "UserPromptSubmit": ("gates.reminder", "prompt", "capture", "background_start"),
-    "PreToolUse": ("gates.tool",),
-    "Stop": ("gates.speech", "background_start"),
-    "SubagentStop": ("gates.speech",),
-    "PreCompact": ("context:before_compaction", "compaction:before_compaction"),
+    "SessionStart": _at_session_start,
+    "SubagentStart": _at_subagent_start,
+    "UserPromptSubmit": _at_prompt,
+    "PreToolUse": _before_tool,
+    "Stop": _at_stop,
+    "SubagentStop": _at_stop,
+    "PreCompact": _before_compaction,
 }
-EVENTS = tuple(HANDLERS)
-_ONLY_IF: dict[str, Callable[[Event], bool]] = {
-    "capture": lambda event: event.settings["capture"],
-    "compaction:after_compaction": lambda event: event.text("source") == "compact",
-    "questions": lambda event: os.path.exists(event.store.machine.path("questions.json")),
-    "background_start": lambda event: event.settings["sync_minutes"] > 0 and not event.probe,
-}
-_TAKE_CONTEXT = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse")
-
-
-class DeadlinePassed(BaseException):
-    """Not an Exception, so that no handler or library swallows it."""
 
 
 def run(arguments: list[str]) -> None:
@@ -54,28 +106,19 @@ def run(arguments: list[str]) -> None:
     store = Store(options.get("--store"), host=options.get("--host", ""))
     event = None
     replies: list[Reply] = []
-    previous = signal.signal(signal.SIGALRM, _interrupt)
     try:
-        try:
-            signal.setitimer(signal.ITIMER_REAL, _deadline(store))
+        with Deadline(_seconds(store), "the hook gave up, so as not to keep the agent waiting"):
             if event := _read_event(store, options):
                 _dispatch(event, replies)
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
     except (Exception, DeadlinePassed, KeyboardInterrupt) as error:
         _fail(store, event, "hook", error)
-    signal.signal(signal.SIGALRM, previous)
     if event:
-        _print(portable_output(event.name, replies))
+        _print(event.adapter.format_reply(event.name, combined(replies)))
         event.close()
 
 
-def _interrupt(*_: object) -> None:
-    raise DeadlinePassed("the hook gave up, so as not to keep the agent waiting")
-
-
-def _deadline(store: Store) -> float:
-    """Once one hook has waited in vain for the cache, the next ones do not wait as long again."""
+def _seconds(store: Store) -> float:
+    """The time that this hook has. Once one has waited in vain for the cache, the next ones wait less."""
     if os.path.exists(store.local(CATCH_UP_LOCK)):
         from curator.hooks.background_start import is_catching_up
 
@@ -90,60 +133,55 @@ def _options(arguments: list[str]) -> dict[str, str]:
 
 
 def _read_event(store: Store, options: dict[str, str]) -> Event | None:
-    """None if there is nothing to do."""
-    if options.get("--agent") not in AGENTS or options.keys() - {"--agent", "--store", "--host"}:
-        raise Refused("Usage: curate hook --agent claude|codex [--store DIR] [--host NAME]")
-    data = sys.stdin.buffer.read()  # Even when switched off, so that the agent's write does not fail.
-    try:
-        payload = json.loads(data.decode("utf-8-sig", "replace"))
-    except ValueError:
-        payload = None
+    """The event on standard input, or None if there is nothing to do."""
+    agent = options.get("--agent", "")
+    if agent not in agent_names() or options.keys() - {"--agent", "--store", "--host"}:
+        raise Refused(f"Usage: curate hook --agent {'|'.join(agent_names())} [--store DIR] [--host NAME]")
+    payload = _read_payload()  # Even when switched off, so that the agent's write does not fail.
+    is_probe = payload.get(PROBE) is True
     if os.environ.get("CURATE_HOOKS") == "off":
-        if isinstance(payload, dict) and not Event(store, options["--agent"], payload).probe:
-            _note_call(store, options["--agent"])
+        if payload and not is_probe and store.exists():
+            _note_call(store, agent)
         return None
-    if not isinstance(payload, dict) or "hook_event_name" not in payload:
+    sent = adapter_for(agent).parse_event(payload)
+    if sent and not sent.name:
         raise Refused("Standard input does not hold a hook event as a JSON object.")
-    event = Event(store, options["--agent"], payload)
-    if event.name not in HANDLERS or _in_consolidator(event):
+    if not sent or sent.name not in HANDLERS:
         return None
     store.head()  # Without a store, stop before a handler makes folders for its state.
-    if not event.probe:
-        _note_call(store, event.agent)
-    return event
+    if not is_probe:
+        _note_call(store, agent)
+    return Event(store, agent, sent, is_probe)
+
+
+def _read_payload() -> dict[str, Any]:
+    try:
+        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    except ValueError:
+        return {}
+    return payload if isinstance(payload, dict) else {}
 
 
 def _note_call(store: Store, agent: str) -> None:
-    """For `doctor`: an agent that passes over its hooks says nothing of it."""
+    """Leaves a stamp for `doctor`, since an agent that passes over its hooks says nothing of it."""
     stamp = store.machine.path(LAST_CALL.format(agent))
     try:
         if not os.path.exists(stamp):
+            os.makedirs(os.path.dirname(stamp), exist_ok=True)
             open(stamp, "wb").close()
         os.utime(stamp)
     except OSError:
-        pass  # No store, or a read-only one.
-
-
-def _in_consolidator(event: Event) -> bool:
-    """Codex runs hooks while it rewrites its own memory, and would copy our claims into it for good."""
-    home, folder = os.path.split(os.path.normpath(event.cwd))
-    if folder not in ("memories", "memories_v2") or event.text("transcript_path"):
-        return False
-    codex_home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-    return os.path.basename(home) == ".codex" or os.path.realpath(home) == os.path.realpath(codex_home)
+        pass  # A read-only store.
 
 
 def _dispatch(event: Event, replies: list[Reply]) -> None:
     """Add to `replies` one by one, so that the deadline loses only what is unfinished."""
-    for handler in HANDLERS[event.name]:
+    for handler in HANDLERS[event.name](event):
         try:
-            if handler not in _ONLY_IF or _ONLY_IF[handler](event):
-                name, _, function = handler.partition(":")
-                module = __import__(f"curator.hooks.{name}", fromlist=["handle"])
-                if reply := getattr(module, function or "handle")(event):
-                    replies.append(reply)
+            if reply := handler(event):
+                replies.append(reply)
         except Exception as error:
-            _fail(event.store, event, handler, error)
+            _fail(event.store, event, handler.__module__.removeprefix("curator.hooks."), error)
 
 
 def _fail(store: Store, event: Event | None, handler: str, error: BaseException) -> None:
@@ -155,25 +193,17 @@ def _fail(store: Store, event: Event | None, handler: str, error: BaseException)
         finish_catching_up(store)
 
 
-def portable_output(name: str, replies: list[Reply]) -> dict[str, Any]:
-    """Only keys that both agents accept for this event: Codex drops a whole answer for one unknown key."""
-    output: dict[str, Any] = {}
-    specific: dict[str, str] = {}
-    if name in _TAKE_CONTEXT and (context := _joined([reply.context for reply in replies])):
-        specific["additionalContext"] = context
-    if name == "PreToolUse" and (reason := "\n".join(reply.deny for reply in replies if reply.deny)):
-        specific |= {"permissionDecision": "deny", "permissionDecisionReason": _encodable(reason)}
-    if name.endswith("Stop") and (reason := "\n".join(reply.block for reply in replies if reply.block)):
-        output |= {"decision": "block", "reason": _encodable(reason)}
-    if notice := _joined([reply.notice for reply in replies]):
-        output["systemMessage"] = notice
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": name, **specific}
-    return output
+def combined(replies: list[Reply]) -> Reply:
+    return Reply(
+        context=_joined([reply.context for reply in replies]),
+        deny=_encodable("\n".join(reply.deny for reply in replies if reply.deny)),
+        block=_encodable("\n".join(reply.block for reply in replies if reply.block)),
+        notice=_joined([reply.notice for reply in replies]),
+    )
 
 
 def _joined(texts: list[str]) -> str:
-    """Those that fit, each whole."""
+    """Joins the texts that fit, each whole."""
     joined = ""
     for text in map(_encodable, filter(None, texts)):
         longer = f"{joined}\n{text}" if joined else text
@@ -183,7 +213,7 @@ def _joined(texts: list[str]) -> str:
 
 
 def _encodable(text: str) -> str:
-    """Half a surrogate pair, as from a file name that is not UTF-8, is not JSON to a strict parser."""
+    """Replaces half a surrogate pair, as from an odd file name, which is not JSON to a strict parser."""
     return text.encode(errors="replace").decode()
 
 

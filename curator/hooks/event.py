@@ -1,52 +1,50 @@
-"""An agent's hook event, and what a handler may answer. Every hook loads this module."""
+"""What a handler is given: the agent's event, with the store and the checkout that it concerns."""
 
 from __future__ import annotations
 
 import os
 
+from curator.agents import adapter_for
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from curator.agents.adapter import Adapter, AgentEvent
     from curator.cache.queries import Cache
     from curator.system.location import Store
     from curator.system.projects import Project
 
 CATCH_UP_LOCK = "catch-up.lock"
-LAST_CALL = "called-by-{}"
-
-
-class Reply:
-    """`context` is for the model and `notice` for the user. `deny` refuses a tool call, `block` a stop."""
-
-    def __init__(self, context: str = "", deny: str = "", block: str = "", notice: str = "") -> None:
-        self.context = context
-        self.deny = deny
-        self.block = block
-        self.notice = notice
 
 
 class Event:
     """The checkout and the cache are opened on first use, so a handler pays only for what it needs."""
 
-    def __init__(self, store: Store, agent: str, payload: dict[str, Any]) -> None:
+    def __init__(self, store: Store, agent: str, sent: AgentEvent, probe: bool = False) -> None:
         self.store = store
         self.agent = agent
-        self.payload = payload
+        self.sent = sent
+        self.probe = probe  # Made up by `doctor`: leave no state.
         self.settings = store.settings
         self.host = store.host
-        self.name = self.text("hook_event_name")
-        self.cwd = self.text("cwd") or os.getcwd()
-        # A subagent keeps its parent's session id, but has a context of its own.
-        self.session = ".".join(filter(None, [self.text("session_id"), self.text("agent_id")]))
-        self.probe = payload.get("curate_probe") is True  # Made up by `doctor`: leave no state.
+        self.name = sent.name
+        self.cwd = sent.cwd or os.getcwd()
+        self.session = ".".join(filter(None, [sent.session_id, sent.subagent]))  # Each has its own context.
         self._checkout: Project | None = None
         self._cache: Cache | None = None
 
-    def text(self, field: str) -> str:
-        """A field of the payload; empty if it is missing or null."""
-        value = self.payload.get(field)
-        return value if isinstance(value, str) else ""
+    @property
+    def adapter(self) -> Adapter:
+        return adapter_for(self.agent)
+
+    def session_file(self, folder: str, suffix: str = "") -> str:
+        """The file that this session or subagent has in one of the machine's folders."""
+        name = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in self.session)
+        return self.store.machine.path(folder, name[-200:] + suffix)
+
+    def reminders_file(self) -> str:
+        """Where hits wait for the session's next prompt. Its subagents share the file."""
+        name = self.sent.session_id.encode(errors="replace")[-100:].hex()
+        return self.store.machine.path("reminders", f"{name}.jsonl")
 
     @property
     def checkout(self) -> Project:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 from curator.errors import CurateError
 from curator.model.text import one_line
-from curator.system.files import read_text
+from curator.system.files import append_log, read_log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from curator.system.location import Store
 
 LOG = "hook-failures.jsonl"
-_OLDER_LOG = "hook-failures.1.jsonl"
 _LOG_BYTES = 64_000
 _FIELDS = {"at", "agent", "event", "handler", "error"}
 
@@ -30,35 +28,17 @@ def record_failure(store: Store, event: Event | None, handler: str, error: BaseE
         "handler": handler,
         "error": describe(error),
     }
+    if os.path.isdir(store.local()) and not (event and event.probe):
+        append_log(store.machine.path(LOG), [entry], _LOG_BYTES)
     try:
-        if os.path.isdir(store.machine.path()) and not (event and event.probe):
-            _append(store, json.dumps(entry))
-    except OSError:
-        pass  # A read-only or full disk.
-    try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
         os.write(2, f"curate hook: {handler}: {entry['error']}\n".encode(errors="replace"))
     except OSError:
-        pass
+        return  # Nobody is listening.
 
 
 def read_failures(store: Store) -> list[dict[str, str]]:
-    """Oldest first, each with `at` (UTC), `agent`, `event`, `handler` and `error`."""
-    failures = []
-    for line in (read_text(store.machine.path(_OLDER_LOG)) + read_text(store.machine.path(LOG))).splitlines():
-        try:
-            entry = json.loads(line)
-        except ValueError:
-            continue  # Torn by a full disk.
-        if isinstance(entry, dict) and entry.keys() >= _FIELDS:
-            failures.append(entry)
-    return failures
-
-
-def _append(store: Store, line: str) -> None:
-    with open(store.machine.path(LOG), "a", encoding="ascii") as log:
-        log.write(line + "\n")
-        if log.tell() > _LOG_BYTES:
-            os.replace(store.machine.path(LOG), store.machine.path(_OLDER_LOG))
+    """The failures, oldest first, each with `at` (UTC), `agent`, `event`, `handler` and `error`."""
+    return [entry for entry in read_log(store.machine.path(LOG)) if entry.keys() >= _FIELDS]
 
 
 def describe(error: BaseException) -> str:

@@ -9,6 +9,7 @@ import json
 import os
 import sys
 
+from curator.agents.adapter import AgentEvent
 from curator.hooks.event import Event
 from curator.system.location import Store
 from curator.system.locks import locked, try_lock, wait_for_lock
@@ -26,7 +27,7 @@ def hand_over(event: Event, job: str, lock_name: str) -> None:
     # Taken here if it is free, so that nobody gets in before the process has started.
     lock = try_lock(store.machine.lock_file(lock_name))
     arguments = [store.path, event.agent, job, _INHERITED if lock else lock_name]
-    payload = json.dumps(event.payload | {"cwd": event.cwd}, ensure_ascii=False).encode(errors="replace")
+    payload = json.dumps(vars(event.sent) | {"cwd": event.cwd}, ensure_ascii=False).encode(errors="replace")
     try:
         detach(__name__, arguments, folder=os.curdir, niceness=5, stdin=payload, holding=lock)
     finally:
@@ -48,10 +49,10 @@ def _work(store_path: str, agent: str, job: str, lock_name: str) -> None:
     store, event = Store(store_path), None
     try:
         with Deadline(_SECONDS, f"the work took more than {_SECONDS} seconds"):
-            event = Event(store, agent, json.load(sys.stdin.buffer))
+            event = Event(store, agent, AgentEvent(**json.load(sys.stdin.buffer)))
             work = import_module(f"curator.hooks.{job}").work
             with nullcontext() if lock_name == _INHERITED else locked(store.machine, lock_name):
-                work(*(event, os.open(store.path, os.O_RDONLY))[: work.__code__.co_argcount])
+                work(event)
     except (Exception, DeadlinePassed) as error:
         record_failure(store, event, job, error)
 

@@ -1,28 +1,37 @@
-"""SessionStart and SubagentStart: tier 1, then standing preferences and decisions, within a budget."""
+"""SessionStart and SubagentStart: the claims that every session needs, and the questions for the user."""
 
 from __future__ import annotations
 
+from curator.agents.adapter import Reply
 from curator.cache.pinned import PINNED, STANDING, Group
 from curator.hooks import context
 from curator.hooks.context import Showing
-from curator.model.agent_lines import as_data, claim_line, size
+from curator.model.agent_lines import as_data, claim_line, memory_block, size
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted
 from curator.reports.status import needs_attention
 from curator.system.files import read_state, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from curator.hooks.event import Event, Reply
+    from curator.hooks.event import Event
 
 _HEADING = "Reviewed notes from shared memory, for this project, host and user."
 _LEFT_OUT = "{} of {} shown. `curate search WORDS` finds the rest."
 _CROWDED = "curate: the tier 1 claims do not all fit. Raise `curate config session_budget`, or keep fewer."
 _LARGEST_BUDGET = 8500  # Bytes. Agents take 10,000, and the event's other handlers need some.
 _ROTATION = "rotation.json"
+_MOST_QUESTIONS = 3
+_QUESTION = "curate has a question about {id}: {question}\nSettle it with `curate review --as owner {id}`."
+_QUESTIONS_WAIT = (
+    "The model curator has {} for the user, in `curate inbox`. Mention it once; do not answer for them."
+)
 
 
-def handle(event: Event) -> Reply | None:
+def show_pinned(event: Event) -> Reply | None:
+    """Shows tier 1, then standing preferences and decisions, within a budget."""
     event.learn_checkout()
-    if event.text("source") in ("startup", "clear", "compact"):
+    if event.sent.source in ("startup", "clear", "compact"):
         context.forget(event)
     budget = min(event.settings["session_budget"], _LARGEST_BUDGET)
     attention = ""
@@ -38,7 +47,7 @@ def handle(event: Event) -> Reply | None:
     total = pinned.size + standing.size
     budget -= size(attention) + size(_LEFT_OUT.format(total, total))
     showing = Showing(event, context.Shown(event), budget, _HEADING)
-    if event.text("source") == "resume" and showing.shown:
+    if event.sent.source == "resume" and showing.shown:
         _update(showing, [pinned, standing])
         return showing.reply(attention)
     _fill(event, showing, pinned)
@@ -71,9 +80,9 @@ def _fill(event: Event, showing: Showing, group: Group) -> None:
 
 
 def _update(showing: Showing, groups: list[Group]) -> None:
-    """A resumed session still has its share of the rotation, and another would pile up on it.
+    """Gives a resumed session what is new or changed in the groups that are small enough to show in full.
 
-    So it gets only what is new or changed in the groups that are small enough to be shown in full.
+    It still has its share of the rotation, and another would pile up on it.
     """
     room = showing.room
     for group in groups:
@@ -85,3 +94,32 @@ def _update(showing: Showing, groups: list[Group]) -> None:
                 return
         for claim in showing.checked(claims):
             showing.add(claim)
+
+
+def ask_questions(event: Event) -> Reply | None:
+    """Asks each of the model curator's questions once. Only the user sees it: its source is unreviewed."""
+    from curator.curation.questions import is_first_to_ask, questions
+
+    if event.probe:
+        return None
+    notices: list[str] = []
+    for subject, question in questions(event.store).items():
+        if (
+            len(notices) < _MOST_QUESTIONS
+            and is_first_to_ask(event.store, subject)
+            and _waits(event, subject)
+        ):
+            notices.append(_QUESTION.format(id=subject[:SHORT_ID], question=question))
+    if not notices:
+        return None
+    context = memory_block([_QUESTIONS_WAIT.format(counted(len(notices), "question"))])
+    return Reply(context=context, notice="\n".join(notices))
+
+
+def _waits(event: Event, subject: str) -> bool:
+    if state := event.cache.value("SELECT state FROM submissions WHERE id = ?", subject):
+        return bool(state == "pending")
+    from curator.submit.drafts import read_drafts
+
+    draft = read_drafts(event.store).get(subject)
+    return draft is not None and draft.count > draft.settled_count

@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
+import os
+import re
+import shlex
+import shutil
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from curator.agents import all_adapters
+from curator.agents.adapter import Adapter
+from curator.cache.open import open_cache
 from curator.errors import Refused
-from curator.hooks.dispatch import AGENTS
-from curator.install import hooks, server, skill, trust
-from curator.install.agents import Agent, find_agents
-from curator.install.launch import hook_command
 from curator.publish import blocks
+from curator.store.setup import STORE_HOOKS, install_hook
+from curator.system.files import packaged, read_text
 from curator.system.location import Store
+from curator.upkeep.configure import change_setting, checked_value
 from curator.user_files.backups import Backups, FileEdit, editing, require_writable
 from curator.user_files.configs import Config, Configs
 
+_SKILL_MARK = "<!-- Installed by curate"
+
 
 class Wishes(NamedTuple):
-    """`block` is None to leave the blocks as they are."""
+    """What the user asks of `install`. `block` is None to leave the blocks as they are."""
 
     trust: bool = False
     block: bool | None = None
@@ -39,127 +47,96 @@ class Installation(NamedTuple):
         }
 
 
-def install(store: Store, agents: list[Agent], wishes: Wishes, *, dry_run: bool = False) -> Installation:
+def install(store: Store, agents: list[Adapter], wishes: Wishes, *, dry_run: bool = False) -> Installation:
     with nullcontext() if dry_run else editing():
-        configs, ledger = Configs(), Backups()
-        notes = [note for agent in agents for note in _connect(agent, store, configs, wishes.trust)]
+        configs, backups = Configs(), Backups()
+        notes = []
+        for agent in agents:
+            notes += agent.connect(configs, store, wishes.trust)
+            _add_skill(configs[agent.skill_file()])
         wanted = _place_blocks(store, agents, configs, wishes)
         dropped = [configs[path] for path in _files_with_blocks(store, agents, configs) if path not in wanted]
         if wishes.block is False:
             for config in dropped:
                 blocks.remove_block(config)
         changes = [
-            _taken_back(config, ledger) if config in dropped else FileEdit(config, config.content())
+            _taken_back(config, backups) if config in dropped else FileEdit(config, config.content())
             for config in configs.changed()
         ]
         if not dry_run:
-            _write(ledger, changes)
-            ledger.forget([change for change in changes if change.config in dropped])
+            _write(backups, changes)
+            backups.forget([change for change in changes if change.config in dropped])
             blocks.keep_blocks(store, wanted)
-    return Installation(changes, notes, ledger.backups)
+    return Installation(changes, notes, backups.backups)
 
 
-def uninstall(store: Store, agents: list[Agent], *, dry_run: bool = False) -> Installation:
-    """For all agents, it also takes the blocks out of projects' files. The store need not exist."""
-    others = [agent for agent in find_agents(AGENTS) if agent not in agents]
+def uninstall(store: Store, agents: list[Adapter], *, dry_run: bool = False) -> Installation:
+    """Disconnects these agents. With the last, projects' files lose their blocks. The store may be gone."""
+    others = [agent for agent in all_adapters() if agent not in agents]
     with nullcontext() if dry_run else editing():
-        configs, ledger = Configs(), Backups()
-        # Both agents' skills, or instructions, are often links to the same place.
+        configs, backups = Configs(), Backups()
+        # Several agents' skills, or instructions, are often links to the same place.
         in_use = {
             path.resolve()
             for agent in others
-            if _has_our_hooks(agent.hooks_file)
-            for path in (agent.skill_file, *agent.instructions_files)
+            if _has_our_hooks(agent, agent.hooks_file())
+            for path in (agent.skill_file(), *agent.instructions_files())
         }
         for agent in agents:
-            _disconnect(agent, configs, ledger)
-            if agent.skill_file.resolve() not in in_use:
-                skill.remove_skill(configs[agent.skill_file])
-        own = {path for agent in agents for path in agent.instructions_files}
+            agent.disconnect(configs, backups)
+            if agent.skill_file().resolve() not in in_use:
+                _remove_skill(configs[agent.skill_file()])
+        own = {path for agent in agents for path in agent.instructions_files()}
         kept, in_projects = blocks.kept_blocks(store), blocks.project_blocks()
         found = _files_with_blocks(store, agents, configs, in_projects)
         for path in found:
             in_project = kept.get(path) or path in in_projects
             if (path in own and path.resolve() not in in_use) or (in_project and not others):
                 blocks.remove_block(configs[path])
-        changes = [_taken_back(config, ledger) for config in configs.changed()]
+        changes = [_taken_back(config, backups) for config in configs.changed()]
         if not dry_run:
-            _write(ledger, changes)
-            ledger.forget(changes)
+            _write(backups, changes)
+            backups.forget(changes)
             left = [path for path in found if path in kept and blocks.has_block(configs[path])]
             blocks.keep_blocks(store, {path: kept[path] for path in left})
-    return Installation(changes, _left_elsewhere(ledger), ledger.backups)
+    return Installation(changes, _left_elsewhere(backups), backups.backups)
 
 
-def _left_elsewhere(ledger: Backups) -> list[str]:
-    """One agent may have several folders, such as one for each account."""
-    here = {agent.hooks_file.resolve() for agent in find_agents(AGENTS)}
+def _left_elsewhere(backups: Backups) -> list[str]:
+    """Notes on our hooks in an agent's other homes, such as one for each account."""
+    agents = all_adapters()
+    here = {agent.hooks_file().resolve() for agent in agents}
+    variables = " or ".join(filter(None, (agent.home_variable for agent in agents)))
     return [
-        f"{path} still has curate's hooks. To take them out, run this again with CLAUDE_CONFIG_DIR or "
-        "CODEX_HOME as it was for that install."
-        for path in ledger.files()
-        if path not in here and _has_our_hooks(path)
+        f"{path} still has curate's hooks. To take them out, run this again with {variables} as it was for "
+        "that install."
+        for path in backups.files()
+        if path not in here and any(_has_our_hooks(agent, path) for agent in agents)
     ]
 
 
-def _has_our_hooks(path: Path) -> bool:
+def _has_our_hooks(agent: Adapter, path: Path) -> bool:
     with suppress(Refused):
-        return bool(hooks.our_hooks(Configs()[path]))
+        return bool(agent.installed_hooks(Configs()[path]))
     return False
 
 
-def _write(ledger: Backups, changes: list[FileEdit]) -> None:
+def _write(backups: Backups, changes: list[FileEdit]) -> None:
     for change in changes:
         require_writable(change)
-    ledger.write(changes)
+    backups.write(changes)
 
 
-def _connect(agent: Agent, store: Store, configs: Configs, grant_trust: bool) -> list[str]:
-    """Returns what is left for the user to do."""
-    hooks_file, servers_file = configs[agent.hooks_file], configs[agent.servers_file]
-    earlier = list(hooks.all_hooks(hooks_file))
-    hooks.add_hooks(hooks_file, hook_command(agent.name, store))
-    server.add_server(servers_file, agent, store)
-    skill.add_skill(configs[agent.skill_file])
-    if agent.name == "claude":
-        server.allow_tools(hooks_file)
-        return []
-    server.add_grace(servers_file)
-    hooks.require_known_keys(hooks_file)
-    if hooks_file.bom:
-        hooks_file.bom = b""
-        hooks_file.changes.append("drop the byte order mark, which makes Codex ignore the file")
-    trust.follow_hooks(servers_file, hooks_file, earlier, None)
-    if grant_trust:
-        trust.grant_trust(servers_file, hooks_file)
-    if trust.untrusted(servers_file, hooks_file):
-        return [f"Codex skips the hooks, in silence, until they are trusted. {trust.HOW_TO_TRUST}"]
-    return []
-
-
-def _disconnect(agent: Agent, configs: Configs, ledger: Backups) -> None:
-    hooks_file, servers_file = configs[agent.hooks_file], configs[agent.servers_file]
-    earlier = list(hooks.all_hooks(hooks_file))
-    hooks.remove_hooks(hooks_file, hooks.our_hooks(hooks_file), ledger.original(hooks_file))
-    server.remove_server(servers_file, agent, ledger.original(servers_file))
-    if not (hooks_file.changes or servers_file.changes or ledger.original(hooks_file)):
-        return  # It was never installed, so the settings below are the user's own.
-    if agent.name == "claude":
-        server.disallow_tools(hooks_file, ledger.original(hooks_file))
-    else:
-        server.remove_grace(servers_file, ledger.original(servers_file))
-        trust.follow_hooks(servers_file, hooks_file, earlier, ledger.original(servers_file))
-
-
-def _place_blocks(store: Store, agents: list[Agent], configs: Configs, wishes: Wishes) -> dict[Path, bool]:
-    """Returns the blocks to keep from now on, as `block.kept_blocks` does."""
+def _place_blocks(store: Store, agents: list[Adapter], configs: Configs, wishes: Wishes) -> dict[Path, bool]:
+    """Puts the blocks in, and returns those to keep from now on, as `blocks.kept_blocks` does."""
     if wishes.block is False:
         return {}
     kept = blocks.kept_blocks(store)
     wanted = {path: kept.get(path, False) for path in _files_with_blocks(store, agents, configs)}
     for agent in agents if wishes.block else ():
-        with_text = [path for path in agent.instructions_files if (configs[path].text or "").strip()]
-        wanted[with_text[0] if with_text else agent.instructions_files[-1]] = False
+        if files := agent.instructions_files():
+            with_text = [path for path in files if (configs[path].text or "").strip()]
+            wanted[with_text[0] if with_text else files[-1]] = False
     for path in wishes.project_files:
         if path.suffix.lower() not in (".md", ".mdc") or not path.parent.is_dir():
             raise Refused(
@@ -172,11 +149,11 @@ def _place_blocks(store: Store, agents: list[Agent], configs: Configs, wishes: W
 
 
 def _files_with_blocks(
-    store: Store, agents: list[Agent], configs: Configs, more: Sequence[Path] = ()
+    store: Store, agents: list[Adapter], configs: Configs, more: Sequence[Path] = ()
 ) -> list[Path]:
-    """A fault in a file that was never given a block is none of our business."""
+    """The files that hold a block. A fault in one that was never given any is none of our business."""
     kept, found = blocks.kept_blocks(store), []
-    own = [path for agent in agents for path in agent.instructions_files]
+    own = [path for agent in agents for path in agent.instructions_files()]
     for path in dict.fromkeys([*own, *kept, *more]):
         with nullcontext() if path in kept else suppress(Refused):
             if blocks.has_block(configs[path]):
@@ -184,9 +161,9 @@ def _files_with_blocks(
     return found
 
 
-def _taken_back(config: Config, ledger: Backups) -> FileEdit:
-    """A file with nothing left but what it had before gets its old bytes back, or goes if we made it."""
-    content, original = config.content(), ledger.original(config)
+def _taken_back(config: Config, backups: Backups) -> FileEdit:
+    """The edit of a file that loses entries. With none left, it gets its old bytes back or goes."""
+    content, original = config.content(), backups.original(config)
     if content is not None and original and _substance(content) == _substance(original.before):
         content = original.before
     return FileEdit(config, content)
@@ -195,3 +172,73 @@ def _taken_back(config: Config, ledger: Backups) -> FileEdit:
 def _substance(content: bytes | None) -> str:
     text = (content or b"").decode("utf-8-sig", "surrogateescape").rstrip()
     return "" if "".join(text.split()) == "{}" else text
+
+
+def skill_is_current(config: Config) -> bool:
+    return (config.text or "").splitlines() == _skill_text().splitlines()
+
+
+def _skill_text() -> str:
+    return read_text(packaged("hooks", "skill", "SKILL.md"))
+
+
+def _add_skill(config: Config) -> None:
+    if config.text and _SKILL_MARK not in config.text:
+        raise Refused(
+            f"{config.path} is a skill of your own.", "Rename its folder, and run the command again."
+        )
+    if not skill_is_current(config):
+        config.changes.append("update the skill" if config.text else "add the skill")
+        config.text = _skill_text()
+
+
+def _remove_skill(config: Config) -> None:
+    if _SKILL_MARK in (config.text or ""):
+        config.changes.append("remove the skill")
+        config.text = None
+
+
+def check_store(store: Store, agents: list[Adapter], settings: dict[str, str]) -> list[str]:
+    """Refuses a missing store or a bad setting. Returns what is left for the user to do."""
+    with open_cache(store) as cache:
+        roles = cache.register("role")
+    for name, actor in settings.items():
+        checked_value(store, name, actor)
+    notes = [
+        f"{agent.title} needs a role: `curate actor --as owner {agent.name} submitter`."
+        for agent in agents
+        if agent.name not in roles
+    ]
+    if os.path.realpath(Store().path) != os.path.realpath(store.path):
+        notes.append(f"Commands, the agents' too, look for the store elsewhere. {how_to_choose(store)}")
+    if any(settings.values()) and not store.settings["sync_minutes"]:
+        notes.append("No background job runs while sync_minutes is 0: `curate config sync_minutes 5`.")
+    return notes
+
+
+def set_up_store(store: Store, settings: dict[str, str], *, dry_run: bool) -> list[str]:
+    """Applies the settings, repairs git hooks whose Python is gone, and says what it changes."""
+    new = {name: actor for name, actor in settings.items() if store.settings[name] != actor}
+    orphans = [name for name, python in git_hook_pythons(store).items() if not shutil.which(python)]
+    if not dry_run:
+        for name, actor in new.items():
+            change_setting(store, name, [actor])
+        for name in orphans:
+            install_hook(store.git_dir, name)
+    changes = [f"set {name} to {actor}" if actor else f"unset {name}" for name, actor in new.items()]
+    return changes + (["repair its git hooks"] if orphans else [])
+
+
+def git_hook_pythons(store: Store) -> dict[str, str]:
+    """Each of our git hooks that is in place, with the Python that it runs."""
+    pythons = {}
+    for name in STORE_HOOKS:
+        path = Path(store.git_dir, "hooks", name)
+        line = re.search(r"(?ms)^# Installed by curate.*?^python=([^\n]+)", read_text(str(path)))
+        if line and os.access(path, os.X_OK):
+            pythons[name] = "".join(shlex.split(line[1]))
+    return pythons
+
+
+def how_to_choose(store: Store) -> str:
+    return f"Put `export CURATE_STORE={shlex.quote(store.path)}` in your shell's profile."

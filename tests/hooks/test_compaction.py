@@ -51,9 +51,6 @@ def test_the_map_holds_only_what_the_user_said(compact):
                 ]
             ),
             {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "And be quick."}},
-            codex("Typed to Codex."),
-            codex("Said by Codex.", "AgentMessage"),
-            {"type": "response_item", "payload": {"role": "user", "content": [{"text": "<environment>"}]}},
             '["user"]',
             '{"type": "user", "mess',
         ]
@@ -62,8 +59,13 @@ def test_the_map_holds_only_what_the_user_said(compact):
         "line 1: Keep the old API.",
         "line 7: 別動資料庫",
         "line 8: And be quick.",
-        "line 9: Typed to Codex.",
     ]
+
+
+def test_the_map_of_codex_leaves_out_what_nobody_typed(compact):
+    added = {"type": "response_item", "payload": {"role": "user", "content": [{"text": "<environment>"}]}}
+    entries = [added, codex("Said by Codex.", "AgentMessage"), codex("Typed."), codex("<hook_prompt>No.")]
+    assert excerpts(compact(entries, agent="codex")) == ["line 3: Typed."]
 
 
 def test_the_map_is_small_private_and_masked(machine, compact):
@@ -84,6 +86,6 @@ def test_only_that_session_is_pointed_to_it_and_only_after_compaction(machine, c
 
 
 def test_with_nothing_to_map_there_is_no_pointer(machine, compact):
-    assert compact([codex("Only the agent.", "AgentMessage")]) is None
+    assert compact([codex("Only the agent.", "AgentMessage")], agent="codex") is None
     assert answer(machine, "PreCompact", transcript_path=None) == {}
     assert briefing(machine, source="compact") == ""

@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from curator.agents.adapter import EVENTS, Reply
 from curator.cache.queries import CACHE_FILE
-from curator.hooks import background_start, dispatch
-from curator.hooks import session_start as briefing_handler
-from curator.hooks.event import Reply
+from curator.hooks import background_start, dispatch, prompt
 from curator.hooks.failures import read_failures, record_failure
 from tests.hooks.support import PYDANTIC, answer, briefing, event, reminder
 from tests.support import Machine, fake_token
@@ -21,14 +20,15 @@ HEAVY = """typing dataclasses pathlib contextlib subprocess hashlib click pydant
 detect_secrets validator numpy onnxruntime curator.search.semantic"""
 
 
-@pytest.mark.parametrize("name", dispatch.EVENTS)
-def test_a_hook_loads_no_heavy_module(knowing, name):
+@pytest.mark.parametrize("name", EVENTS)
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_hook_loads_no_heavy_module(knowing, name, agent):
     knowing.submit("Something is pending.")
     # Without `site`, which may itself load some of them for an editable install.
     code = "import sys; from curator.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run(
-        [sys.executable, "-S", "-c", code, "hook", "--agent", "claude"],
-        input=event(knowing, name),
+        [sys.executable, "-S", "-c", code, "hook", "--agent", agent],
+        input=event(knowing, name, agent),
         env=os.environ | knowing.environment | {"PYTHONPATH": str(Path(dispatch.__file__).parents[2])},
         capture_output=True,
         text=True,
@@ -94,14 +94,13 @@ def test_a_failing_handler_is_recorded_without_what_it_quoted(knowing, monkeypat
     def fail(event):
         raise ValueError(fake_token())
 
-    monkeypatch.setattr(briefing_handler, "handle", fail)
-    monkeypatch.setitem(dispatch.HANDLERS, "UserPromptSubmit", ("briefing", "reminding"))
+    monkeypatch.setitem(dispatch.HANDLERS, "UserPromptSubmit", lambda event: [fail, prompt.show_relevant])
     assert PYDANTIC in reminder(knowing)
     (failure,) = read_failures(knowing.store)
     assert (failure["agent"], failure["event"], failure["handler"]) == (
         "claude",
         "UserPromptSubmit",
-        "briefing",
+        __name__,
     )
     assert failure["error"].startswith("ValueError at ") and fake_token() not in failure["error"]
 
@@ -109,9 +108,9 @@ def test_a_failing_handler_is_recorded_without_what_it_quoted(knowing, monkeypat
 def test_at_the_deadline_what_is_finished_is_sent(knowing, monkeypatch):
     started = []
     monkeypatch.setattr(background_start, "_start", lambda store, command, holding: started.append(command))
-    monkeypatch.setattr(briefing_handler, "handle", lambda event: time.sleep(60))
+    handlers = [prompt.show_relevant, lambda event: time.sleep(60)]
     monkeypatch.setattr(dispatch, "DEADLINE_SECONDS", 1.0)
-    monkeypatch.setitem(dispatch.HANDLERS, "UserPromptSubmit", ("reminding", "briefing"))
+    monkeypatch.setitem(dispatch.HANDLERS, "UserPromptSubmit", lambda event: handlers)
     assert PYDANTIC in reminder(knowing)
     assert "DeadlinePassed" in read_failures(knowing.store)[0]["error"]
     assert started == ["status"]
@@ -149,21 +148,6 @@ def test_a_deleted_working_folder_is_no_failure(knowing, tmp_path):
     assert "Sign each commit." in briefing(elsewhere, cwd=str(knowing.cwd))
 
 
-def test_each_event_gets_only_the_keys_that_both_agents_accept():
-    replies = [Reply(context="c", deny="d", block="b")]
-    assert dispatch.portable_output("Stop", replies) == {"decision": "block", "reason": "b"}
-    assert dispatch.portable_output("PreCompact", replies) == {}
-    assert dispatch.portable_output("PreToolUse", replies) == {
-        "hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "additionalContext": "c",
-            "permissionDecision": "deny",
-            "permissionDecisionReason": "d",
-        }
-    }
-
-
 def test_context_past_the_agents_cap_is_left_out_whole():
     replies = [Reply(context="中" * 3000), Reply(context="x" * 1000), Reply(context="y\ud800")]
-    output = dispatch.portable_output("SessionStart", replies)
-    assert output["hookSpecificOutput"]["additionalContext"] == "中" * 3000 + "\ny?"
+    assert dispatch.combined(replies).context == "中" * 3000 + "\ny?"

@@ -2,12 +2,11 @@ import sys
 
 import pytest
 
+from curator.agents import adapter_for
+from curator.agents.adapter import EVENTS, OK, Diagnosis
 from curator.errors import Refused
-from curator.hooks.dispatch import EVENTS
 from curator.hooks.failures import record_failure
-from curator.install.agents import locate
-from curator.install.doctor import agent_checks
-from curator.install.doctor.check import fine
+from curator.install import doctor
 from tests.install.support import edit_json, snapshot
 from tests.support import fake_token
 
@@ -21,8 +20,8 @@ def installed(machine):
 @pytest.fixture
 def no_probes(monkeypatch):
     """For tests of the other checks, which need not start 16 processes each."""
-    monkeypatch.setattr(agent_checks, "probe_hook", lambda event, _: fine(event, ""))
-    monkeypatch.setattr(agent_checks, "probe_server", lambda *_: fine("mcp", ""))
+    monkeypatch.setattr(doctor, "probe_hook", lambda event, *_: Diagnosis(event, OK, ""))
+    monkeypatch.setattr(doctor, "probe_server", lambda *_: Diagnosis("mcp", OK, ""))
 
 
 def findings(machine, *options):
@@ -55,7 +54,7 @@ def test_a_hook_that_fails_open_is_still_found_out(installed):
 
 def test_a_server_that_cannot_start_is_reported_in_its_own_words(installed):
     installed.run("actor", "--as", "owner", "claude", "none")
-    (check,) = agent_checks.server_runs(locate("claude"), installed.store)
+    (check,) = doctor.server_runs(adapter_for("claude"), installed.store)
     assert check.status == "failure" and "no actor 'claude'" in check.detail
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from curator.agents.adapter import EVENTS
 from curator.errors import Conflict
-from curator.hooks.dispatch import EVENTS
 from curator.user_files import backups
 from curator.user_files.configs import Configs
 from tests.install.support import THEIR_HOOK, commands, edit_json, load, snapshot

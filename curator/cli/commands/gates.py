@@ -1,13 +1,21 @@
+"""The command that agents' hooks run, and the report on what its gates caught."""
+
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.options import curate_command
+from curator.agents import agent_names
+from curator.cli.options import STORE_PATH, curate_command
 from curator.cli.output import result, say
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted, one_line
 from curator.system.location import Store
+
+if TYPE_CHECKING:
+    from curator.hooks.gates.report import GateReport, HitCount, RuleTest
 
 _MODES = {
     "off": "Gates are off. `curate config mode audit_only` switches them on.",
@@ -17,11 +25,35 @@ _MODES = {
 _ROWS = 20
 
 
+# Agents read exit status 2 as "block", so click must never get to refuse an argument.
+@click.command("hook", context_settings={"ignore_unknown_options": True}, options_metavar="")
+@click.argument(
+    "arguments",
+    nargs=-1,
+    type=click.UNPROCESSED,
+    metavar=f"--agent {'|'.join(agent_names())} [--store DIR] [--host NAME]",
+)
+@click.pass_context
+def hook_command(context: click.Context, arguments: tuple[str, ...]) -> None:
+    """Answer an agent's hook event, given on standard input.
+
+    `curate install` registers this command with Claude Code and Codex. It always exits 0, and
+    `curate doctor` reports its failures. With CURATE_HOOKS=off it does nothing.
+
+    \b
+    echo '{"hook_event_name": "SessionStart"}' | curate hook --agent claude
+    """
+    from curator.hooks.dispatch import run
+
+    store = context.meta.get(STORE_PATH)
+    run([*(["--store", store] if store else []), *arguments])
+
+
 @curate_command("gates")
 @click.option("--days", type=click.IntRange(1, 365), default=30, metavar="N", help="Default: 30.")
 @click.option("--test", is_flag=True, help="Run every rule on its own examples. Exits 1 if one fails.")
 @click.option("--all", "everything", is_flag=True, help=f"Show more than {_ROWS} rows of each list.")
-def command(store: Store, days: int, test: bool, everything: bool) -> None:
+def gates_command(store: Store, days: int, test: bool, everything: bool) -> None:
     """Show what the rules have caught, or test them.
 
     Hits on this machine are counted by rule, day and agent session. A rule that fires three times in one
@@ -38,39 +70,40 @@ def command(store: Store, days: int, test: bool, everything: bool) -> None:
         _show_summary(report.summary(store, days), None if everything else _ROWS)
 
 
-def _show_tests(rules: list[dict[str, Any]]) -> None:
-    result(rules)
-    failing = [rule for rule in rules if not rule["ok"]]
-    for rule in failing:
-        say(_named(rule), fg="red")
-        for problem in rule["problems"]:
+def _show_tests(tests: list[RuleTest]) -> None:
+    result([test.as_json() for test in tests])
+    failing = [test for test in tests if test.problems]
+    for test in failing:
+        say(_named(test.rule.id, test.rule.text), fg="red")
+        for problem in test.problems:
             say(f"  {problem}")
-    examples = counted(sum(rule["examples"] for rule in rules), "example")
-    say(f"{counted(len(rules), 'rule')} with {examples}: {len(failing)} failed.")
-    if bare := sum(not rule["examples"] for rule in rules):
+    examples = counted(sum(test.examples for test in tests), "example")
+    say(f"{counted(len(tests), 'rule')} with {examples}: {len(failing)} failed.")
+    if bare := sum(not test.examples for test in tests):
         say(f"{counted(bare, 'rule')} had no examples to run.")
     if failing:
         click.get_current_context().exit(1)
 
 
-def _show_summary(summary: dict[str, Any], limit: int | None) -> None:
-    result(summary)
-    rules = summary["rules"]
-    say(f"Mode: {summary['mode']}. {_MODES[summary['mode']]}")
-    enforced = counted(sum(rule["enforced"] for rule in rules), "active rule")
-    say(f"{enforced}; {counted(summary['hits'], 'hit')} in the last {counted(summary['days'], 'day')}.")
-    if not rules:
+def _show_summary(report: GateReport, limit: int | None) -> None:
+    result(report.as_json())
+    say(f"Mode: {report.mode}. {_MODES[report.mode]}")
+    enforced = counted(sum(rule.enforced for rule in report.rules), "active rule")
+    say(f"{enforced}; {counted(report.hits, 'hit')} in the last {counted(report.days, 'day')}.")
+    if not report.rules:
         say("`curate import --as claude --starter` submits five general rules.")
     lists = {
         "Likely false alarms": (
-            f"{_named(row)} ({row['hits']} times in {_session(row)})"
-            for row in summary["likely_false_alarms"]
+            f"{_rule(count)} ({count.hits} times in {_session(count)})"
+            for count in report.likely_false_alarms
         ),
-        "By rule": (f"{_counts(row)}  {_named(row)}" for row in summary["by_rule"]),
-        "By day": (f"{_counts(row)}  {row['day']}" for row in reversed(summary["by_day"])),
-        "By session": (f"{_counts(row)}  {_session(row)}" for row in reversed(summary["by_session"])),
-        "Never fired": map(_named, summary["never_fired"]),
-        "Not enforced": (f"{_named(rule)} ({rule['reason']})" for rule in rules if not rule["enforced"]),
+        "By rule": (f"{_numbers(count)}  {_rule(count)}" for count in report.by_rule),
+        "By day": (f"{_numbers(count)}  {count.shared['day']}" for count in reversed(report.by_day)),
+        "By session": (f"{_numbers(count)}  {_session(count)}" for count in reversed(report.by_session)),
+        "Never fired": (_named(rule.id, rule.text) for rule in report.never_fired),
+        "Not enforced": (
+            f"{_named(rule.id, rule.text)} ({rule.reason})" for rule in report.rules if not rule.enforced
+        ),
     }
     for title, rows in lists.items():
         _show_list(title, rows, limit)
@@ -86,13 +119,17 @@ def _show_list(title: str, rows: Iterable[str], limit: int | None) -> None:
         say(f"  and {len(lines) - limit:,} more (--all shows them)")
 
 
-def _counts(row: dict[str, Any]) -> str:
-    return f"{counted(row['hits'], 'hit'):>9} {row['blocked']:>4} blocked"
+def _numbers(count: HitCount) -> str:
+    return f"{counted(count.hits, 'hit'):>9} {count.blocked:>4} blocked"
 
 
-def _named(row: dict[str, Any]) -> str:
-    return one_line(f"[{(row.get('id') or row['rule'])[:SHORT_ID]}] {row['text']}")
+def _named(claim_id: str, text: str) -> str:
+    return one_line(f"[{claim_id[:SHORT_ID]}] {text}")
 
 
-def _session(row: dict[str, Any]) -> str:
-    return one_line(f"{row['agent']} {row['session']}")
+def _rule(count: HitCount) -> str:
+    return _named(count.shared["rule"], count.text)
+
+
+def _session(count: HitCount) -> str:
+    return one_line(f"{count.shared['agent']} {count.shared['session']}")

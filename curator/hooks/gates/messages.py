@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from curator.hooks.gates.matching import refuses
+from curator.hooks.gates.hits import refuses
 from curator.model.agent_lines import as_data, memory_block, size
 from curator.model.text import shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from curator.hooks.event import Event
-    from curator.hooks.gates.matching import RuleHit
+    from curator.hooks.gates.hits import RuleHit
 
 # Leaves room for the memory that comes with the same prompt.
 _BUDGET = 4000
@@ -73,7 +73,7 @@ def about(event: Event, heading: str, hits: list[RuleHit]) -> str:
 
 
 def lines_about(event: Event, heading: str, hits: list[RuleHit]) -> list[str]:
-    """The rules that refuse come first. Each is given whole, or only counted."""
+    """A heading and a line for each rule, those that refuse first. Each is given whole, or only counted."""
     ordered = sorted(hits, key=lambda hit: not refuses(event, hit))
     lines: list[str] = []
     for hit in {hit.claim.id: hit for hit in ordered}.values():

@@ -5,73 +5,132 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from curator.cache.open import open_cache
 from curator.cache.rule_index import why_not_indexed
 from curator.evidence.live import recheck
-from curator.hooks.gates import hit_log
+from curator.hooks.gates.hits import BLOCKED, CONTRACT, FOLDER, KEEP_DAYS
 from curator.model.claim import Claim
 from curator.model.rules import Rule, rule_problems
+from curator.system.files import DAY, read_log
 from curator.system.location import Store
 
+# An agent that is told a good rule keeps it. One that breaks it so often in a session probably does no wrong.
 FALSE_ALARM_HITS = 3
-_FIELDS = ("rule", "at", "session", "agent", "action", "gate")
-
-Row = dict[str, Any]
 
 
-def hits(store: Store, days: int = 30) -> list[dict[str, str]]:
-    """Oldest first, for today and the UTC days before it.
+class LoggedHit(NamedTuple):
+    day: str
+    rule: str  # A claim's id, or CONTRACT.
+    at: str
+    session: str
+    agent: str
+    action: str  # BLOCKED or NOTED.
+    gate: str  # `tool`, `write`, `speech` or `contract`.
 
-    Each has `rule` (a claim's id, or `built-in`), `day`, `at`, `session`, `agent`, `action` (`blocked` or
-    `noted`) and `gate` (`tool`, `write`, `speech` or `contract`).
-    """
-    folder = store.machine.path(hit_log.FOLDER)
+
+class HitCount(NamedTuple):
+    """The hits that share some fields of LoggedHit. `text` is their rule's, if they share that."""
+
+    shared: dict[str, str]
+    hits: int
+    blocked: int
+    text: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        text = {"text": self.text} if "rule" in self.shared else {}
+        return {**self.shared, "hits": self.hits, "blocked": self.blocked, **text}
+
+
+class RuleStatus(NamedTuple):
+    id: str
+    text: str
+    audience: str
+    on_hit: str
+    enforced: bool
+    reason: str  # Why it is not enforced.
+
+
+class RuleTest(NamedTuple):
+    rule: RuleStatus
+    examples: int
+    problems: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return self.rule._asdict() | {
+            "examples": self.examples,
+            "ok": not self.problems,
+            "problems": self.problems,
+        }
+
+
+class GateReport(NamedTuple):
+    mode: str
+    days: int
+    hits: int
+    rules: list[RuleStatus]
+    by_rule: list[HitCount]
+    by_day: list[HitCount]
+    by_session: list[HitCount]
+    likely_false_alarms: list[HitCount]
+    never_fired: list[RuleStatus]
+
+    def as_json(self) -> dict[str, Any]:
+        counts = ("by_rule", "by_day", "by_session", "likely_false_alarms")
+        return (
+            self._asdict()
+            | {name: [rule._asdict() for rule in getattr(self, name)] for name in ("rules", "never_fired")}
+            | {name: [count.as_json() for count in getattr(self, name)] for name in counts}
+        )
+
+
+def logged_hits(store: Store, days: int = 30) -> list[LoggedHit]:
+    """The hits of today and the UTC days before it, oldest first."""
+    folder, fields = store.machine.path(FOLDER), LoggedHit._fields[1:]
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    recent = [name for name in names if name >= _first_day(days) and name.endswith(".jsonl")]
     return [
-        {"day": name[:10], **{field: str(entry[field]) for field in _FIELDS}}
-        for name in recent
-        for entry in hit_log.read(os.path.join(folder, name))
-        if entry.keys() >= set(_FIELDS)
+        LoggedHit(name[:10], *(str(entry[field]) for field in fields))
+        for name in names
+        if name >= _first_day(days) and name.endswith(".jsonl")
+        for entry in read_log(os.path.join(folder, name))
+        if entry.keys() >= set(fields)
     ]
 
 
-def summary(store: Store, days: int = 30) -> Row:
-    claims = _claims_with_rules(store)
-    logged = hits(store, hit_log.KEEP_DAYS)
-    recent = [hit for hit in logged if hit["day"] >= _first_day(days)]
-    fired = {hit["rule"] for hit in logged}
-    by_rule = _totals(recent, "rule")
+def summary(store: Store, days: int = 30) -> GateReport:
+    logged = logged_hits(store, KEEP_DAYS)
+    recent = [hit for hit in logged if hit.day >= _first_day(days)]
+    fired = {hit.rule for hit in logged}
     with open_cache(store) as cache:
         texts = {id_: claim.text for id_, claim in cache.claims_by_id(fired).items()}
-    texts[hit_log.CONTRACT] = "An agent keeps to its role."
-    rules = [_described(claim) for claim in claims]
-    return {
-        "mode": store.settings["mode"],
-        "days": days,
-        "hits": len(recent),
-        "rules": rules,
-        "by_rule": _with_texts(sorted(by_rule, key=lambda row: -row["hits"]), texts),
-        "by_day": _totals(recent, "day"),
-        "by_session": _totals(recent, "agent", "session"),
-        "likely_false_alarms": _with_texts(_repeats(recent), texts),
-        "never_fired": [rule for rule in rules if rule["enforced"] and rule["id"] not in fired],
-    }
+    texts[CONTRACT] = "An agent keeps to its role."
+    rules = [_status(claim) for claim in _claims_with_rules(store)]
+    in_sessions = [hit for hit in recent if hit.session and hit.rule != CONTRACT]
+    repeats = _counts(in_sessions, texts, "rule", "agent", "session")
+    return GateReport(
+        mode=store.settings["mode"],
+        days=days,
+        hits=len(recent),
+        rules=rules,
+        by_rule=sorted(_counts(recent, texts, "rule"), key=lambda count: -count.hits),
+        by_day=_counts(recent, texts, "day"),
+        by_session=_counts(recent, texts, "agent", "session"),
+        likely_false_alarms=[count for count in repeats if count.hits >= FALSE_ALARM_HITS],
+        never_fired=[rule for rule in rules if rule.enforced and rule.id not in fired],
+    )
 
 
-def check_rules(store: Store) -> list[Row]:
-    """Every current rule, of all projects, with its `problems`."""
+def check_rules(store: Store) -> list[RuleTest]:
+    """Runs every current rule, of all projects, on its own examples."""
     return [
-        {**_described(claim), "examples": _example_count(claim), "ok": not problems, "problems": problems}
+        RuleTest(_status(claim), _example_count(claim), rule_problems(claim.rule or {}))
         for claim in _claims_with_rules(store)
-        for problems in [rule_problems(claim.rule or {})]
     ]
 
 
 def _first_day(days: int) -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime(max(0, time.time() - (days - 1) * hit_log.DAY)))
+    return time.strftime("%Y-%m-%d", time.gmtime(max(0, time.time() - (days - 1) * DAY)))
 
 
 def _claims_with_rules(store: Store) -> list[Claim]:
@@ -80,36 +139,21 @@ def _claims_with_rules(store: Store) -> list[Claim]:
     return recheck(claims, None, "", store.host, store.settings["expiry_days"])
 
 
-def _described(claim: Claim) -> Row:
+def _status(claim: Claim) -> RuleStatus:
     reason = why_not_indexed(claim)
-    return {
-        "id": claim.id,
-        "text": claim.text,
-        "audience": claim.audience,
-        "on_hit": "block" if Rule(claim.rule or {}).blocks else "note",
-        "enforced": not reason,
-        "reason": reason,
-    }
+    on_hit = "block" if Rule(claim.rule or {}).blocks else "note"
+    return RuleStatus(claim.id, claim.text, claim.audience, on_hit, not reason, reason)
 
 
 def _example_count(claim: Claim) -> int:
     return sum(len((claim.rule or {}).get(field) or ()) for field in ("example_blocks", "example_allows"))
 
 
-def _totals(rows: list[dict[str, str]], *fields: str) -> list[Row]:
-    keys = [tuple(row[field] for field in fields) for row in rows]
-    blocked = Counter(key for key, row in zip(keys, rows, strict=True) if row["action"] == hit_log.BLOCKED)
+def _counts(hits: list[LoggedHit], texts: dict[str, str], *fields: str) -> list[HitCount]:
+    """Counts the hits by these fields, in the order of their first hit."""
+    keys = [tuple((field, getattr(hit, field)) for field in fields) for hit in hits]
+    blocked = Counter(key for key, hit in zip(keys, hits, strict=True) if hit.action == BLOCKED)
     return [
-        {**dict(zip(fields, key, strict=True)), "hits": count, "blocked": blocked[key]}
+        HitCount(shared := dict(key), count, blocked[key], texts.get(shared.get("rule", ""), ""))
         for key, count in Counter(keys).items()
     ]
-
-
-def _repeats(rows: list[dict[str, str]]) -> list[Row]:
-    """An agent that is told a good rule keeps it. One that goes on breaking it is probably doing no wrong."""
-    totals = _totals([row for row in rows if row["session"]], "rule", "agent", "session")
-    return [row for row in totals if row["hits"] >= FALSE_ALARM_HITS and row["rule"] != hit_log.CONTRACT]
-
-
-def _with_texts(rows: list[Row], texts: dict[str, str]) -> list[Row]:
-    return [{**row, "text": texts.get(row["rule"], "")} for row in rows]

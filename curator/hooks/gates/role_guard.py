@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
+from curator.hooks.gates.hits import BLOCKED, CONTRACT, write_log
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from curator.agents.adapter import ToolCall
     from curator.hooks.event import Event
-    from curator.hooks.gates.calls import Call
 
 # These switch the gates off, act as a curator, or widen what evidence may read and run.
 _GUARDED_SETTINGS = {"mode", "maintain_as", "auto_as", "auto_command", "allowed_commands", "roots"}
@@ -16,15 +18,15 @@ _GUARDED_SETTINGS = {"mode", "maintain_as", "auto_as", "auto_command", "allowed_
 _Breach = tuple[str, ...]
 
 
-def refusal(event: Event, call: Call) -> str:
+def refusal(event: Event, call: ToolCall) -> str:
     """Why this call is not the agent's to make, if it is not."""
     breach = _Contract(event).breach(call)
     if not breach:
         return ""
-    from curator.hooks.gates import hit_log, messages
+    from curator.hooks.gates import messages
     from curator.model.agent_lines import as_data
 
-    hit_log.write(event, [(hit_log.CONTRACT, "contract", hit_log.BLOCKED)])
+    write_log(event, [(CONTRACT, "contract", BLOCKED)])
     return as_data(messages.phrase(event, breach[0], event.agent, breach[1][:200], event.agent))
 
 
@@ -33,10 +35,10 @@ class _Contract:
         self._event = event
         self._store = os.path.realpath(event.store.path)
 
-    def breach(self, call: Call) -> _Breach:
+    def breach(self, call: ToolCall) -> _Breach:
         if not call.command:
-            return self._changed_file([change.path for change in call.changes], [])
-        from curator.hooks.gates.shell_effects import Effects
+            return self._changed_file([write.path for write in call.writes], [])
+        from curator.hooks.gates.shell import Effects
 
         effects = Effects(call.command, self._event.cwd)
         runs = (
@@ -45,14 +47,14 @@ class _Contract:
         return next(filter(None, runs), ()) or self._changed_file(effects.written, effects.removed)
 
     def _rank(self, actor: str) -> int:
-        """0 for a submitter, and for a name that is no actor's."""
+        """The height of the actor's role: 0 for a submitter, and for a name that is no actor's."""
         from curator.model.roles import ROLES
 
         role = self._event.cache.register("role").get(actor)
         return ROLES.index(role) if role in ROLES else 0
 
     def _run(self, arguments: list[str]) -> _Breach:
-        from curator.hooks.gates.shell_effects import option
+        from curator.hooks.gates.shell import option
 
         if "--help" in arguments or "-h" in arguments:
             return ()
@@ -79,7 +81,7 @@ class _Contract:
         return self._is_scratch(path) or (self._is_pending(path) and not os.path.lexists(path))
 
     def _is_scratch(self, path: str) -> bool:
-        """A careful writer drops a file under another name first, and then renames it."""
+        """Whether it is the name under which a careful writer drops a file before renaming it."""
         return self._is_pending(path) and path.endswith((".tmp", ".part"))
 
     def _is_pending(self, path: str) -> bool:

@@ -1,52 +1,76 @@
-"""Stop and SubagentStop: checks what the agent said in this turn."""
+"""Checks what the agent said in a turn.
+
+A Stop hook can reach the agent only by sending it back, so other hits wait for the next prompt.
+"""
 
 from __future__ import annotations
 
+import os
+
+from curator.agents.adapter import Reply
 from curator.cache.rule_index import SPEECH
-from curator.hooks.event import Reply
-from curator.hooks.gates.matching import Gate, refuses
-from curator.hooks.gates.transcript import said_this_turn
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.hooks.event import Event
+from curator.hooks.event import Event
+from curator.hooks.gates.hits import Gate, RuleHit, log_hits, refuses, still_stands
 
 
-def handle(event: Event) -> Reply | None:
-    if event.settings["mode"] == "off" or _is_summarising(event) or not (gate := Gate(event, SPEECH)):
+def check_turn(event: Event) -> Reply | None:
+    if event.settings["mode"] == "off" or not (gate := Gate(event, SPEECH)):
         return None
-    said = _messages(event)
+    said, sent_back = _messages(event), event.sent.sent_back
     turn = "\n\n".join(said)
-    # The agent was sent back once already, by us or another hook. What it said before has been checked.
-    sent_back = bool(event.payload.get("stop_hook_active"))
-    text = "".join(said[-1:]) if sent_back else turn
+    text = "".join(said[-1:]) if sent_back else turn  # What it said before it was sent back has been checked.
     hits = gate.hits(text, lambda rule: rule.check_speech(text, turn))
     if not hits:
         return None
-    from curator.hooks.gates import hit_log, messages, reminder
+    from curator.hooks.gates import messages
 
-    hit_log.record(event, hits, may_refuse=not sent_back)
+    log_hits(event, hits, may_refuse=not sent_back)
     if not sent_back and any(refuses(event, hit) for hit in hits):
         return Reply(block=messages.about(event, "reply refused", hits))
-    reminder.keep(event, hits)
+    _keep(event, hits)
     return None
 
 
-def _is_summarising(event: Event) -> bool:
-    """Claude Code's compaction helper restates the whole conversation, and cannot be asked to do better."""
-    return event.agent == "claude" and event.name == "SubagentStop" and event.payload.get("agent_type") == ""
-
-
 def _messages(event: Event) -> list[str]:
-    in_subagent = event.name == "SubagentStop"
-    said = said_this_turn(
-        event.text("agent_transcript_path" if in_subagent else "transcript_path"), in_subagent
-    )
-    # The transcript may lag behind the event.
-    last = event.text("last_assistant_message")
-    if last:
-        # One message may be several entries there.
+    from curator.hooks.transcript import said_this_turn
+
+    said = said_this_turn(event.adapter, event.sent.transcript, event.name == "SubagentStop")
+    # The transcript may lag behind the event, and one message may be several entries there.
+    if last := event.sent.last_message:
         while said and said[-1].strip() in last:
             said.pop()
         said.append(last)
     return said
+
+
+def _keep(event: Event, hits: list[RuleHit]) -> None:
+    """Keeps hits for `remind`. A subagent gets no further prompt, so its parent is told."""
+    from curator.system.files import append_log
+
+    if event.sent.session_id and not event.probe:
+        subagent = event.name == "SubagentStop"
+        entries = [{"rule": hit.claim.id, "matched": hit.matched, "subagent": subagent} for hit in hits]
+        append_log(event.reminders_file(), entries)
+
+
+def remind(event: Event) -> Reply | None:
+    """Tells the agent of the hits that were kept, at a prompt that is not a subagent's task."""
+    from curator.hooks.gates import messages
+    from curator.model.rules import Rule
+    from curator.system.files import read_log
+
+    if event.probe or event.sent.subagent:
+        return None
+    path = event.reminders_file()
+    kept = {str(entry.get("rule")): entry for entry in read_log(path)}
+    claims = event.cache.claims_by_id(kept)
+    os.unlink(path)
+    hits = [
+        RuleHit(claim, Rule(claim.rule), SPEECH, str(kept[claim.id].get("matched")))
+        for claim in claims.values()
+        if claim.rule and still_stands(event, claim)
+    ]
+    if not hits or event.settings["mode"] == "off":
+        return None
+    delegated = all(kept[hit.claim.id].get("subagent") for hit in hits)
+    return Reply(context=messages.about(event, "subagent noted" if delegated else "reply noted", hits))

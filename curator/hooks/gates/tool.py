@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import json
 import os
 
+from curator.agents.adapter import Reply
 from curator.cache.rule_index import TOOL, WRITE
-from curator.hooks.event import Reply
-from curator.hooks.gates.calls import Call
-from curator.hooks.gates.matching import Gate, refuses
+from curator.hooks.gates.hits import Gate, log_hits, refuses
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from curator.agents.adapter import ToolCall
     from curator.hooks.event import Event
-    from curator.hooks.gates.matching import RuleHit
+    from curator.hooks.gates.hits import RuleHit
     from curator.model.rules import Rule
 
 
-def handle(event: Event) -> Reply | None:
+def check_call(event: Event) -> Reply | None:
     if event.settings["mode"] == "off":
         return None
-    call = Call(event)
+    call = event.adapter.tool_call(event.sent.tool, event.sent.tool_input, event.cwd)
     if _may_concern_the_store(event, call):
         from curator.hooks.gates.role_guard import refusal
 
@@ -28,39 +31,61 @@ def handle(event: Event) -> Reply | None:
     hits = _guard_hits(event, call) + _write_hits(event, call)
     if not hits:
         return None
-    from curator.hooks.gates import hit_log, messages
+    from curator.hooks.gates import messages
 
-    hit_log.record(event, hits, may_refuse=True)
+    log_hits(event, hits, may_refuse=True)
     if any(refuses(event, hit) for hit in hits):
         return Reply(deny=messages.about(event, "call refused", hits))
     return Reply(context=messages.about(event, "call noted", hits))
 
 
-def _may_concern_the_store(event: Event, call: Call) -> bool:
+def _may_concern_the_store(event: Event, call: ToolCall) -> bool:
     """A rough and quick test, which spares most commands from being parsed."""
     store = os.path.realpath(event.store.path)
     if not call.command:
-        return any(f"{change.path}/".startswith(f"{store}/") for change in call.changes)
+        return any(f"{write.path}/".startswith(f"{store}/") for write in call.writes)
     names = {"curat", "CURATE_STORE", *store.split("/")[-2:], *event.store.path.split("/")[-2:]}
     inside = f"{os.path.realpath(event.cwd)}/".startswith(f"{store}/")
     return inside or any(name in call.command for name in names)
 
 
-def _guard_hits(event: Event, call: Call) -> list[RuleHit]:
+def _guard_hits(event: Event, call: ToolCall) -> list[RuleHit]:
     gate = Gate(event, TOOL)
-    text = call.text() if gate else ""
+    text = _text(call) if gate else ""
     return gate.hits(text, lambda rule: rule.check_call(call.tool, text))
 
 
-def _write_hits(event: Event, call: Call) -> list[RuleHit]:
+def _write_hits(event: Event, call: ToolCall) -> list[RuleHit]:
     # A submission may have to spell out what a rule forbids, in order to propose or amend that rule.
-    inbox = os.path.realpath(os.path.join(event.store.path, "inbox")) + "/" if call.changes else ""
-    changes = [change for change in call.changes if change.text and not change.path.startswith(inbox)]
-    if not changes:
+    inbox = os.path.realpath(os.path.join(event.store.path, "inbox")) + "/" if call.writes else ""
+    writes = [write for write in call.writes if write.text and not write.path.startswith(inbox)]
+    if not writes:
         return []
 
     def check(rule: Rule) -> str:
-        matches = (rule.check_write(change.text, change.before, change.is_prose) for change in changes)
+        matches = (rule.check_write(write.text, write.before, write.is_prose) for write in writes)
         return next(filter(None, matches), "")
 
-    return Gate(event, WRITE).hits("\n".join(change.text for change in changes), check)
+    return Gate(event, WRITE).hits("\n".join(write.text for write in writes), check)
+
+
+def _text(call: ToolCall) -> str:
+    """Every value in the input, but not the agent's description of a command, which runs nothing."""
+    if not call.command:
+        return "\n".join(_values(call.arguments))
+    texts = [*_values({name: value for name, value in call.arguments.items() if name != "description"})]
+    # To a shell, these are all one space.
+    tidied = " ".join(filter(None, call.command.replace("\\\n", "").replace("\t", " ").split(" ")))
+    return "\n".join(texts if tidied == call.command else [*texts, tidied])
+
+
+def _values(value: object, name: str = "") -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _values(item, key)
+    elif isinstance(value, list):
+        yield " ".join(text for item in value for text in _values(item, name))
+    elif value is not None:
+        yield f"{name}: {json.dumps(value)}"  # A bare `true` or `5` says nothing.

@@ -9,11 +9,12 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, BinaryIO, NamedTuple
 
+from curator.agents.adapter import AgentEvent
 from curator.cache.rule_index import SPEECH
 from curator.errors import CurateError
 from curator.hooks.event import Event
-from curator.hooks.gates import hit_log, messages
-from curator.hooks.gates.matching import Gate, RuleHit, refuses
+from curator.hooks.gates import messages
+from curator.hooks.gates.hits import BLOCKED, NOTED, Gate, RuleHit, log_hits, refuses
 from curator.model.text import one_line, printable
 from curator.system.files import remove_older, write_atomically
 from curator.system.foreground import Ending, run_child
@@ -109,7 +110,7 @@ def run_wrapped(
     """Output goes on to `streams`, if given."""
     store.head()  # Refuse now, not after an hour's work.
     started = time.strftime("%Y-%m-%dT%H-%M-%SZ", time.gmtime())
-    event = Event(store, "exec", {"session_id": f"{started}-{os.urandom(3).hex()}"})
+    event = Event(store, "exec", AgentEvent(session_id=f"{started}-{os.urandom(3).hex()}"))
     credentials = credentials_in(os.environ)
     dropped = sorted(dropped_names(os.environ, credentials, kept))
     environment = {name: value for name, value in os.environ.items() if name not in dropped}
@@ -129,10 +130,7 @@ def run_wrapped(
     hits = _check(event, said, notes)
     values = [os.environ[name] for name in credentials]
     stdout, stderr = _masked(said, values), _masked(err.text(), values)
-    rows = [
-        {"rule": hit.claim.id, "action": hit_log.BLOCKED if refuses(event, hit) else hit_log.NOTED}
-        for hit in hits
-    ]
+    rows = [{"rule": hit.claim.id, "action": BLOCKED if refuses(event, hit) else NOTED} for hit in hits]
     exit_code = ending.status or int(any(refuses(event, hit) for hit in hits))
     outcome = WrappedRun(exit_code, *ending, rows, dropped, stdout, stderr, "", notes)
     return _logged(event, _masked(shlex.join(command), values), outcome)
@@ -160,7 +158,7 @@ def _check(event: Event, said: str, notes: list[str]) -> list[RuleHit]:
     finally:
         event.close()
     if hits:
-        hit_log.record(event, hits, may_refuse=True)
+        log_hits(event, hits, may_refuse=True)
         notes += messages.lines_about(event, "output", hits)
     return hits
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from curator.cache.open import open_cache
 from curator.errors import Refused
-from curator.hooks.gates.hit_log import BLOCKED, CONTRACT, NOTED
-from curator.hooks.gates.report import hits
+from curator.hooks.gates.hits import BLOCKED, CONTRACT, NOTED
+from curator.hooks.gates.report import LoggedHit, logged_hits
 from curator.model.text import counted
 from curator.reports.health import STATES, health
 from curator.reports.status import status
@@ -25,8 +25,8 @@ _MOST_RULES = 5
 
 def show(visit: Visit) -> Screen:
     store = visit.site.store
-    figures, logged, standing = health(store), hits(store, GATE_DAYS), status(store)
-    busiest = Counter(hit["rule"] for hit in logged).most_common(_MOST_RULES)
+    figures, logged, standing = health(store), logged_hits(store, GATE_DAYS), status(store)
+    busiest = Counter(hit.rule for hit in logged).most_common(_MOST_RULES)
     with open_cache(store) as cache:
         rules = cache.claims_by_id(rule for rule, _ in busiest)
     values = {
@@ -56,8 +56,8 @@ def act(visit: Visit) -> str:
     return site.url("health")
 
 
-def _hits_by_day(logged: list[dict[str, str]]) -> dict[str, dict[str, int]]:
-    counts, today = Counter((hit["day"], hit["action"]) for hit in logged), datetime.now(UTC).date()
+def _hits_by_day(logged: list[LoggedHit]) -> dict[str, dict[str, int]]:
+    counts, today = Counter((hit.day, hit.action) for hit in logged), datetime.now(UTC).date()
     days = [(today - timedelta(days=back)).isoformat() for back in reversed(range(GATE_DAYS))]
     return {day: {action: counts[day, action] for action in (BLOCKED, NOTED)} for day in days}
 

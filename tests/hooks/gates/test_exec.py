@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from curator.hooks.gates.report import hits
+from curator.hooks.gates.report import logged_hits
 from curator.hooks.wrapper import run
 from curator.hooks.wrapper.run import credentials_in, dropped_names
 from tests.support import CURATE, fake_token
@@ -66,7 +66,7 @@ def test_output_is_checked_in_each_mode(auditing):
     assert not sh(auditing, "echo Tests pass; echo 3 passed").stderr
     auditing.run("config", "mode", "off")
     assert not sh(auditing, script).stderr
-    assert [(hit["agent"], hit["action"]) for hit in hits(auditing.store)] == [
+    assert [(hit.agent, hit.action) for hit in logged_hits(auditing.store)] == [
         ("exec", "noted"),
         ("exec", "blocked"),
         ("exec", "blocked"),

@@ -2,7 +2,7 @@ import json
 import time
 from pathlib import Path
 
-from curator.hooks.gates.report import hits
+from curator.hooks.gates.report import logged_hits
 from curator.model import rules
 from curator.submit.importers.starter import starter_claims
 from tests.hooks.gates.support import NO_ADD_ALL, NO_GUESSING, NO_PRINTING, bash, claim_id, enact, stop
@@ -44,7 +44,7 @@ def test_the_log_holds_no_text_and_survives_a_torn_line(auditing):
     stop(auditing, "That should fix it, zebra.")
     bash(auditing, "curate promote --as codex zebra")
     bash(auditing, "git add -A", curate_probe=True)
-    assert [hit["gate"] for hit in hits(auditing.store)] == ["tool", "speech", "contract"]
+    assert [hit.gate for hit in logged_hits(auditing.store)] == ["tool", "speech", "contract"]
     assert not [f for f in Path(auditing.store.local()).rglob("*.json*") if b"zebra" in f.read_bytes()]
     assert log.stat().st_mode & 0o777 == 0o600
 

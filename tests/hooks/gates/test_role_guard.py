@@ -1,6 +1,6 @@
 import random
 
-from curator.hooks.gates.shell_effects import Effects
+from curator.hooks.gates.shell import Effects
 from tests.hooks.gates.support import bash, call, patch
 
 REFUSED = r"""

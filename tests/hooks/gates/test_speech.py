@@ -3,8 +3,9 @@ import os
 
 import pytest
 
-from curator.hooks.gates.report import hits
-from curator.hooks.gates.transcript import said_this_turn
+from curator.agents import adapter_for
+from curator.hooks.gates.report import logged_hits
+from curator.hooks.transcript import said_this_turn
 from tests.hooks.gates.support import NO_GUESSING, claim_id, reminder, stop
 
 GUESS = "That should fix it."
@@ -33,10 +34,17 @@ def codex_entry(kind, text):
     return {"type": "response_item", "payload": payload}
 
 
-@pytest.fixture(params=[claude_entry, codex_entry])
-def transcript(request, tmp_path):
+@pytest.fixture(params=["claude", "codex"])
+def agent(request):
+    return request.param
+
+
+@pytest.fixture
+def transcript(agent, tmp_path):
+    shaped = {"claude": claude_entry, "codex": codex_entry}[agent]
+
     def write(*entries):
-        lines = (json.dumps(request.param(*entry), ensure_ascii=False) + "\n" for entry in entries)
+        lines = (json.dumps(shaped(*entry), ensure_ascii=False) + "\n" for entry in entries)
         with open(tmp_path / "transcript.jsonl", "a") as file:
             file.writelines(lines)
         return file.name
@@ -50,7 +58,7 @@ def test_the_agent_is_sent_back_once(blocking, name):
     assert not reminder(blocking)
     assert not stop(blocking, GUESS, name, stop_hook_active=True)
     assert "Run it first." in reminder(blocking)
-    assert [hit["action"] for hit in hits(blocking.store)] == ["blocked", "noted"]
+    assert [hit.action for hit in logged_hits(blocking.store)] == ["blocked", "noted"]
 
 
 def test_what_passes(blocking):
@@ -59,7 +67,7 @@ def test_what_passes(blocking):
     assert not stop(blocking, "Use console.log(x) to see it.")
     assert not stop(blocking, None, transcript_path=None)
     assert not stop(blocking, GUESS, "SubagentStop", agent_id="a1", agent_type="")
-    assert not hits(blocking.store)
+    assert not logged_hits(blocking.store)
 
 
 def test_a_missing_proof_is_named(blocking):
@@ -87,28 +95,30 @@ def test_no_reminder_of_a_rule_that_was_withdrawn(auditing):
     assert not reminder(auditing)
 
 
-def test_the_whole_turn_counts_and_only_the_agents_words_in_it(blocking, transcript):
+def test_the_whole_turn_counts_and_only_the_agents_words_in_it(blocking, agent, transcript):
     path = transcript(("said", GUESS), ("user", GUESS), ("said", "12 passed"), ("tool", GUESS))
-    assert not stop(blocking, "Tests pass.", transcript_path=path)
+    assert not stop(blocking, "Tests pass.", agent=agent, transcript_path=path)
     transcript(("said", GUESS), ("tool", "x" * 200_000), ("said", "Done."))
-    assert stop(blocking, "Done.", transcript_path=path)
-    assert stop(blocking, None, transcript_path=path)
-    assert not stop(blocking, "Done.", "SubagentStop", transcript_path=path)
-    assert stop(blocking, "Done.", "SubagentStop", agent_transcript_path=path)
+    assert stop(blocking, "Done.", agent=agent, transcript_path=path)
+    assert stop(blocking, None, agent=agent, transcript_path=path)
+    assert not stop(blocking, "Done.", "SubagentStop", agent=agent, transcript_path=path)
+    assert stop(blocking, "Done.", "SubagentStop", agent=agent, agent_transcript_path=path)
 
 
-def test_a_mended_answer_is_not_blamed_for_the_first(blocking, transcript):
+def test_a_mended_answer_is_not_blamed_for_the_first(blocking, agent, transcript):
     path = transcript(("user", "Fix it"), ("said", f"12 passed. {GUESS}"), ("feedback", "No."))
-    assert not stop(blocking, "Tests pass.", transcript_path=path, stop_hook_active=True)
-    assert not hits(blocking.store)
+    assert not stop(blocking, "Tests pass.", agent=agent, transcript_path=path, stop_hook_active=True)
+    assert not logged_hits(blocking.store)
 
 
-def test_the_last_message_is_not_counted_twice(blocking, transcript):
+def test_the_last_message_is_not_counted_twice(blocking, agent, transcript):
     text = f'The phrase "{GUESS}" is banned. ' * 3
-    assert not stop(blocking, text.strip(), transcript_path=transcript(("user", "Why?"), ("said", text)))
+    assert not stop(
+        blocking, text.strip(), agent=agent, transcript_path=transcript(("user", "Why?"), ("said", text))
+    )
 
 
-def test_only_the_tail_of_a_transcript_is_read(transcript):
+def test_only_the_tail_of_a_transcript_is_read(agent, transcript):
     path = transcript(("said", "Long ago."))
     os.truncate(path, 1 << 40)  # Sparse, and far too large to read.
     with open(path, "a") as file:
@@ -116,5 +126,5 @@ def test_only_the_tail_of_a_transcript_is_read(transcript):
     transcript(("said", "好" * 5000), ("tool", "x" * 70_000), ("said", "Done."))
     with open(path, "a") as file:
         file.write('{"type": "assistant", "mess')
-    assert said_this_turn(path, False) == ["好" * 5000, "Done."]
+    assert said_this_turn(adapter_for(agent), path, False) == ["好" * 5000, "Done."]
     os.unlink(path)

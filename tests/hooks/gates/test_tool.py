@@ -6,7 +6,7 @@ import time
 import pytest
 
 from curator.hooks import dispatch
-from curator.hooks.gates.report import hits
+from curator.hooks.gates.report import logged_hits
 from tests.hooks.gates.support import NO_ADD_ALL, bash, call, claim_id, enact, event, patch, reminder, stop
 from tests.support import fake_token, make_project
 
@@ -44,7 +44,7 @@ def test_each_mode(auditing):
     auditing.run("config", "mode", "off")
     assert not bash(auditing, "git add -A")
     assert not stop(auditing, GUESS) and not reminder(auditing)
-    assert [hit["action"] for hit in hits(auditing.store)] == ["noted", "blocked", "noted"]
+    assert [hit.action for hit in logged_hits(auditing.store)] == ["noted", "blocked", "noted"]
 
 
 def test_a_write_is_judged_by_what_it_adds(blocking, project):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from curator.hooks.gates.report import hits
+from curator.hooks.gates.report import logged_hits
 from tests.hooks.gates.support import NO_ADD_ALL, NO_GUESSING, enact
 from tests.whole.real_agents.harness import Call, Shell
 
@@ -34,7 +34,7 @@ def test_blocking_refuses_calls_and_sends_the_agent_back_once(agents, gated, pro
     assert "Run it first." in written and not (project / "a.py").exists()
     assert len(requests) == 4
     assert "then answer again" in requests[3] and "then answer again" not in requests[2]
-    assert [(hit["gate"], hit["action"]) for hit in hits(gated.store)] == [
+    assert [(hit.gate, hit.action) for hit in logged_hits(gated.store)] == [
         ("tool", "blocked"),
         ("write", "blocked"),
         ("speech", "blocked"),
@@ -51,4 +51,4 @@ def test_audit_only_tells_the_agent_and_stops_nothing(agents, gated, project, ag
     [request] = agents.run(agent, "And now?", flags=resume).requests
     assert "Your previous reply broke a rule" in request and "Run it first." in request
     # The earlier turn is in the transcript, and is not held against this one.
-    assert [hit["gate"] for hit in hits(gated.store)] == ["tool", "speech"]
+    assert [hit.gate for hit in logged_hits(gated.store)] == ["tool", "speech"]

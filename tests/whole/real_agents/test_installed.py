@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from curator.hooks.dispatch import EVENTS
-from curator.install.agents import locate
-from curator.install.doctor.calls import hooks_are_called
+from curator.agents import adapter_for
+from curator.agents.adapter import EVENTS
+from curator.install.doctor import hooks_are_called
 from tests.install.support import THEIR_HOOK, edit_json
 from tests.support import CURATE, commit_files
 from tests.whole.real_agents.harness import Call, Shell
@@ -136,7 +136,7 @@ def test_the_block_arrives_without_hooks_and_a_claim_in_it_loads_no_file(agents,
 @pytest.mark.parametrize("name", ["claude", "codex"])
 def test_doctor_notices_an_agent_that_ignores_its_hooks_file(agents, machine, name):
     machine.run("install", "--trust-codex-hooks")
-    agent = locate(name)
+    agent = adapter_for(name)
     bad = {"claude": {"model": 5}, "codex": {"description": 5}}[name]
     edit_json(agent.hooks_file, lambda data: data.update(bad))
     agents.run(name, "Hello.")

@@ -1,6 +1,9 @@
-"""The rules that hold for one event, and which of them a text breaks."""
+"""Finds the rules that a text breaks, and logs these hits on this machine, in a file for each UTC day."""
 
 from __future__ import annotations
+
+import os
+import time
 
 from curator.cache.rule_index import RuleIndex
 from curator.model.claim import ACTIVE
@@ -13,9 +16,15 @@ if TYPE_CHECKING:
     from curator.model.claim import Claim
     from curator.model.rules import Rule
 
+FOLDER = "gates"
+KEEP_DAYS = 365
+BLOCKED, NOTED = "blocked", "noted"
+# Stands where a claim's id would, for the built-in guard.
+CONTRACT = "built-in"
+
 
 class RuleHit:
-    """`matched` is the part of the rule that matched. A hit never holds the text that broke it."""
+    """A broken rule, and the part of it that `matched`. A hit never holds the text that broke it."""
 
     def __init__(self, claim: Claim, rule: Rule, gate: str, matched: str) -> None:
         self.claim = claim
@@ -25,7 +34,7 @@ class RuleHit:
 
 
 class Gate:
-    """It is false if no rule is in scope, so that its text need not even be read."""
+    """The rules of one gate that hold for an event. It is false if there are none."""
 
     def __init__(self, event: Event, name: str) -> None:
         self._event = event
@@ -36,7 +45,7 @@ class Gate:
         return bool(self._index)
 
     def hits(self, text: str, check: Callable[[Rule], str]) -> list[RuleHit]:
-        """`check` runs only for the rules whose literal text is in `text`."""
+        """The rules for which `check` finds a match. It runs only if their literals are in `text`."""
         candidates = self._index.candidates(text)
         if not candidates:
             return []
@@ -55,7 +64,7 @@ class Gate:
 
 
 def still_stands(event: Event, claim: Claim) -> bool:
-    """Not if it has expired, or if its evidence fails in this checkout."""
+    """Whether the claim is active, has not expired, and has no evidence that fails in this checkout."""
     if claim.kind == "fact" or claim.valid_until:
         from curator.evidence.live import recheck
 
@@ -66,3 +75,24 @@ def still_stands(event: Event, claim: Claim) -> bool:
 
 def refuses(event: Event, hit: RuleHit) -> bool:
     return hit.rule.blocks and event.settings["mode"] == "blocking"
+
+
+def log_hits(event: Event, hits: list[RuleHit], may_refuse: bool) -> None:
+    actions = [BLOCKED if may_refuse and refuses(event, hit) else NOTED for hit in hits]
+    write_log(event, [(hit.claim.id, hit.gate, action) for hit, action in zip(hits, actions, strict=True)])
+
+
+def write_log(event: Event, rows: list[tuple[str, str, str]]) -> None:
+    """Adds rows to the log. Each is a rule, a gate and an action."""
+    from curator.system.files import append_log, remove_older
+
+    if event.probe:
+        return
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    shared = {"at": now, "session": event.sent.session_id, "agent": event.agent}
+    entries = [{"rule": rule, "gate": gate, "action": action, **shared} for rule, gate, action in rows]
+    path = event.store.machine.path(FOLDER, f"{now[:10]}.jsonl")
+    if not os.path.exists(path):
+        remove_older(event.store.machine.path(FOLDER), KEEP_DAYS)
+        remove_older(os.path.dirname(event.reminders_file()), 30)
+    append_log(path, entries)

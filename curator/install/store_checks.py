@@ -1,4 +1,4 @@
-"""Whether the store, its remote and the unattended work around it are sound."""
+"""Doctor's checks of the store, its remote and the unattended work around it."""
 
 from __future__ import annotations
 
@@ -9,13 +9,12 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from curator.agents import all_adapters
+from curator.agents.adapter import FAILURE, OK, RUN_INSTALL, WARNING, Diagnosis
+from curator.agents.entries import program
 from curator.cache.open import open_cache
-from curator.hooks.dispatch import AGENTS
 from curator.hooks.failures import read_failures
-from curator.install.agents import locate
-from curator.install.doctor.check import Diagnosis, failure, fine, warning
-from curator.install.launch import program
-from curator.install.store_setup import git_hook_pythons
+from curator.install.installer import git_hook_pythons
 from curator.model.text import counted, shortened
 from curator.publish.blocks import has_block, kept_blocks, put_block
 from curator.store.remote import branches
@@ -41,17 +40,21 @@ _BY_HAND = {
 def store_opens(store: Store) -> Iterator[Diagnosis]:
     with open_cache(store) as cache:
         claims = counted(cache.value("SELECT count(*) FROM claims WHERE current"), "current claim")
-        yield fine("store", f"{store.path}, on {store.host}: {claims}, {cache.pending_count():,} pending.")
+        yield Diagnosis(
+            "store", OK, f"{store.path}, on {store.host}: {claims}, {cache.pending_count():,} pending."
+        )
     if read_text(os.path.join(store.git_dir, "HEAD")).strip() != f"ref: {MAIN}":
         fix = f"Run `git switch main` in {store.path}."
-        yield failure("store", "Its branch main is not checked out, so nothing can be written.", fix)
+        yield Diagnosis(
+            "store", FAILURE, "Its branch main is not checked out, so nothing can be written.", fix
+        )
     if not os.access(store.machine.path(), os.W_OK):
         fix = (
             "In an agent's sandbox that is expected: write with the MCP tools. Elsewhere, run `curate init`."
         )
-        yield warning("store", "It cannot be written from here.", fix)
+        yield Diagnosis("store", WARNING, "It cannot be written from here.", fix)
     if os.stat(store.path).st_mode & 0o077:
-        yield warning("store", "Other users of this machine may read it.", "Run `curate init`.")
+        yield Diagnosis("store", WARNING, "Other users of this machine may read it.", "Run `curate init`.")
 
 
 def git_hooks(store: Store) -> Iterator[Diagnosis]:
@@ -59,32 +62,36 @@ def git_hooks(store: Store) -> Iterator[Diagnosis]:
     used = Path(store.path, os.path.expanduser(_hooks_path(store)) or folder)
     pythons = git_hook_pythons(store)
     if missing := [name for name in STORE_HOOKS if name not in pythons]:
-        yield failure("git hooks", f"Commits made by hand go unchecked without {', '.join(missing)}.", fix)
+        yield Diagnosis(
+            "git hooks", FAILURE, f"Commits made by hand go unchecked without {', '.join(missing)}.", fix
+        )
     elif used.resolve() != folder.resolve():
         fix = f"Run `git config --unset core.hooksPath` in {store.path}, then `curate init`."
-        yield failure("git hooks", f"Git looks for hooks in {used} instead.", fix)
+        yield Diagnosis("git hooks", FAILURE, f"Git looks for hooks in {used} instead.", fix)
     elif gone := [python for python in pythons.values() if not shutil.which(python)]:
-        yield failure("git hooks", f"They run {gone[0]}, which is no longer there.", fix)
+        yield Diagnosis("git hooks", FAILURE, f"They run {gone[0]}, which is no longer there.", fix)
     else:
-        yield fine("git hooks", "Commits made by hand are checked.")
+        yield Diagnosis("git hooks", OK, "Commits made by hand are checked.")
 
 
 def _hooks_path(store: Store) -> str:
-    """The last value is the one that we give on every git command line, to switch hooks off."""
+    """The user's core.hooksPath. The last value is ours, with which we always switch hooks off."""
     return ["", *store.git.text("config", "--get-all", "core.hooksPath").splitlines()][-2]
 
 
 def remote(store: Store, offline: bool) -> Iterator[Diagnosis]:
     if not store.remote:
-        yield fine("remote", "None, so memory stays on this machine.")
+        yield Diagnosis("remote", OK, "None, so memory stays on this machine.")
         return
     if not offline:
         branches(store, store.remote)
-    yield fine("remote", f"{without_credentials(store.remote)} {'was not asked' if offline else 'answers'}.")
+    yield Diagnosis(
+        "remote", OK, f"{without_credentials(store.remote)} {'was not asked' if offline else 'answers'}."
+    )
     if error := last_sync(store).get("error"):
-        yield warning("remote", f"The last sync failed: {error}", "Run `curate sync`.")
+        yield Diagnosis("remote", WARNING, f"The last sync failed: {error}", "Run `curate sync`.")
     elif unpushed := count_unpushed(store):
-        yield warning("remote", f"It lacks {counted(unpushed, 'commit')}.", "Run `curate sync`.")
+        yield Diagnosis("remote", WARNING, f"It lacks {counted(unpushed, 'commit')}.", "Run `curate sync`.")
 
 
 def hook_failures(store: Store) -> Iterator[Diagnosis]:
@@ -94,9 +101,9 @@ def hook_failures(store: Store) -> Iterator[Diagnosis]:
         where = " ".join(filter(None, [last["agent"], last["event"], last["handler"]]))
         detail = f"{counted(len(recent), 'failure')} in three days. The last, {last['at']} in {where}: "
         fix = "If the hooks below run well, it has passed, and this warning will lapse."
-        yield warning("hook log", detail + last["error"], fix)
+        yield Diagnosis("hook log", WARNING, detail + last["error"], fix)
     else:
-        yield fine("hook log", "No hook has failed in three days.")
+        yield Diagnosis("hook log", OK, "No hook has failed in three days.")
 
 
 def background(store: Store) -> Iterator[Diagnosis]:
@@ -105,17 +112,19 @@ def background(store: Store) -> Iterator[Diagnosis]:
             continue  # Another has succeeded since.
         if outcome["error"]:
             fix = f"Run `{_BY_HAND[job].format_map(store.settings)}` to see it in full."
-            yield warning("background", f"{job} failed at {_utc(outcome['at'])}: {outcome['error']}", fix)
+            yield Diagnosis(
+                "background", WARNING, f"{job} failed at {_utc(outcome['at'])}: {outcome['error']}", fix
+            )
         else:
-            yield fine("background", f"{job} ran at {_utc(outcome['at'])}.")
+            yield Diagnosis("background", OK, f"{job} ran at {_utc(outcome['at'])}.")
 
 
 def blocks(store: Store) -> Iterator[Diagnosis]:
     for path, in_project in kept_blocks(store).items():
         if has_block(config := Configs()[path]):
             put_block(config, store, in_project=in_project)
-            stale = warning("block", f"The block in {path} is out of date.", "Run `curate install`.")
-            yield stale if config.changes else fine("block", f"Up to date in {path}.")
+            stale = Diagnosis("block", WARNING, f"The block in {path} is out of date.", RUN_INSTALL)
+            yield stale if config.changes else Diagnosis("block", OK, f"Up to date in {path}.")
 
 
 def native_memory(store: Store) -> Iterator[Diagnosis]:
@@ -127,20 +136,23 @@ def native_memory(store: Store) -> Iterator[Diagnosis]:
             f"{path} still asserts the {claim.state} claim {claim.short_id}: {shortened(claim.text, 120)}"
         )
         fix = f"Remove it from that file. `curate show {claim.short_id}` tells what holds now."
-        yield warning("native memory", detail, fix)
+        yield Diagnosis("native memory", WARNING, detail, fix)
     if len(stale) > _MOST_NAMED:
-        yield warning(
-            "native memory", f"And {len(stale) - _MOST_NAMED:,} more.", "Run this again after those."
+        yield Diagnosis(
+            "native memory", WARNING, f"And {len(stale) - _MOST_NAMED:,} more.", "Run this again after those."
         )
 
 
 def old_skill(store: Store) -> Iterator[Diagnosis]:
-    homes = [Path.home() / ".agents", *(locate(name).folder for name in AGENTS)]
+    homes = [Path.home() / ".agents", *(agent.path() for agent in all_adapters())]
     for folder in dict.fromkeys(home / "skills" / "shared-memory-intake" for home in homes):
         if folder.exists():
             fix = "Bring in its inbox with `curate import --as ACTOR`, then remove that folder."
-            yield warning(
-                "old skill", f"{folder} has agents submit to an inbox that curate does not read.", fix
+            yield Diagnosis(
+                "old skill",
+                WARNING,
+                f"{folder} has agents submit to an inbox that curate does not read.",
+                fix,
             )
 
 
@@ -150,8 +162,11 @@ def on_path(store: Store) -> Iterator[Diagnosis]:
         # With no script beside its Python, it was installed by `pip install --user`.
         own = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
         fix = f"Add {own if as_module else os.path.dirname(script)} to PATH."
-        yield warning(
-            "PATH", "`curate` is not on PATH, so agents have its MCP tools but not its commands.", fix
+        yield Diagnosis(
+            "PATH",
+            WARNING,
+            "`curate` is not on PATH, so agents have its MCP tools but not its commands.",
+            fix,
         )
 
 
@@ -159,7 +174,7 @@ def _utc(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
-TESTS: dict[str, Callable[[Store], Iterator[Diagnosis]]] = {
+CHECKS: dict[str, Callable[[Store], Iterator[Diagnosis]]] = {
     "store": store_opens,
     "git hooks": git_hooks,
     "hook log": hook_failures,

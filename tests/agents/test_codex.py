@@ -1,7 +1,7 @@
 import pytest
 
-from curator.install.hooks import Hook
-from curator.install.trust import trust_hash
+from curator.agents.codex import trust_hash
+from curator.agents.entries import Hook
 from tests.install.support import THEIR_HOOK, edit_json, load
 
 
@@ -25,6 +25,7 @@ def test_hashes_are_those_that_codex_computes(event, group, handler, start):
 
 
 def test_trust_is_written_only_on_the_flag(machine, home):
+    (home / ".codex").mkdir()
     config = home / ".codex/config.toml"
     assert "/hooks" in machine.run("install").output
     assert "hooks" not in load(config)
@@ -35,7 +36,7 @@ def test_trust_is_written_only_on_the_flag(machine, home):
 
 
 def test_the_users_hooks_stay_trusted_when_ours_go_from_before_them(machine, home):
-    machine.run("install", "--trust-codex-hooks")
+    machine.run("install", "--agent", "codex", "--trust-codex-hooks")
     hooks_file, config = home / ".codex/hooks.json", home / ".codex/config.toml"
     edit_json(hooks_file, lambda data: data["hooks"]["PreToolUse"].extend([THEIR_HOOK, THEIR_HOOK]))
     with config.open("a") as file:

@@ -1,17 +1,18 @@
-"""What a shell command would do, as far as its words show: the files it changes and how it runs curate."""
+"""What a shell command would do, as far as its words show: the files it changes and how it runs curate.
+
+It splits the line itself: shlex knows neither here-documents nor substitutions, and cannot tell a quoted `>`
+from a redirection.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 from collections import ChainMap
+from collections.abc import Iterator
 
-from curator.hooks.gates.calls import real_path
-from curator.hooks.gates.shell_syntax import simple_commands
+from curator.agents.adapter import real_path
 from curator.system.location import DEFAULT_STORE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.hooks.gates.shell_syntax import Command
 
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "export"}
 _LAUNCHERS = {"env", "sudo", "command", "exec", "time", "timeout", "nohup", "nice", "xargs", "uvx", "python"}
@@ -31,6 +32,8 @@ _GIT_REWRITES = {
 _GIT_FORCES = {"commit": {"--amend", "--no-verify", "-n"}, "push": {"--force", "--force-with-lease", "-f"}}
 _DEEPEST_SCRIPT = 4
 _UNKNOWN_FOLDER = "/$?"
+_TOKEN = re.compile(r"""\$\(|<<[<-]?|&?>[>|&]?|\\.|[^\s'"`$\\<>|&;()]+|.""", re.DOTALL)
+_DEEPEST = 16
 
 
 class Effects:
@@ -44,7 +47,7 @@ class Effects:
 
     def _read(self, line: str, levels: int) -> None:
         folders = [self._folder]  # Of each open subshell.
-        for command in simple_commands(line) if levels else ():
+        for command in _simple_commands(line) if levels else ():
             folders = (folders + folders[-1:] * command.depth)[: command.depth + 1]
             self._folder = folders[-1]
             self.written += map(self._path, command.outputs)
@@ -90,7 +93,7 @@ class Effects:
             self._change_files(program, arguments)
 
     def _launched(self, arguments: list[str]) -> tuple[str, list[str]]:
-        """A launcher's options are its own affair: take the first program that we know."""
+        """The first program that we know, with its arguments. A launcher's options are its own affair."""
         for place, word in enumerate(arguments):
             self._without_prefix([word])
             if _program(word) in _KNOWN and arguments[place - 1 : place] not in (["--from"], ["--spec"]):
@@ -153,7 +156,7 @@ class Effects:
         return "".join(parts)[:4096]
 
     def _path(self, word: str) -> str:
-        """One that starts with an unknown value is not taken to lie in the working folder."""
+        """The real path of a word. If it starts with an unknown value, it is not in the working folder."""
         path = self._expanded(word)
         return real_path(os.path.join("/" if path.startswith("$") else self._folder, path))
 
@@ -176,5 +179,122 @@ def _operands(arguments: list[str]) -> list[str]:
 
 
 def _is_flag(word: str, letter: str) -> bool:
-    """Alone, or among a few short options as in `-lc` or `-pi.bak`."""
+    """Whether the word is that short option, alone or among a few as in `-lc` or `-pi.bak`."""
     return word[:1] == "-" and word[:2] != "--" and letter in word[1:4] and word[1:2] not in ("M", "I")
+
+
+class Command:
+    """A simple command, inside `depth` subshells, and redirected to the files `outputs`."""
+
+    def __init__(self, depth: int) -> None:
+        self.depth = depth
+        self.words: list[str] = []
+        self.outputs: list[str] = []
+        self.input = ""  # Its here-document.
+
+
+class _Level:
+    """The command being read at one depth. `closer` ends that subshell or substitution."""
+
+    def __init__(self, depth: int, closer: str) -> None:
+        self.closer = closer
+        self.command = Command(min(depth, _DEEPEST))
+        self.word: list[str] = []
+        self.redirection = ""
+        self.in_quotes = False
+
+
+class _Reader:
+    def __init__(self, line: str) -> None:
+        self._line = line
+        self._place = 0
+        self._levels = [_Level(0, "")]
+        self._documents: list[tuple[Command, str]] = []  # Each is read at the end of the line.
+        self.commands: list[Command] = []
+
+    def read(self) -> None:
+        while match := _TOKEN.match(self._line, self._place):
+            self._place = match.end()
+            self._take(match[0], self._levels[-1])
+        for level in reversed(self._levels):
+            self._end_command(level)
+
+    def _take(self, token: str, level: _Level) -> None:
+        if token == level.closer and (token == "`" or not level.in_quotes):
+            self._end_command(self._levels.pop())
+        elif token in ("$(", "`") or (token == "(" and not level.in_quotes):
+            level.word += [] if token == "(" else ["$?"]  # Its value is not known.
+            self._levels.append(_Level(len(self._levels), "`" if token == "`" else ")"))
+        elif token == '"':
+            level.in_quotes = not level.in_quotes
+            level.word.append("")
+        elif token[0] == "\\":
+            level.word += [] if token == "\\\n" else [token[-1]]
+        elif level.in_quotes:
+            level.word.append(token)
+        else:
+            self._take_unquoted(token, level)
+
+    def _take_unquoted(self, token: str, level: _Level) -> None:
+        if token == "'":
+            level.word.append(self._until("'"))
+            self._place += 1
+        elif token[0] == "#" and not level.word:
+            self._until("\n")
+        elif token in ("\n", ";", "|", "&", ")"):
+            self._end_command(level)
+            if token == "\n":
+                self._read_documents()
+        elif token[0] in "<>&":
+            if "".join(level.word).isdigit():
+                level.word = []  # The 2 of 2>.
+            self._end_word(level)
+            level.redirection = token
+        elif token.isspace():
+            self._end_word(level)
+        else:
+            level.word.append(token)
+
+    def _until(self, mark: str) -> str:
+        start, end = self._place, self._line.find(mark, self._place)
+        self._place = len(self._line) if end < 0 else end
+        return self._line[start : self._place]
+
+    def _end_word(self, level: _Level) -> None:
+        if not level.word:
+            return
+        word, redirection = "".join(level.word), level.redirection
+        level.word, level.redirection = [], ""
+        if not redirection:
+            level.command.words.append(word)
+        elif redirection in ("<<", "<<-"):
+            self._documents.append((level.command, word))
+        elif redirection == "<<<":
+            level.command.input = word
+        elif ">" in redirection and not (redirection == ">&" and (word.isdigit() or word == "-")):
+            level.command.outputs.append(word)
+
+    def _end_command(self, level: _Level) -> None:
+        self._end_word(level)
+        self.commands.append(level.command)
+        level.command = Command(level.command.depth)
+
+    def _read_documents(self) -> None:
+        for command, delimiter in self._documents:
+            command.input = "\n".join(self._lines_until(delimiter))
+        self._documents = []
+
+    def _lines_until(self, delimiter: str) -> Iterator[str]:
+        while self._place < len(self._line):
+            line = self._until("\n")
+            self._place += 1
+            if line.strip() == delimiter:
+                return
+            yield line
+
+
+def _simple_commands(line: str) -> list[Command]:
+    """The line's commands in the order of running, some of them empty. Any text gives an answer."""
+    reader = _Reader(line)
+    reader.read()
+    return reader.commands

@@ -1,0 +1,176 @@
+"""Commands that connect agents to a store: install, uninstall and doctor."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from curator.agents import agent_names, all_adapters, find_agents
+from curator.agents.adapter import FAILURE, OK, WARNING
+from curator.cli.options import curate_command
+from curator.cli.output import result, say
+from curator.errors import Refused
+from curator.model.text import counted, one_line
+from curator.system.location import Store
+
+if TYPE_CHECKING:
+    from curator.install.installer import Installation
+    from curator.user_files.backups import FileEdit
+
+_agent_option = click.option(
+    "--agent",
+    "names",
+    multiple=True,
+    type=click.Choice(agent_names()),
+    help="Only this agent. Default: each whose configuration folder exists.",
+)
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
+_diff_option = click.option("--diff", is_flag=True, help="Show the changed lines.")
+_DONE = {"create": "Created", "update": "Updated", "remove": "Removed"}
+_MARKS = {OK: ("ok", None), WARNING: ("warn", "yellow"), FAILURE: ("FAIL", "red")}
+
+
+@curate_command("install")
+@_agent_option
+@click.option("--trust-codex-hooks", "trust", is_flag=True, help="Trust curate's hooks in Codex for you.")
+@click.option("--block/--no-block", default=None, help="Keep tier 1 claims in your CLAUDE.md and AGENTS.md.")
+@click.option(
+    "--block-in",
+    "project_files",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Keep a project's tier 1 claims in this file of that project.",
+)
+@click.option("--maintain-as", metavar="ACTOR", help='Run `maintain` daily as this curator; "" stops it.')
+@click.option("--import-as", metavar="ACTOR", help='Keep importing native memory as this actor; "" stops it.')
+@_dry_run_option
+@_diff_option
+def install_command(
+    store: Store,
+    names: tuple[str, ...],
+    trust: bool,
+    block: bool | None,
+    project_files: tuple[Path, ...],
+    dry_run: bool,
+    diff: bool,
+    **actors: str | None,
+) -> None:
+    """Connect Claude Code and Codex: hooks, MCP server and skill.
+
+    It backs up each file and changes only its own entries. Run it again after you move curate or the store.
+
+    \b
+    curate install
+    curate install --trust-codex-hooks --maintain-as codex
+    """
+    from curator.install.installer import Wishes, check_store, install, set_up_store
+
+    if block is False and project_files:
+        raise click.UsageError("--no-block and --block-in contradict each other.")
+    agents = find_agents(names)
+    settings = {name: actor for name, actor in actors.items() if actor is not None}
+    notes = check_store(store, agents, settings)
+    if not agents:
+        raise Refused(
+            f"Neither {' nor '.join(each.title for each in all_adapters())} has a configuration folder here.",
+            f"Start the agent once, or name it with --agent {' or --agent '.join(agent_names())}.",
+        )
+    wishes = Wishes(trust, block, tuple(path.absolute() for path in project_files))
+    report = install(store, agents, wishes, dry_run=dry_run)
+    in_store = set_up_store(store, settings, dry_run=dry_run)
+    report.notes.extend(notes)
+    result(
+        report.as_json() | {"agents": [each.name for each in agents], "store": in_store, "dry_run": dry_run}
+    )
+    _say_changes(report, dry_run=dry_run, diff=diff)
+    if in_store:
+        say(f"{'Would update' if dry_run else 'Updated'} the store: {', '.join(in_store)}")
+    titles = " and ".join(agent.title for agent in agents)
+    if not (report.changes or in_store):
+        say(f"Already set up for {titles}.")
+    elif not dry_run:
+        say(f"\nSet up for new sessions of {titles}. `curate doctor` checks it.")
+    for note in report.notes:
+        say(note, fg="yellow")
+
+
+@curate_command("uninstall")
+@_agent_option
+@_dry_run_option
+@_diff_option
+def uninstall_command(store: Store, names: tuple[str, ...], dry_run: bool, diff: bool) -> None:
+    """Disconnect the agents, and leave the store as it is.
+
+    Takes back what `curate install` added to the agents' files, and nothing else.
+
+    \b
+    curate uninstall --dry-run
+    """
+    from curator.install.installer import uninstall
+
+    report = uninstall(store, find_agents(names) if names else all_adapters(), dry_run=dry_run)
+    result(report.as_json() | {"dry_run": dry_run})
+    _say_changes(report, dry_run=dry_run, diff=diff)
+    if not report.changes:
+        say("The agents' files hold nothing of curate's.")
+    elif store.exists() and not dry_run:
+        say(f"Your memory is still in {store.path}")
+    for note in report.notes:
+        say(note, fg="yellow")
+
+
+@curate_command("doctor")
+@_agent_option
+@click.option("--offline", is_flag=True, help="Do not ask the remote.")
+def doctor_command(store: Store, names: tuple[str, ...], offline: bool) -> None:
+    """Check that memory reaches the agents, and say how to mend it.
+
+    Runs every hook with a made-up event, starts the MCP servers, and checks trust, permissions, the remote
+    and the store. It changes nothing, and exits 1 if a check fails.
+
+    \b
+    curate doctor
+    """
+    from curator.install.doctor import examine
+
+    agents = find_agents(names)
+    titles = {agent.name: agent.title for agent in agents}
+    checks = []
+    shown_area = ""
+    for area, check in examine(store, agents, offline=offline):
+        checks.append({"area": area, **check.as_json()})
+        if area != shown_area:
+            say(titles.get(shown_area := area, area.title()), bold=True)
+        mark, colour = _MARKS[check.status]
+        say(f"  {mark:<5}{check.name:<17}{one_line(check.detail)}", fg=colour)
+        if check.fix:
+            say(f"{'':<24}{one_line(check.fix)}")
+    failures, warnings = (sum(each["status"] == kind for each in checks) for kind in (FAILURE, WARNING))
+    result({"ok": not failures, "checks": checks})
+    say(f"\n{counted(failures, 'failure')}, {counted(warnings, 'warning')}.")
+    click.get_current_context().exit(1 if failures else 0)
+
+
+def _say_changes(report: Installation, *, dry_run: bool, diff: bool) -> None:
+    for change in report.changes:
+        verb = f"Would {change.action}" if dry_run else _DONE[change.action]
+        say(f"{verb} {change.config.path}: {', '.join(change.config.changes)}")
+        if diff:
+            _say_diff(change)
+    if report.backups:
+        say(f"The files as they were are in {report.backups}")
+
+
+def _say_diff(change: FileEdit) -> None:
+    """Shows the changed lines, masked and with no context, since these files may hold keys."""
+    from difflib import unified_diff
+
+    from validator.secrets import mask
+
+    old, new = (
+        (each or b"").decode(errors="replace").splitlines() for each in (change.config.before, change.content)
+    )
+    for line in list(unified_diff(old, new, n=0, lineterm=""))[2:]:
+        say(f"  {line[0]}{mask(line[1:])}", fg={"+": "green", "-": "red"}.get(line[0]))

@@ -1,0 +1,221 @@
+"""Checks everything between a store and the agents, and changes nothing."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from curator.agents import all_adapters
+from curator.agents.adapter import FAILURE, OK, RUN_INSTALL, WARNING, Adapter, Diagnosis
+from curator.agents.entries import Launch, program, read_hook_command, read_server_command
+from curator.errors import CurateError
+from curator.hooks.dispatch import DEADLINE_SECONDS, LAST_CALL, PROBE
+from curator.hooks.transcript import began_at
+from curator.install import store_checks
+from curator.install.installer import how_to_choose, skill_is_current
+from curator.model.text import counted, one_line, shortened
+from curator.system.location import Store
+from curator.system.processes import TimedOut, run_limited
+from curator.user_files.configs import Configs
+from validator.secrets import mask
+
+_SLOW_MILLISECONDS = 1000
+_SERVER_SECONDS = 30
+_SLACK_SECONDS = 60  # A session's first hook may run before its transcript is begun.
+
+_Check = Callable[[], Iterator[Diagnosis]]
+
+
+def examine(store: Store, agents: list[Adapter], *, offline: bool = False) -> Iterator[tuple[str, Diagnosis]]:
+    """Each diagnosis as soon as it is made, with its area: `store` or an agent's name."""
+    areas = {"store": _of_store(store, offline)} | {agent.name: _of_agent(agent, store) for agent in agents}
+    for area, checks in areas.items():
+        told = set()
+        for diagnosis in (each for name, check in checks.items() for each in _run(name, check)):
+            if diagnosis.status != OK:
+                diagnosis.detail = mask(diagnosis.detail)
+            # One bad file fails every check that reads it. Each run of a hook is told, with its time.
+            if diagnosis.milliseconds is not None or diagnosis.detail not in told:
+                told.add(diagnosis.detail)
+                yield area, diagnosis
+    if not agents:
+        fix = f"Start {' or '.join(agent.title for agent in all_adapters())} once, then run `curate install`."
+        yield "agents", Diagnosis("agents", WARNING, "Neither agent has a configuration folder.", fix)
+
+
+def _of_store(store: Store, offline: bool) -> dict[str, _Check]:
+    checks: dict[str, _Check] = {name: partial(check, store) for name, check in store_checks.CHECKS.items()}
+    checks["remote"] = partial(store_checks.remote, store, offline or bool(_sandbox()))
+    return checks if store.exists() else {"store": checks["store"]}
+
+
+def _of_agent(agent: Adapter, store: Store) -> dict[str, _Check]:
+    common = {"hooks": _registration, "runs": _hooks_run, "calls": hooks_are_called, "mcp": server_runs}
+    return {
+        **{name: partial(check, agent, store) for name, check in common.items()},
+        **{name: partial(check, Configs()) for name, check in agent.checks().items()},
+        "skill": partial(_skill, agent),
+    }
+
+
+def _run(name: str, check: _Check) -> Iterator[Diagnosis]:
+    """Runs one check. An error is its diagnosis, so that the other checks go on."""
+    try:
+        yield from check()
+    except CurateError as error:
+        yield Diagnosis(name, FAILURE, error.message, error.hint or "Run `curate verify`.")
+    except OSError as error:
+        fix = "Check that file and its permissions, and run this outside any sandbox."
+        yield Diagnosis(name, FAILURE, str(error), fix)
+
+
+def _sandbox() -> str:
+    """The agent whose sandbox forbids us sockets, if any. The remote and the MCP client need them."""
+    return next((agent.title for agent in all_adapters() if os.environ.get(agent.sandbox_variable)), "")
+
+
+def _hooks(agent: Adapter) -> list[tuple[str, str]]:
+    return agent.installed_hooks(Configs()[agent.hooks_file()])
+
+
+def _registration(agent: Adapter, store: Store) -> Iterator[Diagnosis]:
+    hooks, path = _hooks(agent), agent.hooks_file()
+    events = [event for event, _ in hooks]
+    if missing := [event for event in agent.events if event not in events]:
+        which = f"no hook for {', '.join(missing)}" if hooks else "none of curate's hooks"
+        yield Diagnosis("hooks", FAILURE, f"{path} has {which}.", RUN_INSTALL)
+    elif len(events) > len(agent.events):
+        yield Diagnosis("hooks", WARNING, f"{path} has more of curate's hooks than it needs.", RUN_INSTALL)
+    else:
+        launches = filter(None, (read_hook_command(command) for _, command in hooks))
+        registered = Diagnosis("hooks", OK, f"{len(hooks)} registered in {path}.")
+        yield _misdirected("hooks", launches, store) or registered
+    if os.environ.get("CURATE_HOOKS") == "off":
+        yield Diagnosis(
+            "hooks", WARNING, "CURATE_HOOKS is off, so the hooks do nothing.", "Unset that variable."
+        )
+
+
+def _misdirected(name: str, launches: Iterable[Launch], store: Store) -> Diagnosis | None:
+    for launch in launches:
+        found = shutil.which(launch.program[0])
+        if not found:
+            return Diagnosis(name, FAILURE, f"curate is no longer at {launch.program[0]}.", RUN_INSTALL)
+        if not launch.uses(store):
+            other = Store(launch.options.get("--store"))
+            fix = f"{how_to_choose(other)} Or, to give it this one, run `curate install`."
+            detail = f"The agent is given the store {other.path}, not {store.path}."
+            return Diagnosis(name, FAILURE, detail, fix if other.exists() else RUN_INSTALL)
+        if os.path.realpath(found) != os.path.realpath(program()[0]):
+            return Diagnosis(name, WARNING, f"The agent runs another copy of curate, {found}.", RUN_INSTALL)
+    return None
+
+
+def _hooks_run(agent: Adapter, store: Store) -> Iterator[Diagnosis]:
+    for event, command in _hooks(agent):
+        if shutil.which((words := shlex.split(command))[0]) and store.exists():
+            yield probe_hook(event, words, agent.made_up_payload(event, os.getcwd()) | {PROBE: True})
+
+
+def probe_hook(event: str, command: list[str], payload: dict[str, Any]) -> Diagnosis:
+    """Runs a hook as the agent would. It always exits 0, so its failure shows on standard error."""
+    start = time.perf_counter()
+    try:
+        status, _, errors = run_limited(command, 3 * DEADLINE_SECONDS, stdin=json.dumps(payload).encode())
+    except TimedOut:
+        fix = "Run `curate status`, which brings the cache up to date."
+        return Diagnosis(event, FAILURE, "The hook did not end.", fix)
+    took = _milliseconds_since(start)
+    if status or errors:
+        cause = _last_words(errors.decode(errors="replace"))
+        fix = "Mend any failure above. Then run `curate status` and `curate install`."
+        return Diagnosis(event, FAILURE, cause or f"The hook ended with status {status}.", fix, took)
+    if took > _SLOW_MILLISECONDS:
+        fix = "If it is still slow on an idle machine, move the store to a local disk."
+        return Diagnosis(event, WARNING, f"Ran in {took} ms, which the agent has to wait.", fix, took)
+    return Diagnosis(event, OK, f"Ran in {took} ms.", milliseconds=took)
+
+
+def hooks_are_called(agent: Adapter, store: Store) -> Iterator[Diagnosis]:
+    """Warns if its last session called no hook. For one bad value, agents skip a whole file in silence."""
+    if not (agent.transcripts and store.exists() and _hooks(agent)):
+        return
+    newest = max(agent.path().glob(agent.transcripts), key=_changed_at, default=None)
+    called = _changed_at(Path(store.machine.path(LAST_CALL.format(agent.name))))
+    expected_since = max(*map(_changed_at, agent.hook_settings_files()), called + _SLACK_SECONDS)
+    if newest and began_at(agent, str(newest)) > expected_since:
+        fix = (
+            f"Look for a value in {agent.hooks_file()} that {agent.title} does not accept, for which it "
+            "ignores the whole file, and for a project's or an administrator's setting against hooks."
+        )
+        yield Diagnosis("calls", WARNING, f"The last session of {agent.title} called none of the hooks.", fix)
+
+
+def _changed_at(path: Path) -> float:
+    with suppress(OSError):
+        return path.stat().st_mtime
+    return 0
+
+
+def server_runs(agent: Adapter, store: Store) -> Iterator[Diagnosis]:
+    entry = agent.installed_server(Configs()[path := agent.servers_file()])
+    if not (launch := read_server_command(entry)):
+        yield Diagnosis("mcp", FAILURE, f"{path} does not have curate's MCP server.", RUN_INSTALL)
+    elif problem := _misdirected("mcp", [launch], store):
+        yield problem
+    elif launch.options.get("--as") != agent.name:
+        yield Diagnosis("mcp", WARNING, f"The server does not run as {agent.name}.", RUN_INSTALL)
+    elif title := _sandbox():
+        detail = f"The server cannot be tried in {title}'s sandbox."
+        yield Diagnosis("mcp", WARNING, detail, "Run this in a terminal.")
+    elif store.exists():
+        yield probe_server(entry, agent.name)
+
+
+def probe_server(entry: dict[str, Any], actor: str) -> Diagnosis:
+    """Starts the server and lists its tools. Like some agents, the SDK hands it little of our environment."""
+    import anyio
+    from mcp import Client, StdioServerParameters, stdio_client
+
+    async def count_tools() -> int:
+        server = StdioServerParameters(command=entry["command"], args=entry["args"], env=entry.get("env"))
+        with anyio.fail_after(_SERVER_SECONDS):
+            async with Client(stdio_client(server, errlog=log)) as client:
+                return len((await client.list_tools()).tools)
+
+    with TemporaryFile("w+", errors="replace") as log:
+        start = time.perf_counter()
+        try:
+            tools = anyio.run(count_tools)
+        except Exception:  # The SDK has many ways to say that the server died; the server's own is better.
+            log.seek(0)
+            detail = f"The server did not start. {_last_words(log.read())}".strip()
+            return Diagnosis("mcp", FAILURE, detail, "Mend any failure above, then run `curate install`.")
+    took = _milliseconds_since(start)
+    detail = f"Offers {counted(tools, 'tool')} as {actor}; answered in {took} ms."
+    return Diagnosis("mcp", OK, detail, milliseconds=took)
+
+
+def _skill(agent: Adapter) -> Iterator[Diagnosis]:
+    if skill_is_current(config := Configs()[path := agent.skill_file()]):
+        yield Diagnosis("skill", OK, str(path))
+    else:
+        state = "out of date" if config.text else "missing"
+        yield Diagnosis("skill", WARNING, f"{path} is {state}.", RUN_INSTALL)
+
+
+def _milliseconds_since(start: float) -> int:
+    return round((time.perf_counter() - start) * 1000)
+
+
+def _last_words(stderr: str) -> str:
+    return shortened(one_line(" ".join(stderr.splitlines()[-3:])), 600)

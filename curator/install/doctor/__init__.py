@@ -1,1 +1,0 @@
-"""Checks everything between a store and the agents, and changes nothing."""

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from curator.user_files.backups import Backups
     from curator.user_files.configs import Config, Configs
 
+EXTENSION = "extensions/curate"  # Our folder in its memory.
 _MEMORIES = ("memories", "memories_v2")
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -106,6 +107,17 @@ class Codex(Adapter):
     def erased_folders(self) -> list[str]:
         homes = dict.fromkeys([self.home(), os.path.expanduser("~/.codex")])
         return [os.path.join(home, name) for home in homes for name in _MEMORIES]
+
+    def extension_folder(self) -> str:
+        """Where `export` writes: in the folder of the memory version that is switched on."""
+        import tomllib
+
+        try:
+            settings = tomllib.loads(self.servers_file().read_text("utf-8-sig"))
+        except (OSError, ValueError):
+            settings = {}
+        memories = "memories_v2" if text_at(settings, "memories", "version") == "v2" else "memories"
+        return os.path.join(self.home(), memories, EXTENSION)
 
     def parse_event(self, payload: dict[str, Any]) -> AgentEvent | None:
         return None if self._is_from_consolidator(payload) else super().parse_event(payload)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from curator.agents.adapter import Reply
-from curator.evidence.live import recheck
 from curator.model.agent_lines import claim_line, memory_block, size
 from curator.model.claim import UNCONFIRMED
 from curator.system.files import read_text, remove_older
@@ -78,20 +77,13 @@ _CAUTION = " Check what is UNCONFIRMED before you rely on it."
 class Showing:
     """A block of claims in the making. Its `budget` is in bytes."""
 
-    def __init__(self, event: Event, shown: Shown, budget: int, heading: str) -> None:
-        self._event = event
+    def __init__(self, shown: Shown, budget: int, heading: str) -> None:
         self._heading = heading
         self._lines: list[str] = []
         self._claims: list[Claim] = []
         self.shown = shown
         self.count = 0  # Of the claims added, whether new to the agent or not.
         self.room = budget - size(memory_block([heading + _CAUTION]))
-
-    def checked(self, claims: list[Claim]) -> list[Claim]:
-        event = self._event
-        days = event.settings["expiry_days"]
-        store = None if event.probe else event.store
-        return recheck(claims, event.checkout, event.project, event.host, days, store=store)
 
     def add(self, claim: Claim) -> bool:
         """Adds a checked claim, whole or not at all, and says whether the agent now has it."""

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from curator.errors import CurateError
-from curator.model.text import one_line
+from curator.errors import describe
 from curator.system.files import append_log, read_log
 
 TYPE_CHECKING = False
@@ -39,18 +38,3 @@ def record_failure(store: Store, event: Event | None, handler: str, error: BaseE
 def read_failures(store: Store) -> list[dict[str, str]]:
     """The failures, oldest first, each with `at` (UTC), `agent`, `event`, `handler` and `error`."""
     return [entry for entry in read_log(store.machine.path(LOG)) if entry.keys() >= _FIELDS]
-
-
-def describe(error: BaseException) -> str:
-    """An arbitrary exception may quote the prompt, so for those only the kind and place are kept."""
-    kind = type(error).__name__
-    if isinstance(error, CurateError):
-        return one_line(str(error))
-    if not isinstance(error, Exception) or isinstance(error, ImportError):
-        return f"{kind}: {error}"
-    cause = getattr(error, "strerror", None) or getattr(error, "sqlite_errorname", None)
-    place = error.__traceback__
-    while place and place.tb_next:
-        place = place.tb_next
-    where = f" at {place.tb_frame.f_globals.get('__name__')}:{place.tb_lineno}" if place else ""
-    return f"{kind}{f' ({cause})' if cause else ''}{where}"

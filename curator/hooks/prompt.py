@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
 from curator.hooks.context import Showing, Shown
-from curator.model.claim import ACTIVE, UNCONFIRMED
-from curator.search.relevance import MOST_CLAIMS, relevant_claims
+from curator.search.relevance import MOST_CLAIMS
 from curator.system.location import DRAFTS_LOCK
 
 TYPE_CHECKING = False
@@ -14,52 +11,39 @@ if TYPE_CHECKING:
     from curator.agents.adapter import Reply
     from curator.hooks.event import Event
     from curator.model.claim import Claim
+    from curator.reader import Reader
 
+_HEADING = "Reviewed notes from shared memory that may bear on this prompt."
+_CHANGED = "Reviewed notes from shared memory that have changed."
+_BUDGET = 8000  # Bytes. It leaves room for the event's other handlers.
 _RETIRED = "Stop relying on these notes, which were withdrawn after you saw them: {}."
-_MOST_AT_ONCE = 40
-# One shown as UNCONFIRMED but recorded as active has failed in this checkout, which is no news.
-_DECIDED_SINCE = f"""number IN (
-    SELECT number FROM json_each(?) AS seen CROSS JOIN claims
-    WHERE claims.id >= seen.key AND claims.id < seen.key || 'g' AND state != seen.value
-    AND (seen.value, state) != ('{UNCONFIRMED}', '{ACTIVE}')
-) ORDER BY current, id LIMIT {_MOST_AT_ONCE}"""
 
 
-def _decided_since(event: Event, shown: Shown) -> tuple[list[Claim], list[Claim], str]:
+def _decided_since(reader: Reader, shown: Shown) -> tuple[list[Claim], list[Claim], str]:
     """The claims to show anew, the retired ones, and a line that names those without their text."""
-    cache = event.cache
+    if not shown or shown.up_to_date_with == reader.cache.commit:
+        return [], [], ""
     changed, retired, names = [], [], []
-    for claim in cache.claims(_DECIDED_SINCE, json.dumps(shown.states)):
-        heir = cache.replacement(claim)  # A current claim is its own.
-        if heir and heir.tier < 3 and heir.audience in event.audiences:
+    for claim, heir in reader.decided_since(shown.states):
+        if heir and heir.tier < 3 and heir.audience in reader.audiences:
             changed.append(heir)
         if not claim.is_current:
             retired.append(claim)
             names.append(f"[{claim.short_id}]" + (f" (replaced by [{heir.short_id}])" if heir else ""))
     if not (changed or retired):
-        shown.note_up_to_date(cache.commit)
+        shown.note_up_to_date(reader.cache.commit)
     return changed, retired, _RETIRED.format(", ".join(names)) if names else ""
-
-
-_HEADING = "Reviewed notes from shared memory that may bear on this prompt."
-_CHANGED = "Reviewed notes from shared memory that have changed."
-_BUDGET = 8000  # Bytes. It leaves room for the event's other handlers.
 
 
 def show_relevant(event: Event) -> Reply | None:
     """Shows each claim once until compaction, and corrects those that have changed since."""
     event.learn_checkout()
-    relevant = relevant_claims(event.cache, event.sent.prompt, event.audiences)
-    shown = Shown(event)
-    changed: list[Claim] = []
-    retired: list[Claim] = []
-    remark = ""
-    if shown and shown.up_to_date_with != event.cache.commit:
-        changed, retired, remark = _decided_since(event, shown)
+    relevant, shown = event.reader.for_prompt(event.sent.prompt), Shown(event)
+    changed, retired, remark = _decided_since(event.reader, shown)
     if not (relevant or changed or remark):
         return None
-    showing = Showing(event, shown, _BUDGET - len(remark), _HEADING if relevant else _CHANGED)
-    claims = showing.checked([*{claim.id: claim for claim in relevant + changed}.values()])
+    showing = Showing(shown, _BUDGET - len(remark), _HEADING if relevant else _CHANGED)
+    claims = {claim.id: claim for claim in relevant + changed}.values()
     for claim in [claim for claim in claims if claim not in shown][:MOST_CLAIMS]:
         showing.add(claim)
     shown.add(retired)
@@ -83,7 +67,7 @@ def work(event: Event) -> None:
     if statements := lasting_statements(event.sent.prompt):
         from curator.submit.drafts import keep
 
-        project = event.checkout.name
+        project = event.reader.checkout.name
         keep(
             event.store, statements, project=project, cwd=event.cwd, agent=event.agent, session=event.session
         )

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from curator.agents.adapter import Reply
-from curator.cache.pinned import PINNED, STANDING, Group
 from curator.hooks import context
 from curator.hooks.context import Showing
 from curator.model.agent_lines import as_data, claim_line, memory_block, size
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted
+from curator.reader import PINNED, STANDING, Pinned
 from curator.reports.status import needs_attention
 from curator.system.files import read_state, write_state
 
@@ -38,15 +38,14 @@ def show_pinned(event: Event) -> Reply | None:
     is_main = event.name == "SessionStart"  # A subagent has its task, and cannot tell the user.
     if is_main:
         context.remove_old_sessions(event)
-        attention = as_data(needs_attention(event.store, event.cache))
+        attention = as_data(needs_attention(event.store, event.reader.cache))
     if budget <= 0:
         return None
 
-    reader = event.audiences
-    pinned, standing = Group(event.cache, PINNED, reader), Group(event.cache, STANDING, reader)
+    pinned, standing = event.reader.pinned(PINNED), event.reader.pinned(STANDING)
     total = pinned.size + standing.size
     budget -= size(attention) + size(_LEFT_OUT.format(total, total))
-    showing = Showing(event, context.Shown(event), budget, _HEADING)
+    showing = Showing(context.Shown(event), budget, _HEADING)
     if event.sent.source == "resume" and showing.shown:
         _update(showing, [pinned, standing])
         return showing.reply(attention)
@@ -60,13 +59,13 @@ def show_pinned(event: Event) -> Reply | None:
     return reply
 
 
-def _fill(event: Event, showing: Showing, group: Group) -> None:
+def _fill(event: Event, showing: Showing, group: Pinned) -> None:
     """Add claims until one does not fit. The next session starts with that one."""
-    path, name = event.store.machine.path(_ROTATION), f"tier {group.tier} {event.project}"
+    path, name = event.store.machine.path(_ROTATION), f"tier {group.tier} {event.reader.project}"
     rotation = read_state(path) if group.size else {}
     passed = start = str(rotation.get(name, ""))
     for page in group.pages(start):
-        for claim in showing.checked(page):
+        for claim in page:
             # A claim that is too long even as the first must not hold up the others for good.
             if showing.add(claim) or passed == start:
                 passed = claim.id
@@ -79,7 +78,7 @@ def _fill(event: Event, showing: Showing, group: Group) -> None:
             return
 
 
-def _update(showing: Showing, groups: list[Group]) -> None:
+def _update(showing: Showing, groups: list[Pinned]) -> None:
     """Gives a resumed session what is new or changed in the groups that are small enough to show in full.
 
     It still has its share of the rotation, and another would pile up on it.
@@ -87,12 +86,12 @@ def _update(showing: Showing, groups: list[Group]) -> None:
     room = showing.room
     for group in groups:
         claims = []
-        for page in group.pages(""):
+        for page in group.pages():
             claims += page
             room -= sum(size(claim_line(claim)) for claim in page)
             if room < 0:
                 return
-        for claim in showing.checked(claims):
+        for claim in claims:
             showing.add(claim)
 
 
@@ -117,8 +116,8 @@ def ask_questions(event: Event) -> Reply | None:
 
 
 def _waits(event: Event, subject: str) -> bool:
-    if state := event.cache.value("SELECT state FROM submissions WHERE id = ?", subject):
-        return bool(state == "pending")
+    if state := event.reader.cache.submission_state(subject):
+        return state == "pending"
     from curator.submit.drafts import read_drafts
 
     draft = read_drafts(event.store).get(subject)

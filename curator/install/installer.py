@@ -201,7 +201,7 @@ def _remove_skill(config: Config) -> None:
 def check_store(store: Store, agents: list[Adapter], settings: dict[str, str]) -> list[str]:
     """Refuses a missing store or a bad setting. Returns what is left for the user to do."""
     with open_cache(store) as cache:
-        roles = cache.register("role")
+        roles = cache.roles
     for name, actor in settings.items():
         checked_value(store, name, actor)
     notes = [

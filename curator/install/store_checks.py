@@ -39,7 +39,8 @@ _BY_HAND = {
 
 def store_opens(store: Store) -> Iterator[Diagnosis]:
     with open_cache(store) as cache:
-        claims = counted(cache.value("SELECT count(*) FROM claims WHERE current"), "current claim")
+        active, unconfirmed, _ = cache.claim_counts()
+        claims = counted(active + unconfirmed, "current claim")
         yield Diagnosis(
             "store", OK, f"{store.path}, on {store.host}: {claims}, {cache.pending_count():,} pending."
         )

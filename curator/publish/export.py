@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from curator.agents.codex import ADAPTER as CODEX
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.agent_lines import EXPORT_MARK, as_data
@@ -15,7 +16,6 @@ from curator.model.claim import ACTIVE, SHORT_ID, Claim
 from curator.model.render import audience_title
 from curator.model.text import one_line, printable
 from curator.reader import Reader
-from curator.submit.importers import codex_memory
 from curator.system.files import write_atomically
 from curator.system.location import Store
 from curator.system.projects import known_roots
@@ -74,7 +74,7 @@ def write_file(store: Store, path: Path, pieces: Iterable[str]) -> None:
 
 def write_codex_extension(store: Store, folder: Path | None = None) -> Exported:
     """Only files that carry our mark are replaced or removed. Unchanged ones are not touched."""
-    folder = folder or codex_memory.extension_folder()
+    folder = folder or Path(CODEX.extension_folder())
     claims = [c for c in exported_claims(store) if c.scope != "host" or c.host == store.host]
     roots = known_roots(store)
     wanted = {folder / "instructions.md": _INSTRUCTIONS}

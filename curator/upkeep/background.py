@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from curator.errors import Conflict
-from curator.hooks.failures import describe
+from curator.errors import Conflict, describe
 from curator.model.plan import Who
 from curator.publish.blocks import kept_blocks, refresh_blocks
 from curator.store import lease

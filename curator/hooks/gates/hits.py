@@ -5,9 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from curator.cache.rule_index import RuleIndex
-from curator.model.claim import ACTIVE
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -37,9 +34,9 @@ class Gate:
     """The rules of one gate that hold for an event. It is false if there are none."""
 
     def __init__(self, event: Event, name: str) -> None:
-        self._event = event
+        self._reader = event.reader
         self._name = name
-        self._index = RuleIndex(event.cache, name, event.audiences)
+        self._index = event.reader.rules(name)
 
     def __bool__(self) -> bool:
         return bool(self._index)
@@ -58,19 +55,9 @@ class Gate:
                 matched = check(rule)
             except BadPattern:
                 continue  # Promoted by another version. `gates --test` names it, and the other rules hold.
-            if matched and still_stands(self._event, claim):
+            if matched and self._reader.stands(claim):
                 hits.append(RuleHit(claim, rule, self._name, matched))
         return hits
-
-
-def still_stands(event: Event, claim: Claim) -> bool:
-    """Whether the claim is active, has not expired, and has no evidence that fails in this checkout."""
-    if claim.kind == "fact" or claim.valid_until:
-        from curator.evidence.live import recheck
-
-        days, store = event.settings["expiry_days"], None if event.probe else event.store
-        [claim] = recheck([claim], event.checkout, event.project, event.host, days, store=store)
-    return claim.state == ACTIVE
 
 
 def refuses(event: Event, hit: RuleHit) -> bool:

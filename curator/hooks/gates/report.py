@@ -7,12 +7,11 @@ import time
 from collections import Counter
 from typing import Any, NamedTuple
 
-from curator.cache.open import open_cache
 from curator.cache.rule_index import why_not_indexed
-from curator.evidence.live import recheck
 from curator.hooks.gates.hits import BLOCKED, CONTRACT, FOLDER, KEEP_DAYS
 from curator.model.claim import Claim
 from curator.model.rules import Rule, rule_problems
+from curator.reader import Reader
 from curator.system.files import DAY, read_log
 from curator.system.location import Store
 
@@ -102,10 +101,10 @@ def summary(store: Store, days: int = 30) -> GateReport:
     logged = logged_hits(store, KEEP_DAYS)
     recent = [hit for hit in logged if hit.day >= _first_day(days)]
     fired = {hit.rule for hit in logged}
-    with open_cache(store) as cache:
-        texts = {id_: claim.text for id_, claim in cache.claims_by_id(fired).items()}
+    with Reader(store) as reader:
+        texts = {id_: claim.text for id_, claim in reader.claims(fired).items()}
+        rules = [_status(claim) for claim in reader.with_rules()]
     texts[CONTRACT] = "An agent keeps to its role."
-    rules = [_status(claim) for claim in _claims_with_rules(store)]
     in_sessions = [hit for hit in recent if hit.session and hit.rule != CONTRACT]
     repeats = _counts(in_sessions, texts, "rule", "agent", "session")
     return GateReport(
@@ -123,20 +122,13 @@ def summary(store: Store, days: int = 30) -> GateReport:
 
 def check_rules(store: Store) -> list[RuleTest]:
     """Runs every current rule, of all projects, on its own examples."""
-    return [
-        RuleTest(_status(claim), _example_count(claim), rule_problems(claim.rule or {}))
-        for claim in _claims_with_rules(store)
-    ]
+    with Reader(store) as reader:
+        claims = reader.with_rules()
+    return [RuleTest(_status(each), _example_count(each), rule_problems(each.rule or {})) for each in claims]
 
 
 def _first_day(days: int) -> str:
     return time.strftime("%Y-%m-%d", time.gmtime(max(0, time.time() - (days - 1) * DAY)))
-
-
-def _claims_with_rules(store: Store) -> list[Claim]:
-    with open_cache(store) as cache:
-        claims = cache.claims("current AND json_extract(data, '$.rule') IS NOT NULL ORDER BY created_at, id")
-    return recheck(claims, None, "", store.host, store.settings["expiry_days"])
 
 
 def _status(claim: Claim) -> RuleStatus:

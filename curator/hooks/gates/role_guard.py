@@ -50,7 +50,7 @@ class _Contract:
         """The height of the actor's role: 0 for a submitter, and for a name that is no actor's."""
         from curator.model.roles import ROLES
 
-        role = self._event.cache.register("role").get(actor)
+        role = self._event.reader.cache.roles.get(actor)
         return ROLES.index(role) if role in ROLES else 0
 
     def _run(self, arguments: list[str]) -> _Breach:

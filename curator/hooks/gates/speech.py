@@ -10,7 +10,8 @@ import os
 from curator.agents.adapter import Reply
 from curator.cache.rule_index import SPEECH
 from curator.hooks.event import Event
-from curator.hooks.gates.hits import Gate, RuleHit, log_hits, refuses, still_stands
+from curator.hooks.gates.hits import Gate, RuleHit, log_hits, refuses
+from curator.model.claim import ACTIVE
 
 
 def check_turn(event: Event) -> Reply | None:
@@ -63,12 +64,12 @@ def remind(event: Event) -> Reply | None:
         return None
     path = event.reminders_file()
     kept = {str(entry.get("rule")): entry for entry in read_log(path)}
-    claims = event.cache.claims_by_id(kept)
+    claims = event.reader.claims(kept)
     os.unlink(path)
     hits = [
         RuleHit(claim, Rule(claim.rule), SPEECH, str(kept[claim.id].get("matched")))
         for claim in claims.values()
-        if claim.rule and still_stands(event, claim)
+        if claim.rule and claim.state == ACTIVE
     ]
     if not hits or event.settings["mode"] == "off":
         return None

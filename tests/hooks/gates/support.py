@@ -3,6 +3,7 @@
 import json
 import shutil
 
+from curator.hooks.failures import read_failures
 from tests.support import Machine
 
 NO_ADD_ALL = {
@@ -43,7 +44,7 @@ def event(machine, name, **fields):
 def hook(machine, name, agent="claude", env=None, **fields):
     """The hook's answer as one flat mapping of `context`, `deny` and `block`."""
     done = machine.run("hook", "--agent", agent, stdin=event(machine, name, **fields), env=env)
-    assert not (machine.path / ".git/curate/hook-failures.jsonl").exists()
+    assert read_failures(machine.store) == []
     output = json.loads(done.stdout or "{}")
     specific = output.get("hookSpecificOutput", {})
     answer = {

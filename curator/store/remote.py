@@ -6,8 +6,8 @@ import os
 import re
 
 from curator.errors import Refused, Unavailable
-from curator.store.tracking import TRACKING_REF
-from curator.system.git import Git, GitFailed
+from curator.store.tracking import TRACKING_REF, forget
+from curator.system.git import Git, GitFailed, open_repository
 from curator.system.git_files import without_credentials
 from curator.system.location import MAIN, Store
 from curator.system.locks import clear_git_locks
@@ -20,6 +20,24 @@ _LOST_RACE = re.compile(
 
 class Unreachable(Unavailable):
     """The remote did not answer, or would not take the push."""
+
+
+def configured_url(store: Store) -> str:
+    """The remote's address as it was given, or "". It may hold credentials: never show it unmasked."""
+    if not store.remote:
+        return ""
+    with open_repository(store.git_dir) as repository:
+        return str(repository.remote("origin").url)
+
+
+def set_url(store: Store, url: str) -> None:
+    """Replace the remote, and forget what was known of the old one. An empty `url` leaves none."""
+    with open_repository(store.git_dir) as repository:
+        if "origin" in repository.remotes:
+            repository.delete_remote(repository.remote("origin"))
+        if url:
+            repository.create_remote("origin", url, allow_unsafe_protocols=True)  # Git has its own rules.
+    forget(store)
 
 
 def fetch(store: Store, timeout: float | None = None) -> str | None:
@@ -55,11 +73,14 @@ def push(store: Store, commit: str) -> bool:
     return True
 
 
-def branches(store: Store, url: str) -> dict[str, str]:
-    """Each branch's commit. The store need not exist yet."""
+def branches(store: Store, url: str = "") -> dict[str, str]:
+    """Each branch's commit, at `url` or else at the store's remote. The store need not exist yet."""
+    url = url or store.remote or ""
+    # The store's own address comes without its credentials, which git finds by the remote's name.
+    target = "origin" if url == store.remote else url
     git = store.git if os.path.isdir(store.git_dir) else Git("/")
     try:
-        lines = git.text("ls-remote", "--heads", "--", url, timeout=_timeout(store)).splitlines()
+        lines = git.text("ls-remote", "--heads", "--", target, timeout=_timeout(store)).splitlines()
     except GitFailed as error:
         raise Unreachable(
             mask(without_credentials(f"Could not reach {url}: {error.stderr.strip()}")),

@@ -8,7 +8,7 @@ import sys
 
 from curator.errors import Unavailable
 from curator.system.files import packaged, read_text, write_atomically
-from curator.system.git import Git
+from curator.system.git import Git, open_repository
 from curator.system.location import MAIN, Store
 
 _HOOK_MARK = "# Installed by curate"
@@ -27,6 +27,11 @@ _STORE_SETTINGS = """\
 \tremote = origin
 \tmerge = refs/heads/main
 """
+_REMOTE_SETTINGS = {
+    "core.hooksPath": "hooks",
+    "receive.denyNonFastForwards": "true",
+    "receive.denyDeletes": "true",
+}
 
 
 def create_repository(store: Store, object_format: str) -> None:
@@ -37,10 +42,13 @@ def create_repository(store: Store, object_format: str) -> None:
 
 
 def configure(store: Store) -> None:
-    """Safe to repeat. The repository's own settings overrule the user's global ones."""
+    """Give the store its git settings, which overrule the user's global ones, and its hooks. Repeatable."""
     os.chmod(store.path, 0o700)
-    if _SETTINGS_FILE not in read_text(os.path.join(store.git_dir, "config")):
-        store.git.run("config", "--add", "include.path", _SETTINGS_FILE)
+    store.machine.make_folder()
+    with open_repository(store.git_dir) as repository:
+        if _SETTINGS_FILE not in repository.config_reader("repository").get_values("include", "path", ""):
+            # By git, since GitPython's writer drops the file's comments.
+            repository.git.config("--add", "include.path", _SETTINGS_FILE)
     # Ids are hashes of bytes, so nothing may convert them; and no text is ever merged.
     attributes = b"* -text -filter -ident -working-tree-encoding -merge\n"
     write_atomically(os.path.join(store.git_dir, "info", "attributes"), attributes)
@@ -55,19 +63,16 @@ def is_configured(store: Store) -> bool:
 
 def protect(git_dir: str) -> str:
     """Make a bare repository check what is pushed to it. Returns the hook's path."""
-    git = Git(git_dir, bare=True)
-    for name, value in {
-        "core.hooksPath": "hooks",
-        "receive.denyNonFastForwards": "true",
-        "receive.denyDeletes": "true",
-    }.items():
-        git.run("config", name, value)
-    point_head_at_main(git)
+    with open_repository(git_dir) as repository:
+        for name, value in _REMOTE_SETTINGS.items():
+            repository.git.config(name, value)
+    point_head_at_main(git_dir)
     return install_hook(git_dir, "pre-receive")
 
 
-def point_head_at_main(git: Git) -> None:
-    """A new bare repository may name another default branch, and would then clone as empty."""
+def point_head_at_main(git_dir: str) -> None:
+    """Make main the default branch of a new bare repository, which would otherwise clone as empty."""
+    git = Git(git_dir, bare=True)
     if git.ask("rev-parse", "--verify", "--quiet", "HEAD^{commit}") is None:
         git.run("symbolic-ref", "HEAD", MAIN)
 

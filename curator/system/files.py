@@ -54,6 +54,23 @@ def write_state(path: str, state: dict[str, Any]) -> None:
     write_atomically(path, json.dumps(state, indent=1).encode() + b"\n")
 
 
+def write_memo(path: str, state: dict[str, Any]) -> None:
+    """Write state that only saves work, if it can be written: reading must work on a read-only disk."""
+    try:
+        write_state(path, state)
+    except OSError:
+        return
+
+
+def stamp(path: str) -> list[int]:
+    """What changes whenever the file does; empty if there is none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return []
+    return [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
 def append_log(path: str, entries: list[dict[str, Any]], most_bytes: int = 0) -> None:
     """Add lines of JSON to a log, if it can be written. Past `most_bytes` it replaces its older half."""
     # One write, so that processes never mix their lines. A torn line spoils only itself.
@@ -85,12 +102,12 @@ def _older_half(path: str) -> str:
 
 def remove_older(folder: str, days: int, *, once_a_day: bool = False) -> None:
     """Delete the folder's files that have not changed for so many days, as far as it can be written."""
-    stamp = os.path.join(folder, ".swept")
+    mark = os.path.join(folder, ".swept")
     try:
         if once_a_day:
-            if os.path.exists(stamp) and abs(time.time() - os.path.getmtime(stamp)) < DAY:
+            if os.path.exists(mark) and abs(time.time() - os.path.getmtime(mark)) < DAY:
                 return
-            open(stamp, "wb").close()
+            open(mark, "wb").close()
         for entry in list(os.scandir(folder)):
             if time.time() - entry.stat().st_mtime > days * DAY:
                 os.unlink(entry.path)

@@ -1,14 +1,24 @@
-"""Runs git headless, whatever the user's configuration and the caller's environment."""
+"""Runs git headless, whatever the user's configuration and the caller's environment.
+
+`Git` is for plumbing, which every command may need. `open_repository` gives GitPython's objects, for setting
+up a repository and its remote; it takes longer to import than a search may take in all.
+"""
 
 from __future__ import annotations
 
 import os
 import subprocess
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from curator.errors import Unavailable
+from curator.system.git_files import without_credentials
 from curator.system.processes import TimedOut, run_limited
+
+if TYPE_CHECKING:
+    from git import Repo
 
 # What `git rev-parse --local-env-vars` prints. Inherited from another repository's hook, these would
 # point our commands at that repository.
@@ -55,6 +65,7 @@ _CONFIG = (
     "i18n.commitEncoding=UTF-8",
 )
 _BLOBS_PER_PROCESS = 5000
+_NO_GIT = ("git was not found.", "Install git and put it on PATH.")
 
 
 class GitFailed(Unavailable):
@@ -88,7 +99,7 @@ class Git:
         except TimedOut:
             raise GitFailed(arguments[0], f"no answer within {timeout:g} seconds") from None
         except FileNotFoundError:
-            raise Unavailable("git was not found.", "Install git and put it on PATH.") from None
+            raise Unavailable(*_NO_GIT) from None
         if status:
             raise GitFailed(arguments[0], (stderr or stdout).decode(errors="replace"))
         return stdout
@@ -126,3 +137,25 @@ class Git:
                     raise GitFailed("cat-file", f"object {blob} is missing from {self.folder}")
                 position = start + int(size) + 1
                 yield output[start : position - 1]
+
+
+@contextmanager
+def open_repository(git_dir: str) -> Iterator[Repo]:
+    """GitPython's repository. A git command of its own that fails is raised as GitFailed."""
+    try:
+        import git
+    except ImportError:
+        raise Unavailable(*_NO_GIT) from None
+
+    # GitPython obeys these, and cannot be told to leave them out.
+    inherited = {name: os.environ.pop(name) for name in _REPOSITORY_VARIABLES if name in os.environ}
+    try:
+        with git.Repo(git_dir, expand_vars=False) as repository:
+            repository.git.set_persistent_git_options(c=list(_CONFIG), git_dir=git_dir)
+            yield repository
+    except git.GitCommandError as error:
+        raise GitFailed("set-up", without_credentials(error.stderr).strip().removeprefix("stderr:")) from None
+    except (git.InvalidGitRepositoryError, git.NoSuchPathError):
+        raise GitFailed("set-up", f"{git_dir} is not a git repository") from None
+    finally:
+        os.environ.update(inherited)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mmap
 import os
+import re
 
 from curator.system.files import read_text
 
@@ -22,25 +23,8 @@ def read_ref(git_dir: str, name: str) -> str | None:
     return None
 
 
-def remote_urls(git_dir: str) -> dict[str, str]:
-    """Each remote's first address, in the order of the repository's own config file."""
-    urls: dict[str, str] = {}
-    remote = ""
-    for raw in read_text(os.path.join(git_dir, "config")).splitlines():
-        line = raw.strip()
-        if line.startswith("["):
-            remote = line.split('"')[1] if line.lower().startswith('[remote "') else ""
-        elif remote:
-            key, _, value = line.partition("=")
-            if key.strip().lower() == "url":
-                urls.setdefault(remote, value.strip().strip('"'))
-    return urls
-
-
 def without_credentials(text: str) -> str:
     """Each address in the text without its user, password and query."""
-    import re
-
     return re.sub(r"(?<=://)(?:\S*@)?([^\s?]*)(?:\?[^\s']*)?", r"\1", text)
 
 

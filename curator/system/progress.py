@@ -12,14 +12,16 @@ _PATIENCE_SECONDS = 0.5
 def tracked(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
     remaining = iter(items)
     if sys.stderr.isatty():
-        # Quick work ends before rich is loaded.
+        # Quick work ends without a bar, and a hook without loading click.
         deadline = time.monotonic() + _PATIENCE_SECONDS
         for done, item in enumerate(remaining, 1):
             yield item
             if time.monotonic() > deadline:
-                from rich.console import Console
-                from rich.progress import track
+                import click
 
-                console = Console(stderr=True)
-                yield from track(remaining, label, total, completed=done, console=console, transient=True)
+                with click.progressbar(length=total, label=label, file=sys.stderr) as bar:
+                    bar.update(done)
+                    for later in remaining:
+                        yield later
+                        bar.update(1)
     yield from remaining

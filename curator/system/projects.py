@@ -4,39 +4,41 @@ from __future__ import annotations
 
 import os
 
-from curator.system.files import read_state, read_text, write_state
-from curator.system.git_files import remote_urls
+from curator.system.files import read_state, read_text, write_memo
+from curator.system.remotes import common_dir, main_remote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from curator.system.location import Store
+    from curator.system.location import Machine, Store
 
 
 class Project:
     """`root` is the work tree around the folder and `git_dir` that tree's own; outside git it is empty.
 
-    `folder` is its name without a remote. Claims from before it had one are kept under that.
+    `folder` is its name without a remote. `earlier_names` are those that claims about it may still be kept
+    under: that one, and one that an older version gave it.
     """
 
-    def __init__(self, name: str, root: str, git_dir: str = "", folder: str = "") -> None:
+    def __init__(self, name: str, root: str, git_dir: str = "", folder: str = "", earlier: str = "") -> None:
         self.name = name
         self.root = root
         self.git_dir = git_dir
         self.folder = folder or root
+        self.earlier_names = (self.folder, earlier) if earlier not in ("", name) else (self.folder,)
 
 
-def identify(folder: str) -> Project:
+def identify(folder: str, machine: Machine | None = None) -> Project:
+    """The project around a folder. Given the machine, which keeps git's answers, it seldom starts git."""
     start = root = os.path.realpath(folder)
     while not (git_dir := _git_dir_of(root)):
         root, below = os.path.dirname(root), root
         if root == below:
             return Project(start, start)
-    common = os.path.normpath(os.path.join(git_dir, read_text(os.path.join(git_dir, "commondir")).strip()))
-    urls = remote_urls(common)
-    url = urls.get("origin") or next(iter(urls.values()), "")
+    remote = main_remote(git_dir, root, machine.remotes_folder if machine else "")
     # Work trees of a repository with no remote share the main one's name.
-    main = os.path.dirname(common) if os.path.basename(common) == ".git" else root
-    return Project(normalise_remote(url, root) if url else main, root, git_dir, main)
+    parent, name = os.path.split(common_dir(git_dir))
+    main = parent if name == ".git" else root
+    return Project(remote.project or main, root, git_dir, main, remote.earlier_project)
 
 
 def path_from_root(path: str, project: Project) -> str:
@@ -53,19 +55,6 @@ def _git_dir_of(folder: str) -> str:
     return os.path.realpath(entry) if os.path.isfile(os.path.join(entry, "HEAD")) else ""
 
 
-def normalise_remote(url: str, base: str = "/") -> str:
-    """`host/path` for every spelling of one address, without credentials, port or `.git`."""
-    scheme, separator, rest = url.partition("://")
-    if separator and scheme != "file":
-        host, _, path = rest.partition("?")[0].rpartition("@")[2].partition("/")
-        host = host.rpartition(":")[0] if host.rpartition(":")[2].isdigit() and ":" in host else host
-    elif not separator and ":" in url.partition("/")[0]:
-        host, _, path = url.rpartition("@")[2].partition(":")
-    else:
-        return os.path.normpath(os.path.join(base, rest or url)).removesuffix(".git").rstrip("/")
-    return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
-
-
 def learn_root(store: Store, project: Project) -> None:
     """Note a work tree that a local submission or hook named. Never call this with a received path."""
     if not project.git_dir:
@@ -74,20 +63,17 @@ def learn_root(store: Store, project: Project) -> None:
     roots = known.get(project.name, [])
     if project.root not in roots:
         known[project.name] = [*filter(os.path.isdir, roots), project.root]
-        try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
-            write_state(store.machine.path("roots.json"), known)
-        except OSError:
-            pass  # Reading must work on a read-only file system.
+        write_memo(store.machine.path("roots.json"), known)
 
 
 def known_roots(store: Store) -> dict[str, list[Project]]:
-    """The checkouts that evidence may be read from, by the name that each has today."""
+    """The checkouts that evidence may be read from, by every name that each has."""
     learnt = [root for roots in read_state(store.machine.path("roots.json")).values() for root in roots]
     listed = [os.path.realpath(os.path.expanduser(root)) for root in store.settings["roots"]]
     found: dict[str, list[Project]] = {}
     for root in filter(os.path.isdir, dict.fromkeys(listed + learnt)):
-        project = identify(root)
+        project = identify(root, store.machine)
         if root in listed or (project.git_dir and project.root == root):
-            for name in {project.name, project.folder}:
+            for name in {project.name, *project.earlier_names}:
                 found.setdefault(name, []).append(project)
     return found

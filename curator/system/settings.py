@@ -35,14 +35,17 @@ SETTINGS: dict[str, tuple[Any, str]] = {
 CHOICES = {"mode": ("off", "audit_only", "blocking"), "language": ("auto", "en", "zh-TW")}
 
 
-def read_settings(path: str) -> dict[str, Any]:
-    """Every setting. A damaged file is an error: falling back to defaults would lower `mode` silently."""
+def read_settings(path: str, *other_places: str) -> dict[str, Any]:
+    """Every setting, from the first file that exists.
+
+    A damaged file is an error: falling back to defaults would lower `mode` silently.
+    """
     settings = {name: default for name, (default, _) in SETTINGS.items()}
     try:
         with open(path, "rb") as file:
             stored = json.load(file)
     except FileNotFoundError:
-        return settings
+        return read_settings(*other_places) if other_places else settings
     except ValueError as error:
         raise Refused(f"{path} is not valid JSON: {error}.", "Mend or delete it.") from None
     if not isinstance(stored, dict):

@@ -12,7 +12,7 @@ from curator.errors import Refused
 from curator.model.roles import require_role
 from curator.model.text import one_line
 from curator.system.files import read_state, write_state
-from curator.system.location import Store
+from curator.system.location import SETTINGS_FILE, Store
 from curator.system.locks import locked
 from curator.system.settings import CHOICES, SETTINGS
 from validator.secrets import mask, scan
@@ -36,7 +36,7 @@ def change_setting(store: Store, name: str, words: Sequence[str] | None, *, how:
     """Returns the new value. No `words` bring back the default. For a list, `how` may be add or remove."""
     store.head()
     with locked(store):
-        settings, stored = store.settings, read_state(store.machine.path("settings.json"))
+        settings, stored = store.settings, read_state(store.machine.path(SETTINGS_FILE))
         if words is None:
             stored.pop(name, None)
         elif isinstance(settings[name], list):
@@ -47,7 +47,7 @@ def change_setting(store: Store, name: str, words: Sequence[str] | None, *, how:
             stored[name] = checked_value(store, name, words[0])
         else:
             raise Refused(f"{name} takes one value.", "Put a value with spaces in quotes.")
-        write_state(store.machine.path("settings.json"), stored)
+        write_state(store.machine.path(SETTINGS_FILE), stored)
     return store.settings[name]
 
 

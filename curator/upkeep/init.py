@@ -14,12 +14,10 @@ from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.model.plan import SetRoles, checked
 from curator.model.roles import OWNER, default_roles
-from curator.store import remote, setup, tracking
+from curator.store import remote, setup
 from curator.store.exchange import exchange
 from curator.store.transaction import Transaction, write
 from curator.system.files import packaged
-from curator.system.git import Git
-from curator.system.git_files import without_credentials
 from curator.system.location import MAIN, Store
 from curator.upkeep.sync import counts
 
@@ -30,18 +28,22 @@ def init(store: Store, url: str = "", curator: str = "") -> dict[str, Any]:
     """Safe to repeat. `outcome` is created, joined or existing. A failure leaves things as they were."""
     roles = checked(SetRoles, roles=default_roles(curator or "codex"))
     _require_fit_place(store)
-    existed, had_folder, earlier_url = store.exists(), os.path.isdir(store.git_dir), store.remote
+    existed, had_folder, earlier_url = (
+        store.exists(),
+        os.path.isdir(store.git_dir),
+        remote.configured_url(store),
+    )
     url = os.path.abspath(os.path.expanduser(url)) if url and _is_path(url) else url
     object_format = _object_format(store, url) if url else "sha1"
     if not had_folder:
         setup.create_repository(store, object_format)
     try:
-        found = _set_up(store, url or ("" if existed else earlier_url or ""), roles)
+        found = _set_up(store, url or ("" if existed else earlier_url), roles)
     except CurateError:
         if not had_folder and not store.exists():
             shutil.rmtree(store.git_dir)
         elif url and url != earlier_url:
-            _set_remote(store, earlier_url)
+            remote.set_url(store, earlier_url)
         raise
     with open_cache(store) as cache:
         actors = cache.register("role")
@@ -50,16 +52,15 @@ def init(store: Store, url: str = "", curator: str = "") -> dict[str, Any]:
             f"The store has its roles already. Change one with `curate actor --as owner {curator} curator`."
         )
     outcome = "existing" if existed else "created" if found.pop("created") else "joined"
-    shown_url = store.remote and without_credentials(store.remote)
-    return {**found, "store": store.path, "outcome": outcome, "remote": shown_url, "actors": actors}
+    return {**found, "store": store.path, "outcome": outcome, "remote": store.remote, "actors": actors}
 
 
 def _set_up(store: Store, url: str, roles: SetRoles) -> dict[str, Any]:
     setup.configure(store)
     if not store.exists():
         store.git.run("symbolic-ref", "HEAD", MAIN)
-    if url and url != store.remote:
-        _set_remote(store, url)
+    if url and url != remote.configured_url(store):
+        remote.set_url(store, url)
     if not url:
         return {"created": write(store, lambda each: _found(each, roles), may_be_empty=True), "notes": []}
     with exchange(store) as talk:
@@ -67,7 +68,7 @@ def _set_up(store: Store, url: str, roles: SetRoles) -> dict[str, Any]:
         created = write(store, lambda each: _found(each, roles), may_be_empty=True)
         talk.push()
     if setup.is_bare(url):
-        setup.point_head_at_main(Git(url, bare=True))
+        setup.point_head_at_main(url)
     return {"created": created, "notes": talk.notes, **counts(talk)}
 
 
@@ -129,10 +130,3 @@ def _object_format(store: Store, url: str) -> str:
             "Give `curate init --remote` an empty repository, or the one that holds your store.",
         )
     return "sha256" if len(branches.get(MAIN, "")) > 40 else "sha1"
-
-
-def _set_remote(store: Store, url: str | None) -> None:
-    store.git.ask("remote", "remove", "origin")
-    if url:
-        store.git.run("remote", "add", "--", "origin", url)
-    tracking.forget(store)

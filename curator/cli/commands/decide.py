@@ -26,7 +26,8 @@ from curator.cli.terminal import warn
 from curator.errors import Refused
 from curator.model.text import counted
 from curator.system.location import Store
-from curator.system.projects import identify, normalise_remote
+from curator.system.projects import identify
+from curator.system.remotes import normalise_remote
 
 _MOST_LISTED = 20
 

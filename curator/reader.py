@@ -38,10 +38,10 @@ class Reader:
     ) -> None:
         self.store = store
         self.host = store.host
-        self.checkout = identify(cwd)
+        self.checkout = identify(cwd, store.machine)
         self.cache = cache or open_cache(store)
         self.project = self.cache.project_name(self.checkout.name)
-        self.audiences = audiences(self.project, self.host, self.checkout.folder)
+        self.audiences = audiences(self.project, self.host, *self.checkout.earlier_names)
         self._owns_cache = cache is None
         self._leave_no_state = leave_no_state
 
@@ -138,7 +138,7 @@ class Reader:
             point = Point(self.store, wanted.as_of)
             batches = (point.claims(self.cache, ids) for ids in candidates.once(point.time))
         else:
-            batches = (self._in_order(ids) for ids in candidates.now([self.project, self.checkout.folder]))
+            batches = (self._in_order(ids) for ids in candidates.now([self.project, *self.checkout.earlier_names]))
         return list(islice(filter(candidates.passes, chain.from_iterable(batches)), offset, end))
 
     def pinned(self, group: tuple[int, tuple[str, ...]], audiences: tuple[str, ...] = ()) -> Pinned:

@@ -95,7 +95,7 @@ class ProjectFilter:
         self._aliases = cache.aliases
         self._typed = typed
         checkout = identify(typed) if os.path.isdir(typed) else None
-        names = (checkout.name, checkout.folder) if checkout else (typed,)
+        names = (checkout.name, *checkout.earlier_names) if checkout else (typed,)
         self._names = {self._aliases.get(name, name) for name in names}
 
     def __call__(self, project: str) -> bool:

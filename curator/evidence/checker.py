@@ -103,7 +103,7 @@ class Checker:
         for name, projects in known_roots(self._store).items():
             roots.setdefault(self._aliases.get(name, name), []).extend(projects)
         if self._prefer and any(len(projects) > 1 for projects in roots.values()):
-            preferred = identify(self._prefer).root
+            preferred = identify(self._prefer, self._store.machine).root
             for projects in roots.values():
                 projects.sort(key=lambda project: project.root != preferred)
         return roots

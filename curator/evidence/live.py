@@ -35,7 +35,7 @@ def recheck(
     calls the next time. It also says whether a folder outside git is one that the owner listed.
     """
     expiry = Expiry(expiry_days, now)
-    checked, here = list(claims), (project, checkout and checkout.folder)
+    checked, here = list(claims), (project, *(checkout.earlier_names if checkout else ()))
     cited: list[tuple[str, int, Evidence]] = []
     for number, claim in enumerate(claims):
         if claim.state != ACTIVE:

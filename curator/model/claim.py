@@ -87,7 +87,7 @@ def audience_of(scope: str, project: str, host: str) -> str:
     return {"project": f"project:{project}", "host": f"host:{host}"}.get(scope, scope)
 
 
-def audiences(project: str, host: str, folder: str = "") -> tuple[str, ...]:
-    """Every audience of an agent at work on this project and host, in the checkout that `folder` names."""
-    earlier = [f"project:{folder}"] if folder not in ("", project) else []
+def audiences(project: str, host: str, *earlier_names: str) -> tuple[str, ...]:
+    """Every audience of an agent at work on this host and on this project, under any name that it has had."""
+    earlier = [f"project:{name}" for name in earlier_names if name not in ("", project)]
     return (f"project:{project}", f"host:{host}", "global", "user", *earlier)

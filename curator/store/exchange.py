@@ -34,7 +34,7 @@ class Exchange:
         self.notes: list[str] = []
 
     def fetch(self) -> None:
-        if not self.store.exists() and remote.branches(self.store, self.store.remote or ""):
+        if not self.store.exists() and remote.branches(self.store):
             # The remote answers, and a whole store may take long to arrive.
             self.theirs = remote.fetch(self.store, _FIRST_FETCH_SECONDS)
         else:

@@ -153,7 +153,7 @@ def _check(
         receipt.problems.append(Problem("schema", _line_of(file, "source_runtime"), message))
     if receipt.problems or not submission:
         return None, receipt
-    checkout = identify(submission.cwd)
+    checkout = identify(submission.cwd, store.machine)
     project = submission.project or masked(one_line(checkout.name), allowed)
     host = store.host if any(claim.scope == "host" for claim in submission.proposed_claims()) else ""
     digest = file.digest or layout.make_id(f"{actor}\n{project}\n{host}\n{normalise(decode(file.data))}")

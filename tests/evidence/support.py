@@ -41,7 +41,7 @@ class Host:
             learn_root(self.store, identify(checkout))
 
     def set(self, **settings):
-        write_state(self.store.local("settings.json"), settings)
+        write_state(self.store.machine.path("settings.json"), settings)
 
     def review(self, claim):
         return Checker(self.store, {}).check(claim)

@@ -19,10 +19,10 @@ IN_A_HOOK = """
 import json, sqlite3, sys
 before = set(sys.modules)
 from curator.evidence.live import recheck
-from curator.machine.location import Store
-from curator.machine.projects import identify
-from curator.memory.claim import Claim
-checkout = identify(sys.argv[1])
+from curator.system.location import Store
+from curator.system.projects import identify
+from curator.model.claim import Claim
+checkout = identify(sys.argv[1], Store(sys.argv[2]).machine)
 claims = [Claim(**fields) for fields in json.loads(sys.argv[3])]
 shown = recheck(claims, checkout, checkout.name, "laptop", 30, store=Store(sys.argv[2]))
 states = [claim.state for claim in shown]

@@ -47,7 +47,7 @@ def test_at_most_one_start_in_each_interval(knowing, remote, started):
         answer(knowing, name)
     assert started == ["background"]
     for count, offset in ((1, -200), (2, -400), (3, 86_400)):  # At last, the clock was put back.
-        os.utime(knowing.store.local("background.started"), (0, time.time() + offset))
+        os.utime(knowing.store.machine.path("background.started"), (0, time.time() + offset))
         answer(knowing, "Stop")
         assert len(started) == count
 

@@ -41,7 +41,8 @@ def test_the_prompt_hook_finds_the_project_however_its_remote_is_spelt(machine, 
 def test_claims_under_the_name_that_an_older_version_gave_still_reach_the_checkout(
     machine, project, spelling
 ):
-    machine.remember(CLAIM, "--project", SPELLINGS[spelling][1])
+    submission = machine.submit({"text": CLAIM, "kind": "decision"}, project=SPELLINGS[spelling][1])
+    machine.run("promote", "--as", "codex", submission)
     respell(project, spelling)
     assert CLAIM in reminder(machine)
 

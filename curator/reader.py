@@ -138,7 +138,9 @@ class Reader:
             point = Point(self.store, wanted.as_of)
             batches = (point.claims(self.cache, ids) for ids in candidates.once(point.time))
         else:
-            batches = (self._in_order(ids) for ids in candidates.now([self.project, *self.checkout.earlier_names]))
+            batches = (
+                self._in_order(ids) for ids in candidates.now([self.project, *self.checkout.earlier_names])
+            )
         return list(islice(filter(candidates.passes, chain.from_iterable(batches)), offset, end))
 
     def pinned(self, group: tuple[int, tuple[str, ...]], audiences: tuple[str, ...] = ()) -> Pinned:

@@ -14,7 +14,6 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from curator.errors import Unavailable
-from curator.system.git_files import without_credentials
 from curator.system.processes import TimedOut, run_limited
 
 if TYPE_CHECKING:
@@ -154,7 +153,7 @@ def open_repository(git_dir: str) -> Iterator[Repo]:
             repository.git.set_persistent_git_options(c=list(_CONFIG), git_dir=git_dir)
             yield repository
     except git.GitCommandError as error:
-        raise GitFailed("set-up", without_credentials(error.stderr).strip().removeprefix("stderr:")) from None
+        raise GitFailed("set-up", error.stderr.strip().removeprefix("stderr:")) from None
     except (git.InvalidGitRepositoryError, git.NoSuchPathError):
         raise GitFailed("set-up", f"{git_dir} is not a git repository") from None
     finally:

@@ -6,7 +6,6 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.curation.review import Examined, Review, examine_item
 from curator.curation.steps.submissions import needs_a_look
@@ -16,6 +15,7 @@ from curator.language.terms import Terms
 from curator.model.claim import ARCHIVED, SHORT_ID, Claim, audiences
 from curator.model.layout import make_id
 from curator.model.text import shortened
+from curator.reader import Reader
 from curator.search.find import find
 from curator.submit import restated
 from curator.submit.drafts import Draft, as_item, drafts_by_state
@@ -120,14 +120,15 @@ def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
     # Words that were turned down, or whose claim has since been retired, vouch for nothing.
     states = drafts_by_state(store, InboxFilter())
     drafts = [draft for draft, state in states if state not in ("declined", "withdrawn")]
-    with open_cache(store) as cache:
+    with Reader(store) as reader:
+        cache = reader.cache
         view = StoreView(store, cache)
         item = as_item(subject, actor) if isinstance(subject, Draft) else load_one(view, subject)
-        found = examine_item(view, item, Checker(store, cache.register("alias"), prefer="."))
+        found = examine_item(view, item, Checker(store, cache.aliases, prefer="."))
         corrected = restated.claims_corrected(view, item)
         draft = subject if isinstance(subject, Draft) else None
         words = _words(cache, [each.claim for each in found.claims], drafts, item.id)
-        return Case(item.id, found, draft, _related(cache, found, corrected), words, bool(corrected))
+        return Case(item.id, found, draft, _related(reader, found, corrected), words, bool(corrected))
 
 
 def terms_of(text: str) -> set[str]:
@@ -145,22 +146,20 @@ def _content(claim: Claim) -> dict[str, Any]:
     return content | ({"detail": shortened(claim.detail, 1000)} if claim.detail else {})
 
 
-def _related(cache: Cache, found: Review, corrected: list[Claim]) -> list[Claim]:
+def _related(reader: Reader, found: Review, corrected: list[Claim]) -> list[Claim]:
     """Returns related claims, the likeliest first. Archived ones are among them, so one can be restored."""
-    claims = list(corrected)
+    cache, claims = reader.cache, list(corrected)
     for prefix in (typed for each in found.item.proposed for typed in each.replaces):
-        claims += cache.claims("id >= ?1 AND id < ?1 || 'g' LIMIT 1", prefix)
+        claims += cache.claims_starting(prefix, 1)
     claims += [suggestion.claim for each in found.claims for suggestion in each.related]
     for claim in (each.claim for each in found.claims):
-        reader = audiences(claim.project, claim.host)
-        claims += cache.claims(
-            "current AND key != '' AND audience = ? AND key = ?", claim.audience, claim.key
-        )
-        hits = find(cache, claim.text, reader, _MOST_FOUND, include_retired=True)
-        claims += [hit for hit in hits if hit.audience in reader]
+        wanted = audiences(claim.project, claim.host)
+        claims += cache.key_holders(claim.audience, claim.key)
+        hits = find(cache, claim.text, wanted, _MOST_FOUND, include_retired=True)
+        claims += [hit for hit in hits if hit.audience in wanted]
     claims += [claim for topic in found.topics for claim in topic.claims]
     usable = {c.id: c for c in claims if c.is_current or (c.state == ARCHIVED and c.cause != "redacted")}
-    return list(usable.values())[:_MOST_RELATED]
+    return reader.checked(list(usable.values())[:_MOST_RELATED])
 
 
 def _words(cache: Cache, claims: list[Claim], drafts: list[Draft], own_id: str) -> list[Draft]:

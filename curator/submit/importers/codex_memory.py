@@ -2,11 +2,10 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from curator.agents.codex import ADAPTER as CODEX
+from curator.agents.codex import EXTENSION
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
 from curator.submit.importers.source_files import (
@@ -15,12 +14,10 @@ from curator.submit.importers.source_files import (
     markdown_files,
     read_source,
     split_frontmatter,
-    text_or_nothing,
 )
 
 ORIGIN = "codex-memory"
 HANDBOOK, SUMMARY, RAW = "MEMORY.md", "memory_summary.md", "raw_memories.md"
-EXTENSION = "extensions/curate"
 
 _GROUP = re.compile(r"^(?=#{1,2} *Task Group ?[:：]|## Thread\b)", re.MULTILINE | re.IGNORECASE)
 _HEADER_LINE = re.compile(
@@ -50,16 +47,6 @@ _NO_KNOWLEDGE = re.compile(
 _LIFECYCLE_WORD = re.compile(
     r"^[\[`(]?(?:active|UNCONFIRMED)(?:[\]`)]:?|:| [—–-]) | [\[`(](?:active|UNCONFIRMED)[\]`)]$"
 )
-
-
-def extension_folder() -> Path:
-    """Returns where `export` writes: in the folder of the memory version that is switched on."""
-    home = Path(CODEX.home())
-    try:
-        version = tomllib.loads(text_or_nothing(home / "config.toml"))["memories"]["version"]
-    except (ValueError, KeyError, TypeError):
-        version = "v1"
-    return home / ("memories_v2" if version == "v2" else "memories") / EXTENSION
 
 
 def is_its_text(text: str) -> bool:

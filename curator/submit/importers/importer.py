@@ -1,6 +1,7 @@
 """Brings other tools' memory into the inbox: one submission for each memory that is new."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -11,13 +12,15 @@ from typing import Any, NamedTuple
 import validator
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
+from curator.cache.submissions import SubmissionRow
 from curator.errors import Refused
 from curator.model import layout
+from curator.model.agent_lines import EXPORT_TAG
 from curator.model.roles import require_role
 from curator.model.text import one_line
 from curator.submit.importers import sources
 from curator.submit.importers.phrasing import is_label, text_and_detail
-from curator.submit.importers.seen_before import EXPORT_TAG, Earlier, ImportHistory, Sighting, sighted
+from curator.submit.importers.seen_before import ImportHistory, Sighting, sighted
 from curator.submit.importers.source_files import Memory, SourceFile, as_text
 from curator.submit.importers.starter import starter_file
 from curator.submit.submit import Incoming, Receipt, default_frontmatter, incoming_claims, submit
@@ -67,7 +70,7 @@ class Imported:
 class _News(NamedTuple):
     source: SourceFile
     sighting: Sighting
-    corrects: Earlier | None
+    corrects: SubmissionRow | None
 
 
 def import_sources(
@@ -92,7 +95,7 @@ def import_starter(store: Store, actor: str, *, cwd: str = "", dry_run: bool = F
 
 def _import(store: Store, actor: str, files: Iterable[SourceFile], cwd: str, dry_run: bool) -> Imported:
     with open_cache(store) as cache:
-        roles = cache.register("role")
+        roles = cache.roles
         require_role(roles, actor, "submitter")
         imported = Imported(dry_run, min(roles, key=lambda name: (roles[name] != "curator", roles[name])))
         read = _read(files, imported)
@@ -131,7 +134,7 @@ def _new_in(
         corrects = history.corrected_by(sighting)
         if corrects or not _is_in_memory(sighting, cache):
             news.append(_News(source, sighting, corrects))
-    if news and (secrets := _secrets_in(source, cache.register("allow"))):
+    if news and (secrets := _secrets_in(source, cache.allowed)):
         imported.skipped += secrets
         return []
     imported.count(source.origin, "known", len(sightings) - len(news))
@@ -141,14 +144,13 @@ def _new_in(
 def _is_in_memory(sighting: Sighting, cache: Cache) -> bool:
     """Tells whether a claim in any state has these words, or Codex took them from our export."""
     memory = sighting.memory
-    if EXPORT_TAG.search(memory.statement):
+    if re.search(EXPORT_TAG, memory.statement):
         return True
     # Sub-points, or a heading before just a word or two, may be all that a memory says.
     stands_alone = not memory.rest and not is_label(memory.statement)
     texts = (text_and_detail(memory)[0], memory.statement if stands_alone else "")
-    where = "wording IN (?, ?) AND audience IN (?, 'global', 'user')"
-    audience = f"project:{cache.project_name(sighting.project)}"
-    return bool(cache.claims(where, *map(layout.wording_id, texts), audience))
+    audiences = (f"project:{cache.project_name(sighting.project)}", "global", "user")
+    return any(claim.audience in audiences for claim in cache.claims_worded(map(layout.wording_id, texts)))
 
 
 def _secrets_in(source: SourceFile, allowed: Collection[str]) -> list[Remark]:

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from curator.cache.queries import Cache
+from curator.cache.submissions import SubmissionRow, imported_submissions
 from curator.model.layout import make_id
 from curator.model.text import one_line
 from curator.submit.importers.phrasing import gist, telling_headings
@@ -21,8 +22,6 @@ from curator.system.projects import identify
 from validator.secrets import mask
 
 _WORDS, _REST, _PLACE = slice(0, 16), slice(16, 24), slice(24, 32)
-# What `export` asks Codex to keep on each of our claims.
-EXPORT_TAG = re.compile(r"\[curate:([0-9a-f]{10})\]")
 
 
 class Sighting(NamedTuple):
@@ -32,17 +31,6 @@ class Sighting(NamedTuple):
     digest: str
     project: str  # Empty if it holds everywhere.
     source_file: str
-
-
-class Earlier(NamedTuple):
-    """An imported submission."""
-
-    id: str
-    digest: str
-    project: str
-    source_file: str
-    state: str
-    is_alive: bool  # It is pending, or one of its claims is current.
 
 
 def sighted(files: Iterable[SourceFile]) -> Iterator[tuple[SourceFile, list[Sighting]]]:
@@ -74,12 +62,9 @@ def _sight(memory: Memory, project: str, source_file: str) -> Sighting:
 class ImportHistory:
     def __init__(self, cache: Cache, present: Iterable[Sighting]) -> None:
         """Reads earlier imports. `present` is all that the sources hold now, and so has not moved."""
-        rows = cache.db.execute(
-            """SELECT id, digest, project, source_file, state,
-                   state = 'pending' OR EXISTS (SELECT 1 FROM claims WHERE submission = s.id AND current)
-               FROM submissions s WHERE origin != '' AND digest != '' ORDER BY submitted_at DESC, id"""
-        )
-        self._by_digest = {row[1]: Earlier(*row) for row in rows}
+        imported = imported_submissions(cache)
+        self._by_digest = {row.digest: row for row, _ in imported}
+        self._alive = {row.id for row, is_alive in imported if is_alive}
         self._rejected = {
             (each.digest[_WORDS], project)
             for each in self._by_digest.values()
@@ -87,15 +72,15 @@ class ImportHistory:
             for project in (each.project, "")
         }
         self._by_name = {each.source_file: each.id for each in reversed(self._by_digest.values())}
-        self._by_words: dict[str, list[Earlier]] = defaultdict(list)
-        self._by_file: dict[tuple[str, str], list[Earlier]] = defaultdict(list)
+        self._by_words: dict[str, list[SubmissionRow]] = defaultdict(list)
+        self._by_file: dict[tuple[str, str], list[SubmissionRow]] = defaultdict(list)
         in_place = {each.digest for each in present}
         for earlier in self._by_digest.values():
             if earlier.digest not in in_place:
                 self._by_words[earlier.digest[_WORDS]].append(earlier)
                 self._by_file[earlier.source_file, earlier.digest[_PLACE]].append(earlier)
 
-    def same_as(self, sighting: Sighting) -> Earlier | None:
+    def same_as(self, sighting: Sighting) -> SubmissionRow | None:
         """Returns the submission that it was imported as. Each answers for just one moved memory."""
         if exact := self._by_digest.get(sighting.digest):
             return exact
@@ -107,7 +92,7 @@ class ImportHistory:
             self._by_digest[sighting.digest] = twin
             return twin
         # More detail is no reason to bring back words that a curator has turned down or retired.
-        return twins[0] if twins and not any(each.is_alive for each in twins) else None
+        return twins[0] if twins and not any(each.id in self._alive for each in twins) else None
 
     def named(self, file_name: str) -> str:
         """Returns the id that an intake file was imported under."""
@@ -116,18 +101,18 @@ class ImportHistory:
     def was_rejected(self, sighting: Sighting) -> bool:
         return (sighting.digest[_WORDS], sighting.project) in self._rejected
 
-    def corrected_by(self, sighting: Sighting) -> Earlier | None:
+    def corrected_by(self, sighting: Sighting) -> SubmissionRow | None:
         """Returns the earlier version of an edited memory."""
         versions = self._twins(sighting)
         if sighting.memory.is_card:
             versions += self._by_file[sighting.source_file, sighting.digest[_PLACE]]
-        return next((each for each in versions if each.is_alive), None)
+        return next((each for each in versions if each.id in self._alive), None)
 
-    def _twins(self, sighting: Sighting) -> list[Earlier]:
+    def _twins(self, sighting: Sighting) -> list[SubmissionRow]:
         return [each for each in self._by_words[sighting.digest[_WORDS]] if _is_one_project(sighting, each)]
 
 
-def _is_one_project(now: Sighting, earlier: Earlier) -> bool:
+def _is_one_project(now: Sighting, earlier: SubmissionRow) -> bool:
     """Tells whether both are of one project, which goes by its path where it has no remote or checkout."""
     names = (now.project, earlier.project)
     if not now.project or names[0] == names[1]:

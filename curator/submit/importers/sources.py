@@ -8,6 +8,7 @@ from pathlib import Path
 from curator.agents.claude import ADAPTER as CLAUDE
 from curator.agents.codex import ADAPTER as CODEX
 from curator.errors import Refused
+from curator.model.agent_lines import EXPORT_MARK
 from curator.submit.importers import (
     claude_memory,
     codex_memory,
@@ -27,7 +28,6 @@ from curator.submit.importers.source_files import (
 from curator.system.location import Store
 from curator.system.projects import identify, known_roots
 
-EXPORT_MARK = "<!-- curate:export -->"
 _FORMATS = (
     "Give a Codex or Claude Code memory folder, a project, a Markdown file, "
     "a shared-memory-intake inbox, an Epitype vault or a Tellonce store."

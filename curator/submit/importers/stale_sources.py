@@ -1,14 +1,16 @@
 """Finds retired claims that the agents' own memory files still assert."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
+from curator.model.agent_lines import EXPORT_TAG
 from curator.model.claim import Claim
 from curator.submit.importers.phrasing import gist, plain, sentences, text_and_detail
-from curator.submit.importers.seen_before import EXPORT_TAG, ImportHistory, Sighting, sighted
+from curator.submit.importers.seen_before import ImportHistory, Sighting, sighted
 from curator.submit.importers.sources import checkouts, native_files
 from curator.system.location import Store
 
@@ -16,7 +18,7 @@ from curator.system.location import Store
 def stale_assertions(store: Store) -> list[tuple[str, Claim]]:
     """Returns each file with a retired claim that it was imported as, or that it words alike."""
     with open_cache(store) as cache:
-        if not (retired := cache.claims("NOT current")):
+        if not (retired := cache.retired_claims()):
             return []
         found = [
             (str(source.path), sighting)
@@ -38,7 +40,7 @@ class _Retired:
         self._cache = cache
         self._by_name: dict[str, list[Claim]] = defaultdict(list)
         # A duplicate that was merged away, or a claim that only gained detail, is still true.
-        self._current = {(gist(claim.text), claim.audience) for claim in cache.claims()}
+        self._current = {(gist(claim.text), claim.audience) for claim in cache.all_claims()}
         for claim in retired:
             if not self._still_holds(gist(claim.text), claim.audience):
                 for name in (claim.submission, claim.short_id, gist(claim.text)):
@@ -48,7 +50,7 @@ class _Retired:
         memory = sighting.memory
         if earlier := history.same_as(sighting):
             yield from self._by_name.get(earlier.id, ())
-        for short_id in EXPORT_TAG.findall(memory.statement):
+        for short_id in re.findall(EXPORT_TAG, memory.statement):
             yield from self._by_name.get(short_id, ())
         project = self._cache.project_name(sighting.project)
         lines = [plain(line.lstrip("-*> ")) for line in memory.rest.split("\n")]

@@ -64,6 +64,15 @@ def test_it_cannot_make_a_fact_active_by_an_edit(machine, model, edit):
     assert len(machine.json("inbox")) == 1
 
 
+def test_a_related_fact_whose_evidence_fails_here_is_shown_as_unconfirmed(machine, model, project):
+    machine.remember(**{**PINNED_FACT, "kind": "fact"})
+    (project / "pyproject.toml").write_text("dependencies = []\n")
+    machine.submit("The worker pins pydantic too.")
+    model.decides(NEW)
+    [case] = model.cases
+    assert [claim["state"] for claim in case["related"]] == ["UNCONFIRMED"]
+
+
 def test_it_cannot_restore_a_fact_on_an_old_verification(machine, model):
     old = machine.remember("The staging host is pve-01.", "--verified", "I logged in.", kind="fact")
     machine.run("archive", "--as", "codex", old)

@@ -72,7 +72,8 @@ def test_the_map_is_small_private_and_masked(machine, compact):
     path = compact(
         [claude(f"{number} {'word ' * 43}{fake_token()} {'word ' * 2000}") for number in range(200)]
     )
-    assert path.stat().st_size < 17_000 and path.stat().st_mode & 0o777 == 0o600
+    assert path.stat().st_size < 17_000
+    assert path.stat().st_mode & 0o777 == 0o600
     assert fake_token()[:8] not in path.read_text()
     assert "lines 11 to 150: 140 more messages" in excerpts(path)
     assert excerpts(path)[-1].startswith("line 200: 199 ")
@@ -80,7 +81,7 @@ def test_the_map_is_small_private_and_masked(machine, compact):
 
 
 def test_only_that_session_is_pointed_to_it_and_only_after_compaction(machine, compact):
-    assert compact([claude("Hello.")], session_id="../one").parent == Path(machine.store.local("maps"))
+    assert compact([claude("Hello.")], session_id="../one").parent == Path(machine.store.machine.path("maps"))
     assert briefing(machine, source="compact", session_id="other") == ""
     assert briefing(machine, source="startup", session_id="../one") == ""
 

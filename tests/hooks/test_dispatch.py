@@ -51,8 +51,10 @@ def test_a_hook_loads_no_heavy_module(knowing, name, agent):
 )
 def test_bad_input_exits_0_and_is_recorded(knowing, arguments, stdin, cause):
     done = knowing.spawn("hook", *arguments, stdin=stdin)
-    assert (done.returncode, done.stdout) == (0, "")
-    assert cause in done.stderr and cause in read_failures(knowing.store)[0]["error"]
+    assert done.returncode == 0
+    assert done.stdout == ""
+    assert cause in done.stderr
+    assert cause in read_failures(knowing.store)[0]["error"]
 
 
 def test_an_event_that_is_not_ours_is_no_failure(knowing):
@@ -77,8 +79,10 @@ def test_a_held_lock_and_a_lost_remote_do_not_hold_up_a_hook(knowing, tmp_path, 
     monkeypatch.setattr(background_start, "_start", lambda store, command: started.append(command))
     knowing.git("remote", "add", "origin", tmp_path / "gone.git")
     with FileLock(knowing.store.local("write.lock")):
-        assert "Keep answers short." in briefing(knowing) and PYDANTIC in reminder(knowing)
-    assert read_failures(knowing.store) == [] and started == ["background"]
+        assert "Keep answers short." in briefing(knowing)
+        assert PYDANTIC in reminder(knowing)
+    assert read_failures(knowing.store) == []
+    assert started == ["background"]
 
 
 @pytest.mark.parametrize("damage", [None, b"", b"not a database" * 500], ids=["missing", "empty", "garbage"])
@@ -97,12 +101,11 @@ def test_a_failing_handler_is_recorded_without_what_it_quoted(knowing, monkeypat
     monkeypatch.setitem(dispatch.HANDLERS, "UserPromptSubmit", lambda event: [fail, prompt.show_relevant])
     assert PYDANTIC in reminder(knowing)
     (failure,) = read_failures(knowing.store)
-    assert (failure["agent"], failure["event"], failure["handler"]) == (
-        "claude",
-        "UserPromptSubmit",
-        __name__,
-    )
-    assert failure["error"].startswith("ValueError at ") and fake_token() not in failure["error"]
+    assert failure["agent"] == "claude"
+    assert failure["event"] == "UserPromptSubmit"
+    assert failure["handler"] == __name__
+    assert failure["error"].startswith("ValueError at ")
+    assert fake_token() not in failure["error"]
 
 
 def test_at_the_deadline_what_is_finished_is_sent(knowing, monkeypatch):
@@ -129,7 +132,7 @@ def test_nothing_happens_in_the_consolidator_of_codex(knowing, home, name, codex
     env = {"CODEX_HOME": str(home / "moved")} if codex_home == "moved" else {}
     inside = {"cwd": str(home / codex_home / "memories"), "transcript_path": None}
     assert answer(knowing, name, "codex", env, **inside) == {}
-    assert not os.path.exists(knowing.store.local("shown"))
+    assert not os.path.exists(knowing.store.machine.path("shown"))
     assert answer(knowing, name, "codex", env, transcript_path=None)  # An ephemeral session has none either.
 
 

@@ -22,9 +22,12 @@ def test_a_relevant_claim_is_shown_once_until_compaction(knowing, agent):
 
 def test_each_session_and_subagent_has_a_context_of_its_own(knowing):
     child = {"agent": "codex", "agent_id": "child-1"}
-    assert reminder(knowing) and reminder(knowing, session_id="s-2") and reminder(knowing, **child)
+    assert reminder(knowing)
+    assert reminder(knowing, session_id="s-2")
+    assert reminder(knowing, **child)
     shown(knowing, "PreCompact", **child)
-    assert reminder(knowing, **child) and not reminder(knowing)
+    assert reminder(knowing, **child)
+    assert not reminder(knowing)
 
 
 def test_a_session_id_is_no_path(knowing, tmp_path):
@@ -35,10 +38,11 @@ def test_a_session_id_is_no_path(knowing, tmp_path):
 def test_old_sessions_are_forgotten(knowing):
     reminder(knowing, session_id="old")
     reminder(knowing, session_id="recent")
-    folder = Path(knowing.store.local("shown"))
+    folder = Path(knowing.store.machine.path("shown"))
     os.utime(folder / "old", (0, time.time() - 40 * 86_400))
     briefing(knowing)
-    assert not (folder / "old").exists() and (folder / "recent").exists()
+    assert not (folder / "old").exists()
+    assert (folder / "recent").exists()
 
 
 @pytest.mark.parametrize("prompt", ["ok go on", "keep the answer short and simple please", "", None, 7])
@@ -51,11 +55,12 @@ def test_a_fact_whose_evidence_broke_is_shown_again_as_unconfirmed(knowing):
     assert "UNCONFIRMED" not in reminder(knowing)
     (knowing.cwd / "pyproject.toml").write_text('dependencies = ["pydantic>=3"]\n')
     (line,) = claim_lines(reminder(knowing))
-    assert (
-        line.startswith("UNCONFIRMED (in this checkout, ") and "pyproject.toml" in line and PYDANTIC in line
-    )
+    assert line.startswith("UNCONFIRMED (in this checkout, ")
+    assert "pyproject.toml" in line
+    assert PYDANTIC in line
     (result,) = knowing.json("search", "pydantic")
-    assert result["state"] == "UNCONFIRMED" and result["reason"] in line
+    assert result["state"] == "UNCONFIRMED"
+    assert result["reason"] in line
     assert "UNCONFIRMED" in knowing.run("search", "pydantic").stdout
     assert knowing.json("list", "--state", "unconfirmed") == [result]
     assert knowing.json("list", "--state", "active", "--kind", "fact") == []
@@ -65,7 +70,8 @@ def test_the_agent_hears_of_each_change_back_and_forth(knowing):
     for version, doubted in [("2,<3", False), ("3", True), ("2,<3", False), ("3", True)]:
         (knowing.cwd / "pyproject.toml").write_text(f'dependencies = ["pydantic>={version}"]\n')
         (line,) = claim_lines(reminder(knowing))
-        assert ("UNCONFIRMED" in line) == doubted and not reminder(knowing)
+        assert ("UNCONFIRMED" in line) == doubted
+        assert not reminder(knowing)
 
 
 def test_a_running_session_is_told_once_what_was_retired(machine):
@@ -79,9 +85,12 @@ def test_a_running_session_is_told_once_what_was_retired(machine):
         machine.run("supersede", "--as", "codex", current["id"], "--claim", f"Kafka runs version {version}.")
     (heir,) = machine.json("search", "kafka")
     context = reminder(machine, prompt="ok go on")
-    assert f"[{gone[:10]}]" in context and f"[{old[:10]}] (replaced by [{heir['id'][:10]}])" in context
+    assert f"[{gone[:10]}]" in context
+    assert f"[{old[:10]}] (replaced by [{heir['id'][:10]}])" in context
     assert [line[:21] for line in claim_lines(context)] == ["Kafka runs version 4."]
-    assert "Paris" not in context and "version 2" not in context and unseen[:10] not in context
+    assert "Paris" not in context
+    assert "version 2" not in context
+    assert unseen[:10] not in context
     assert reminder(machine, prompt="kafka version") == ""
 
     machine.run("restore", "--as", "codex", gone)
@@ -96,7 +105,8 @@ def test_a_replacement_that_is_not_for_this_reader_is_only_named(machine, option
     assert "Kafka" in briefing(machine, **elsewhere)
     machine.run("supersede", "--as", "codex", old, "--claim", "Kafka runs version 3.", *option)
     context = reminder(machine, prompt="ok", **elsewhere)
-    assert f"[{old[:10]}] (replaced by [" in context and "Kafka" not in context
+    assert f"[{old[:10]}] (replaced by [" in context
+    assert "Kafka" not in context
 
 
 def test_demoted_facts_are_told_five_at_a_time_after_what_is_relevant(machine):
@@ -138,7 +148,8 @@ def test_pending_and_retired_text_is_never_shown_even_straight_after_a_pull(pair
         reminder(desktop, prompt="where does kafka run", session_id="s-2"),
         briefing(desktop, session_id="s-3"),
     ):
-        assert "version 3" in context and context.count("Kafka") == 1
+        assert "version 3" in context
+        assert context.count("Kafka") == 1
 
 
 def test_what_a_hook_injected_is_not_learnt_again(knowing):

@@ -56,11 +56,13 @@ def test_search_and_hooks_read_it(knowing, cache):
     assert [claim["text"] for claim in json.loads(done.stdout)] == ["Sign each commit."]
     for name, text in (("SessionStart", "Sign each commit."), ("UserPromptSubmit", PYDANTIC)):
         done = run_read_only(knowing, *CURATE, "hook", "--agent", "codex", stdin=event(knowing, name))
-        assert (done.returncode, done.stderr) == (0, "") and text in done.stdout
+        assert (done.returncode, done.stderr) == (0, "")
+        assert text in done.stdout
 
 
 def test_a_review_is_sent_to_the_mcp_tool_while_a_server_has_the_cache_open(knowing):
     submission = knowing.submit("Deploys go out on Tuesdays.")
     with open_cache(knowing.store):  # Its log then exists, with which SQLite lets a write begin.
         done = run_read_only(knowing, *CURATE, "review", "--as", "codex", submission)
-    assert done.returncode == 4 and "MCP tool" in done.stderr
+    assert done.returncode == 4
+    assert "MCP tool" in done.stderr

@@ -41,12 +41,13 @@ def test_it_runs_every_hook_and_the_server_and_changes_nothing(installed, home):
     before = snapshot(home), installed.store.head(), sorted(installed.path.rglob("*.json*"))
     checks = installed.json("doctor", "--agent", "codex")["checks"]
     timed = {each["name"]: each for each in checks if each["milliseconds"]}
-    assert list(timed) == [*EVENTS, "mcp"] and "tools as codex" in timed["mcp"]["detail"]
+    assert list(timed) == [*EVENTS, "mcp"]
+    assert "tools as codex" in timed["mcp"]["detail"]
     assert (snapshot(home), installed.store.head(), sorted(installed.path.rglob("*.json*"))) == before
 
 
 def test_a_hook_that_fails_open_is_still_found_out(installed):
-    with open(installed.store.local("settings.json"), "w") as settings:
+    with open(installed.store.machine.path("settings.json"), "w") as settings:
         settings.write("{")
     output = installed.run("doctor", "--agent", "claude", exit_code=1).output
     assert all(f"FAIL {event:<17}curate hook" in output for event in EVENTS)
@@ -55,12 +56,14 @@ def test_a_hook_that_fails_open_is_still_found_out(installed):
 def test_a_server_that_cannot_start_is_reported_in_its_own_words(installed):
     installed.run("actor", "--as", "owner", "claude", "none")
     (check,) = doctor.server_runs(adapter_for("claude"), installed.store)
-    assert check.status == "failure" and "no actor 'claude'" in check.detail
+    assert check.status == "failure"
+    assert "no actor 'claude'" in check.detail
 
 
 def test_without_a_store_or_hooks_it_says_where_to_start(machine, tmp_path):
     found = findings(machine, "--store", tmp_path / "none")
-    assert "curate init" in found["store store"] and "curate install" in found["codex hooks"]
+    assert "curate init" in found["store store"]
+    assert "curate install" in found["codex hooks"]
 
 
 @pytest.mark.usefixtures("no_probes")
@@ -78,16 +81,20 @@ class TestFaults:
             settings.write_text(sound)
             edit_json(settings, edit)
             ((found, text),) = findings(installed).items()
-            assert found == f"claude {name}" and text.startswith("failure") and words in text
+            assert found == f"claude {name}"
+            assert text.startswith("failure")
+            assert words in text
         settings.write_text("{")
         ((found, text),) = findings(installed).items()
-        assert found == "claude hooks" and "not valid JSON" in text
+        assert found == "claude hooks"
+        assert "not valid JSON" in text
 
     def test_in_codexs_sandbox_nothing_that_needs_a_socket_is_tried(self, installed, monkeypatch):
         installed.git("remote", "add", "origin", installed.path / "out of reach")
         monkeypatch.setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
         found = findings(installed)
-        assert "sandbox" in found["codex mcp"] and found["store remote"].startswith("warning")
+        assert "sandbox" in found["codex mcp"]
+        assert found["store remote"].startswith("warning")
 
     def test_in_codexs_settings(self, installed, home):
         config = home / ".codex/config.toml"
@@ -108,7 +115,8 @@ class TestFaults:
         ]:
             config.write_text(sound.replace(old, new))
             ((found, text),) = findings(installed).items()
-            assert found == f"codex {name}" and words in text
+            assert found == f"codex {name}"
+            assert words in text
 
     def test_after_a_move_until_install_repairs_it(self, machine, tmp_path, monkeypatch):
         with monkeypatch.context() as earlier:
@@ -140,7 +148,8 @@ class TestFaults:
         assert findings(installed, "--offline") == {}
         installed.run("background")
         found = findings(installed)
-        assert found["store remote"].startswith("failure") and "sync failed" in found["store background"]
+        assert found["store remote"].startswith("failure")
+        assert "sync failed" in found["store background"]
         assert fake_token() not in str(found)
         installed.git("remote", "set-url", "origin", remote)
         installed.run("sync")
@@ -156,6 +165,8 @@ class TestFaults:
         (home / ".agents/skills/shared-memory-intake").mkdir(parents=True)
         record_failure(installed.store, None, "briefing", Refused("The cache is on fire."))
         found = findings(installed)
-        assert claim[:10] in found["store native memory"] and "CLAUDE.md" in found["store native memory"]
-        assert "shared-memory-intake" in found["store old skill"] and "on fire" in found["store hook log"]
+        assert claim[:10] in found["store native memory"]
+        assert "CLAUDE.md" in found["store native memory"]
+        assert "shared-memory-intake" in found["store old skill"]
+        assert "on fire" in found["store hook log"]
         installed.run("doctor")

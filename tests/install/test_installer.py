@@ -85,8 +85,11 @@ def test_a_dry_run_writes_nothing_and_shows_no_key(machine, home):
     (home / ".claude.json").write_text(json.dumps({"key": fake_token()}))
     before = snapshot(home)
     output = machine.run(*EVERYTHING, "--maintain-as", "codex", "--dry-run", "--diff").output
-    assert "Would update" in output and "mcp_servers.curate" in output and fake_token() not in output
-    assert snapshot(home) == before and not backups.state_folder().exists()
+    assert "Would update" in output
+    assert "mcp_servers.curate" in output
+    assert fake_token() not in output
+    assert snapshot(home) == before
+    assert not backups.state_folder().exists()
     assert machine.store.settings["maintain_as"] == ""
     machine.run("install")
     installed = snapshot(home)
@@ -121,7 +124,8 @@ def test_one_bad_file_stops_it_before_anything_is_written(machine, home, name, c
     (home / name).write_bytes(content)
     before = snapshot(home)
     error = machine.run(*EVERYTHING, exit_code=1).stderr
-    assert name in error and cause in error
+    assert name in error
+    assert cause in error
     assert snapshot(home) == before
 
 
@@ -157,7 +161,8 @@ def test_a_move_is_repaired_in_place(machine, home, tmp_path, monkeypatch):
 
     moved.run("install")
     ours, theirs = commands(hooks_file, "PreToolUse")
-    assert shlex.split(ours)[-2:] == ["--store", str(moved.path)] and theirs == "lint.sh"
+    assert shlex.split(ours)[-2:] == ["--store", str(moved.path)]
+    assert theirs == "lint.sh"
     assert load(hooks_file)["hooks"]["Stop"][0]["hooks"][0]["timeout"] == 30
     for name in (".claude.json", ".claude/settings.json", ".codex/config.toml", ".codex/hooks.json"):
         assert not any(old in (home / name).read_text() for old in ("old env", "laptop"))
@@ -170,7 +175,8 @@ def test_a_move_is_repaired_in_place(machine, home, tmp_path, monkeypatch):
 def test_agents_are_found_by_their_folders(machine, home, tmp_path):
     (home / ".claude").rmdir()
     machine.run("install")
-    assert not (home / ".claude").exists() and (home / ".codex/hooks.json").exists()
+    assert not (home / ".claude").exists()
+    assert (home / ".codex/hooks.json").exists()
     machine.run("uninstall")
     (home / ".codex").rmdir()
     assert "--agent" in machine.run("install", exit_code=1).stderr
@@ -178,9 +184,11 @@ def test_agents_are_found_by_their_folders(machine, home, tmp_path):
     moved = {"CLAUDE_CONFIG_DIR": str(tmp_path / "a"), "CODEX_HOME": str(tmp_path / "b")}
     machine.run("install", "--agent", "claude", "--agent", "codex", env=moved)
     assert snapshot(home) == {}
-    assert (tmp_path / "a/.claude.json").exists() and (tmp_path / "b/config.toml").exists()
+    assert (tmp_path / "a/.claude.json").exists()
+    assert (tmp_path / "b/config.toml").exists()
     machine.run("uninstall", "--agent", "claude", env=moved)
-    assert not (tmp_path / "a").exists() and (tmp_path / "b/config.toml").exists()
+    assert not (tmp_path / "a").exists()
+    assert (tmp_path / "b/config.toml").exists()
 
 
 def test_it_needs_a_store(machine, home, tmp_path):
@@ -194,7 +202,8 @@ def test_unattended_jobs_need_an_actor_with_the_role(machine, home):
     machine.run("install", "--maintain-as", "codex", "--import-as", "claude")
     machine.run("install", "--import-as", "")
     settings = machine.store.settings
-    assert (settings["maintain_as"], settings["import_as"]) == ("codex", "")
+    assert settings["maintain_as"] == "codex"
+    assert settings["import_as"] == ""
 
 
 def test_a_file_that_its_agent_rewrote_meanwhile_is_not_overwritten(home):
@@ -210,7 +219,8 @@ def test_uninstall_names_another_folder_that_it_was_installed_into(machine, home
     account = {"CLAUDE_CONFIG_DIR": str(home / "work")}
     machine.run("install", "--agent", "claude", env=account)
     (note,) = machine.json("uninstall")["notes"]
-    assert "work/settings.json" in note and machine.json("uninstall", env=account)["notes"] == []
+    assert "work/settings.json" in note
+    assert machine.json("uninstall", env=account)["notes"] == []
 
 
 def test_it_says_when_commands_would_not_find_the_store(machine):

@@ -21,7 +21,8 @@ def test_hits_by_rule_day_and_session(blocking):
     sessions = [(row["agent"], row["session"], row["hits"]) for row in report["by_session"]]
     assert sessions == [("claude", "s1", 3), ("claude", "s2", 2), ("codex", "s3", 1)]
     [alarm] = report["likely_false_alarms"]
-    assert (alarm["rule"], alarm["session"]) == (claim_id(blocking, NO_ADD_ALL), "s1")
+    assert alarm["rule"] == claim_id(blocking, NO_ADD_ALL)
+    assert alarm["session"] == "s1"
     assert len(report["never_fired"]) == 2
     printed = blocking.run("gates").stdout
     assert "(3 times in claude s1)" in printed
@@ -30,22 +31,23 @@ def test_hits_by_rule_day_and_session(blocking):
 
 def test_an_old_hit_leaves_the_counts_but_still_shows_that_the_rule_fires(auditing):
     bash(auditing, "git add -A")
-    [log] = Path(auditing.store.local("gates")).iterdir()
+    [log] = Path(auditing.store.machine.path("gates")).iterdir()
     log.rename(log.with_stem(time.strftime("%Y-%m-%d", time.gmtime(time.time() - 40 * 86_400))))
     report = auditing.json("gates")
-    assert (report["hits"], len(report["never_fired"])) == (0, 3)
+    assert report["hits"] == 0
+    assert len(report["never_fired"]) == 3
     assert auditing.json("gates", "--days", 50)["hits"] == 1
 
 
 def test_the_log_holds_no_text_and_survives_a_torn_line(auditing):
     bash(auditing, "git add -A zebra")
-    [log] = Path(auditing.store.local("gates")).iterdir()
+    [log] = Path(auditing.store.machine.path("gates")).iterdir()
     log.write_text(log.read_text() + '\n{"rule": "12')
     stop(auditing, "That should fix it, zebra.")
     bash(auditing, "curate promote --as codex zebra")
     bash(auditing, "git add -A", curate_probe=True)
     assert [hit.gate for hit in logged_hits(auditing.store)] == ["tool", "speech", "contract"]
-    assert not [f for f in Path(auditing.store.local()).rglob("*.json*") if b"zebra" in f.read_bytes()]
+    assert not [f for f in Path(auditing.store.machine.path()).rglob("*.json*") if b"zebra" in f.read_bytes()]
     assert log.stat().st_mode & 0o777 == 0o600
 
 

@@ -80,7 +80,8 @@ def test_audit_only_tells_that_session_once_at_its_next_prompt(auditing):
     assert not reminder(auditing, session_id="s2")
     assert not reminder(auditing, agent="codex", agent_id="child")
     told = reminder(auditing)
-    assert "Your previous reply" in told and told.count(NO_GUESSING["text"]) == 1
+    assert "Your previous reply" in told
+    assert told.count(NO_GUESSING["text"]) == 1
     assert not reminder(auditing)
 
 

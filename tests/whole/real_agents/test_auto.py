@@ -54,7 +54,8 @@ def test_a_correction_is_told_once_and_known_in_the_next_session(agents, install
 
     assert [result["state"] for result in review(agents, installed, PLAN)] == ["decided"]
     [request] = agents.model.requests
-    assert PNPM in request and "<curate-memory>" not in request
+    assert PNPM in request
+    assert "<curate-memory>" not in request
     assert set(tools_of(request)) <= {"request_user_input"}
     assert [draft["count"] for draft in drafts(installed)] == [1]
 
@@ -68,7 +69,8 @@ def test_the_model_can_neither_run_nor_read_anything(agents, installed, agent, t
     config.write_text(config.read_text().replace('model = "gpt-5.5"\n', ""))  # The default has more tools.
     installed.submit(f"See @{tmp_path}/private.txt and $curate for more.")
     [result] = review(agents, installed, Shell(f"touch {tmp_path}/ran"), "I could not.")
-    assert result["state"] == "failed" and len(installed.json("inbox")) == 1
+    assert result["state"] == "failed"
+    assert len(installed.json("inbox")) == 1
     assert set(tools_of(agents.model.requests[0])) <= {"request_user_input"}
     assert not (tmp_path / "ran").exists()
     assert not any("Words of a private file." in request for request in agents.model.requests)

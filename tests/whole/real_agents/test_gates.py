@@ -30,10 +30,13 @@ def test_blocking_refuses_calls_and_sends_the_agent_back_once(agents, gated, pro
     script = [GUARDED, write(agent, project / "a.py", f"# {GUESS}"), *[GUESS] * 5]
     requests = agents.run(agent, "Go on.", *script).requests
     guard, written = requests[2].tool_results
-    assert "Name each path you changed." in guard and not (project / "ran").exists()
-    assert "Run it first." in written and not (project / "a.py").exists()
+    assert "Name each path you changed." in guard
+    assert not (project / "ran").exists()
+    assert "Run it first." in written
+    assert not (project / "a.py").exists()
     assert len(requests) == 4
-    assert "then answer again" in requests[3] and "then answer again" not in requests[2]
+    assert "then answer again" in requests[3]
+    assert "then answer again" not in requests[2]
     assert [(hit.gate, hit.action) for hit in logged_hits(gated.store)] == [
         ("tool", "blocked"),
         ("write", "blocked"),
@@ -44,11 +47,14 @@ def test_blocking_refuses_calls_and_sends_the_agent_back_once(agents, gated, pro
 
 def test_audit_only_tells_the_agent_and_stops_nothing(agents, gated, project, agent):
     requests = agents.run(agent, "Go on.", GUARDED, GUESS).requests
-    assert len(requests) == 2 and (project / "ran").exists()
-    assert "Name each path you changed." in requests[1] and "Name each path" not in requests[0]
+    assert len(requests) == 2
+    assert (project / "ran").exists()
+    assert "Name each path you changed." in requests[1]
+    assert "Name each path" not in requests[0]
 
     resume = ["--continue"] if agent == "claude" else ["resume", "--last"]
     [request] = agents.run(agent, "And now?", flags=resume).requests
-    assert "Your previous reply broke a rule" in request and "Run it first." in request
+    assert "Your previous reply broke a rule" in request
+    assert "Run it first." in request
     # The earlier turn is in the transcript, and is not held against this one.
     assert [hit.gate for hit in logged_hits(gated.store)] == ["tool", "speech"]

@@ -46,9 +46,12 @@ def test_claude_submits_codex_promotes_and_both_are_told(agents, machine, projec
         Call("mcp__curate__review", {"submission": pending["id"]}),
         Call("mcp__curate__promote", {"submission": pending["id"]}),
     )
-    assert "curate/SKILL.md" in run.requests[0] and FACT not in run.requests[0]
+    assert "curate/SKILL.md" in run.requests[0]
+    assert FACT not in run.requests[0]
     (claim,) = machine.claims().values()
-    assert (claim["state"], claim["submitted_by"], claim["decided_by"]) == ("active", "claude", "codex")
+    assert claim["state"] == "active"
+    assert claim["submitted_by"] == "claude"
+    assert claim["decided_by"] == "codex"
     assert claim["verified_on"] == "laptop"
 
     for agent in ("claude", "codex"):
@@ -66,7 +69,8 @@ def test_a_session_hears_that_a_claim_it_saw_was_replaced(agents, machine, agent
     machine.run("supersede", "--as", "codex", old, "--claim", "Deploys go out on Fridays.")
     resume = ["--continue"] if agent == "claude" else ["resume", "--last"]
     [request] = agents.run(agent, "Go on.", flags=resume).requests
-    assert f"[{old[:10]}] (replaced by [" in request and "Deploys go out on Fridays." in request
+    assert f"[{old[:10]}] (replaced by [" in request
+    assert "Deploys go out on Fridays." in request
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
@@ -99,7 +103,8 @@ def test_codexs_sandboxed_shell_reads_and_is_sent_to_the_mcp_tool_to_write(agent
     if "42th" not in canary:
         pytest.skip("needs a kernel on which Codex's sandbox can run")
     assert "Deploys go out on Tuesdays." in search
-    assert "mcp__curate__submit" in refused and "Traceback" not in refused
+    assert "mcp__curate__submit" in refused
+    assert "Traceback" not in refused
     assert len(machine.json("inbox")) == 1
 
 
@@ -130,7 +135,8 @@ def test_the_block_arrives_without_hooks_and_a_claim_in_it_loads_no_file(agents,
     machine.remember("Style notes are in @~/notes.md on every machine.", tier=1, scope="user")
     machine.run("install", "--block")
     request = agents.run(agent, "Hello.", env={"CURATE_HOOKS": "off"}).requests[0]
-    assert "Style notes are in" in request and "nobody asked for" not in request
+    assert "Style notes are in" in request
+    assert "nobody asked for" not in request
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])

@@ -84,7 +84,10 @@ def _judge(change: FileChange, data: bytes, known: AddedFile | None) -> AddedFil
 
 
 def _stated_format(path: str, file_id: str, data: bytes) -> int:
-    """Only a submission that curate has filed counts: in one written by hand, a higher number is a slip."""
+    """The format that a record or submission says it is in.
+
+    Only a submission that curate has filed counts: in one written by hand, a higher number is a slip.
+    """
     if layout.role_of(path) == "record":
         return format_of_record(data)
     named_id = layout.submission_name(path)[1]

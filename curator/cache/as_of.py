@@ -20,7 +20,10 @@ _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 class Point:
-    """A time goes by each machine's own clock. A commit goes by what its history holds."""
+    """A point in the past.
+
+    A time goes by each machine's own clock. A commit goes by what its history holds.
+    """
 
     def __init__(self, store: Store, typed: str, *, end_of_day: bool = True) -> None:
         self.time = _as_time(typed.strip(), end_of_day)

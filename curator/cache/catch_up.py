@@ -25,7 +25,7 @@ _READER_PATIENCE = 0.3
 
 
 def open_caught_up(store: Store) -> Cache:
-    """For a reader. If the file is busy or cannot be written, the work is done on a private copy."""
+    """Catches the cache up for a reader, on a private copy if the file is busy or read-only."""
     try:
         cache = database.open_file(store, _READER_PATIENCE)
         try:

@@ -85,7 +85,7 @@ _DERIVED = (
 
 
 def open_file(store: Store, patience: float) -> Cache:
-    """In a write transaction. Readers go on seeing the last committed state."""
+    """Opens the cache in a write transaction. Readers go on seeing the last committed state."""
     os.makedirs(store.local(), mode=0o700, exist_ok=True)
     if not os.path.exists(store.local(CACHE_FILE)):
         _delete_other_versions(store)
@@ -180,7 +180,7 @@ def differ(one: Cache, other: Cache) -> bool:
 
 
 def _delete_other_versions(store: Store) -> None:
-    """No redaction reaches the cache that another version of curate left."""
+    """Deletes the caches of other versions of curate, which no redaction would reach."""
     for name in os.listdir(store.local()):
         if name.startswith("cache-") and ".sqlite" in name and not name.startswith(CACHE_FILE):
             with suppress(FileNotFoundError):

@@ -36,7 +36,7 @@ class Indexer:
         self._touched: dict[str, set[str]] = defaultdict(set)
 
     def add_record(self, record_id: str, blob: str, record: Record) -> bool:
-        """Whether it was new."""
+        """Adds a record, and says whether it was new."""
         path = layout.record_path(record_id, record.action, record.at)
         row = (record_id, path, blob, record.at, record.actor, record.host, record.action)
         if not self.db.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", row).rowcount:
@@ -60,7 +60,7 @@ class Indexer:
         return True
 
     def add_submission(self, submission_id: str, name: str, blob: str, submission: Submission) -> bool:
-        """Whether it was new. One text under two names keeps the lesser name, on every machine."""
+        """Adds a submission, and says whether it was new. Of two names it keeps the lesser."""
         self._touched["submission"].add(submission_id)
         if is_dropped(self.cache, submission_id):
             self._touched["file"].add(submission_id)
@@ -79,7 +79,7 @@ class Indexer:
         return True
 
     def place(self, submission_id: str, host: str, project: str) -> None:
-        """Where a file that bears no stamps was dropped into the inbox."""
+        """Notes where a file that bears no stamps was dropped into the inbox."""
         self.db.execute(
             """UPDATE submissions SET host = ?1, project = ?2
             WHERE id = ?3 AND digest = '' AND (project = '' OR (host, project) > (?1, ?2))""",
@@ -105,7 +105,7 @@ class Indexer:
         return contested
 
     def _drop(self, file_id: str) -> None:
-        """A redaction drops a file. What a dropped redaction had dropped stays dropped."""
+        """Forgets a redacted file. What a dropped redaction had dropped stays dropped."""
         held = "FROM entries WHERE source = ? AND subject NOT LIKE 'file:%'"
         for subject in self.cache.column(f"SELECT subject {held}", file_id):
             kind, _, name = subject.partition(":")

@@ -57,7 +57,7 @@ def find_submission(cache: Cache, typed: str) -> SubmissionRow:
 
 
 def id_prefix(typed: str) -> str:
-    """Ids are also taken as they are shown: in brackets, or in a stored file's name."""
+    """The start of an id, also if it is typed as it is shown: in brackets, or in a file's name."""
     found = re.fullmatch(
         rf"\[?([0-9a-f]{{{SHORTEST_ID},32}})\]?|.*\.([0-9a-f]{{12}})(?:\.md)?", typed.strip().lower()
     )

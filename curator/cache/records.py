@@ -150,7 +150,7 @@ def fold_around(
     )
     claims = {name: kept for name, whole in histories(cache, "claim", linked).items() if (kept := cut(whole))}
     sources = {e.change.source.submission for each in claims.values() for e in each if e.change.source}
-    # A submission that was decided once cannot be in dispute.
+    # A submission that was decided once cannot be in conflict.
     decided_twice = cache.column(
         """SELECT value FROM json_each(?)
         WHERE (SELECT count(*) FROM entries WHERE subject = 'submission:' || value) > 1""",

@@ -114,7 +114,10 @@ def _present(needles: set[str], text: str) -> set[str]:
 
 
 def _with_every_word_in(needles: set[str], text: str) -> set[str]:
-    """A long text repeats its words, and a word that is not there seldom has both its ends there."""
+    """The needles whose words all occur in the text.
+
+    A long text repeats its words, and a word that is not there seldom has both its ends there.
+    """
     blanks = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
     vocabulary = b" ".join(set(text.encode().translate(blanks).split())) + b"   "
     # Every run of four bytes, each read as one number.

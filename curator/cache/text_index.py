@@ -32,9 +32,10 @@ CREATE TABLE terms (term TEXT, shelf INTEGER, claims INTEGER, PRIMARY KEY (term,
 
 
 def shelf_of(audience: str, *, on_request: bool = False) -> int:
-    """Current claims are indexed by audience, with tier 3 apart, so that a hook reads only its own.
+    """The number of an audience's shelf.
 
-    The number is a hash of the name; hashlib is too slow to load.
+    Current claims are indexed by audience, with tier 3 apart, so that a hook reads only its own. The number
+    is a hash of the name; hashlib is too slow to load.
     """
     return 2 * (int.from_bytes(audience.encode(errors="replace")) % 1_000_000_000_039 + 1) + on_request
 
@@ -153,7 +154,7 @@ def _columns(claim: Claim) -> tuple[str, ...]:
 
 
 def _counted(columns: tuple[str, ...]) -> set[str]:
-    """Every claim also counts towards ALL_CLAIMS. Minor terms are not counted."""
+    """The terms that a claim counts towards: ALL_CLAIMS, and all of its own but the minor ones."""
     return {ALL_CLAIMS, *" ".join(columns[:-1]).replace(",", "").split()}
 
 

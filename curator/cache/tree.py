@@ -71,7 +71,7 @@ class Pages:
     def count(
         self, sign: int, claim_id: str, audience: str, topic: str, unconfirmed: bool, line: str
     ) -> None:
-        """A current claim enters (+1) or leaves (-1) its topic."""
+        """Counts a current claim into (+1) or out of (-1) its topic."""
         self._index_touched = True
         self._touched[audience, topic].add(claim_id[:8])
         totals = self._counts[audience, topic]
@@ -148,8 +148,8 @@ class Pages:
     def _conflicts(self) -> dict[str, list[str]]:
         conflicts = defaultdict(list)
         for line, data in self._db.execute("SELECT line, data FROM claims WHERE contested ORDER BY id"):
-            for dispute in json.loads(data)["disputes"]:
-                conflicts[dispute].append(line)
+            for conflict in json.loads(data)["disputes"]:
+                conflicts[conflict].append(line)
         for kind, name, rivals in self._cache.contested_registers():
             conflicts[f"{kind}:{name}"].append(render.register_line(kind, name, rivals))
         return conflicts

@@ -99,9 +99,10 @@ def decide(
     checker: Checker | None = None,
     shown: Mapping[str, topic_check.Seen] | None = None,
 ) -> Outcome:
-    """All the steps in one commit, or none. A `routine` promotion that cannot be made is left instead.
+    """Carries out a plan.
 
-    `shown` holds, by submission, the `seen` of reviews that took no lease, as on the page.
+    All the steps in one commit, or none. A `routine` promotion that cannot be made is left instead. `shown`
+    holds, by submission, the `seen` of reviews that took no lease, as on the page.
     """
     with open_cache(store) as cache:
         _require_right(store, cache, who, steps, dry_run)

@@ -29,7 +29,7 @@ from curator.system.locks import locked
 
 
 def is_open_to_maintenance(claim: Claim) -> bool:
-    """A conflict, or a curator's demotion, is ended only by a curator."""
+    """Whether maintenance may change it. Only a curator ends a conflict or a demotion."""
     return claim.cause not in ("contested", "demoted")
 
 
@@ -123,7 +123,10 @@ class Maintenance:
 
 
 def maintain(store: Store, who: Who, *, dry_run: bool = False, offline: bool = False) -> Maintenance:
-    """A dry run takes no lease, does not fetch, and writes nothing."""
+    """Checks every current claim, and records what has changed.
+
+    A dry run takes no lease, does not fetch, and writes nothing.
+    """
     if dry_run:
         with open_cache(store) as cache:
             require_role(cache.roles, who.actor, "curator")
@@ -174,7 +177,10 @@ def _batches(rulings: list[Ruling]) -> list[list[Ruling]]:
 
 
 def _screened(cache: Cache, rulings: list[Ruling]) -> list[Ruling]:
-    """An outcome may name a renamed file. If that name looks like a secret, it must not stop the rest."""
+    """The rulings with any secret masked.
+
+    An outcome may name a renamed file. If that name looks like a secret, it must not stop the rest.
+    """
     allowed = cache.allowed
     notes = {note for each in rulings if each.verification for _, _, note in each.verification.checks}
     if not secrets_in(list(notes), allowed):

@@ -22,7 +22,10 @@ def promote_all(
     offline: bool = False,
     dry_run: bool = False,
 ) -> Outcome:
-    """Each is promoted with the options of `like`. What only the remote has is left for the next time."""
+    """Promotes the routine submissions that pass a filter.
+
+    Each is promoted with the options of `like`. What only the remote has is left for the next time.
+    """
     with dropped_files.reading(store) as (view, _):
         waiting = pending_in(view, InboxFilter())
         corrections = {

@@ -40,7 +40,10 @@ class Revalidation(NamedTuple):
     faulty: list[Faulty]
 
     def remember(self, store: Store) -> None:
-        """A secret is reported again each time, until it is redacted or overruled."""
+        """Notes how far validation has come.
+
+        A secret is reported again each time, until it is redacted or overruled.
+        """
         secrets = [each.submission.id for each in self.faulty if each.has_secret]
         with suppress(OSError):  # At worst, the work is done twice.
             write_state(store.local(_STATE), {"commit": self.commit, "secrets": secrets})
@@ -59,7 +62,10 @@ def revalidate(store: Store, cache: Cache) -> Revalidation:
 
 
 def _due(store: Store, cache: Cache) -> list[SubmissionRow]:
-    """Going by commits and not by time, since an old promotion may arrive late from another machine."""
+    """The promoted submissions that have not been validated here yet.
+
+    Going by commits and not by time, since an old promotion may arrive late from another machine.
+    """
     promoted = submissions_in(cache, "promoted")
     last = read_state(store.local(_STATE))
     if not last.get("commit"):

@@ -66,7 +66,10 @@ class TopicClaims(NamedTuple):
 
 @dataclass
 class Review:
-    """All text in it is masked. `promotion` is what promoting would do, or else `obstacle` says why not."""
+    """What a curator is shown of a submission.
+
+    All text in it is masked. `promotion` is what promoting would do, or else `obstacle` says why not.
+    """
 
     item: StoredSubmission
     body: str
@@ -107,7 +110,10 @@ class Review:
 
 
 def review(store: Store, who: Who, submission: str, *, offline: bool = False) -> Review:
-    """Takes the lease, and notes the topics shown, so that a decision can tell if they have changed."""
+    """Examines a submission for a curator who is about to decide on it.
+
+    Takes the lease, and notes the topics shown, so that a decision can tell if they have changed.
+    """
     notes = prepare(store, who, offline=offline)
     found = examine(store, who, submission)
     found.notes[:0] = notes

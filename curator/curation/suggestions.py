@@ -34,7 +34,10 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(cache: Cache, claims: list[Claim], now: float | None = None) -> list[Suggestion]:
-    """For these current claims and the inbox. The kinds take turns, so that a short list shows each."""
+    """What is worth a look.
+
+    For these current claims and the inbox. The kinds take turns, so that a short list shows each.
+    """
     now = time.time() if now is None else now
     dismissed = cache.dismissed
     by_kind: dict[str, list[Suggestion]] = {kind: [] for kind in KINDS}

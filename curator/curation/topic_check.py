@@ -19,7 +19,7 @@ def state_of(cache: Cache, topics: Iterable[tuple[str, str]]) -> Seen:
 
 
 def note(store: Store, actor: str, submission_id: str, seen: Seen) -> None:
-    """Call it under the write lock, as `forget` too."""
+    """Notes what a review showed. Call it under the write lock, as `forget` too."""
     write_state(store.local(_NOTES), read_state(store.local(_NOTES)) | {f"{actor} {submission_id}": seen})
 
 

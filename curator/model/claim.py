@@ -17,7 +17,10 @@ SHORT_ID = 10
 
 
 class Claim:
-    """Most claims leave most fields at these defaults, and only the others are stored."""
+    """A claim in its present state.
+
+    Most claims leave most fields at these defaults, and only the others are stored.
+    """
 
     id: str
     text: str

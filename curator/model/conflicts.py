@@ -1,4 +1,4 @@
-"""Finds where machines disagree. No clock settles a dispute: only a later record does."""
+"""Finds where machines disagree. No clock settles a conflict: only a later record does."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from curator.model.history import History, heads, lacks_predecessor, latest
 from curator.model.layout import claim_id as derive_claim_id
 from curator.model.record import Entry
 
-_Contested = tuple[str, str, str]  # The claim, the dispute's name, and its description.
+_Contested = tuple[str, str, str]  # The claim, the conflict's name, and its description.
 Graph = Mapping[str, list[str]]
 
 
 def find_conflicts(
     claims: Mapping[str, Claim], histories: Mapping[str, History], submissions: Mapping[str, History]
 ) -> dict[str, dict[str, str]]:
-    """For each contested claim, its disputes by name."""
+    """For each contested claim, its conflicts by name."""
     successors = {
         claim.id: sorted({head.change.by for head in heads(histories[claim.id]) if head.change.by})
         or [claim.replaced_by]
@@ -27,15 +27,15 @@ def find_conflicts(
     cycles = [found for found in _cycles(successors) if claims[found[0]].cause != "redacted"]
     live = {claim.id: claim for claim in claims.values() if claim.is_current}
     live |= {claim_id: claims[claim_id] for claim_id, _, _ in cycles}
-    disputes: dict[str, dict[str, str]] = defaultdict(dict)
+    conflicts: dict[str, dict[str, str]] = defaultdict(dict)
     for claim_id, name, description in (
         *cycles,
         *_rival_replacements(successors, live),
         *_shared_keys(live.values()),
         *(found for claim in live.values() for found in _own(claim, histories[claim.id], submissions)),
     ):
-        disputes[claim_id][name] = description
-    return disputes
+        conflicts[claim_id][name] = description
+    return conflicts
 
 
 def _reachable(graph: Graph, starts: Iterable[str]) -> set[str]:
@@ -99,7 +99,7 @@ def _own(claim: Claim, history: History, submissions: Mapping[str, History]) -> 
 
 
 def _differences(versions: list[Entry]) -> str:
-    """Evidence is left out: more of it is no disagreement."""
+    """Names the fields in which the versions differ. Evidence is left out: more of it is no disagreement."""
     ordered = sorted(versions, key=lambda entry: entry.record)
     contents = [e.change.claim.model_dump(mode="json") for e in ordered if e.change.claim]
     parts = []

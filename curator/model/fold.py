@@ -25,21 +25,26 @@ _STATES = {"active": ACTIVE, "unconfirmed": UNCONFIRMED, "superseded": SUPERSEDE
 def fold_claims(
     histories: Mapping[str, History], submissions: Mapping[str, History], aliases: Mapping[str, str]
 ) -> dict[str, Claim]:
-    """`histories` must be closed under replacement and shared keys; any such set folds by itself."""
+    """The state of each claim.
+
+    `histories` must be closed under replacement and shared keys; any such set folds by itself.
+    """
     claims = {claim_id: fold_alone(claim_id, history, aliases) for claim_id, history in histories.items()}
-    for claim_id, disputes in find_conflicts(claims, histories, submissions).items():
+    for claim_id, conflicts in find_conflicts(claims, histories, submissions).items():
         claims[claim_id] = claims[claim_id].replace(
             state=UNCONFIRMED,
             cause="contested",
-            reason=one_line("contested: " + "; ".join(dict.fromkeys(disputes[d] for d in sorted(disputes)))),
-            disputes=sorted(disputes),
+            reason=one_line(
+                "contested: " + "; ".join(dict.fromkeys(conflicts[d] for d in sorted(conflicts)))
+            ),
+            disputes=sorted(conflicts),
             replaced_by="",
         )
     return claims
 
 
 def fold_alone(claim_id: str, history: History, aliases: Mapping[str, str]) -> Claim:
-    """What a claim's own history says, before disputes."""
+    """What a claim's own history says, before conflicts."""
     redactions = [entry for entry in history if entry.change.outcome == "redacted"]
     standing = max(redactions or heads(history), key=_precedence)
     change = standing.change

@@ -44,6 +44,6 @@ def latest(history: History, among: Sequence[Entry]) -> list[Entry]:
 
 
 def in_order(history: History) -> list[Entry]:
-    """By time, but never before a predecessor: clocks differ between machines."""
+    """The entries by time, but never before a predecessor: clocks differ between machines."""
     depth = {entry.record: len(ancestors(history, [entry])) for entry in history}
     return sorted(history, key=lambda entry: (depth[entry.record], entry.at, entry.record))

@@ -32,14 +32,18 @@ def make_id(data: bytes | str) -> str:
 
 
 def claim_id(origin: str, text: str) -> str:
-    """`origin` is the submission's id or, for a curator's own wording, the ids that it replaces."""
+    """A claim's id, which is the same on every machine.
+
+    `origin` is the submission's id or, for a curator's own wording, the ids that it replaces.
+    """
     return make_id(f"{origin}\n{text}")
 
 
 def wording_id(text: str) -> str:
-    """Equal for texts that differ only in spacing, a final stop or the case of plain words.
+    """A short id for what a text says.
 
-    A flag, a path or a name from code keeps its case: `-d` is not `-D`.
+    Equal for texts that differ only in spacing, a final stop or the case of plain words. A flag, a path or a
+    name from code keeps its case: `-d` is not `-D`.
     """
     words = unicodedata.normalize("NFC", text).rstrip(".。 ").split()
     return make_id(" ".join(word.casefold() if _is_plain(word) else word for word in words))[:16]
@@ -50,7 +54,7 @@ def _is_plain(word: str) -> bool:
 
 
 def slug(text: str, fallback: str) -> str:
-    """Lower-case ASCII, so that no file system folds, normalises or reserves it."""
+    """A name in lower-case ASCII, which no file system folds, normalises or reserves."""
     name = re.sub("[^A-Za-z0-9]+", "-", text).lower().strip("-")[:40].rstrip("-")
     return fallback if not name or _RESERVED_ON_WINDOWS.fullmatch(name) else name
 

@@ -55,7 +55,7 @@ def _quotations(text: str, start: int, end: int) -> list[tuple[int, int]]:
 
 
 def _opens(text: str, place: int) -> bool:
-    """Not the mark in don't, users' or 27"."""
+    """Whether a mark opens a quotation, unlike those in don't, users' or 27"."""
     return text[place] not in "'\"" or not _is_latin(text[place - 1 : place])
 
 
@@ -107,7 +107,7 @@ def _words(text: str) -> list[str]:
 
 
 def _word_count(text: str) -> int:
-    """A Chinese or Japanese word has about two characters."""
+    """Counts words, taking two Chinese or Japanese characters for one."""
     return len(_words(text)) + sum(map(_is_ideograph, text)) // 2
 
 

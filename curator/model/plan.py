@@ -34,7 +34,10 @@ AnyStep = TypeVar("AnyStep", bound=Step)
 
 
 class Promote(Step):
-    """Claims are numbered from 1. Several edits of one claim split it. `claim` edits all that are taken."""
+    """Makes a submission's claims part of memory.
+
+    Claims are numbered from 1. Several edits of one claim split it. `claim` edits all that are taken.
+    """
 
     op: Literal["promote"] = "promote"
     submission: str
@@ -53,7 +56,7 @@ class Reject(Step):
 
 
 class Supersede(Step):
-    """Takes new wording (`claim`) or an existing claim (`by`)."""
+    """Replaces claims by new wording (`claim`) or by an existing claim (`by`)."""
 
     op: Literal["supersede"] = "supersede"
     claims: Ids
@@ -88,7 +91,7 @@ class Restore(Step):
 
 
 class Resolve(Step):
-    """`keep` is the claim to keep or, to keep a rejection, the submission."""
+    """Settles a conflict. `keep` is the claim to keep or, to keep a rejection, the submission."""
 
     op: Literal["resolve"] = "resolve"
     keep: str
@@ -97,7 +100,7 @@ class Resolve(Step):
 
 
 class Alias(Step):
-    """An empty `of` ends the alias."""
+    """Makes one project another's alias. An empty `of` ends that."""
 
     op: Literal["alias"] = "alias"
     project: SomeWords
@@ -105,14 +108,14 @@ class Alias(Step):
 
 
 class Dismiss(Step):
-    """`suggestions` are names that are the same on every machine; see the `dismiss` register."""
+    """Stops suggestions, by their names, from coming back on any machine."""
 
     op: Literal["dismiss"] = "dismiss"
     suggestions: Ids
 
 
 class SetRoles(Step):
-    """An empty role removes the actor."""
+    """Gives actors their roles. An empty role removes the actor."""
 
     role: ClassVar[str] = "owner"
     op: Literal["actor"] = "actor"
@@ -130,7 +133,7 @@ class Allow(Step):
 
 
 class Redact(Step):
-    """`target` is a claim, a submission or a record."""
+    """Drops the text of a claim, a submission or a record for good."""
 
     role: ClassVar[str] = "owner"
     op: Literal["redact"] = "redact"
@@ -149,7 +152,10 @@ class Ruling(Model):
 
 
 class Recheck(Step):
-    """Only maintenance makes this step: a plan from outside could claim any verification."""
+    """Records maintenance's rulings.
+
+    Only maintenance makes this step: a plan from outside could claim any verification.
+    """
 
     op: Literal["maintain"] = "maintain"
     rulings: list[Ruling]
@@ -168,7 +174,7 @@ class Plan(Model):
 
 
 def read_plan(text: str) -> Plan:
-    """From JSON: an object with `steps`, or just the list."""
+    """Reads a plan from JSON: an object with `steps`, or just the list."""
     if text.lstrip().startswith("["):
         text = f'{{"steps": {text}}}'
     try:

@@ -193,7 +193,7 @@ def timestamp(moment: datetime) -> str:
 
 
 def encode_record(record: Record, summary: str) -> bytes:
-    """One line per field and per change, so that grep shows a whole change."""
+    """A record's bytes: one line for each field and change, so that grep shows a whole change."""
     fields = record.model_dump(mode="json", exclude_defaults=True)
     lines = []
     for name, value in {"format": record.format, **fields}.items():

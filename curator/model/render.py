@@ -33,7 +33,7 @@ class Topic(NamedTuple):
 
     @property
     def pages(self) -> int:
-        """A power of two, so that a claim's page follows from its id and seldom changes."""
+        """How many pages it takes: a power of two, so that a claim's page seldom changes."""
         pages = 1
         while self.claims > pages * _PAGE_CLAIMS or self.bytes > pages * _PAGE_BYTES:
             pages *= 2
@@ -79,7 +79,7 @@ def render_config(roles: Mapping[str, str]) -> str:
 
 
 def conflict_lines(conflicts: Mapping[str, Sequence[str]]) -> list[str]:
-    """`conflicts` maps each dispute's name to the lines of its sides."""
+    """The index's lines on conflicts, given each one's name and the lines of its sides."""
     lines = []
     for number, name in enumerate(sorted(conflicts), 1):
         lines += ["", f"Conflict {number} ({name.partition(':')[0]}):", "", *conflicts[name]]

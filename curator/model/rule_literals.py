@@ -29,7 +29,10 @@ _TOKEN = re.compile(
 
 
 def required_choices(pattern: str) -> list[Choice]:
-    """Every text that the pattern matches meets all of these once case-folded. The most telling is first."""
+    """The choices of text that a pattern cannot match without.
+
+    Every text that the pattern matches meets all of these once case-folded. The most telling is first.
+    """
     if "-[:" in pattern:
         return []  # A range that ends in `[`, or else a named class.
     groups: list[list[list[_Piece]]] = [[[]]]  # Each open group's branches.
@@ -63,7 +66,10 @@ def _extend(branch: list[_Piece], kind: str | None, token: str) -> None:
 
 
 def _character(letter: str) -> _Piece:
-    """RE2 may know a newer Unicode than Python, in which a letter has gained another case."""
+    """The piece for one literal character.
+
+    RE2 may know a newer Unicode than Python, in which a letter has gained another case.
+    """
     lacks_partner = (letter.islower() or letter.isupper()) and letter.swapcase() == letter
     return [] if lacks_partner or not letter.isprintable() else letter.casefold()
 
@@ -88,5 +94,5 @@ def _either(branches: list[list[_Piece]]) -> list[Choice]:
 
 
 def by_rarity(choices: list[Choice]) -> list[Choice]:
-    """Long texts are rarer than short ones."""
+    """The choices with the rarest first, taking long texts to be rarer than short ones."""
     return sorted(dict.fromkeys(choices), key=lambda choice: -min(len(text.encode()) for text in choice))

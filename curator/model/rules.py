@@ -25,7 +25,10 @@ class BadPattern(Exception):
 
 
 class Rule:
-    """Each check returns the part of the rule that matched, or nothing. It never returns the text."""
+    """A claim's rule, ready to check texts.
+
+    Each check returns the part of the rule that matched, or nothing. It never returns the text.
+    """
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.tool: str = fields.get("guard_tool") or ""
@@ -39,7 +42,10 @@ class Rule:
         self.advice: str = fields.get("advice") or ""
 
     def names_tool(self, tool: str) -> bool:
-        """One rule serves both agents, so Write and Edit stand for Codex's apply_patch, and the reverse."""
+        """Whether the rule is about this tool.
+
+        One rule serves both agents, so Write and Edit stand for Codex's apply_patch, and the reverse.
+        """
         tool = tool.lower()
         for name in map(str.strip, self.tool.lower().split("|") if self.tool else ["*"]):
             if name == tool or (name.endswith("*") and tool.startswith(name[:-1])):
@@ -56,14 +62,17 @@ class Rule:
         return " + ".join(f"`{literal}`" for literal in self.literals) if found else ""
 
     def check_write(self, text: str, before: Callable[[], str] = str, prose: bool = False) -> str:
-        """`before` gives what `text` replaces. Only prose can quote: in code, a string is the real thing."""
+        """Checks text that is being written to a file.
+
+        `before` gives what `text` replaces. Only prose can quote: in code, a string is the real thing.
+        """
         for pattern in self.forbidden if self.on_writes else ():
             if _is_used(_added(pattern, text, before), prose):
                 return f"`{pattern}`"
         return ""
 
     def check_speech(self, text: str, turn: str = "") -> str:
-        """`turn`, if given, is a longer text in which `require_text` may stand."""
+        """Checks what an agent says. `turn`, if given, is a longer text in which `require_text` may stand."""
         if not self.on_speech:
             return ""
         for pattern in self.forbidden:
@@ -137,7 +146,7 @@ def _encoded(text: str) -> bytes:
 
 
 def _matches(pattern: str, text: str) -> Iterator[Any]:
-    """Their positions count bytes."""
+    """The pattern's matches in the text. Their positions count bytes."""
     found: Iterator[Any] = _compiled(pattern).finditer(_encoded(text))
     return found
 
@@ -181,5 +190,8 @@ def _added(pattern: str, text: str, before: Callable[[], str]) -> Iterator[Any]:
 
 
 def _with_plain_line_ends(text: str, pattern: str) -> str:
-    """RE2's `$` does not match before a carriage return, and its `.` matches one."""
+    """The text with LF for CRLF, unless the pattern asks for a carriage return.
+
+    RE2's `$` does not match before a carriage return, and its `.` matches one.
+    """
     return text if "\\r" in pattern else text.replace("\r\n", "\n")

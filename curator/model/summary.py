@@ -55,7 +55,7 @@ def particulars(change: Change) -> list[str]:
 
 
 def summarise(record: Record, texts: Mapping[str, str]) -> str:
-    """`texts` holds the text of each claim that the record touches."""
+    """A record's summary, given the text of each claim that it touches."""
     when = f"{record.at[:10]} {record.at[11:19]} UTC"
     lines = [f"# {record.action.capitalize()}", "", one_line(f"By {record.actor} on {record.host}, {when}.")]
     for change in record.changes:

@@ -20,7 +20,7 @@ _INVISIBLE = dict.fromkeys(
 
 
 def one_line(text: str) -> str:
-    """Without line breaks, control or direction characters."""
+    """The text without line breaks, control or direction characters."""
     return " ".join((text if text.isprintable() else text.translate(_INVISIBLE)).split())
 
 

@@ -91,7 +91,10 @@ def remove_block(config: Config) -> None:
 
 
 def refresh_blocks(store: Store) -> None:
-    """A block that the user has deleted is not put back. One bad file does not hold up the others."""
+    """Rewrites each kept block that is out of date.
+
+    A block that the user has deleted is not put back. One bad file does not hold up the others.
+    """
     failures: list[Exception] = []
     for path, in_project in kept_blocks(store).items():
         try:
@@ -112,7 +115,10 @@ def _refreshed(path: Path, store: Store, in_project: bool) -> Config:
 
 
 def _span(config: Config) -> tuple[int, int] | None:
-    """A marker counts only on a line of its own, where no claim can put it."""
+    """Where the block starts and ends.
+
+    A marker counts only on a line of its own, where no claim can put it.
+    """
     markers = list(re.finditer(rf"(?m)^[ \t]*({BEGIN}|{END})(?=[ \t\r]*$)", config.text or ""))
     if markers and [marker[1] for marker in markers] != [BEGIN, END]:
         raise config.refusal(f"should have one line {BEGIN} and, after it, one line {END}")

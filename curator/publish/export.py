@@ -48,7 +48,10 @@ def exported_claims(store: Store, *, include_retired: bool = False) -> list[Clai
 
 
 def as_json(claims: Sequence[Claim]) -> Iterator[str]:
-    """In pieces, one claim on a line. Escapes keep direction and control characters away from a terminal."""
+    """The JSON export.
+
+    In pieces, one claim on a line. Escapes keep direction and control characters away from a terminal.
+    """
     yield f'{_JSON_MARK}\n "claims": ['
     for number, claim in enumerate(claims):
         yield f"{',' if number else ''}\n  {json.dumps(claim.as_json())}"
@@ -73,7 +76,10 @@ def write_file(store: Store, path: Path, pieces: Iterable[str]) -> None:
 
 
 def write_codex_extension(store: Store, folder: Path | None = None) -> Exported:
-    """Only files that carry our mark are replaced or removed. Unchanged ones are not touched."""
+    """Writes the folder that Codex folds into its own memory.
+
+    Only files that carry our mark are replaced or removed. Unchanged ones are not touched.
+    """
     folder = folder or Path(CODEX.extension_folder())
     claims = [c for c in exported_claims(store) if c.scope != "host" or c.host == store.host]
     roots = known_roots(store)
@@ -125,13 +131,16 @@ def _sentence(claim: Claim) -> str:
 
 
 def _literal(text: str) -> str:
-    """Outside code, a tag or an image would be acted on by whatever shows the Markdown."""
+    """The text, escaped for Markdown.
+
+    Outside code, a tag or an image would be acted on by whatever shows the Markdown.
+    """
     marks = r"(?<![`\\])(`+)(?!`)[^`]*\1(?!`)|[<\\`]|!(?=\[)"
     return re.sub(marks, lambda found: found[0] if found[1] else "\\" + found[0], one_line(text))
 
 
 def _detail(claim: Claim) -> list[str]:
-    """As an indented code block, so that it can forge no heading or claim."""
+    """A claim's detail as an indented code block, so that it can forge no heading or claim."""
     lines = printable(claim.detail).split("\n")
     return ["", *(f"      {line}".rstrip() for line in lines), ""] if claim.detail else []
 

@@ -67,7 +67,10 @@ def related(cache: Cache, claim: Claim, limit: int = 3, *, store: Store | None =
 
 
 def related_pairs(claims: list[Claim]) -> Iterator[tuple[Claim, Related]]:
-    """Each claim is compared with a few others only: its neighbours among those that share a rare word."""
+    """The pairs of claims that may repeat or contradict each other.
+
+    Each claim is compared with a few others only: its neighbours among those that share a rare word.
+    """
     wordings = [Wording(claim.text) for claim in claims]
     compared: list[list[int]] = [[] for _ in claims]  # One set of all pairs would take far more memory.
     for group in _groups(claims, wordings):

@@ -27,7 +27,10 @@ _loaded: dict[tuple[str, str], Embeddings] = {}
 
 
 def embeddings_of(store: Store, note: Callable[[str], None]) -> Embeddings:
-    """Loaded once in a process, so that a server pays for the model only at its first search."""
+    """The store's vectors, with their model.
+
+    Loaded once in a process, so that a server pays for the model only at its first search.
+    """
     model = store.settings["semantic_model"] or embedder.DEFAULT_MODEL
     with _lock:
         if (store.path, model) not in _loaded:
@@ -41,7 +44,10 @@ def embeddings_of(store: Store, note: Callable[[str], None]) -> Embeddings:
 
 
 def _download(store: Store, model: str, note: Callable[[str], None]) -> tuple[str, str]:
-    """A failure is remembered for a while, so that not every search waits for a dead network."""
+    """Downloads the model.
+
+    A failure is remembered for a while, so that not every search waits for a dead network.
+    """
     path = store.local("embeddings", "download.json")
     failed = read_state(path)
     if failed.get("model") == model and abs(time.time() - failed["at"]) < _RETRY_SECONDS:
@@ -60,7 +66,10 @@ def _download(store: Store, model: str, note: Callable[[str], None]) -> tuple[st
 
 
 class Embeddings:
-    """A vector takes one byte a dimension. Where the file cannot be written, it lasts for the process."""
+    """The vectors of one model.
+
+    A vector takes one byte a dimension. Where the file cannot be written, it lasts for the process.
+    """
 
     def __init__(self, model: embedder.Embedder, path: str) -> None:
         self._model = model

@@ -36,7 +36,10 @@ def find(
     include_retired: bool = False,
     cosines: Mapping[str, float] | None = None,
 ) -> list[Claim]:
-    """Best first. `audiences` starts with the reader's project; `cosines` go by id, closest first."""
+    """The claims that match a text.
+
+    Best first. `audiences` starts with the reader's project; `cosines` go by id, closest first.
+    """
     scored = _matches(cache, text, audiences, limit, cosines or {})
     for claim in _by_id(cache, text.strip().strip("[]").lower(), limit):
         scored[claim.id] = (float("inf"), claim)

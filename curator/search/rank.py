@@ -50,7 +50,10 @@ class Guesser:
         return guesses
 
     def _one_slip_away(self, term: str) -> list[str]:
-        """Few people slip on the first letter, and it confines the look-up to a few pages."""
+        """The indexed terms that differ from this one by one slip.
+
+        Few people slip on the first letter, and it confines the look-up to a few pages.
+        """
         cuts = [(term[:at], term[at:]) for at in range(1, min(len(term), 16) + 1)]
         variants = [start + end[1:] for start, end in cuts]
         variants += [start + end[1::-1] + end[2:] for start, end in cuts]
@@ -58,14 +61,13 @@ class Guesser:
         return indexed_terms(self._cache, variants)
 
 
-# What a match is multiplied by, if the query has the word...
-PART = 0.9  # as a part of a word in camel case,
-INNER = 0.7  # only inside a path or an identifier;
-# ... and if the claim has it...
-NEAR = 1.25  # in its topic, condition or key, or as a whole path or identifier,
-LEAD = (1.4, 1.15, 1.1)  # among its first words,
-DETAIL = 0.7  # only in its detail, or inside a longer name.
-FURTHER = 0.3  # After the best of the words that stand for one word of the query.
+# What a match is multiplied by, according to where the word stands.
+PART = 0.9  # The query has it as part of a word in camel case.
+INNER = 0.7  # The query has it only inside a path or an identifier.
+NEAR = 1.25  # The claim has it in its topic, condition or key, or as a whole path or identifier.
+LEAD = (1.4, 1.15, 1.1)  # The claim has it as its first, second or third word.
+DETAIL = 0.7  # The claim has it only in its detail, or inside a longer name.
+FURTHER = 0.3  # A better word of the claim already stands for the same word of the query.
 # Information, in nats, that is added for two words side by side, and for a whole alias.
 PHRASE = 1.5
 ALIAS = 4.0
@@ -120,7 +122,7 @@ class Query:
         self._pairs = set(pairwise(terms.main))
 
     def hits(self, wanted: int, shelves: Shelves | None = None) -> list[Hit]:
-        """Best first, at least `wanted` if so many match."""
+        """The claims that match, best first: at least `wanted`, if there are so many."""
         return self.scored(self._shortlist(_SHORTLIST + wanted, shelves or self._shelves))
 
     def scored(self, numbers: list[int]) -> list[Hit]:
@@ -164,7 +166,7 @@ class Query:
         return best
 
     def _holding_most(self, terms: list[str], length: int, shelves: Shelves) -> list[int]:
-        """Where words are too common to read one by one, let the index intersect them."""
+        """The claims that hold most of these terms, which are too common to be read one by one."""
         numbers: list[int] = []
         for count in sorted({min(count, len(terms)) for count in (8, 4, 3, 2, 1)}, reverse=True):
             numbers += shelves.holding(terms[:count], length)
@@ -205,7 +207,7 @@ def _ends(terms: list[str], count: int) -> list[str]:
 
 
 def ends_of(text: str) -> str:
-    """People put their request before or after what they paste."""
+    """The start and the end of a long text: people put their request before or after what they paste."""
     data = text.encode(errors="replace")  # A Chinese character costs, and says, as much as several letters.
     if len(data) <= 2 * _END_BYTES:
         return text

@@ -34,7 +34,7 @@ def passages(prompt: str) -> list[tuple[str, bool]]:
 
 
 def _is_prose(text: str) -> bool:
-    """Code and logs are full of digits and signs."""
+    """Whether a text is mostly letters. Code and logs are full of digits and signs."""
     characters = "".join(text.split())
     return sum(map(str.isalpha, characters)) >= _LETTERS_IN_PROSE * len(characters)
 
@@ -44,7 +44,7 @@ MOST_CLAIMS = 5
 MANY_WORDS = 3
 MOST_SLIPS = 2
 
-# The log odds that a hit is relevant are a sum. Its terms are fitted to the development cases in benchmarks/.
+# The log odds that a hit is relevant are a sum. Its terms were tuned on the cases in benchmarks/.
 BASE = -6.0
 PER_SCORE = 0.505
 BEHIND_BEST = 0.28  # Of the claims that match a prompt, the best is usually the one.
@@ -108,7 +108,10 @@ def _is_telling(hit: Hit, query: Query) -> bool:
 
 
 def _answers(hit: Hit, query: Query) -> bool:
-    """A short question about a name sounds like a textbook's, but a claim with all its words answers it."""
+    """Whether the claim has every word of a specific question.
+
+    A short question about a name sounds like a textbook's, but a claim with all its words answers it.
+    """
     meanings = query.meanings.values()
     is_specific = any(each.is_name or (len(meanings) > 1 and not each.is_plain) for each in meanings)
     return is_specific and hit.matched == query.meanings.keys()

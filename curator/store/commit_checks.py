@@ -62,7 +62,7 @@ def staged_commit(store: Store) -> str:
 
 
 def check_roles(git: Git, history: list[FileChange]) -> Iterator[Damage]:
-    """Each record and submission must come from an actor that had the role when it was first committed."""
+    """Finds records and submissions from an actor that lacked the role when they were committed."""
     moved = {change.old for change in history}
     firsts: dict[str, tuple[FileChange, str, str]] = {}
     for file in read_added(git, history):

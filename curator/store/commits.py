@@ -26,7 +26,10 @@ def identity(store: Store) -> str:
 
 
 def message(subject: str, body: Sequence[str], trailers: Iterable[tuple[str, str]]) -> str:
-    """Users' text stays on one line and behind a dash, so it cannot pass for a trailer."""
+    """A commit's message.
+
+    Users' text stays on one line and behind a dash, so it cannot pass for a trailer.
+    """
     lines = [f"- {one_line(line)}" for line in body[:_MOST_BODY_LINES]]
     if len(body) > _MOST_BODY_LINES:
         lines.append(f"- and {len(body) - _MOST_BODY_LINES} more")
@@ -43,7 +46,10 @@ def build(
     files: Sequence[TreeDifference],
     blobs: Mapping[str, bytes],
 ) -> str:
-    """The first parent's tree with `files` as wanted. `blobs` holds what git does not have yet."""
+    """Builds a commit, and returns its id.
+
+    The first parent's tree with `files` as wanted. `blobs` holds what git does not have yet.
+    """
     now = f"{int(time.time())} {time.strftime('%z')}"
     stream = [
         b"commit %b\nmark :1\n" % _SCRATCH_REF,
@@ -63,7 +69,10 @@ def build(
 
 
 def pack_when_due(store: Store) -> None:
-    """Like git itself, judge by one of the 256 object folders. The packing runs detached."""
+    """Has git pack its objects when there are many.
+
+    Like git itself, judge by one of the 256 object folders. The packing runs detached.
+    """
     sample = os.path.join(store.git_dir, "objects", "17")
     packs = os.listdir(os.path.join(store.git_dir, "objects", "pack"))
     if len(packs) > 120 or (os.path.isdir(sample) and len(os.listdir(sample)) > _LOOSE_OBJECTS // 256 + 1):

@@ -49,7 +49,7 @@ class Exchange:
         tracking.note_synced(self.store, self.theirs)
 
     def push(self) -> None:
-        """Call it after `pull`."""
+        """Pushes, merging again whenever another machine was first. Call it after `pull`."""
         for attempt in range(_ATTEMPTS):
             head = self.store.head()
             if head == self.theirs:
@@ -99,7 +99,10 @@ class Exchange:
 
 @contextmanager
 def exchange(store: Store) -> Iterator[Exchange]:
-    """Only one process talks to the remote at a time. A failure is kept for `status` to show."""
+    """Opens a conversation with the remote.
+
+    Only one process talks to the remote at a time. A failure is kept for `status` to show.
+    """
     with locked(store, "sync"):
         try:
             yield Exchange(store)
@@ -110,7 +113,7 @@ def exchange(store: Store) -> Iterator[Exchange]:
 
 
 def _count_new(history: list[git_history.FileChange]) -> Counter[str]:
-    """A submission that only changes its folder is not new."""
+    """Counts the records and submissions that commits add. One that only moves is not new."""
     balance: Counter[tuple[str, str | None]] = Counter()
     for change in history:
         if (role := layout.role_of(change.path)) in ("record", "submission"):

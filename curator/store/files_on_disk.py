@@ -88,7 +88,7 @@ def blob_on_disk(hash_name: str, path: str) -> str | None:
 
 
 def _clear_the_way(store: Store, path: str, writing: bool) -> list[str]:
-    """A link among the folders above would lead out of the store."""
+    """Sets aside what stands in place of a folder above `path`: a link would lead out of the store."""
     folder = os.path.dirname(path)
     while folder != store.path:
         if os.path.islink(folder) or (writing and os.path.isfile(folder)):

@@ -34,7 +34,10 @@ def current(store: Store) -> Lease | None:
 
 
 def require_free(store: Store, actor: str, session: str) -> Lease | None:
-    """Returns the lease if it is this curator's own. An unknown session matches any."""
+    """Refuses if another curator holds the lease.
+
+    Returns the lease if it is this curator's own. An unknown session matches any.
+    """
     lease = current(store)
     if lease and (lease.actor != actor or (lease.session and session and lease.session != session)):
         raise Conflict(
@@ -44,7 +47,7 @@ def require_free(store: Store, actor: str, session: str) -> Lease | None:
 
 
 def take(store: Store, actor: str, session: str) -> Lease:
-    """Call it under the write lock, as `release` too."""
+    """Takes or renews the lease. Call it under the write lock, as `release` too."""
     own = require_free(store, actor, session)
     lease = Lease(
         actor, session or (own.session if own else ""), time.time() + 60 * store.settings["lease_minutes"]

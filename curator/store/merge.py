@@ -44,7 +44,7 @@ def merge(transaction: Transaction, theirs: str) -> Counter[str]:
 
 
 def require_store(files: list[FileChange]) -> None:
-    """Joining leaves out whatever is not memory, which would empty a repository of any other kind."""
+    """Refuses a remote of any other kind, which joining would empty of all that is not memory."""
     roles = {layout.role_of(file.path) for file in files}
     if "record" not in roles and roles - {"companion"}:
         raise Refused(
@@ -54,7 +54,10 @@ def require_store(files: list[FileChange]) -> None:
 
 
 def _keep_our_companions(transaction: Transaction, difference: list[FileChange], base: str | None) -> None:
-    """A file such as README.md is taken from the remote, unless only this machine changed it."""
+    """Keeps our changes to the files that are not memory.
+
+    A file such as README.md is taken from the remote, unless only this machine changed it.
+    """
     git = transaction.store.git
     differing = [change for change in difference if layout.role_of(change.path) == "companion"]
     if not differing:

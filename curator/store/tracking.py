@@ -16,7 +16,10 @@ TRACKING_REF = "refs/remotes/origin/main"
 
 
 def last_sync(store: Store) -> dict[str, Any]:
-    """`commit`: the remote's tip when last merged or pushed. `at`: when. `error`: the failure since."""
+    """What is known of the last sync.
+
+    `commit`: the remote's tip when last merged or pushed. `at`: when. `error`: the failure since.
+    """
     # Git's tracking ref will not do: a plain `git fetch` moves it across a rewrite.
     return read_state(store.local("synced.json"))
 

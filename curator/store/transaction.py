@@ -37,7 +37,10 @@ class _RefMoved(Exception):
 
 
 class Transaction:
-    """Whatever is added shows in `cache` once it is settled, and lasts only if `commit` is called."""
+    """One change to a store, in the making.
+
+    Whatever is added shows in `cache` once it is settled, and lasts only if `commit` is called.
+    """
 
     def __init__(self, store: Store, cache: Cache, hash_name: str = "") -> None:
         self.store = store
@@ -82,7 +85,7 @@ class Transaction:
     def commit(
         self, subject: str, body: Sequence[str] = (), trailers: Iterable[tuple[str, str]] = ()
     ) -> list[TreeDifference]:
-        """Make it last, and return the files that changed. With nothing to record, no commit is made."""
+        """Commits what was added, and returns the files that changed. With none, no commit is made."""
         files = self.changed_files()
         new = self.parents[0] if self.parents else ""
         if files or len(self.parents) > 1:
@@ -100,7 +103,7 @@ class Transaction:
         return files
 
     def _swap_ref(self, new: str) -> None:
-        """The commit point."""
+        """Moves the branch to the new commit, unless it has moved. From then on the change stands."""
         try:
             self.store.git.run("update-ref", "-m", "curate", MAIN, new, self.head or "")
         except GitFailed:

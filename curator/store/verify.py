@@ -38,7 +38,10 @@ def check_staged(store: Store) -> list[Damage]:
 
 
 def check_push(store: Store, updates: str) -> list[Damage]:
-    """`updates` is a pre-receive hook's input: the old commit, the new one and the ref, on each line."""
+    """What is wrong with a push.
+
+    `updates` is a pre-receive hook's input: the old commit, the new one and the ref, on each line.
+    """
     found = []
     for _, new, ref in (line.split(" ", 2) for line in updates.splitlines() if line.strip()):
         if ref != MAIN:
@@ -49,7 +52,10 @@ def check_push(store: Store, updates: str) -> list[Damage]:
 
 
 def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
-    """From git alone, trusting no cache. With `since`, history is judged from there on, and strictly."""
+    """Checks every file, link and commit of a store.
+
+    From git alone, trusting no cache. With `since`, history is judged from there on, and strictly.
+    """
     notes = _mend(store) if mend else []
     # A checkout made for CI may have no branch.
     head = (
@@ -89,7 +95,7 @@ def _start(store: Store, since: str) -> str | None:
 
 
 def _as_rendered(change: FileChange) -> FileChange:
-    """A generated file only repeats the records, which are screened themselves."""
+    """The change, less a generated file's content: that only repeats records, which are screened."""
     return change._replace(new=None) if layout.role_of(change.path) == "generated" else change
 
 
@@ -128,7 +134,10 @@ def _edited(store: Store, head: str) -> list[FileChange]:
 
 
 def _cache_differs(store: Store, rebuilt: Cache) -> bool:
-    """A cache that is missing or behind is no fault: the next command catches up."""
+    """Whether the kept cache disagrees with one that was rebuilt.
+
+    A cache that is missing or behind is no fault: the next command catches up.
+    """
     kept = open_as_it_is(store)
     if kept is None:
         return False

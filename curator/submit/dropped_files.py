@@ -52,12 +52,15 @@ class DroppedFile(NamedTuple):
 
 
 def shown_name(path: str) -> str:
-    """A file's name may hold a secret, or bytes that are no text."""
+    """A file's name, made safe to show: it may hold a secret, or bytes that are no text."""
     return mask(one_line(os.fsencode(os.path.basename(path)).decode(errors="replace")))
 
 
 def read_dropped(store: Store, cache: Cache) -> list[DroppedFile]:
-    """Held files are tried again, since the owner may have overruled their findings."""
+    """Reads and validates the dropped files.
+
+    Held files are tried again, since the owner may have overruled their findings.
+    """
     return [_read(path, cache) for path in dropped_paths(store, cache) + held_paths(store)]
 
 
@@ -88,7 +91,10 @@ def view_of(transaction: Transaction) -> StoreView:
 
 
 def add_dropped(transaction: Transaction, files: list[DroppedFile]) -> list[tuple[str, str]]:
-    """Returns the commit's trailers. These bytes bear no stamps, so a trailer says where they were found."""
+    """Adds the valid files to a transaction.
+
+    Returns the commit's trailers. These bytes bear no stamps, so a trailer says where they were found.
+    """
     store, trailers = transaction.store, []
     for file in files:
         if file.problems or not file.submission:

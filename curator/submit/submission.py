@@ -58,7 +58,7 @@ class StoredSubmission:
 
     @property
     def title(self) -> str:
-        """Masked, since text from another machine passed another version of the secret gate."""
+        """One line for lists, masked: another machine may have had another version of the secret gate."""
         only_claim = self.proposed[0].text if len(self.proposed) == 1 else ""
         return mask(one_line(only_claim or self.submission.title or self.proposed[0].text))
 
@@ -108,7 +108,10 @@ def load_one(view: StoreView, typed: str) -> StoredSubmission:
 
 
 def _placed(store: Store, item: StoredSubmission) -> StoredSubmission:
-    """A file that was committed by hand names only a folder, which may lie in a checkout known here."""
+    """Gives a submission its project, if it bears none.
+
+    A file that was committed by hand names only a folder, which may lie in a checkout known here.
+    """
     if not item.row.project:
         folder = os.path.realpath(item.submission.cwd) + os.sep
         roots = [each for projects in known_roots(store).values() for each in projects]
@@ -118,7 +121,10 @@ def _placed(store: Store, item: StoredSubmission) -> StoredSubmission:
 
 
 def _on_disk(store: Store, row: SubmissionRow) -> bytes:
-    """Quicker than asking git, and as safe: the id is a hash of the bytes."""
+    """A submission's bytes from its file; empty if that is missing or changed.
+
+    Quicker than asking git, and as safe: the id is a hash of the bytes.
+    """
     path = os.path.join(store.path, row.path or "")
     with suppress(OSError):
         if os.path.isfile(path):

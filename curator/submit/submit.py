@@ -96,7 +96,10 @@ def submit(
     dry_run: bool = False,
     notes: list[str] | None = None,
 ) -> list[Receipt]:
-    """One receipt for each file. The good ones go in, in one commit. Remarks are added to `notes`."""
+    """Adds submissions to the inbox.
+
+    One receipt for each file. The good ones go in, in one commit. Remarks are added to `notes`.
+    """
     notes = [] if notes is None else notes
     with open_cache(store) as cache:
         require_role(cache.roles, actor, "submitter")
@@ -202,7 +205,10 @@ def _seen_before(cache: Cache, file: Incoming, digest: str) -> SubmissionRow | N
 
 
 def _links(transaction: Transaction, submission: Submission) -> dict[str, str]:
-    """What a submission names must exist. A file's name may be used again, so the id is stamped instead."""
+    """Checks what a submission names, and returns the stamp for the one that it corrects.
+
+    What a submission names must exist. A file's name may be used again, so the id is stamped instead.
+    """
     key = "replaces"
     try:
         for claim in submission.proposed_claims():
@@ -256,7 +262,10 @@ def _commit(transaction: Transaction, actor: str, items: list[StoredSubmission])
 
 
 def _clear_sources(store: Store, incoming: Sequence[Incoming], receipts: list[Receipt]) -> None:
-    """A file that was written in the inbox and then submitted must not be taken in a second time."""
+    """Removes the submitted files that lie in the inbox folder.
+
+    A file that was written in the inbox and then submitted must not be taken in a second time.
+    """
     inbox = os.path.realpath(os.path.join(store.path, layout.PENDING))
     for file, receipt in zip(incoming, receipts, strict=True):
         if receipt.id and file.name and os.path.realpath(os.path.dirname(file.name) or ".") == inbox:

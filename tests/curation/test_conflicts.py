@@ -151,3 +151,16 @@ def test_keeping_a_rejection_brings_back_what_the_promotion_replaced(pair):
     assert converge(pair)
     offline(pair[0], "resolve", submission)
     assert (converge(pair), current(pair[1])) == ([], {"Old.": "active"})
+
+
+def test_a_decision_that_would_make_a_conflict_is_refused_however_many_claims_it_touches(
+    machine, monkeypatch
+):
+    monkeypatch.setattr("curator.cache.indexer._BATCH", 2)
+    for project in ("example.org/one", "example.org/two"):
+        others = [{"text": f"Rule {number} of {project}.", "kind": "decision"} for number in range(4)]
+        keyed = {"text": f"{project} deploys on its own day.", "kind": "decision", "key": "deploy-day"}
+        machine.run("promote", "--as", "codex", machine.submit(keyed, *others, project=project))
+    refused = machine.run("alias", "--as", "codex", "example.org/one", "example.org/two", exit_code=3)
+    assert "several claims hold the key deploy-day" in refused.stderr
+    assert machine.json("status")["conflicts"] == []

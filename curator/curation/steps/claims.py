@@ -187,7 +187,10 @@ def _with_evidence(decision: Decision, claim: Claim, step: Confirm) -> Change:
 
 
 def _is_confirmed_so(claim: Claim, change: Change) -> bool:
-    """The curator's word counts anew on a later day, since that puts off expiry."""
+    """Whether the claim already stands as this change would leave it.
+
+    The curator's word counts anew on a later day, since that puts off expiry.
+    """
     how = change.verification.how if change.verification else ""
     today = timestamp_at(time.time())[:10]
     return (

@@ -39,7 +39,10 @@ def redact(decision: Decision, step: Redact) -> list[Change]:
 def drop(
     decision: Decision, claims: list[Claim], submissions: list[str], records: list[str], reason: str
 ) -> None:
-    """Redacting a claim again drops what other machines have written about it since."""
+    """Redacts claims, and drops these submissions and every record that holds their text.
+
+    Redacting a claim again drops what other machines have written about it since.
+    """
     subjects = {f"claim:{claim.id}" for claim in claims}
     holding = [source for claim in claims for source in records_quoting(decision.cache, claim.id)]
     rows = [

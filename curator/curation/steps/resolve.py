@@ -25,9 +25,9 @@ def resolve(decision: Decision, step: Resolve) -> list[Change]:
         return _already_settled(decision, keep, step)
     settling: list[Change] = []
     rivals: dict[str, Claim] = {}
-    for dispute in keep.disputes:
-        others = [claim for claim in _sides(decision, dispute) if claim.id != keep.id]
-        if dispute.startswith("submission:"):
+    for conflict in keep.disputes:
+        others = [claim for claim in _sides(decision, conflict) if claim.id != keep.id]
+        if conflict.startswith("submission:"):
             settling += _keep_promotion(decision, keep, others, step.reason)
         else:
             rivals |= {claim.id: claim for claim in others}
@@ -50,8 +50,8 @@ def resolve(decision: Decision, step: Resolve) -> list[Change]:
     return changes + [change for change in settling if change.subject not in decided]
 
 
-def _sides(decision: Decision, dispute: str) -> list[Claim]:
-    return [claim for claim in decision.cache.contested_claims() if dispute in claim.disputes]
+def _sides(decision: Decision, conflict: str) -> list[Claim]:
+    return [claim for claim in decision.cache.contested_claims() if conflict in claim.disputes]
 
 
 def _already_settled(decision: Decision, keep: Claim, step: Resolve) -> list[Change]:
@@ -65,7 +65,7 @@ def _already_settled(decision: Decision, keep: Claim, step: Resolve) -> list[Cha
 
 
 def _kept(decision: Decision, keep: Claim, step: Resolve) -> Change:
-    """It states the content again, in case that is what the machines disagreed on."""
+    """The change that keeps a claim. It states the content again, in case that was the conflict."""
     earlier, source = verification.content(decision, keep)
     proposed = verification.edited(earlier, step.claim)
     if (
@@ -79,7 +79,7 @@ def _kept(decision: Decision, keep: Claim, step: Resolve) -> Change:
 
 
 def _keep_promotion(decision: Decision, keep: Claim, others: list[Claim], reason: str) -> list[Change]:
-    """Everything that was promoted together with `keep` stays."""
+    """The changes that keep all that was promoted together with `keep`, and withdraw the rest."""
     outcomes = heads(history(decision.cache, "submission", keep.submission))
     side = next(head.change.claims for head in outcomes if _as_taken(keep) in head.change.claims)
     dropped = [claim for claim in others if _as_taken(claim) not in side]
@@ -105,7 +105,10 @@ def _keep_rejection(decision: Decision, submission_id: str, reason: str) -> list
 
 
 def _withdrawn(decision: Decision, claims: list[Claim], reason: str) -> list[Change]:
-    """What only these claims had replaced comes back, as if they had never been promoted."""
+    """The changes that archive these claims.
+
+    What only these claims had replaced comes back, as if they had never been promoted.
+    """
     ids = {claim.id for claim in claims}
     replaced = [
         old

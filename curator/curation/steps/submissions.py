@@ -99,7 +99,7 @@ def reopen(decision: Decision, row: SubmissionRow, reason: str) -> list[Change]:
 
 
 def dangers_of(claim: Claim) -> list[str]:
-    """In any of the words that would reach an agent."""
+    """The warnings for a claim, from any of its words that would reach an agent."""
     from curator.model.danger import dangers
 
     return dangers("\n".join([claim.text, claim.when, claim.detail, (claim.rule or {}).get("advice", "")]))
@@ -118,7 +118,7 @@ def needs_a_look(claims: list[Claim], replaces: bool) -> list[str]:
 
 
 class NeedsALook(Refused):
-    """Not a fault: a curator must promote it by its id."""
+    """A submission is not routine. That is no fault: a curator promotes it by its id."""
 
 
 def _require_routine(claims: list[Claim], replaces: bool) -> None:
@@ -217,7 +217,7 @@ def _counterpart(old: Claim, corrections: list[ProposedClaim]) -> int:
 def _refresh(
     decision: Decision, twin: Claim, item: StoredSubmission, proposed: ProposedClaim, step: Promote
 ) -> list[Change]:
-    """Memory has these words already, so that claim gets the new evidence if it needs any."""
+    """The change, if one is needed, that gives new evidence to a claim with the same words."""
     decision.concerned.append(twin.id)
     if twin.disputes:
         raise Conflict(
@@ -252,7 +252,7 @@ def _close_earlier(decision: Decision, item: StoredSubmission) -> list[Change]:
 
 
 def _reject_faulty_file(decision: Decision, step: Reject) -> Change:
-    """A dropped file that could not be taken in. Its bytes stay out of git."""
+    """Rejects a dropped file that could not be taken in. Its bytes stay out of git."""
     for file in read_dropped(decision.store, decision.cache):
         if _names(step.submission, file.id, file.name):
             decision.discarded.append(file.path)

@@ -74,7 +74,10 @@ def introduced(
 
 
 def reinstated(decision: Decision, claim: Claim, verified: str, reason: str) -> Change:
-    """A claim comes back as it was when last current, unless its evidence now says otherwise."""
+    """The change that brings a claim back.
+
+    A claim comes back as it was when last current, unless its evidence now says otherwise.
+    """
     entries = in_order(history(decision.cache, "claim", claim.id))
     last = next((e.change for e in reversed(entries) if e.change.outcome in ("active", "unconfirmed")), None)
     change = judged(decision, claim, verified, reason)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from curator.agents.adapter import Adapter
-from curator.model.roles import OWNER
 
 
 def agent_names() -> list[str]:
@@ -31,6 +30,8 @@ def default_curator() -> str:
 
 def default_roles(curator: str = "") -> dict[str, str]:
     """The roles in a new store: it has one curator, and every other agent submits."""
+    from curator.model.roles import OWNER
+
     submitters = dict.fromkeys(agent_names(), "submitter")
     return submitters | {curator or default_curator(): "curator", OWNER: "owner"}
 

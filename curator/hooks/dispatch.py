@@ -156,7 +156,7 @@ def _read_event(store: Store, options: dict[str, str]) -> Event | None:
 
 def _read_payload() -> dict[str, Any]:
     try:
-        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff"))
     except ValueError:
         return {}
     return payload if isinstance(payload, dict) else {}

@@ -24,6 +24,7 @@ detect_secrets validator numpy onnxruntime curator.search.semantic"""
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_hook_loads_no_heavy_module(knowing, name, agent):
     knowing.submit("Something is pending.")
+    knowing.spawn("hook", "--agent", agent, stdin=event(knowing, "Stop"))  # The first hook has to ask git.
     # Without `site`, which may itself load some of them for an editable install.
     code = "import sys; from curator.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run(

@@ -213,6 +213,7 @@ def test_a_call_that_could_break_no_rule_loads_nothing_heavy(blocking):
         done = blocking.spawn("hook", "--agent", "claude", stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1"})
         return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
+    imports("Stop")  # The first hook asks git for the remotes.
     heavy = {"typing", "pathlib", "dataclasses", "subprocess", "click", "pydantic", "yaml", "git"}
     write = {"file_path": "a.py", "content": "x = 1"}
     assert not imports("PreToolUse", tool_name="Write", tool_input=write) & {"re2", *heavy}

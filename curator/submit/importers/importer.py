@@ -203,18 +203,19 @@ def _claim(memory: Memory) -> dict[str, Any]:
 
 def _record(news: _News, receipt: Receipt, imported: Imported) -> None:
     """Adds to `imported` what became of a new memory."""
-    source, (memory, _, project, _), corrects = news
+    source, sighting, corrects = news
+    memory = sighting.memory
     problems = [problem for problem in receipt.problems if problem.kind != "known"]
     if receipt.new:
-        labels = {name: memory.fields.get(name) for name in ("kind", "topic", "scope")}
         imported.submissions.append(
             {
                 "id": None if imported.dry_run else receipt.id,
                 "text": text_and_detail(memory)[0],
                 "origin": source.origin,
-                **labels,
+                **{name: memory.fields.get(name) for name in ("kind", "topic", "scope")},
+                "project": sighting.project,
+                "corrects": corrects and corrects.id,
             }
-            | {"project": project, "corrects": corrects and corrects.id}
         )
         imported.warnings += [Remark(source.shown_path, 0, each, "rule") for each in memory.warnings]
     if not problems:

@@ -30,33 +30,39 @@ class Sighting(NamedTuple):
     memory: Memory
     digest: str
     project: str  # Empty if it holds everywhere.
+    oldest_name: str  # Of the project. Digests keep it, so that an upgrade changes none.
     source_file: str
 
 
 def sighted(files: Iterable[SourceFile]) -> Iterator[tuple[SourceFile, list[Sighting]]]:
     """Yields each file with those of its memories that still hold."""
-    project_of = functools.cache(_project_of)
+    names_of = functools.cache(_project_names)
     for source in files:
         holding = [memory for memory in source.memories if not memory.retired]
-        yield source, [_sight(each, project_of(each.folder), source.shown_path) for each in holding]
+        yield source, [_sight(each, names_of(each.folder), source.shown_path) for each in holding]
 
 
-def _project_of(folder: str) -> str:
-    """Names a folder's project. A Windows path stays as it is, or it would be read as a relative one."""
-    return mask(one_line(as_text(identify(folder).name if folder.startswith("/") else folder)))
+def _project_names(folder: str) -> list[str]:
+    """Returns the name of a folder's project, and then any other that an older version gave it."""
+    names = [folder]  # A Windows path stays as it is, or it would be read as a relative one.
+    if folder.startswith("/"):
+        project = identify(folder)
+        names = [project.name, *(name for name in project.earlier_names if name != project.folder)]
+    return [mask(one_line(as_text(name))) for name in names]
 
 
-def _sight(memory: Memory, project: str, source_file: str) -> Sighting:
-    project = project if memory.fields.get("scope", "project") == "project" else ""
+def _sight(memory: Memory, names: list[str], source_file: str) -> Sighting:
+    names = names if memory.fields.get("scope", "project") == "project" else [""]
+    project, oldest_name = names[0], names[-1]
     is_unfinished = memory.statement[-1:] in ("", ":", "：")
     lead = memory.statement + memory.rest if is_unfinished else memory.statement
     terms = {name: memory.fields.get(name) for name in ("rule", "when", "valid_until")}
     parts = (
         make_id(f"{bool(project)}\n{memory.part}\n{gist(lead)}")[:16],
         make_id(gist(memory.rest) + json.dumps({k: v for k, v in terms.items() if v}, sort_keys=True))[:8],
-        make_id(f"{project}\n{gist(' '.join(telling_headings(memory.context)))}")[:8],
+        make_id(f"{oldest_name}\n{gist(' '.join(telling_headings(memory.context)))}")[:8],
     )
-    return Sighting(memory, "".join(parts), project, source_file)
+    return Sighting(memory, "".join(parts), project, oldest_name, source_file)
 
 
 class ImportHistory:
@@ -99,7 +105,8 @@ class ImportHistory:
         return self._by_name.get(file_name, "") if file_name else ""
 
     def was_rejected(self, sighting: Sighting) -> bool:
-        return (sighting.digest[_WORDS], sighting.project) in self._rejected
+        names = (sighting.project, sighting.oldest_name)
+        return any((sighting.digest[_WORDS], name) in self._rejected for name in names)
 
     def corrected_by(self, sighting: Sighting) -> SubmissionRow | None:
         """Returns the earlier version of an edited memory."""
@@ -115,7 +122,7 @@ class ImportHistory:
 def _is_one_project(now: Sighting, earlier: SubmissionRow) -> bool:
     """Tells whether both are of one project, which goes by its path where it has no remote or checkout."""
     names = (now.project, earlier.project)
-    if not now.project or names[0] == names[1]:
+    if not now.project or earlier.project in (now.project, now.oldest_name):
         return True
     has_a_path = any(re.match(r"/|[A-Za-z]:|\\", name) for name in names)
     last_names = {re.split(r"[/\\]", name.lower())[-1] for name in names}

@@ -1,7 +1,9 @@
 """What the release imported is still known after an upgrade."""
 
+import pytest
+
 from tests.submit.importers.support import card, claude_folder, task_group, tellonce_database, write
-from tests.support import submission_text
+from tests.support import git, submission_text
 from tests.whole.released import released_machine
 
 INSTRUCTIONS = """# Shop
@@ -24,7 +26,11 @@ Read this first. Before a release:
 """
 
 
-def test_importing_again_after_an_upgrade_adds_nothing(tmp_path_factory, project):
+# The release took the second address as it is spelled, and so gave the project another name.
+@pytest.mark.parametrize("address", ["https://example.org/acme/shop.git", "ex:acme/shop.git"])
+def test_importing_again_after_an_upgrade_adds_nothing(tmp_path_factory, project, address):
+    git(project, "config", "url.https://example.org/.insteadOf", "ex:")
+    git(project, "remote", "set-url", "origin", address)
     machine = released_machine(tmp_path_factory, "laptop", project)
     machine.init()
     write(claude_folder(machine.home, project), {"a.md": card("How to deploy", "Push a tag. Then wait.")})

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from curator.agents import running_session
 from curator.cli.output import JSON_WANTED, say_outcome
 from curator.errors import CurateError
 from curator.model.claim import SHORT_ID
@@ -184,11 +184,6 @@ def read_argument(path: str) -> bytes:
     return read_stream(sys.stdin.buffer) if path == "-" else read_file(path)
 
 
-def session() -> str:
-    """The agent's session, if an agent runs this command."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID") or os.environ.get("CODEX_SESSION_ID") or ""
-
-
 class Decider:
     """Who decides, and how."""
 
@@ -196,7 +191,7 @@ class Decider:
         from curator.model.plan import Who
 
         self.store, self.offline, self.dry_run = store, offline, dry_run
-        self.who: Who = Who(actor, session())
+        self.who: Who = Who(actor, running_session())
 
     def step(self, op: str, **fields: Any) -> None:
         """Decide on one step of a plan, named as in a plan's JSON."""

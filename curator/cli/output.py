@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,8 @@ from curator.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
     from curator.curation.decide import Outcome
+    from curator.reports.conflicts import OpenConflict
+    from curator.reports.log import LogEntry
 
 JSON_WANTED = "curate.json"
 _USAGE = 2
@@ -62,41 +64,38 @@ def say_claims(claims: Iterable[Claim], indent: str = "") -> None:
         click.echo(claims_as_text(claims, indent), nl=False)
 
 
-def say_event(event: Mapping[str, Any], *, with_text: bool = True, indent: str = "") -> None:
-    person = f" ({event['person']})" if event["person"] and not with_text else ""
-    where = f" on {event['host']}" if event["host"] else ""
-    deed = one_line(f"{event['action']} by {event['actor']}{where}{person}")
-    say(f"{indent}{event['id'][:SHORT_ID]}  {moment(event['at'])}  {deed}", bold=True)
-    for change in event["changes"]:
-        say(
-            f"{indent}  {change['headline']}"
-            + (f": {change['text']}" if with_text and change["text"] else "")
-        )
-        for detail in change["details"]:
-            if not with_text or detail.startswith(("Reason", "Verified")):
-                say(f"{indent}    {detail}", dim=True)
+def say_log_entry(entry: LogEntry, *, with_text: bool = True, indent: str = "") -> None:
+    """Prints who did what. Without the claims' text there is room for every detail."""
+    person = f" ({entry.person})" if entry.person and not with_text else ""
+    where = f" on {entry.host}" if entry.host else ""
+    deed = one_line(f"{entry.action} by {entry.actor}{where}{person}")
+    say(f"{indent}{entry.id[:SHORT_ID]}  {moment(entry.at)}  {deed}", bold=True)
+    for change in entry.changes:
+        say(f"{indent}  {change.headline}" + (f": {change.text}" if with_text and change.text else ""))
+        grounds = {"Reason": change.reason, "Verified by the curator": change.verified}
+        in_short = [f"{label}: {words}" for label, words in grounds.items() if words]
+        for detail in in_short if with_text else change.details:
+            say(f"{indent}    {detail}", dim=True)
 
 
-def say_conflicts(conflicts: list[dict[str, Any]]) -> None:
+def say_conflicts(conflicts: list[OpenConflict]) -> None:
     for conflict in conflicts:
-        say(f"\nConflict: {conflict['description']}", fg="red")
-        for fields in conflict["claims"]:
-            side = Claim(**fields)
-            say(
-                f"  {side.short_id}  {side.text}  "
-                f"({side.decided_by} on {side.decided_on}, {moment(side.decided_at)})"
-            )
+        say(f"\nConflict: {conflict.description}", fg="red")
+        for claim in conflict.claims:
+            decided = f"{claim.decided_by} on {claim.decided_on}, {moment(claim.decided_at)}"
+            say(f"  {claim.short_id}  {claim.text}  ({decided})")
         say(f"  {_way_out(conflict)}", dim=True)
 
 
-def _way_out(conflict: Mapping[str, Any]) -> str:
-    kind, _, name = conflict["name"].partition(":")
-    if not conflict["claims"]:
-        return f"Set it again with `curate {'actor' if kind == 'role' else kind}`."
+def _way_out(conflict: OpenConflict) -> str:
+    if not conflict.claims:
+        return f"Set it again with `curate {'actor' if conflict.kind == 'role' else conflict.kind}`."
     keep = "Keep a side with `curate resolve --as ACTOR ID`"
-    if kind == "submission" and "rejected" in conflict["description"]:
-        return f"{keep}; the id {name[:SHORT_ID]} keeps the rejection."
-    return f"{keep}, choosing with --kind, --topic, --key or --scope." if kind == "content" else f"{keep}."
+    if any(side.outcome == "rejected" for side in conflict.sides):
+        return f"{keep}; the id {conflict.subject[:SHORT_ID]} keeps the rejection."
+    if conflict.kind == "content":
+        return f"{keep}, choosing with --kind, --topic, --key or --scope."
+    return f"{keep}."
 
 
 def moment(timestamp: str) -> str:
@@ -161,3 +160,11 @@ def _of_click(error: click.ClickException) -> CurateError:
     failure = CurateError(error.format_message(), f"See `{context.command_path} --help`." if context else "")
     failure.exit_code, failure.kind = error.exit_code, "usage" if error.exit_code == _USAGE else "refused"
     return failure
+
+
+def evidence_text(item: dict[str, Any]) -> str:
+    """Names one piece of evidence, with the words or the value that it expects."""
+    from curator.evidence.kinds import label_of
+
+    expected = (str(item[key]) for key in ("quote", "equals", "contains") if item.get(key))
+    return ": ".join([label_of(item), *map(one_line, expected)])

@@ -8,18 +8,18 @@ import click
 
 from curator.cli.options import Decider
 from curator.cli.output import say
-from curator.cli.review_text import accept_draft, discard_draft, say_draft, say_question, say_review
+from curator.cli.review_text import accept_draft, discard_draft, say_draft, say_review
 from curator.cli.terminal import warn
 from curator.curation.review import Review, end_review, review
 from curator.errors import CurateError, Refused
-from curator.submit.drafts import Draft
+from curator.reports.waiting import ShownDraft
 
 
-def walk(decider: Decider, waiting: list[str | Draft]) -> None:
+def walk(decider: Decider, waiting: list[str | ShownDraft]) -> None:
     try:
         for number, each in enumerate(waiting, 1):
             say(f"\n--- {number} of {len(waiting)} ---", dim=True)
-            if not (_settle_draft(decider, each) if isinstance(each, Draft) else _settle(decider, each)):
+            if not (_settle_draft(decider, each) if isinstance(each, ShownDraft) else _settle(decider, each)):
                 break
     finally:
         end_review(decider.store, decider.who)
@@ -32,10 +32,10 @@ def _choose(choices: list[str]) -> str:
     return str(click.prompt(question, type=keys, show_choices=False))
 
 
-def _settle_draft(decider: Decider, draft: Draft) -> bool:
+def _settle_draft(decider: Decider, shown: ShownDraft) -> bool:
     """An accepted draft is reviewed at once, as the submission that it has become. False to quit."""
-    store, actor = decider.store, decider.who.actor
-    say_draft(store, draft)
+    store, actor, draft = decider.store, decider.who.actor, shown.draft
+    say_draft(shown)
     while (key := _choose(["accept into the inbox", "discard", "skip", "quit"])) not in "sq":
         try:
             if key == "d":
@@ -57,7 +57,6 @@ def _settle(decider: Decider, submission: str) -> bool:
         if found.item.row.state != "pending":
             return True
         say_review(found)
-        say_question(decider.store, submission)
         choices = ["accept", "verified", "edit", "reject", "skip", "quit"]
         choices[1:1] = ["take evidence"] if any(each.proposals for each in found.claims) else []
         key = _choose(choices)

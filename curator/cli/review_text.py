@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from curator.cli.output import age, say, say_claims
+from curator.cli.output import age, evidence_text, say, say_claims
 from curator.cli.terminal import warn
-from curator.curation.questions import questions
-from curator.curation.review import Examined, Review
-from curator.evidence.kinds import label_of
 from curator.model.claim import SHORT_ID
-from curator.model.danger import dangers
 from curator.model.render import audience_title
 from curator.model.text import counted, one_line
+from curator.reports.waiting import ShownDraft
+from curator.submit.drafts import Draft, accept, discard
+from curator.submit.inbox import summary_of
 from curator.system.location import Store
 
 if TYPE_CHECKING:
-    from curator.submit.drafts import Draft
+    from curator.curation.review import Examined, Review
 
 _RESULT_COLOURS = {"holds": "green", "broken": "red", "unseen": "yellow"}
 _MOST_BODY_LINES = 60
@@ -27,14 +26,14 @@ _SHOWN_FIELDS = ("key", "when", "aliases", "valid_until", "evidence_host", "deta
 def say_review(found: Review) -> None:
     for note in found.notes:
         warn(note)
-    about = found.item.as_json()
-    say(f"Submission {about['id'][:SHORT_ID]} ({about['state']})", bold=True)
-    origin = f", imported from {about['source']}" if about["source"] != about["actor"] else ""
-    host = about["host"] or "an unknown host"
-    say(f"From {about['actor']} on {host}{origin}, {age(about['submitted_at'])}, in {about['project']}")
+    about = summary_of(found.item)
+    say(f"Submission {about.id[:SHORT_ID]} ({about.state})", bold=True)
+    origin = f", imported from {about.source}" if about.source != about.actor else ""
+    host = about.host or "an unknown host"
+    say(f"From {about.actor} on {host}{origin}, {age(about.submitted_at)}, in {about.project}")
     if found.corrects:
         say(f"It corrects submission {found.corrects[0][:SHORT_ID]}.")
-    _say_body(found.body.strip().splitlines(), about["id"])
+    _say_body(found.body.strip().splitlines(), about.id)
     for problem in found.problems:
         say(f"Not valid: {problem}", fg="red")
     for each in found.claims:
@@ -46,6 +45,7 @@ def say_review(found: Review) -> None:
         if topic.total > len(topic.claims):
             say("  These are the newest; `curate list --topic` has all.", dim=True)
     _say_promotion(found)
+    _say_question(found.question)
 
 
 def _say_body(lines: list[str], submission_id: str) -> None:
@@ -67,23 +67,15 @@ def _say_examined(examined: Examined) -> None:
             say(f"   {name}: {one_line(text)}")
     for check, item in zip(examined.verdict.checks, claim.evidence, strict=True):
         note = f" ({check.note})" if check.note else ""
-        say(
-            f"   {check.result:<9} {check.label}{_expected(item)}{note}", fg=_RESULT_COLOURS.get(check.result)
-        )
+        say(f"   {check.result:<9} {evidence_text(item)}{note}", fg=_RESULT_COLOURS.get(check.result))
     for item in examined.proposals:
-        say(f"   proposed  {label_of(item)}{_expected(item)}", fg="cyan")
+        say(f"   proposed  {evidence_text(item)}", fg="cyan")
     for each in examined.related:
         say(
             f"   likely {each.relation} of {each.claim.short_id} ({each.why}): {each.claim.text}", fg="yellow"
         )
     for danger in examined.dangers:
         say(f"   DANGER: {danger}", fg="red", bold=True)
-
-
-def _expected(item: dict[str, Any]) -> str:
-    return "".join(
-        f": {one_line(str(item[key]))}" for key in ("quote", "equals", "contains") if item.get(key)
-    )
 
 
 def _say_promotion(found: Review) -> None:
@@ -112,16 +104,17 @@ def say_next_steps(found: Review, actor: str) -> None:
         say(f"  curate reject --as {actor} {short_id} --reason TEXT")
 
 
-def say_draft(store: Store, draft: Draft) -> None:
+def say_draft(shown: ShownDraft) -> None:
+    draft = shown.draft
     say(f"Draft {draft.id[:SHORT_ID]} (only on this machine)", bold=True)
     say(f"You {provenance(draft)}:\n\n  | {draft.words}")
-    for danger in dangers(draft.words):
+    for danger in shown.dangers:
         say(f"\nDANGER: {danger}", fg="red", bold=True)
-    say_question(store, draft.id)
+    _say_question(shown.question)
 
 
-def say_question(store: Store, subject: str) -> None:
-    if question := questions(store).get(subject):
+def _say_question(question: str | None) -> None:
+    if question:
         say(f"\nThe model curator asks: {question}", fg="cyan")
 
 
@@ -131,15 +124,11 @@ def provenance(draft: Draft) -> str:
 
 
 def accept_draft(store: Store, actor: str, draft: Draft) -> str:
-    from curator.submit.drafts import accept
-
     submission = accept(store, actor, draft)
     say(f"It is now submission {submission[:SHORT_ID]}." if submission else "Memory has these words already.")
     return submission
 
 
 def discard_draft(store: Store, actor: str, draft: Draft) -> None:
-    from curator.submit.drafts import discard
-
     discard(store, actor, draft)
     say(f"Draft {draft.id[:SHORT_ID]} is deleted.")

@@ -9,7 +9,7 @@ from curator.model.agent_lines import as_data, claim_line, memory_block, size
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted
 from curator.reader import PINNED, STANDING, Pinned
-from curator.reports.status import needs_attention
+from curator.reports.attention import needs_attention
 from curator.system.files import read_state, write_state
 
 TYPE_CHECKING = False

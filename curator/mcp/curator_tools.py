@@ -6,12 +6,14 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
-from curator.curation.decide import decide
+from curator.curation.decide import Outcome, decide
 from curator.curation.maintain import maintain
 from curator.curation.review import review
 from curator.mcp.tool import Caller, Json, Tool, first, unreviewed
 from curator.model import plan
 from curator.model.record import Model
+from curator.reports.waiting import review_draft
+from curator.submit import drafts
 
 _MOST_LISTED = 50
 _SUBMISSION = {"submission": "The submission's id, or the start of it."}
@@ -19,11 +21,18 @@ _CLAIMS = {"claims": "The claims' ids."}
 _REASON = {"reason": "Why, for the record."}
 _VERIFIED = {"verified": "How you yourself verified a fact that no check vouches for. Never guess."}
 _DRY_RUN = {"dry_run": "Tell what would change, and change nothing."}
+_DRAFT = {"draft": "The draft's id, or the start of it."}
+# A claim that is only proposed has no use for these.
+_UNSET = dict.fromkeys(("id", "state", "submission", "submitted_by"), "")
 _FIELDS = "Keys of a claim, as in `submit`"
 
 
 class ReviewArguments(Model):
     submission: str
+
+
+class DraftArguments(Model):
+    draft: str
 
 
 class ApplyArguments(Model):
@@ -38,39 +47,51 @@ class MaintainArguments(Model):
 
 
 def _review(caller: Caller, asked: ReviewArguments) -> Json:
-    found = review(caller.store, caller.who, asked.submission).as_json()
-    ours = {name: found.pop(name) or None for name in ("id", "state", "needs_a_look", "lease", "topics")}
-    for claim in found["claims"]:
-        claim |= {
-            "id": "",
-            "state": "",
-            "submission": "",
-            "submitted_by": "",
-            "masked": claim["masked"] or None,
-        }
-    found["promotion"] = found["promotion"] and found["promotion"]["diff"]
-    return ours | unreviewed(found)
+    if shown := review_draft(caller.store, caller.who.actor, asked.submission):
+        return {"id": shown.draft.id, "state": shown.state} | unreviewed(
+            shown.as_json() | {"dangers": shown.dangers}
+        )
+    found = review(caller.store, caller.who, asked.submission)
+    told = found.as_json() | {
+        "claims": [each.as_json() | _UNSET | {"masked": each.claim.masked or None} for each in found.claims],
+        "topics": [topic._asdict() for topic in found.topics],
+        "promotion": found.diff,
+    }
+    ours = {name: told.pop(name) or None for name in ("id", "state", "needs_a_look", "lease", "topics")}
+    return ours | unreviewed(told)
+
+
+def _accept_draft(caller: Caller, asked: DraftArguments) -> Json:
+    draft = drafts.named_draft(caller.store, caller.who.actor, asked.draft)
+    submission = drafts.accept(caller.store, caller.who.actor, draft)
+    return {"draft": draft.id, "id": submission, "state": "accepted" if submission else "known"}
+
+
+def _discard_draft(caller: Caller, asked: DraftArguments) -> Json:
+    draft = drafts.named_draft(caller.store, caller.who.actor, asked.draft)
+    drafts.discard(caller.store, caller.who.actor, draft)
+    return {"draft": draft.id, "state": "discarded"}
 
 
 def _decide(caller: Caller, step: plan.Step) -> Json:
-    return _told(decide(caller.store, caller.who, [step]).as_json())
+    return _told(decide(caller.store, caller.who, [step]))
 
 
 def _apply(caller: Caller, asked: ApplyArguments) -> Json:
     outcome = decide(caller.store, caller.who, asked.steps, dry_run=asked.dry_run)
-    return _told(outcome.as_json(), dry_run=asked.dry_run)
+    return _told(outcome, dry_run=asked.dry_run)
 
 
 def _maintain(caller: Caller, asked: MaintainArguments) -> Json:
-    report = maintain(caller.store, caller.who, dry_run=asked.dry_run).as_json()
-    report["unseen"] = [each | {"claims": len(each["claims"])} for each in report["unseen"]]
-    return _told(report, dry_run=asked.dry_run)
+    done = maintain(caller.store, caller.who, dry_run=asked.dry_run)
+    unseen = [{"why": why, "claims": len(ids)} for why, ids in done.unseen.items()]
+    return _told(done.outcome, done.as_json() | {"unseen": unseen}, dry_run=asked.dry_run)
 
 
-def _told(report: Json, *, dry_run: bool = False) -> Json:
+def _told(outcome: Outcome, report: Json | None = None, *, dry_run: bool = False) -> Json:
     """In short, and without the store's own files, which an agent has no use for."""
     told: Json = {"dry_run": True} if dry_run else {}
-    for name, value in report.items():
+    for name, value in ((report or outcome.as_json()) | {"claims": outcome.claims}).items():
         if name not in ("paths", "records") and value != []:
             told |= first(name, value, _MOST_LISTED) if isinstance(value, list) else {name: value}
     return told
@@ -87,12 +108,32 @@ TOOLS = (
         "Review a submission",
         "One submission with the outcome of each evidence check, similar and contradicting claims, the "
         "topic's current claims, and the change that promoting it would make. Holds the review lease until "
-        "you decide.",
+        "you decide. Given a draft's id, it shows the draft.",
         "curator",
         "decides",
         ReviewArguments,
         _SUBMISSION,
         _review,
+    ),
+    Tool(
+        "accept_draft",
+        "Accept a draft",
+        "Put a draft's exact words into the inbox, and so into git. Review the submission that it becomes.",
+        "curator",
+        "decides",
+        DraftArguments,
+        _DRAFT,
+        _accept_draft,
+    ),
+    Tool(
+        "discard_draft",
+        "Discard a draft",
+        "Delete a draft that states no lasting preference. It cannot be restored.",
+        "curator",
+        "deletes",
+        DraftArguments,
+        _DRAFT,
+        _discard_draft,
     ),
     _decision(
         plan.Promote,

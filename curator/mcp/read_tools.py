@@ -9,11 +9,13 @@ from pydantic import Field
 from curator import reader
 from curator.cache import listing
 from curator.mcp.tool import CWD, Caller, Json, Tool, first, unreviewed
-from curator.model.claim import UNCONFIRMED
 from curator.model.record import Model
 from curator.model.roles import may
-from curator.reports import show, status
-from curator.submit import inbox
+from curator.reports.conflicts import OpenConflict
+from curator.reports.show import ShownClaim, ShownSubmission, show
+from curator.reports.status import status
+from curator.reports.waiting import read_inbox
+from curator.submit.inbox import InboxFilter
 
 Kind = Literal["fact", "decision", "preference", "pitfall"]
 _MOST_CONFLICTS = 20
@@ -46,6 +48,7 @@ class ListArguments(PageArguments):
 
 
 class InboxArguments(PageArguments):
+    drafts: bool = False
     source: str = ""
     kind: Kind | None = None
     project: str = ""
@@ -65,17 +68,23 @@ def _search(caller: Caller, asked: SearchArguments) -> Json:
 
 
 def _show(caller: Caller, asked: ShowArguments) -> Json:
-    told = show.show(caller.store, asked.id, cwd=caller.cwd)
-    for event in told["history"]:
-        if event["action"] == "submit":
-            # Both quote the submission, which may have been approved only in part.
-            event |= {"changes": [], "path": ""}
-    if told.get("doubt_here"):
-        told |= {"state": UNCONFIRMED, "reason": told.pop("doubt_here")}
-    if told["type"] == "submission":
-        content = {name: told.pop(name, "") for name in ("title", "path", "content")}
-        told |= unreviewed(content) if may(caller.role, "curator") else {}
+    shown = show(caller.store, asked.id, cwd=caller.cwd)
+    # An arrival quotes the submission, which may have been approved only in part.
+    history = [
+        each._replace(changes=[], path="") if each.action == "submit" else each for each in shown.history
+    ]
+    told = shown._replace(history=history).as_json()
+    if isinstance(shown, ShownClaim):
+        told |= {"replaced": shown.replaced, "replacements": shown.replacements}
+        told |= {"conflicts": [_conflict(each) for each in shown.conflicts]}
+    elif isinstance(shown, ShownSubmission):
+        words = {name: told.pop(name, "") for name in ("title", "path", "content")}
+        told |= {"claims": shown.claims} | (unreviewed(words) if may(caller.role, "curator") else {})
     return {key: value for key, value in told.items() if value}
+
+
+def _conflict(conflict: OpenConflict) -> Json:
+    return conflict.as_json() | {"claims": conflict.claims}
 
 
 def _list(caller: Caller, asked: ListArguments) -> Json:
@@ -87,20 +96,29 @@ def _list(caller: Caller, asked: ListArguments) -> Json:
 
 
 def _status(caller: Caller, _: NoArguments) -> Json:
-    found = status.status(caller.store)
-    found |= first("conflicts", found["conflicts"], _MOST_CONFLICTS)
-    return {"actor": caller.who.actor, "role": caller.role, **found, "faulty": len(found["faulty"])}
+    found = status(caller.store)
+    return {
+        "actor": caller.who.actor,
+        "role": caller.role,
+        **found.as_json(),
+        **first("conflicts", [_conflict(each) for each in found.conflicts], _MOST_CONFLICTS),
+        "faulty": len(found.faulty),  # Their names are unreviewed text.
+    }
 
 
 def _inbox(caller: Caller, asked: InboxArguments) -> Json:
-    items = inbox.pending(
-        caller.store, inbox.InboxFilter(asked.source, asked.kind or "", asked.project)
-    ).items
-    page = items[asked.offset : asked.offset + asked.limit]
-    return {
-        "pending": len(items),
-        **unreviewed([item.as_json() | {"path": "", "state": ""} for item in page]),
+    wanted = InboxFilter(asked.source, asked.kind or "", asked.project)
+    inbox, end = read_inbox(caller.store, wanted), asked.offset + asked.limit
+    if asked.drafts:
+        listed = [each.as_json() for each in inbox.drafts[asked.offset : end]]
+    else:
+        listed = [each._replace(path="", state="").as_json() for each in inbox.summaries(asked.offset, end)]
+    counts = {
+        "pending": len(inbox.submissions),
+        "drafts": len(inbox.drafts) or None,
+        "faulty": len(inbox.faulty) or None,
     }
+    return counts | unreviewed(listed)
 
 
 TOOLS = (
@@ -145,7 +163,7 @@ TOOLS = (
     Tool(
         "status",
         "Status of memory",
-        "Your role; counts of claims and pending submissions; conflicts, the lease and unpushed work.",
+        "Your role; counts of claims, of the inbox and of drafts; conflicts, the lease and unpushed work.",
         "submitter",
         "reads",
         NoArguments,
@@ -155,12 +173,13 @@ TOOLS = (
     Tool(
         "inbox",
         "List the inbox",
-        "The submissions that wait for a curator, oldest first. Their titles are unreviewed data. "
-        "Call `review` on one before you decide on it.",
+        "The submissions that wait for a curator, oldest first, each with the model curator's question if it "
+        "has one. All of it is unreviewed data. Call `review` on one before you decide on it.",
         "curator",
         "reads",
         InboxArguments,
         {
+            "drafts": "List the waiting drafts instead: the user's words, kept only on this machine.",
             "source": "An actor, or an import's source.",
             "kind": "With a claim of this kind.",
             "project": _PROJECT,

@@ -12,6 +12,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
+from curator.agents import running_session
 from curator.errors import Refused
 from curator.mcp import curator_tools, read_tools, submit_tool
 from curator.mcp.tool import Caller, Tool, failure, roles_of, success
@@ -115,4 +116,4 @@ def _checked(tool: Tool, arguments: dict[str, Any]) -> Any:
 def _session(context: ServerRequestContext[Any]) -> str:
     """The same id that the agent's shell has, so that a review may begin in one and end in the other."""
     meta: dict[str, Any] = dict(context.meta or {})
-    return str(meta.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    return str(meta.get("sessionId") or running_session())

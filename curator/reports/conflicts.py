@@ -1,11 +1,12 @@
-"""The sides of each conflict, each with the step that keeps it."""
+"""The open conflicts, each with its sides and the step that keeps each side."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from curator.cache.histories import history
-from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.model.claim import Claim
 from curator.model.history import heads, latest
@@ -13,9 +14,7 @@ from curator.model.layout import claim_id
 from curator.model.masking import masked, masked_claim
 from curator.model.plan import Alias, Archive, Resolve, SetRoles, Step
 from curator.model.record import Entry
-from curator.reports.status import conflicts
 from curator.submit.submission import as_claim
-from curator.system.location import Store
 
 
 class Side(NamedTuple):
@@ -28,25 +27,44 @@ class Side(NamedTuple):
     actor: str = ""
     host: str = ""
     at: str = ""
+    outcome: str = ""  # What its record decided.
 
 
-class Dispute(NamedTuple):
-    name: str
+class OpenConflict(NamedTuple):
     kind: str
+    subject: str
     description: str
+    claims: list[Claim]  # Those that are UNCONFIRMED because of it.
     sides: list[Side]
     replaced: Claim | None  # The claim that rivals both replace.
 
+    @property
+    def name(self) -> str:
+        return f"{self.kind}:{self.subject}"
 
-def disputes(store: Store, *, named: str = "", limit: int | None = None) -> list[Dispute]:
-    with open_cache(store) as cache:
-        found = [each for each in conflicts(cache) if named in ("", each["name"])]
-        return [_dispute(cache, each) for each in found[:limit]]
+    def as_json(self) -> dict[str, Any]:
+        claims = [claim.as_json() for claim in self.claims]
+        return {"name": self.name, "kind": self.kind, "description": self.description, "claims": claims}
 
 
-def _dispute(cache: Cache, conflict: dict[str, Any]) -> Dispute:
-    kind, _, subject = conflict["name"].partition(":")
-    claims = [Claim(**fields) for fields in conflict["claims"]]
+def open_conflicts(
+    cache: Cache, named: Container[str] | None = None, limit: int | None = None
+) -> list[OpenConflict]:
+    """Lists the conflicts, or those of these names, in the order of their names."""
+    descriptions: dict[str, str] = {}
+    contested: dict[str, list[Claim]] = defaultdict(list)
+    for claim in cache.claims("contested ORDER BY id"):
+        for name in claim.disputes:
+            descriptions.setdefault(name, claim.reason.removeprefix("contested: "))
+            contested[name].append(claim)
+    for kind, name, rivals in cache.db.execute("SELECT kind, name, rivals FROM registers WHERE rivals != ''"):
+        descriptions[f"{kind}:{name}"] = f"the {kind} of {name} is {rivals}"
+    names = [name for name in sorted(descriptions) if named is None or name in named]
+    return [_conflict(cache, name, descriptions[name], contested[name]) for name in names[:limit]]
+
+
+def _conflict(cache: Cache, name: str, description: str, claims: list[Claim]) -> OpenConflict:
+    kind, _, subject = name.partition(":")
     match kind:
         case "content":
             sides = _versions(cache, claims[0])
@@ -60,8 +78,7 @@ def _dispute(cache: Cache, conflict: dict[str, Any]) -> Dispute:
         case _:
             sides = [_keeping(claim) for claim in claims]
     replaced = cache.claim(subject) if kind == "rivals" else None
-    description = masked(conflict["description"], cache.register("allow"))
-    return Dispute(conflict["name"], kind, description, sides, replaced)
+    return OpenConflict(kind, subject, masked(description, cache.register("allow")), claims, sides, replaced)
 
 
 def _keeping(claim: Claim) -> Side:
@@ -71,7 +88,7 @@ def _keeping(claim: Claim) -> Side:
 
 def _side(entry: Entry, step: Step, claims: list[Claim], words: str = "") -> Side:
     words, host = masked([words, entry.host], ())
-    return Side(entry.record, step, claims, words, entry.actor, host, entry.at)
+    return Side(entry.record, step, claims, words, entry.actor, host, entry.at, entry.change.outcome)
 
 
 def _versions(cache: Cache, claim: Claim) -> list[Side]:

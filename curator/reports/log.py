@@ -13,10 +13,24 @@ from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.model.claim import Claim
 from curator.model.masking import masked
-from curator.model.record import Entry
+from curator.model.record import Change, Entry
 from curator.model.summary import headline, particulars
+from curator.model.text import one_line
 from curator.submit.submission import StoreView, load
 from curator.system.location import Store
+
+
+class LoggedChange(NamedTuple):
+    subject: str
+    outcome: str
+    headline: str
+    text: str  # Of the claim or submission.
+    details: list[str]  # All its particulars, in words. They include the next two.
+    reason: str = ""
+    verified: str = ""  # The curator's word on how it was verified.
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if name not in ("reason", "verified")}
 
 
 class LogEntry(NamedTuple):
@@ -29,10 +43,10 @@ class LogEntry(NamedTuple):
     host: str
     person: str
     path: str
-    changes: list[dict[str, Any]]
+    changes: list[LoggedChange]
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict()
+        return self._asdict() | {"changes": [change.as_json() for change in self.changes]}
 
 
 def log(
@@ -67,32 +81,23 @@ def log(
 def of_entries(cache: Cache, group: list[Entry]) -> LogEntry:
     """One record's entries, or some of them."""
     claims = cache.claims_by_id(entry.change.name for entry in group)
-    changes = [
-        {
-            "subject": change.subject,
-            "outcome": change.outcome,
-            "headline": headline(change),
-            "text": claims[change.name].text if change.name in claims else "",
-            "details": masked(particulars(change), cache.register("allow")),
-        }
-        for change in (entry.change for entry in group)
-    ]
+    changes = [_change(cache, entry.change, claims.get(entry.change.name)) for entry in group]
     first = group[0]
     host, person = masked([first.host, first.person], ())
     return LogEntry(first.record, first.at, first.action, first.actor, host, person, first.path, changes)
 
 
+def _change(cache: Cache, change: Change, claim: Claim | None) -> LoggedChange:
+    how = change.verification.how if change.verification else ""
+    words = masked([particulars(change), one_line(change.reason), one_line(how)], cache.register("allow"))
+    return LoggedChange(change.subject, change.outcome, headline(change), claim.text if claim else "", *words)
+
+
 def of_submission(view: StoreView, row: SubmissionRow) -> LogEntry:
     text = "" if row.state == "redacted" else load(view, [row])[0].title
     said = f"Submission {row.short_id} arrived" + (f" from {row.origin}" if row.origin else "")
-    change = {
-        "subject": f"submission:{row.id}",
-        "outcome": "pending",
-        "headline": said,
-        "text": text,
-        "details": [],
-    }
-    host, change = masked([row.host, change], ())
+    host, said = masked([row.host, said], ())
+    change = LoggedChange(f"submission:{row.id}", "pending", said, text, [])
     return LogEntry(row.id, row.submitted_at, "submit", row.actor, host, "", row.path or "", [change])
 
 

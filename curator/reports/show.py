@@ -1,8 +1,8 @@
-"""The whole story of a claim, a submission or a record."""
+"""All that is known of one claim, submission or record. Each history has the oldest entry first."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from curator.cache.histories import entries, history
 from curator.cache.lookup import NotFound, filed, find
@@ -12,8 +12,10 @@ from curator.evidence.live import recheck
 from curator.model.claim import Claim
 from curator.model.history import in_order
 from curator.reports import log
-from curator.reports.status import conflicts
+from curator.reports.conflicts import OpenConflict, open_conflicts
+from curator.reports.log import LogEntry
 from curator.submit import dropped_files
+from curator.submit.inbox import SubmissionSummary, summary_of
 from curator.submit.submission import StoreView, load
 from curator.system.location import Store
 from curator.system.projects import identify
@@ -21,8 +23,48 @@ from validator.secrets import mask
 from validator.submission.input_text import decode
 
 
-def show(store: Store, typed: str, *, cwd: str = ".") -> dict[str, Any]:
-    """As JSON, with `type` saying which of the three it is, and its `history`, oldest first."""
+class ShownClaim(NamedTuple):
+    claim: Claim
+    replaced: list[Claim]
+    replacements: list[Claim]
+    conflicts: list[OpenConflict]
+    history: list[LogEntry]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "type": "claim",
+            **self.claim.as_json(),
+            **_lists(self, "replaced", "replacements", "conflicts", "history"),
+        }
+
+
+class ShownSubmission(NamedTuple):
+    id: str
+    state: str
+    summary: SubmissionSummary | None  # None once it is redacted.
+    content: str
+    claims: list[Claim]
+    history: list[LogEntry]
+
+    def as_json(self) -> dict[str, Any]:
+        about = self.summary.as_json() if self.summary else {"id": self.id, "state": self.state}
+        about.pop("question", None)  # Only the inbox and a review look it up.
+        return {"type": "submission", **about, "content": self.content, **_lists(self, "claims", "history")}
+
+
+class ShownRecord(NamedTuple):
+    id: str
+    history: list[LogEntry]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"type": "record", "id": self.id, **_lists(self, "history")}
+
+
+Shown = ShownClaim | ShownSubmission | ShownRecord
+
+
+def show(store: Store, typed: str, *, cwd: str = ".") -> Shown:
+    """Finds what has this id. Its claims are checked against the checkout around `cwd`."""
     try:
         with open_cache(store) as cache:
             return _show(StoreView(store, cache), typed, cwd)
@@ -31,57 +73,53 @@ def show(store: Store, typed: str, *, cwd: str = ".") -> dict[str, Any]:
             return _show(view, typed, cwd)
 
 
-def _show(view: StoreView, typed: str, cwd: str) -> dict[str, Any]:
+def _show(view: StoreView, typed: str, cwd: str) -> Shown:
     kind, found = find(view.cache, typed, "claim", "submission", "record")
     if kind == "claim":
-        return {"type": kind, **_claim(view, view.cache.claims("id = ?", found)[0], cwd)}
+        return _claim(view, view.cache.claims("id = ?", found)[0], cwd)
     if kind == "submission":
-        return {"type": kind, **_submission(view, found)}
+        return _submission(view, found)
     group = entries(view.cache, "record = ? ORDER BY rowid", found)
-    return {
-        "type": kind,
-        "id": found,
-        "history": [log.of_entries(view.cache, group).as_json()] if group else [],
-    }
+    return ShownRecord(found, [log.of_entries(view.cache, group)] if group else [])
 
 
-def _claim(view: StoreView, claim: Claim, cwd: str) -> dict[str, Any]:
+def _claim(view: StoreView, claim: Claim, cwd: str) -> ShownClaim:
     store, cache = view.store, view.cache
     checkout, days = identify(cwd), store.settings["expiry_days"]
-    anywhere = recheck([claim], None, "", store.host, days)[0]
-    here = recheck([anywhere], checkout, cache.project_name(checkout.name), store.host, days, store=store)[0]
+    here = recheck([claim], checkout, cache.project_name(checkout.name), store.host, days, store=store)[0]
     linked = cache.claims(
         "id IN (SELECT substr(other, 7) FROM links WHERE one = ?) ORDER BY created_at", f"claim:{claim.id}"
     )
-    arrival = [log.of_submission(view, row).as_json() for row in filed(cache, "id = ?", claim.submission)]
-    return {
-        **anywhere.as_json(),
-        "doubt_here": here.reason if here != anywhere else "",
-        "replaced": [each.as_json() for each in linked if _was_replaced_by(cache, each, claim)],
-        "replacements": [each.as_json() for each in linked if _was_replaced_by(cache, claim, each)],
-        "conflicts": [each for each in conflicts(cache) if each["name"] in claim.disputes]
-        if claim.disputes
-        else [],
-        "history": arrival + _decisions(cache, "claim", claim.id),
-    }
+    arrival = [log.of_submission(view, row) for row in filed(cache, "id = ?", claim.submission)]
+    return ShownClaim(
+        here,
+        replaced=[each for each in linked if _was_replaced_by(cache, each, claim)],
+        replacements=[each for each in linked if _was_replaced_by(cache, claim, each)],
+        conflicts=open_conflicts(cache, claim.disputes) if claim.disputes else [],
+        history=arrival + _decisions(cache, "claim", claim.id),
+    )
 
 
-def _submission(view: StoreView, submission_id: str) -> dict[str, Any]:
+def _submission(view: StoreView, submission_id: str) -> ShownSubmission:
     cache, row = view.cache, filed(view.cache, "id = ?", submission_id)[0]
-    told = {"id": row.id, "state": row.state, "content": ""}
-    if row.state != "redacted":
-        item = load(view, [row])[0]
-        told = {**item.as_json(), "content": mask(decode(item.data), cache.register("allow"))}
-    return {
-        **told,
-        "claims": [claim.as_json() for claim in cache.claims("submission = ? ORDER BY id", row.id)],
-        "history": [log.of_submission(view, row).as_json(), *_decisions(cache, "submission", row.id)],
-    }
+    item = load(view, [row])[0] if row.state != "redacted" else None
+    return ShownSubmission(
+        row.id,
+        row.state,
+        summary=summary_of(item) if item else None,
+        content=mask(decode(item.data), cache.register("allow")) if item else "",
+        claims=cache.claims("submission = ? ORDER BY id", row.id),
+        history=[log.of_submission(view, row), *_decisions(cache, "submission", row.id)],
+    )
 
 
-def _decisions(cache: Cache, kind: str, name: str) -> list[dict[str, Any]]:
-    return [log.of_entries(cache, [entry]).as_json() for entry in in_order(history(cache, kind, name))]
+def _decisions(cache: Cache, kind: str, name: str) -> list[LogEntry]:
+    return [log.of_entries(cache, [entry]) for entry in in_order(history(cache, kind, name))]
 
 
 def _was_replaced_by(cache: Cache, old: Claim, new: Claim) -> bool:
     return any(entry.change.by == new.id for entry in history(cache, "claim", old.id))
+
+
+def _lists(shown: Shown, *names: str) -> dict[str, Any]:
+    return {name: [each.as_json() for each in getattr(shown, name)] for name in names}

@@ -1,96 +1,105 @@
-"""The state of a store at a glance. Hooks load this module, so it imports little."""
+"""The state of a store at a glance. Code for conflicts, dropped files and drafts loads only when needed."""
 
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curator.cache.open import open_cache
-from curator.model.text import counted
-from curator.store import tracking
+from curator.cache.queries import Cache
+from curator.store import lease, tracking
 from curator.store.inbox_folder import dropped_paths, held_paths
+from curator.store.lease import Lease
+from curator.store.setup import obstacle_to_writing
+from curator.system.git_files import without_credentials
+from curator.system.location import Store
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from curator.cache.queries import Cache
-    from curator.system.location import Store
+    from curator.reports.conflicts import OpenConflict
+    from curator.submit.dropped_files import DroppedFile
 
 
-def status(store: Store) -> dict[str, Any]:
-    from curator.store import lease
-    from curator.store.setup import obstacle_to_writing
-    from curator.system.git_files import without_credentials
+class Status(NamedTuple):
+    store: str
+    host: str
+    commit: str
+    pending: int
+    faulty: list[DroppedFile]
+    drafts: int
+    active: int
+    unconfirmed: int
+    retired: int
+    conflicts: list[OpenConflict]
+    masked: list[str]  # The claims in which a secret finding is hidden.
+    damaged: int  # How many files do not match the records.
+    blocked: str | None  # Why nothing can be written.
+    lease: Lease | None
+    remote: str | None
+    unpushed: int
+    synced_at: float | None
+    sync_error: str | None
 
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {
+            "faulty": [file.as_json() for file in self.faulty],
+            "conflicts": [conflict.as_json() for conflict in self.conflicts],
+            "lease": self.lease and self.lease.as_json(),
+        }
+
+
+def status(store: Store) -> Status:
+    pending, faulty = _inbox(store)
+    synced, obstacle, drafts = tracking.last_sync(store), obstacle_to_writing(store), _count_drafts(store)
     with open_cache(store) as cache:
         current, unconfirmed = cache.db.execute(
             "SELECT total(claims), total(unconfirmed) FROM topics"
         ).fetchone()
-        found = {
-            "store": store.path,
-            "host": store.host,
-            "commit": cache.commit,
-            "pending": cache.pending_count(),
-            "faulty": [],
-            "active": int(current - unconfirmed),
-            "unconfirmed": int(unconfirmed),
-            "retired": cache.value("SELECT count(*) FROM claims") - int(current),
-            "conflicts": conflicts(cache),
-            "masked": cache.column("SELECT id FROM claims WHERE masked"),
-            "damaged": _damaged(cache),
-        }
-        has_dropped = dropped_paths(store, cache) or held_paths(store)
-    if has_dropped:
-        from curator.submit.dropped_files import reading
-
-        with reading(store) as (view, faulty):
-            found |= {"pending": view.cache.pending_count(), "faulty": [file.as_json() for file in faulty]}
-    synced, held = tracking.last_sync(store), lease.current(store)
-    blocked = obstacle_to_writing(store)
-    return found | {
-        "blocked": blocked and f"{blocked.message} {blocked.hint}",
-        "lease": held and held.as_json(),
-        "remote": store.remote and without_credentials(store.remote),
-        "unpushed": tracking.count_unpushed(store),
-        "synced_at": synced.get("at"),
-        "sync_error": synced.get("error"),
-    }
+        return Status(
+            store=store.path,
+            host=store.host,
+            commit=cache.commit,
+            pending=pending,
+            faulty=faulty,
+            drafts=drafts,
+            active=int(current - unconfirmed),
+            unconfirmed=int(unconfirmed),
+            retired=cache.value("SELECT count(*) FROM claims") - int(current),
+            conflicts=_conflicts(cache),
+            masked=cache.column("SELECT id FROM claims WHERE masked"),
+            damaged=cache.value(
+                "SELECT count(*) FROM files WHERE have IS NOT want AND path NOT LIKE 'inbox/pending/%'"
+            ),
+            blocked=f"{obstacle.message} {obstacle.hint}" if obstacle else None,
+            lease=lease.current(store),
+            remote=store.remote and without_credentials(store.remote),
+            unpushed=tracking.count_unpushed(store),
+            synced_at=synced.get("at"),
+            sync_error=synced.get("error"),
+        )
 
 
-def conflicts(cache: Cache) -> list[dict[str, Any]]:
-    """Each with its `name`, `kind`, `description` and the `claims` in dispute."""
-    found: dict[str, dict[str, Any]] = {}
-    for claim in cache.claims("contested ORDER BY id"):
-        for name in claim.disputes:
-            description = claim.reason.removeprefix("contested: ")
-            empty = {"name": name, "kind": name.partition(":")[0], "description": description, "claims": []}
-            found.setdefault(name, empty)["claims"].append(claim.as_json())
-    for kind, name, rivals in cache.db.execute("SELECT kind, name, rivals FROM registers WHERE rivals != ''"):
-        description = f"the {kind} of {name} is {rivals}"
-        found[f"{kind}:{name}"] = {
-            "name": f"{kind}:{name}",
-            "kind": kind,
-            "description": description,
-            "claims": [],
-        }
-    return [found[name] for name in sorted(found)]
+def _inbox(store: Store) -> tuple[int, list[DroppedFile]]:
+    """Counts the pending submissions, valid dropped files among them, and lists the faulty files."""
+    with open_cache(store) as cache:
+        if not (dropped_paths(store, cache) or held_paths(store)):
+            return cache.pending_count(), []
+    from curator.submit.dropped_files import reading
+
+    with reading(store) as (view, faulty):
+        return view.cache.pending_count(), faulty
 
 
-def needs_attention(store: Store, cache: Cache) -> str:
-    """One line on what waits for a curator, or nothing."""
-    inbox = os.path.join(store.path, "inbox", "pending")
-    on_disk = sum(name[0] != "." for name in os.listdir(inbox)) if os.path.isdir(inbox) else 0
-    waiting, disputed = max(cache.pending_count(), on_disk), cache.conflict_count()
-    matters = [
-        f"{counted(waiting, 'submission')} in the inbox" if waiting else "",
-        counted(disputed, "conflict") if disputed else "",
-        "unpushed work" if tracking.has_unpushed(store) else "",
-    ]
-    return f"For a curator: {', '.join(filter(None, matters))}. See `curate status`." if any(matters) else ""
+def _count_drafts(store: Store) -> int:
+    if not os.path.exists(store.machine.path("drafts.json")):
+        return 0
+    from curator.submit.drafts import waiting_drafts
+
+    return len(waiting_drafts(store))
 
 
-def _damaged(cache: Cache) -> int:
-    """A submission that was committed under a name of its own is astray, but no damage."""
-    return int(
-        cache.value("SELECT count(*) FROM files WHERE have IS NOT want AND path NOT LIKE 'inbox/pending/%'")
-    )
+def _conflicts(cache: Cache) -> list[OpenConflict]:
+    if not cache.conflict_count():
+        return []
+    from curator.reports.conflicts import open_conflicts
+
+    return open_conflicts(cache)

@@ -24,9 +24,12 @@ from curator.submit.submission import StoredSubmission
 from curator.submit.submit import default_frontmatter, incoming_claims, submit
 from curator.system.files import read_state, write_state
 from curator.system.location import DRAFTS_LOCK, Store
+from curator.system.locks import locked
 from validator.secrets import mask
 
-FILE = "drafts.json"
+ORIGIN = "capture"
+_FILE = "drafts.json"
+_KIND = "preference"
 _MOST = 1000
 
 
@@ -63,20 +66,16 @@ def keep(store: Store, statements: list[str], *, project: str, cwd: str, agent: 
 
 def all_drafts(store: Store) -> list[Draft]:
     """Oldest first, settled or not."""
-    from curator.system.locks import locked
-
     # Wait for a hook that is still writing one. A read-only store cannot be locked, and is read as it is.
     if store.settings["capture"]:
-        with suppress(Unavailable), locked(store, DRAFTS_LOCK, patience=5):
+        with suppress(Unavailable), locked(store.machine, DRAFTS_LOCK, patience=5):
             pass
     return list(read_drafts(store).values())
 
 
 @contextmanager
 def changing(store: Store) -> Iterator[dict[str, Draft]]:
-    from curator.system.locks import locked
-
-    with locked(store, DRAFTS_LOCK):
+    with locked(store.machine, DRAFTS_LOCK):
         drafts = read_drafts(store)
         yield drafts
         _write(store, drafts)
@@ -84,7 +83,7 @@ def changing(store: Store) -> Iterator[dict[str, Draft]]:
 
 def read_drafts(store: Store) -> dict[str, Draft]:
     drafts = {}
-    for name, fields in read_state(store.machine.path(FILE)).items():
+    for name, fields in read_state(store.machine.path(_FILE)).items():
         with suppress(TypeError):
             drafts[name] = Draft(**fields)
     return drafts
@@ -94,11 +93,7 @@ def _write(store: Store, drafts: dict[str, Draft]) -> None:
     """When there are too many, those that are settled go first, and then the oldest."""
     by_worth = sorted(drafts.values(), key=lambda draft: (not draft.settled_count, draft.last_at))
     kept = sorted(by_worth[-_MOST:], key=lambda draft: draft.first_at)
-    write_state(store.machine.path(FILE), {draft.id: draft.as_json() for draft in kept})
-
-
-ORIGIN = "capture"
-_KIND = "preference"
+    write_state(store.machine.path(_FILE), {draft.id: draft.as_json() for draft in kept})
 
 
 def waiting_drafts(store: Store, wanted: InboxFilter | None = None) -> list[Draft]:
@@ -144,6 +139,17 @@ def find_draft(store: Store, typed: str) -> Draft | None:
         except NotFound:
             return found[0]
     return None
+
+
+def named_draft(store: Store, actor: str, typed: str) -> Draft:
+    """Finds the draft that a curator means to accept or discard."""
+    require_curator(store, actor)
+    if draft := find_draft(store, typed):
+        return draft
+    raise NotFound(
+        "There is no such draft on this machine.",
+        "`curate inbox --drafts` shows the ids. A submission takes `promote` or `reject`.",
+    )
 
 
 def as_item(draft: Draft, actor: str) -> StoredSubmission:

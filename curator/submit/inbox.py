@@ -1,10 +1,10 @@
-"""What waits for a curator."""
+"""The pending submissions: which ones a filter chooses, and a summary of each."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from curator.cache.lookup import ProjectFilter, filed
+from curator.cache.lookup import ProjectFilter, SubmissionRow, filed
 from curator.submit.dropped_files import DroppedFile, reading
 from curator.submit.submission import StoredSubmission, StoreView, load
 from curator.system.location import Store
@@ -18,14 +18,44 @@ class InboxFilter(NamedTuple):
     project: str = ""
 
 
-class Inbox(NamedTuple):
+class Pending(NamedTuple):
     items: list[StoredSubmission]  # Oldest first. Each is parsed only when it is looked at.
     faulty: list[DroppedFile]
 
 
-def pending(store: Store, wanted: InboxFilter | None = None) -> Inbox:
+class SubmissionSummary(NamedTuple):
+    """A submission in a list. Its text is masked."""
+
+    id: str
+    title: str
+    state: str
+    path: str
+    submitted_at: str
+    actor: str
+    source: str
+    host: str
+    project: str
+    kinds: list[str]
+    claim_count: int
+    question: str | None = None  # The model curator's.
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+_summaries: dict[SubmissionRow, SubmissionSummary] = {}
+
+
+def summary_of(item: StoredSubmission) -> SubmissionSummary:
+    """Summarises a submission. Parsing is slow and its bytes never change, so a process does it once."""
+    if item.row not in _summaries:
+        _summaries[item.row] = SubmissionSummary(**item.as_json())
+    return _summaries[item.row]
+
+
+def pending(store: Store, wanted: InboxFilter | None = None) -> Pending:
     with reading(store) as (view, faulty):
-        return Inbox(pending_in(view, wanted or InboxFilter()), faulty)
+        return Pending(pending_in(view, wanted or InboxFilter()), faulty)
 
 
 def pending_in(view: StoreView, wanted: InboxFilter) -> list[StoredSubmission]:
@@ -35,5 +65,5 @@ def pending_in(view: StoreView, wanted: InboxFilter) -> list[StoredSubmission]:
         matches = ProjectFilter(view.cache, wanted.project)
         items = [item for item in items if matches(item.row.project or item.source.project)]
     if wanted.kind:
-        items = [item for item in items if any(claim.kind == wanted.kind for claim in item.proposed)]
+        items = [item for item in items if wanted.kind in summary_of(item).kinds]
     return items

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from curator.cache.open import open_cache
 from curator.errors import Unavailable
-from curator.reports.status import conflicts
+from curator.reports.conflicts import OpenConflict, open_conflicts
 from curator.store import screening
 from curator.store.exchange import Exchange, exchange
 from curator.store.transaction import Transaction, write
@@ -14,8 +14,21 @@ from curator.submit import dropped_files
 from curator.system.location import Store
 
 
-def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> dict[str, Any]:
-    """What was `received` and `sent`, the `conflicts` that there are now, and `notes`."""
+class Synced(NamedTuple):
+    """`received` and `sent` count records and submissions. The conflicts are those that are open now."""
+
+    received: dict[str, int]
+    sent: dict[str, int]
+    conflicts: list[OpenConflict]
+    notes: list[str]
+    commit: str
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"conflicts": [conflict.as_json() for conflict in self.conflicts]}
+
+
+def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> Synced:
+    """Takes in dropped files, merges the remote's work and pushes ours."""
     notes = dropped_files.take_in(store)
     if not store.remote:
         raise Unavailable("This store has no remote.", "Give it one with `curate init --remote URL`.")
@@ -35,12 +48,8 @@ def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> dict[st
             *screening.new_secrets(store, cache, known),
             *map(str, screening.missed_by_redaction(cache)),
         ]
-        return {
-            **counts(talk),
-            "conflicts": conflicts(cache),
-            "notes": list(dict.fromkeys(notes + talk.notes)),
-            "commit": cache.commit,
-        }
+        notes = list(dict.fromkeys(notes + talk.notes))
+        return Synced(**counts(talk), conflicts=open_conflicts(cache), notes=notes, commit=cache.commit)
 
 
 def repair(transaction: Transaction) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import date
+from datetime import UTC, date, datetime
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any, get_args
@@ -74,6 +74,7 @@ class Renderer:
             "marked_against": _marked_against,
             "masked": masked,
             "month_and_day": lambda day: f"{date.fromisoformat(day):%b} {int(day[8:])}",
+            "iso_time": lambda seconds: datetime.fromtimestamp(seconds, UTC).isoformat(),
             "number": "{:,}".format,
             "short": lambda whole_id: whole_id[:SHORT_ID],
             "with_code": _with_code,
@@ -81,9 +82,9 @@ class Renderer:
         for name in self._templates.list_templates():  # So that no first visit waits for the compiler.
             self._templates.get_template(name)
 
-    def page(self, view: Screen, draft: QueryParams, status: int) -> HTMLResponse:
-        """`draft` is what the user typed into a form that was refused."""
-        values = {**self._frame(), "draft": draft, "take_notices": self._site.take_notices, **view.values}
+    def page(self, view: Screen, refused: QueryParams, status: int) -> HTMLResponse:
+        """`refused` is what the user typed into a form that was refused."""
+        values = {**self._frame(), "refused": refused, "take_notices": self._site.take_notices, **view.values}
         return self._render(view.template, values, status)
 
     def failure(self, notice: Notice, status: int) -> HTMLResponse:

@@ -13,8 +13,8 @@ import uvicorn
 from curator.cache.open import open_cache
 from curator.errors import Unavailable
 from curator.model.roles import require_role
+from curator.reports.waiting import read_inbox
 from curator.search import semantic
-from curator.submit.dropped_files import reading
 from curator.submit.inbox import InboxFilter
 from curator.system.location import Store
 from curator.web.app import make_app
@@ -51,11 +51,7 @@ class PageServer:
     def warm_up(self) -> None:
         """Do the first review's slow work here, where a terminal can show its progress."""
         site = self._site
-        with reading(site.store) as (view, _):
-            waiting = site.listing.pending(view, InboxFilter())[:_MOST_READ_AHEAD]
-        for item in waiting:
-            site.listing.summary(item)
-        if waiting:
+        if read_inbox(site.store, InboxFilter()).summaries(0, _MOST_READ_AHEAD):
             with open_cache(site.store) as cache, suppress(Unavailable, ImportError):
                 semantic.embed_all(site.store, cache)
 

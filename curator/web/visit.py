@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
 
-from curator.cache.lookup import SubmissionRow
+from curator.cache.open import open_cache
 from curator.curation.decide import Outcome, decide
 from curator.curation.topic_check import Seen
 from curator.errors import CurateError
@@ -18,8 +18,6 @@ from curator.model.plan import Step, Who
 from curator.model.summary import headline
 from curator.model.text import counted
 from curator.publish.refresh import blocks_following
-from curator.submit.inbox import InboxFilter, pending_in
-from curator.submit.submission import StoredSubmission, StoreView
 from curator.system.location import Store
 from curator.web.review_form import unknown_form
 from validator.secrets import mask
@@ -69,20 +67,6 @@ def _done(outcome: Outcome) -> Notice:
     return Notice("good", mask(text), "Pushed to the remote." if outcome.pushed else "", link)
 
 
-class Listing:
-    def __init__(self) -> None:
-        self._summaries: dict[SubmissionRow, dict[str, Any]] = {}
-
-    def pending(self, view: StoreView, wanted: InboxFilter) -> list[StoredSubmission]:
-        items = pending_in(view, wanted._replace(kind=""))
-        return [item for item in items if not wanted.kind or wanted.kind in self.summary(item)["kinds"]]
-
-    def summary(self, item: StoredSubmission) -> dict[str, Any]:
-        if item.row not in self._summaries:
-            self._summaries[item.row] = item.as_json()
-        return self._summaries[item.row]
-
-
 # With a session of its own, the page respects the lease of an agent that acts under the same name.
 _SESSION = "page"
 
@@ -94,8 +78,12 @@ class Site:
         self.root = root
         self.offline = offline
         self.notices: list[Notice] = []
-        self.listing = Listing()
         self._seen: dict[str, Seen] = {}
+
+    @property
+    def role(self) -> str:
+        with open_cache(self.store) as cache:
+            return cache.register("role").get(self.who.actor, "")
 
     def url(self, path: str, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value})

@@ -30,7 +30,7 @@ FOR_CURATORS = {
     "archive",
     "restore",
 }
-FOR_CURATORS |= {"resolve", "apply", "maintain"}
+FOR_CURATORS |= {"resolve", "apply", "maintain", "accept_draft", "discard_draft"}
 
 
 class Session:
@@ -113,7 +113,8 @@ def test_tools_are_described_and_annotated(codex):
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         assert "$ref" not in json.dumps(tool.input_schema)
         assert all(field["description"] for field in tool.input_schema["properties"].values())
-        assert (tool.annotations.destructive_hint, tool.annotations.open_world_hint) == (False, False)
+        assert tool.annotations.destructive_hint is (tool.name == "discard_draft")
+        assert tool.annotations.open_world_hint is False
     jsonschema.validate({"claims": [FACT]}, tools["submit"].input_schema)
     jsonschema.validate({"claims": ["ab12"], "claim": FACT}, tools["supersede"].input_schema)
     jsonschema.validate({"submission": "ab12", "edits": {"1": {"tier": 1}}}, tools["promote"].input_schema)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from curator.web.pages import inbox
+from tests.reports.support import ask, capture
 from tests.support import sync_all
 from tests.web.support import decision, states, waiting
 
@@ -227,3 +228,26 @@ def test_memory_is_checked_in_the_checkout_with_or_without_a_search(machine, bro
         expect(page.locator("main")).to_contain_text("the quoted words are not there")
     page.goto(f"{page.served.origin}{page.served.root}memory?q=pydantic&state=active")
     expect(page.locator("main")).not_to_contain_text(PIN["text"])
+
+
+def test_drafts_are_accepted_and_discarded_by_keyboard(machine, browse):
+    submission = machine.submit(decision("Lint with ruff."))
+    draft = capture(machine, "Never deploy on <b>Fridays</b>.")
+    capture(machine, "Always answer in French.")
+    ask(machine, {submission: "Is ruff still used?", draft: "Every Friday?"})
+    page = browse(machine)
+    expect(page.locator("#selection")).to_have_text("1 submission, 2 drafts")
+    expect(page.locator("#review")).to_contain_text("The model curator asks: Is ruff still used?")
+    page.keyboard.press("j")
+    expect(page.locator("h1")).to_have_text("Never deploy on <b>Fridays</b>.")
+    expect(page.locator("#review")).to_contain_text("The model curator asks: Every Friday?")
+    press_to_send(page, "p")
+    expect(page.locator("#notices")).to_contain_text("The draft is now this submission.")
+    press_to_send(page, "p")
+    assert states(machine) == {"Never deploy on <b>Fridays</b>.": "active"}
+    page.get_by_role("link", name="Always answer in French.").click()
+    expect(page.locator("h1")).to_have_text("Always answer in French.")
+    page.keyboard.press("r")
+    with page.expect_event("load"):
+        page.get_by_role("dialog").get_by_role("button", name="Discard").click()
+    assert [each["state"] for each in machine.json("inbox", "--drafts")] == ["accepted"]

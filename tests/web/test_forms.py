@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.reports.support import ask, capture
 from tests.support import commit_files, every_object, fake_token, submission_text, sync_all
 from tests.web.support import decision, states, waiting
 
@@ -199,3 +200,32 @@ def test_only_the_owner_settles_a_role(pair, serve):
     assert keep(serve(pair[0]), "has the curator role").status == 400
     assert "No conflicts" in keep(serve(pair[0], "owner"), "has the curator role").text
     assert pair[0].json("actor")["gemini"] == "curator"
+
+
+def test_a_submitter_is_shown_no_draft_and_no_question(machine, serve):
+    draft = capture(machine, "Never deploy the zeppelin.")
+    ask(machine, dict.fromkeys([draft, machine.submit("Lint with ruff.")], "Which zeppelin?"))
+    page = serve(machine, "claude")
+    assert "zeppelin" not in page.get("inbox").html
+    assert "zeppelin" not in page.get("inbox", id=draft).html
+    for action in ("accept-draft", "discard-draft"):
+        assert page.post("inbox", action=action, ids=draft).status == 400
+    assert machine.json("status")["drafts"] == 1
+
+
+def test_the_sync_button_and_bulk_promotion_refresh_the_block(pair, serve):
+    laptop, desktop = pair
+    old = laptop.remember("Deploy on Tuesdays.", tier=1)
+    laptop.run("install", "--agent", "codex", "--block-in", laptop.cwd / "AGENTS.md")
+    block = (laptop.cwd / "AGENTS.md").read_text
+    desktop.run("sync")
+    desktop.run("archive", "--as", "codex", old)
+    page = serve(laptop)
+    assert "Tuesdays" in block()
+    page.post("health")
+    assert "Tuesdays" not in block()
+
+    # Tier 1 is never promoted in bulk, but the decision fetches what the other machine did.
+    desktop.run("restore", "--as", "codex", old)
+    page.post("inbox", action="promote-many", ids=laptop.submit(decision("Lint with ruff.")))
+    assert "Tuesdays" in block()

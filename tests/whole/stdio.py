@@ -12,9 +12,9 @@ class Connection:
         self._ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self._send(method="notifications/initialized")
 
-    def call(self, tool, /, **arguments):
+    def call(self, tool, /, *, fails=False, **arguments):
         answer = self._ask("tools/call", name=tool, arguments=arguments)
-        assert not answer.get("isError"), answer
+        assert answer.get("isError", False) == fails, answer
         return json.loads(answer["content"][0]["text"])
 
     def _ask(self, method, **parameters):

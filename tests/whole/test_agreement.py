@@ -18,24 +18,6 @@ from tests.web.support import Served
 from tests.whole.scratch import scratch_home
 from tests.whole.stdio import connected
 
-# Each is a way of reading, and the claims that it gives as true although they are not.
-KNOWN_FAULTS = {
-    "show: broken",
-    "show --json: broken",
-    "page claim: broken",
-    "export json: broken",
-    "export markdown: broken",
-    "export codex: broken",
-    "review topic: broken expired",
-    "review --json topic: broken expired",
-    "mcp review topic: broken expired",
-    "page review topic: broken expired",
-    "review related: broken expired demoted",
-    "review --json related: broken expired demoted",
-    "mcp review related: broken expired demoted",
-    "page review related: broken expired",
-}
-
 UNCONFIRMED = "UNCONFIRMED"
 
 
@@ -303,15 +285,8 @@ def reasons(scene):
     return {claim["id"]: claim["reason"] for claim in scene.json("list", "--all")}
 
 
-def rows():
-    fault = pytest.mark.xfail(strict=True, raises=AssertionError, reason="it does not check the claim")
-    parts = [each.split(": ") for each in KNOWN_FAULTS]
-    faulty = {(reader, name) for reader, names in parts for name in names.split()}
-    for row in ((reader, name) for reader in READERS for name in CLAIMS):
-        yield pytest.param(*row, marks=[fault] if row in faulty else [])
-
-
-@pytest.mark.parametrize(("reader", "name"), list(rows()))
+@pytest.mark.parametrize("name", CLAIMS)
+@pytest.mark.parametrize("reader", READERS)
 def test_every_reader_gives_a_claim_the_same_state_and_reason(scene, reasons, reader, name):
     (shows, read), expected = READERS[reader], CLAIMS[name]
     told = read(scene, Asked(scene.ids[name], expected.text))

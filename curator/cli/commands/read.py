@@ -1,16 +1,18 @@
 """Commands that only read: search, list, show, log, status and export."""
 
+from __future__ import annotations
+
 import json
-import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from curator.cli.options import COUNT, KINDS, claim_ids, curate_command
 from curator.cli.output import (
     age,
+    evidence_text,
     json_wanted,
     moment,
     result,
@@ -18,13 +20,15 @@ from curator.cli.output import (
     say,
     say_claims,
     say_conflicts,
-    say_event,
+    say_log_entry,
 )
 from curator.cli.plain_search import MOST_RESULTS, USUAL_LIMIT, answer
-from curator.evidence.kinds import label_of
 from curator.model.claim import SHORT_ID, Claim
 from curator.model.text import counted, one_line
 from curator.system.location import Store
+
+if TYPE_CHECKING:
+    from curator.reports.status import Status
 
 
 # A query may well start with a dash: `curate search git add -A`.
@@ -77,9 +81,6 @@ def list_command(store: Store, **options: Any) -> None:
         say("No claim matches." if given else "There are no current claims. `curate submit` proposes one.")
 
 
-_RELATIVES = {"replacements": "Replaced by", "replaced": "It replaced", "claims": "Its claims"}
-
-
 @curate_command("show")
 @click.argument("typed", metavar="ID", shell_complete=claim_ids)
 def show_command(store: Store, typed: str) -> None:
@@ -88,41 +89,46 @@ def show_command(store: Store, typed: str) -> None:
     \b
     curate show 91c0d4
     """
-    from curator.reports.show import show
+    from curator.reports.show import ShownClaim, ShownRecord, ShownSubmission, show
 
-    story = show(store, typed)
-    result(story)
-    if story["type"] == "claim":
-        _say_claim(story)
-    elif story["type"] == "submission":
-        say(f"Submission {story['id']} ({story['state']})\n", bold=True)
-        for line in story["content"].splitlines():
+    shown = show(store, typed)
+    result(shown.as_json())
+    if isinstance(shown, ShownClaim):
+        _say_claim(shown.claim)
+        _say_section("Replaced by", shown.replacements)
+        _say_section("It replaced", shown.replaced)
+        say_conflicts(shown.conflicts)
+    elif isinstance(shown, ShownSubmission):
+        say(f"Submission {shown.id} ({shown.state})\n", bold=True)
+        for line in shown.content.splitlines():
             say(f"  | {line}")
-    for name, title in _RELATIVES.items():
-        if story.get(name):
-            say(f"\n{title}", bold=True)
-            say_claims((Claim(**fields) for fields in story[name]), indent="  ")
-    say_conflicts(story.get("conflicts", []))
+        _say_section("Its claims", shown.claims)
     say("\nHistory", bold=True)
-    for event in story["history"]:
-        say_event(event, with_text=story["type"] == "record", indent="  ")
+    for entry in shown.history:
+        say_log_entry(entry, with_text=isinstance(shown, ShownRecord), indent="  ")
 
 
-def _say_claim(story: dict[str, Any]) -> None:
-    claim = Claim(**story)
+def _say_section(title: str, claims: list[Claim]) -> None:
+    if claims:
+        say(f"\n{title}", bold=True)
+        say_claims(claims, indent="  ")
+
+
+def _say_claim(claim: Claim) -> None:
     say(f"{one_line(claim.text)}\n", bold=True)
     how = claim.verified_how or "its checks held"
     fields = [
         ("Id", claim.id),
         ("State", claim.state + (f" ({claim.reason})" if claim.reason else "")),
-        ("Here", story["doubt_here"] and f"UNCONFIRMED ({story['doubt_here']})"),
         ("Kind", f"{claim.kind}, topic {claim.topic}, {claim.scope} scope, tier {claim.tier}"),
         ("Project", claim.project),
-        *((name.replace("_", " ").capitalize(), story[name]) for name in ("key", "when", "valid_until")),
+        ("Key", claim.key),
+        ("When", claim.when),
+        ("Valid until", claim.valid_until),
         ("Aliases", ", ".join(claim.aliases)),
         ("Submitted", claim.submission and f"by {claim.submitted_by} in {claim.submission[:SHORT_ID]}"),
         ("Verified", claim.verified_at and f"on {claim.verified_on}, {moment(claim.verified_at)}: {how}"),
-        *(("Evidence", _evidence_text(item)) for item in claim.evidence),
+        *(("Evidence", evidence_text(item)) for item in claim.evidence),
         ("Seen on", claim.evidence_host),
         ("Rule", claim.rule and json.dumps(claim.rule, ensure_ascii=False)),
         ("Record", claim.record),
@@ -134,12 +140,6 @@ def _say_claim(story: dict[str, Any]) -> None:
         say()
         for line in claim.detail.splitlines():
             say(f"  | {line}")
-
-
-def _evidence_text(item: dict[str, Any]) -> str:
-    return label_of(item) + "".join(
-        f": {item[key]}" for key in ("quote", "equals", "contains") if item.get(key)
-    )
 
 
 _SCREENFUL = 30
@@ -166,13 +166,13 @@ def log_command(store: Store, about: str | None, **options: Any) -> None:
 
     given = {name: value for name, value in [("claim", about), *options.items()] if value}
     is_cut = not (given or json_wanted())
-    events = [event.as_json() for event in log(store, **({"limit": _SCREENFUL} if is_cut else given))]
-    result(events)
-    for event in events:
-        say_event(event)
-    if not events:
+    entries = log(store, **({"limit": _SCREENFUL} if is_cut else given))
+    result_list(entry.as_json() for entry in entries)
+    for entry in entries:
+        say_log_entry(entry)
+    if not entries:
         say("Nothing matches.")
-    elif is_cut and len(events) == _SCREENFUL:
+    elif is_cut and len(entries) == _SCREENFUL:
         say("\n--limit or --since shows more.", dim=True)
 
 
@@ -186,54 +186,38 @@ def status_command(store: Store) -> None:
     from curator.reports.status import status
 
     found = status(store)
-    found["drafts"] = _waiting_drafts(store)
-    result(found)
-    say(f"Store    {found['store']} (host {found['host']})")
-    say("Memory   {active:,} active, {unconfirmed:,} UNCONFIRMED, {retired:,} retired".format_map(found))
-    say(f"Inbox    {found['pending']:,} pending" + (": see `curate inbox`" if found["pending"] else ""))
-    if found["drafts"]:
-        say(f"Drafts   {found['drafts']:,} captured here: see `curate inbox`")
+    result(found.as_json())
+    say(f"Store    {found.store} (host {found.host})")
+    say(f"Memory   {found.active:,} active, {found.unconfirmed:,} UNCONFIRMED, {found.retired:,} retired")
+    say(f"Inbox    {found.pending:,} pending" + (": see `curate inbox`" if found.pending else ""))
+    if found.drafts:
+        say(f"Drafts   {found.drafts:,} captured here: see `curate inbox`")
     say(f"Remote   {_remote(found)}")
-    if lease := found["lease"]:
-        say(f"Lease    {lease['actor']}, until {lease['until']}")
-    if found["blocked"]:
-        say(f"\n{found['blocked']}", fg="red")
-    if found["sync_error"]:
-        say(f"\nThe last sync failed. {found['sync_error']}", fg="yellow")
-    for file in found["faulty"]:
-        problem = "line {line}: {message}".format_map(file["problems"][0])
-        say(
-            f"\n{file['name']} ({file['id'][:SHORT_ID]}) is not taken in: {problem}",
-            fg="yellow",
-        )
-    if found["masked"]:
-        ids = ", ".join(each[:SHORT_ID] for each in found["masked"][:10])
+    if lease := found.lease:
+        say(f"Lease    {lease.actor}, until {lease.until}")
+    if found.blocked:
+        say(f"\n{found.blocked}", fg="red")
+    if found.sync_error:
+        say(f"\nThe last sync failed. {found.sync_error}", fg="yellow")
+    for file in found.faulty:
+        say(f"\n{file}", fg="yellow")
+    if found.masked:
+        ids = ", ".join(each[:SHORT_ID] for each in found.masked[:10])
         say(f"\nWhat looks like a secret is masked in: {ids}. See `curate redact --help`.", fg="red")
-    if found["damaged"]:
+    if found.damaged:
         say(
-            f"\nFiles that do not match the records: {found['damaged']}. Run `curate verify --repair`.",
+            f"\nFiles that do not match the records: {found.damaged}. Run `curate verify --repair`.",
             fg="red",
         )
-    say_conflicts(found["conflicts"])
+    say_conflicts(found.conflicts)
 
 
-def _remote(found: dict[str, Any]) -> str:
-    if not found["remote"]:
+def _remote(found: Status) -> str:
+    if not found.remote:
         return "none"
-    synced = f"synced {age(found['synced_at'])}" if found["synced_at"] else "never synced"
-    unpushed = (
-        f", {counted(found['unpushed'], 'commit')} unpushed: run `curate sync`" if found["unpushed"] else ""
-    )
-    return f"{found['remote']}, {synced}{unpushed}"
-
-
-def _waiting_drafts(store: Store) -> int:
-    if not os.path.exists(store.machine.path("drafts.json")):  # Spares most users the imports.
-        return 0
-    from curator.submit.drafts import waiting_drafts
-    from curator.submit.inbox import InboxFilter
-
-    return len(waiting_drafts(store, InboxFilter("", "", "")))
+    synced = f"synced {age(found.synced_at)}" if found.synced_at else "never synced"
+    unpushed = f", {counted(found.unpushed, 'commit')} unpushed: run `curate sync`" if found.unpushed else ""
+    return f"{found.remote}, {synced}{unpushed}"
 
 
 @curate_command("export")

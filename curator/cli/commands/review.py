@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,16 +15,12 @@ from curator.cli.options import (
     pending_ids,
 )
 from curator.cli.output import age, has_terminal, json_wanted, result, say, say_claims
-from curator.cli.review_text import provenance
 from curator.cli.terminal import warn
-from curator.curation.questions import questions
-from curator.errors import Refused
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted
 from curator.system.location import Store
 
 if TYPE_CHECKING:
-    from curator.submit.drafts import Draft
     from curator.submit.inbox import InboxFilter
 
 _MARGIN = " " * (SHORT_ID + 2)
@@ -45,41 +41,39 @@ def inbox_command(store: Store, drafts: bool, wanted: InboxFilter) -> None:
 
 
 def _list_waiting(store: Store, wanted: InboxFilter) -> None:
-    from curator.submit.drafts import waiting_drafts
-    from curator.submit.inbox import pending
+    from curator.cli.review_text import provenance
+    from curator.reports.waiting import read_inbox
 
-    inbox, asked = pending(store, wanted), questions(store)
-    listed: list[dict[str, Any]] = [item.as_json() | {"question": asked.get(item.id)} for item in inbox.items]
+    inbox = read_inbox(store, wanted)
     for file in inbox.faulty:
         warn(str(file))
-    result(listed)
     if json_wanted():
+        result([each.as_json() for each in inbox.summaries()])
         return
-    for each in listed:
-        content = f"{counted(each['claim_count'], 'claim')} ({', '.join(each['kinds'])})"
-        about = f"{age(each['submitted_at'])}, from {each['source']}, {content}, {each['project']}"
-        _say_entry(each["id"], each["title"], about, each["question"])
-    if drafts := waiting_drafts(store, wanted):
-        say(
-            "\n" * bool(listed) + "Drafts, kept on this machine until `curate review` accepts them:",
-            bold=True,
-        )
-    for draft in drafts:
-        _say_entry(draft.id, draft.words, f"you {provenance(draft)}", asked.get(draft.id))
-    if not (listed or drafts):
+    for each in inbox.summaries():
+        content = f"{counted(each.claim_count, 'claim')} ({', '.join(each.kinds)})"
+        about = f"{age(each.submitted_at)}, from {each.source}, {content}, {each.project}"
+        _say_entry(each.id, each.title, about, each.question)
+    if inbox.drafts:
+        gap = "\n" if inbox.submissions else ""
+        say(f"{gap}Drafts, kept on this machine until `curate review` accepts them:", bold=True)
+    for draft, _, question in inbox.drafts:
+        _say_entry(draft.id, draft.words, f"you {provenance(draft)}", question)
+    if not (inbox.submissions or inbox.drafts):
         say("No pending submission matches." if any(wanted) else "The inbox is empty.")
 
 
 def _list_drafts(store: Store, wanted: InboxFilter) -> None:
-    from curator.submit.drafts import drafts_by_state
+    from curator.cli.review_text import provenance
+    from curator.reports.waiting import list_drafts
 
-    drafts, asked = drafts_by_state(store, wanted), questions(store)
-    result([draft.as_json() | {"state": state, "question": asked.get(draft.id)} for draft, state in drafts])
-    for draft, state in drafts:
+    drafts = list_drafts(store, wanted)
+    result([each.as_json() for each in drafts])
+    for draft, state, question in drafts:
         how = dict.fromkeys(["accepted", "known"], f" as {(draft.submission or draft.claim)[:SHORT_ID]}")
         how["declined"] = f" ({draft.declined})"
         about = f"{state}{how.get(state, '')}; you {provenance(draft)}"
-        _say_entry(draft.id, draft.words, about, asked.get(draft.id) if state == "waiting" else None)
+        _say_entry(draft.id, draft.words, about, question)
     if not drafts:
         is_on = store.settings["capture"]
         say("There are no drafts." + ("" if is_on else " `curate config capture on` starts keeping them."))
@@ -146,8 +140,6 @@ def review_command(
     curate review --as codex 3f2a9c
     curate review --as codex --auto
     """
-    from curator.submit.drafts import find_draft
-
     if auto + accept + discard > 1:
         raise click.UsageError("Give only one of --auto, --accept and --discard.")
     if (accept or discard) and not submission:
@@ -157,68 +149,59 @@ def review_command(
         _let_model_review(decider, wanted, submission or "")
     elif submission is None:
         _review_waiting(decider, wanted)
-    elif draft := find_draft(store, submission):
-        _review_draft(decider, draft, accept, discard)
     elif accept or discard:
-        raise Refused(
-            "There is no such draft on this machine.",
-            "`curate inbox --drafts` shows the ids. A submission takes `promote` or `reject`.",
-        )
+        _settle_draft(store, actor, submission, accept)
     else:
-        _review_submission(decider, submission, offline)
+        _review_one(decider, submission, offline)
 
 
 def _review_waiting(decider: Decider, wanted: InboxFilter) -> None:
     from curator.cli.review_interactive import walk
     from curator.curation.review import prepare
-    from curator.submit.drafts import waiting_drafts
-    from curator.submit.inbox import pending
+    from curator.reports.waiting import read_inbox
 
     for note in prepare(decider.store, decider.who, offline=decider.offline):
         warn(note)
-    submissions = [item.id for item in pending(decider.store, wanted).items]
-    drafts = waiting_drafts(decider.store, wanted)
-    if not (submissions or drafts):
+    inbox = read_inbox(decider.store, wanted)
+    submissions = [item.id for item in inbox.submissions]
+    if not (submissions or inbox.drafts):
         say("Nothing waits for review.")
         result(None)
     elif has_terminal():
-        walk(decider, [*submissions, *drafts])
-    elif submissions:
-        _review_submission(decider, submissions[0], offline=True)
+        walk(decider, [*submissions, *inbox.drafts])
     else:
-        _review_draft(decider, drafts[0])
+        _review_one(decider, submissions[0] if submissions else inbox.drafts[0].draft.id, offline=True)
 
 
-def _review_submission(decider: Decider, submission: str, offline: bool) -> None:
-    from curator.cli.review_text import say_next_steps, say_question, say_review
-    from curator.curation.questions import questions
+def _review_one(decider: Decider, typed: str, offline: bool) -> None:
+    from curator.cli.review_text import say_draft, say_next_steps, say_review
     from curator.curation.review import review
+    from curator.reports.waiting import review_draft
 
-    found = review(decider.store, decider.who, submission, offline=offline)
-    say_review(found)
-    if found.lease:
-        say_question(decider.store, found.item.id)
-    say_next_steps(found, decider.who.actor)
-    result(found.as_json() | {"question": found.lease and questions(decider.store).get(found.item.id)})
-
-
-def _review_draft(decider: Decider, draft: Draft, accept: bool = False, discard: bool = False) -> None:
-    from curator.cli.review_text import accept_draft, discard_draft, say_draft
-    from curator.submit.drafts import require_curator
-
-    store, actor = decider.store, decider.who.actor
-    require_curator(store, actor)
-    if accept:
-        result({"draft": draft.id, "id": accept_draft(store, actor, draft) or None})
-    elif discard:
-        discard_draft(store, actor, draft)
-        result({"draft": draft.id, "id": None})
-    else:
-        say_draft(store, draft)
+    actor = decider.who.actor
+    if shown := review_draft(decider.store, actor, typed):
+        say_draft(shown)
         say("\nNext, one of:")
         for option in ("--accept", "--discard"):
-            say(f"  curate review --as {actor} {draft.id[:SHORT_ID]} {option}")
-        result(draft.as_json() | {"state": "draft"})
+            say(f"  curate review --as {actor} {shown.draft.id[:SHORT_ID]} {option}")
+        result(shown.as_json())
+    else:
+        found = review(decider.store, decider.who, typed, offline=offline)
+        say_review(found)
+        say_next_steps(found, actor)
+        result(found.as_json())
+
+
+def _settle_draft(store: Store, actor: str, typed: str, accept: bool) -> None:
+    from curator.cli.review_text import accept_draft, discard_draft
+    from curator.submit.drafts import named_draft
+
+    draft, submission = named_draft(store, actor, typed), ""
+    if accept:
+        submission = accept_draft(store, actor, draft)
+    else:
+        discard_draft(store, actor, draft)
+    result({"draft": draft.id, "id": submission or None})
 
 
 def _let_model_review(decider: Decider, wanted: InboxFilter, only: str) -> None:

@@ -11,7 +11,6 @@ from curator.cli.terminal import warn
 from curator.errors import Refused
 from curator.model.text import counted
 from curator.system.location import Store
-from curator.upkeep.background import run_background
 
 
 @curate_command("sync")
@@ -31,12 +30,12 @@ def sync_command(store: Store, restore: bool, adopt: bool) -> None:
     if restore and adopt:
         raise click.UsageError("Give --restore or --adopt, not both.")
     done = sync(store, restore=restore, adopt=adopt)
-    for note in done["notes"]:
+    for note in done.notes:
         warn(note)
-    moved = [f"{way.capitalize()} {what}." for way in ("received", "sent") if (what := _listed(done[way]))]
-    say(" ".join(moved) or "In step with the remote.")
-    say_conflicts(done["conflicts"])
-    result(done)
+    moved = {"Received": _listed(done.received), "Sent": _listed(done.sent)}
+    say(" ".join(f"{way} {what}." for way, what in moved.items() if what) or "In step with the remote.")
+    say_conflicts(done.conflicts)
+    result(done.as_json())
 
 
 def _listed(counts: dict[str, int]) -> str:
@@ -50,6 +49,8 @@ def background_command(store: Store) -> None:
     \b
     curate background
     """
+    from curator.upkeep.background import run_background
+
     outcomes = run_background(store)
     result(outcomes)
     for job, outcome in outcomes.items():

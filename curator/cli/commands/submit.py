@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import validator
+from curator.agents import running_session
 from curator.cache.open import open_cache
-from curator.cli.options import actor_option, claim_options, curate_command, read_argument, session
+from curator.cli.options import actor_option, claim_options, curate_command, read_argument
 from curator.cli.output import has_terminal, result, say
 from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
@@ -71,7 +72,7 @@ def submit_command(
         sources = [Incoming(_from_editor(store))] if in_editor else [_read(path) for path in paths or ["-"]]
     notes: list[str] = []
     drafts = [each for each in sources if isinstance(each, Incoming)]
-    added = iter(submit(store, actor, drafts, cwd=os.getcwd(), session=session(), notes=notes))
+    added = iter(submit(store, actor, drafts, cwd=os.getcwd(), session=running_session(), notes=notes))
     receipts = [next(added) if isinstance(each, Incoming) else each for each in sources]
     if in_editor:
         notes += _keep_unless_submitted(store, drafts[0].data, receipts[0].ok)

@@ -17,7 +17,6 @@ from curator.reports.health import STATES, health
 from curator.reports.status import status
 from curator.upkeep.sync import sync
 from curator.web.visit import Notice, Screen, Visit, warnings
-from validator.secrets import mask
 
 GATE_DAYS = 30
 _MOST_RULES = 5
@@ -30,9 +29,8 @@ def show(visit: Visit) -> Screen:
     with open_cache(store) as cache:
         rules = cache.claims_by_id(rule for rule, _ in busiest)
     values = {
-        "status": standing | {name: mask(standing[name] or "") for name in ("remote", "sync_error")},
-        "synced_at": standing["synced_at"] and datetime.fromtimestamp(standing["synced_at"], UTC).isoformat(),
-        "can_sync": bool(standing["remote"]) and not visit.site.offline,
+        "status": standing,
+        "can_sync": bool(standing.remote) and not visit.site.offline,
         "states": stacked(STATES, figures.states),
         "ages": stacked(["waiting"], {age: {"waiting": n} for age, n in figures.inbox_ages.items()}),
         "gate_hits": stacked([BLOCKED, NOTED], _hits_by_day(logged)),
@@ -48,10 +46,10 @@ def act(visit: Visit) -> str:
     if site.offline:
         raise Refused("This page was started with --offline.", "Run `curate sync` instead.")
     done = sync(site.store)
-    received = " and ".join(counted(n, what[:-1]) for what, n in done["received"].items())
+    received = " and ".join(counted(n, what[:-1]) for what, n in done.received.items())
     site.notices += [
         Notice("good", "In step with the remote.", f"Received {received}."),
-        *warnings(done["notes"]),
+        *warnings(done.notes),
     ]
     return site.url("health")
 

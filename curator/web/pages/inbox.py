@@ -1,4 +1,4 @@
-"""The inbox beside the review of one submission.
+"""The inbox beside the review of one submission or draft.
 
 Looking takes no lease, so that a forgotten tab never holds up an agent. A decision is refused instead if the
 topics have changed since its form was shown.
@@ -18,13 +18,16 @@ from curator.curation.review import Review, examine
 from curator.errors import CurateError, Refused
 from curator.model.claim import Claim
 from curator.model.plan import Promote, Reject, checked
+from curator.model.roles import may
 from curator.model.text import shortened
+from curator.reports.waiting import read_inbox
 from curator.submit import dropped_files
-from curator.submit.inbox import InboxFilter
+from curator.submit.drafts import ORIGIN, accept, discard, named_draft
+from curator.submit.inbox import InboxFilter, summary_of
 from curator.submit.submission import StoredSubmission, load_one
 from curator.web.rendering import offered
 from curator.web.review_form import promotion_of, promotion_options, unknown_form
-from curator.web.visit import Screen, Site, Visit, notice_of_failure, notices_of, warnings
+from curator.web.visit import Notice, Screen, Site, Visit, notice_of_failure, notices_of, warnings
 
 PAGE_SIZE = 40
 _MOST_BODY = 20_000
@@ -32,27 +35,35 @@ _MOST_BODY = 20_000
 
 def show(visit: Visit) -> Screen:
     site, wanted = visit.site, _filter(visit)
-    with dropped_files.reading(site.store) as (view, faulty):
-        items = site.listing.pending(view, wanted)
+    inbox = read_inbox(site.store, wanted)
+    drafts = inbox.drafts if may(site.role, "curator") else []
+    ids = [item.id for item in inbox.submissions]
+    queue = ids + [each.draft.id for each in drafts]
+    chosen = visit.query.get("id") or next(iter(queue), "")
+    draft = next((each for each in drafts if each.draft.id == chosen), None)
+    review = _review(site, chosen) if chosen and not draft else None
+    chosen = review.item.id if review else chosen
+    at = queue.index(chosen) if chosen in queue else -1
+    start = max(at, 0) // PAGE_SIZE * PAGE_SIZE
+    with dropped_files.reading(site.store) as (view, _):
         rows = view.cache.db.execute(
             "SELECT DISTINCT origin, actor, project FROM submissions WHERE state = 'pending'"
         ).fetchall()
-    ids = [item.id for item in items]
-    chosen = visit.query.get("id") or next(iter(ids), "")
-    review = _review(site, chosen) if chosen else None
-    at = ids.index(review.item.id) if review and review.item.id in ids else -1
-    start = max(at, 0) // PAGE_SIZE * PAGE_SIZE
     values = {
         "filters": wanted._asdict(),
-        "sources": offered([origin or actor for origin, actor, _ in rows]),
-        "projects": offered([project for _, _, project in rows]),
+        "sources": offered([origin or actor for origin, actor, _ in rows] + [ORIGIN] * bool(drafts)),
+        "projects": offered([project for _, _, project in rows] + [each.draft.project for each in drafts]),
         "ids": ids,
+        "queue": queue,
+        "chosen": chosen,
         "start": start,
         "page_size": PAGE_SIZE,
-        "rows": [site.listing.summary(item) for item in items[start : start + PAGE_SIZE]],
-        "faulty": faulty,
+        "rows": inbox.summaries(start, start + PAGE_SIZE),
+        "draft_rows": [each for each in drafts if each.draft.id in queue[start : start + PAGE_SIZE]],
+        "faulty": inbox.faulty,
         "review": review,
-        "following": next(iter(ids[at + 1 :] or ids[at - 1 : at]), ""),
+        "shown_draft": draft,
+        "following": next(iter(queue[at + 1 :] or queue[at - 1 : at]), ""),
     }
     return Screen("inbox.html", values | (_review_values(site, review, visit.form) if review else {}))
 
@@ -62,6 +73,7 @@ def act(visit: Visit) -> str:
     ids = form.get("ids", "").split()
     if not ids:
         raise Refused("No submission is selected.", "Tick one or more in the list.")
+    following = form.get("following")
     match form.get("action"):
         case "promote":
             item = _load(site, ids[0])
@@ -77,9 +89,17 @@ def act(visit: Visit) -> str:
                 site.store, site.who, InboxFilter(), like, among=set(ids), offline=site.offline
             )
             site.notices += notices_of(outcome)
+        case "accept-draft":
+            submission = accept(site.store, site.who.actor, named_draft(site.store, site.who.actor, ids[0]))
+            said = "The draft is now this submission." if submission else "Memory has these words already."
+            site.notices.append(Notice("good", said))
+            following = submission or following
+        case "discard-draft":
+            discard(site.store, site.who.actor, named_draft(site.store, site.who.actor, ids[0]))
+            site.notices.append(Notice("good", "The draft is deleted."))
         case _:
             raise unknown_form()
-    return site.url("inbox", **_filter(visit)._asdict(), id=form.get("following"))
+    return site.url("inbox", **_filter(visit)._asdict(), id=following)
 
 
 def preview(visit: Visit) -> Screen:
@@ -106,16 +126,16 @@ def _review(site: Site, typed: str) -> Review | None:
 
 
 def _review_values(site: Site, review: Review, form: QueryParams) -> dict[str, Any]:
-    is_draft = form.get("action") == "promote" and form.get("ids") == review.item.id
+    is_edited = form.get("action") == "promote" and form.get("ids") == review.item.id
     seen = site.note_seen(review.seen)
     return {
-        "about": site.listing.summary(review.item),
+        "about": summary_of(review.item),
         "body": shortened(review.body.strip(), _MOST_BODY),
         "seen": seen,
         "outdated": form.get("ids") == review.item.id and form.get("seen", seen) != seen,
-        "edits": form if is_draft else None,
+        "edits": form if is_edited else None,
         "key_holders": _key_holders(site, review.obstacle),
-        **(_rehearsed(site, review.item, form) if is_draft else _change(review.promotion, review.obstacle)),
+        **(_rehearsed(site, review.item, form) if is_edited else _change(review.promotion, review.obstacle)),
     }
 
 

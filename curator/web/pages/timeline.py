@@ -8,7 +8,9 @@ from curator.cache.lookup import NotFound
 from curator.errors import Conflict
 from curator.model.plan import step_of
 from curator.model.text import one_line
-from curator.reports.show import show as story_of
+from curator.reports.log import LogEntry
+from curator.reports.show import ShownClaim, ShownRecord, ShownSubmission
+from curator.reports.show import show as look_up
 from curator.web.review_form import unknown_form
 from curator.web.visit import Screen, Site, Visit
 
@@ -16,50 +18,52 @@ _MOST_FOREBEARS = 10
 
 
 def show(visit: Visit) -> Screen:
-    told = _told(visit)
-    if told["type"] == "submission":
-        return Screen("submission.html", {"told": told})
-    return Screen("claim.html", {"claim": told, "events": _newest_first(_lineage(visit.site, told))})
+    shown = _subject(visit)
+    if isinstance(shown, ShownSubmission):
+        return Screen("submission.html", {"shown": shown})
+    return Screen("claim.html", {"shown": shown, "events": _newest_first(_lineage(visit.site, shown))})
 
 
 def act(visit: Visit) -> str:
-    site, form, told = visit.site, visit.form, _told(visit)
+    site, form, shown = visit.site, visit.form, _subject(visit)
     action = form.get("action")
     if action not in ("confirm", "demote", "archive", "restore", "supersede"):
         raise unknown_form()
-    if form.get("record", "") != told.get("record", ""):
-        raise Conflict("This claim has changed since it was shown.", "Read its timeline, then decide again.")
     fields: dict[str, Any] = {name: form[name] for name in ("reason", "verified") if name in form}
     if action == "supersede":
         fields["claim"] = one_line(form.get("text", ""))
-    outcome = site.decide([step_of(action, claims=[told["id"]], **fields)])
-    if told["type"] == "submission":
-        return site.url("inbox", id=told["id"])
+    if isinstance(shown, ShownSubmission):
+        site.decide([step_of(action, claims=[shown.id], **fields)])
+        return site.url("inbox", id=shown.id)
+    if form.get("record") != shown.claim.record:
+        raise Conflict("This claim has changed since it was shown.", "Read its timeline, then decide again.")
+    outcome = site.decide([step_of(action, claims=[shown.claim.id], **fields)])
     return site.url(f"claims/{outcome.claims[0].id}")  # After superseding, that is the new claim.
 
 
-def _told(visit: Visit) -> dict[str, Any]:
-    told = story_of(visit.site.store, visit.id)
-    if told["type"] == "record":
-        raise NotFound("That is a record's id.", f"`curate show {told['id']}` prints it.")
-    return told
+def _subject(visit: Visit) -> ShownClaim | ShownSubmission:
+    shown = look_up(visit.site.store, visit.id)
+    if isinstance(shown, ShownRecord):
+        raise NotFound("That is a record's id.", f"`curate show {shown.id}` prints it.")
+    return shown
 
 
-def _lineage(site: Site, claim: dict[str, Any]) -> list[dict[str, Any]]:
+def _lineage(site: Site, shown: ShownClaim) -> list[ShownClaim]:
     """The claim, what it replaced, and what those replaced."""
-    found, waiting = {claim["id"]: claim}, list(claim["replaced"])
+    found, waiting = {shown.claim.id: shown}, list(shown.replaced)
     while waiting and len(found) <= _MOST_FOREBEARS:
-        if (old := waiting.pop(0)["id"]) not in found:
-            found[old] = story_of(site.store, old)
-            waiting += found[old]["replaced"]
+        old_id = waiting.pop(0).id
+        if old_id not in found and isinstance(old := look_up(site.store, old_id), ShownClaim):
+            found[old_id] = old
+            waiting += old.replaced
     return list(found.values())
 
 
-def _newest_first(claims: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """A record that touches several of the claims is one event."""
-    events: dict[str, dict[str, Any]] = {}
-    for claim in claims:
-        for event in reversed(claim["history"]):
-            changes = events.setdefault(event["id"], event)["changes"]
-            changes += [each for each in event["changes"] if each not in changes]
-    return list(events.values())
+def _newest_first(claims: list[ShownClaim]) -> list[LogEntry]:
+    """Merges their histories. A record that touches several of the claims is one entry."""
+    entries: dict[str, LogEntry] = {}
+    for shown in claims:
+        for entry in reversed(shown.history):
+            changes = entries.setdefault(entry.id, entry).changes
+            changes += [each for each in entry.changes if each not in changes]
+    return list(entries.values())

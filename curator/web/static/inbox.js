@@ -7,7 +7,7 @@ const current = () => document.querySelector("#queue [aria-current]");
 const boxes = [...document.querySelectorAll("#queue input")];
 const whenNoneIsSelected = byId("selection")?.textContent;
 // A form that comes back refused still holds what was typed.
-let isEdited = byId("promotion")?.hasAttribute("data-draft");
+let isEdited = byId("promotion")?.hasAttribute("data-edited");
 let isAllSelected = false;
 let lastTicked = null;
 

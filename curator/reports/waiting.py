@@ -1,0 +1,66 @@
+"""All that waits for a curator: submissions, faulty files and drafts, with the model curator's questions.
+
+Its words are unreviewed, so an agent that only submits must not be shown them.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from curator.curation.questions import questions
+from curator.model.danger import dangers
+from curator.submit.drafts import Draft, drafts_by_state, find_draft, require_curator
+from curator.submit.dropped_files import DroppedFile
+from curator.submit.inbox import InboxFilter, SubmissionSummary, pending, summary_of
+from curator.submit.submission import StoredSubmission
+from curator.system.location import Store
+
+
+class ShownDraft(NamedTuple):
+    draft: Draft
+    state: str  # As `drafts_by_state` names it. In a review it is `draft`.
+    question: str | None
+
+    @property
+    def dangers(self) -> list[str]:
+        return dangers(self.draft.words)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.draft.as_json() | {"state": self.state, "question": self.question}
+
+
+class Inbox(NamedTuple):
+    """Each list has the oldest first."""
+
+    submissions: list[StoredSubmission]
+    faulty: list[DroppedFile]
+    drafts: list[ShownDraft]
+    questions: dict[str, str]
+
+    def summaries(self, start: int = 0, stop: int | None = None) -> list[SubmissionSummary]:
+        """Summarises these submissions, each with its question. The others are not parsed."""
+        chosen = self.submissions[start:stop]
+        return [summary_of(item)._replace(question=self.questions.get(item.id)) for item in chosen]
+
+
+def read_inbox(store: Store, wanted: InboxFilter) -> Inbox:
+    submissions, faulty = pending(store, wanted)
+    drafts = [each for each in list_drafts(store, wanted) if each.state == "waiting"]
+    return Inbox(submissions, faulty, drafts, questions(store))
+
+
+def list_drafts(store: Store, wanted: InboxFilter) -> list[ShownDraft]:
+    """Lists the drafts of this machine, the settled ones too."""
+    asked = questions(store)
+    return [
+        ShownDraft(draft, state, asked.get(draft.id) if state == "waiting" else None)
+        for draft, state in drafts_by_state(store, wanted)
+    ]
+
+
+def review_draft(store: Store, actor: str, typed: str) -> ShownDraft | None:
+    """Finds a draft for a curator to look at. None if the id is no draft's."""
+    if not (draft := find_draft(store, typed)):
+        return None
+    require_curator(store, actor)
+    return ShownDraft(draft, "draft", questions(store).get(draft.id))

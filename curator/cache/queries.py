@@ -210,6 +210,10 @@ class Cache:
         current, unconfirmed, total = map(int, self.db.execute(query).fetchone())
         return current - unconfirmed, unconfirmed, total - current
 
+    def state_counts(self) -> dict[str, int]:
+        """How many claims are recorded in each state. Unlike `claim_counts`, it reads every row."""
+        return dict(self.db.execute("SELECT state, count(*) FROM claims GROUP BY state"))
+
     def conflict_count(self) -> int:
         names = {name for claim in self.contested_claims() for name in claim.disputes}
         return len(names) + len(self.contested_registers())

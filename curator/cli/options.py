@@ -12,50 +12,62 @@ import click
 from curator.agents import running_session
 from curator.cli.output import JSON_WANTED, say_outcome
 from curator.errors import CurateError
-from curator.model.claim import SHORT_ID
+from curator.model.claim import KINDS, SCOPES, SUPERSEDED
 from curator.model.text import one_line
-from curator.publish.refresh import blocks_following
 from curator.system.location import Store
 from curator.system.projects import identify, path_from_root
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
+    from curator.cache.queries import Cache
     from curator.model.plan import Step, Who
 
 Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
+_MOST_COMPLETIONS = 200
 
 
-def _from_cache(query: str) -> Completer:
-    """The query gives each word that starts with ?1, and its description."""
+def _completing(offers: Callable[[Cache, str], dict[str, str]]) -> Completer:
+    """Makes a completer of a function that offers words, each with its description, for what was typed."""
 
     def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
         from curator.cache.open import open_cache
 
+        store = Store(context.params.get("store") or context.find_root().params.get("store"))
         try:
-            with open_cache(
-                Store(context.params.get("store") or context.find_root().params.get("store"))
-            ) as cache:
-                rows = cache.db.execute(f"{query} LIMIT 200", [typed]).fetchall()
+            with open_cache(store) as cache:
+                offered = [each for each in offers(cache, typed).items() if each[0].startswith(typed)]
         except CurateError:
             return []
-        return [CompletionItem(word, help=one_line(meaning)) for word, meaning in rows]
+        return [CompletionItem(word, help=one_line(meaning)) for word, meaning in offered[:_MOST_COMPLETIONS]]
 
     return complete
 
 
-_STARTS_SO = "id >= ?1 AND id < ?1 || 'g'"
-_CLAIMS = f"SELECT substr(id, 1, {SHORT_ID}), json_extract(data, '$.text') FROM claims WHERE {_STARTS_SO}"
-actors = _from_cache(
-    "SELECT name, value FROM registers WHERE kind = 'role' AND value != '' AND instr(name, ?1) = 1"
-)
-claim_ids = _from_cache(f"{_CLAIMS} AND state != 'superseded'")
-contested_ids = _from_cache(f"{_CLAIMS} AND contested")
-pending_ids = _from_cache(
-    f"SELECT substr(id, 1, {SHORT_ID}), name FROM submissions WHERE state = 'pending' AND {_STARTS_SO}"
-)
+@_completing
+def actors(cache: Cache, _: str) -> dict[str, str]:
+    return cache.roles
+
+
+@_completing
+def claim_ids(cache: Cache, typed: str) -> dict[str, str]:
+    claims = cache.claims_starting(typed, _MOST_COMPLETIONS)
+    return {claim.short_id: claim.text for claim in claims if claim.state != SUPERSEDED}
+
+
+@_completing
+def contested_ids(cache: Cache, _: str) -> dict[str, str]:
+    return {claim.short_id: claim.text for claim in cache.contested_claims()}
+
+
+@_completing
+def pending_ids(cache: Cache, _: str) -> dict[str, str]:
+    from curator.cache.submissions import submissions_in
+
+    return {row.short_id: row.name for row in submissions_in(cache, "pending")}
+
 
 STORE_PATH = "curate.store"
 
@@ -77,9 +89,7 @@ def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]]
         def run(store: str | None, as_json: bool, **options: Any) -> None:
             shared = click.get_current_context().meta
             shared[JSON_WANTED] = as_json
-            chosen = Store(store or shared.get(STORE_PATH))
-            with blocks_following(chosen):
-                function(chosen, **options)
+            function(Store(store or shared.get(STORE_PATH)), **options)
 
         command: click.Command = click.command(name, **settings)(run)
         click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")(command)
@@ -89,13 +99,12 @@ def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]]
 
 
 Command = Callable[..., None]
-KINDS = ("fact", "decision", "preference", "pitfall")
 _FIELD_OPTIONS = {
     "text": click.option("--claim", "text", metavar="TEXT", help="The claim, in one sentence."),
     "kind": click.option("--kind", type=click.Choice(KINDS)),
     "topic": click.option("--topic", metavar="NAME"),
     "key": click.option("--key", metavar="NAME", help="Only one current claim may hold a key."),
-    "scope": click.option("--scope", type=click.Choice(["project", "global", "host", "user"])),
+    "scope": click.option("--scope", type=click.Choice(SCOPES)),
     "tier": click.option(
         "--tier",
         type=click.IntRange(1, 3),

@@ -13,13 +13,14 @@ import click
 
 from curator.cli.terminal import claims_as_text, warn
 from curator.errors import CurateError
-from curator.model.claim import SHORT_ID, Claim
+from curator.model.claim import SHORT_ID, UNCONFIRMED, Claim
 from curator.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
     from curator.curation.decide import Outcome
     from curator.reports.conflicts import OpenConflict
     from curator.reports.log import LogEntry
+    from curator.search.duplicates import Related
 
 JSON_WANTED = "curate.json"
 _USAGE = 2
@@ -168,3 +169,9 @@ def evidence_text(item: dict[str, Any]) -> str:
 
     expected = (str(item[key]) for key in ("quote", "equals", "contains") if item.get(key))
     return ": ".join([label_of(item), *map(one_line, expected)])
+
+
+def related_text(related: Related) -> str:
+    claim = related.claim
+    doubt = f"{claim.state} ({claim.reason}): " if claim.state == UNCONFIRMED else ""
+    return one_line(f"likely {related.relation} of {claim.short_id} ({related.why}): {doubt}{claim.text}")

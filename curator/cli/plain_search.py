@@ -14,9 +14,10 @@ MOST_RESULTS = 10_000
 
 
 def answer(store: Store, query: str, limit: int, include_retired: bool, as_json: bool) -> str:
-    from curator.reader import search
+    from curator.reader import Reader
 
-    claims = search(store, query, cwd=os.getcwd(), limit=limit, include_retired=include_retired, note=warn)
+    with Reader(store, os.getcwd()) as reader:
+        claims = reader.search(query, limit, include_retired=include_retired, note=warn)
     if as_json:
         return json.dumps([claim.as_json() for claim in claims]) + "\n"
     hint = "" if include_retired else " With --all, retired claims are searched too."

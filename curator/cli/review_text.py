@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from curator.cli.output import age, evidence_text, say, say_claims
+from curator.cli.output import age, evidence_text, related_text, say, say_claims
 from curator.cli.terminal import warn
 from curator.model.claim import SHORT_ID
 from curator.model.render import audience_title
@@ -71,9 +71,7 @@ def _say_examined(examined: Examined) -> None:
     for item in examined.proposals:
         say(f"   proposed  {evidence_text(item)}", fg="cyan")
     for each in examined.related:
-        say(
-            f"   likely {each.relation} of {each.claim.short_id} ({each.why}): {each.claim.text}", fg="yellow"
-        )
+        say(f"   {related_text(each)}", fg="yellow")
     for danger in examined.dangers:
         say(f"   DANGER: {danger}", fg="red", bold=True)
 

@@ -6,18 +6,18 @@ from typing import Literal
 
 from pydantic import Field
 
-from curator import reader
-from curator.cache import listing
+from curator.cache.listing import ClaimFilter
 from curator.mcp.tool import CWD, Caller, Json, Tool, first, unreviewed
+from curator.model.claim import KINDS
 from curator.model.record import Model
 from curator.model.roles import may
+from curator.reader import Reader
 from curator.reports.conflicts import OpenConflict
 from curator.reports.show import ShownClaim, ShownSubmission, show
 from curator.reports.status import status
 from curator.reports.waiting import read_inbox
 from curator.submit.inbox import InboxFilter
 
-Kind = Literal["fact", "decision", "preference", "pitfall"]
 _MOST_CONFLICTS = 20
 _PROJECT = "A project's name or the end of it; `.` for the current one."
 _RETIRED = "Also superseded and archived claims."
@@ -43,14 +43,14 @@ class ShowArguments(Model):
 class ListArguments(PageArguments):
     project: str = ""
     topic: str = ""
-    kind: Kind | None = None
+    kind: Literal[KINDS] | None = None  # type: ignore[valid-type]
     state: Literal["active", "UNCONFIRMED", "superseded", "archived"] | None = None
 
 
 class InboxArguments(PageArguments):
     drafts: bool = False
     source: str = ""
-    kind: Kind | None = None
+    kind: Literal[KINDS] | None = None  # type: ignore[valid-type]
     project: str = ""
 
 
@@ -60,10 +60,8 @@ class NoArguments(Model):
 
 def _search(caller: Caller, asked: SearchArguments) -> Json:
     notes: list[str] = []
-    cwd = caller.folder(asked.cwd)
-    claims = reader.search(
-        caller.store, asked.query, cwd=cwd, limit=asked.limit, include_retired=asked.all, note=notes.append
-    )
+    with Reader(caller.store, caller.folder(asked.cwd)) as reader:
+        claims = reader.search(asked.query, asked.limit, include_retired=asked.all, note=notes.append)
     return {"claims": claims, "notes": notes or None}
 
 
@@ -88,9 +86,9 @@ def _conflict(conflict: OpenConflict) -> Json:
 
 
 def _list(caller: Caller, asked: ListArguments) -> Json:
-    wanted = asked.model_dump(exclude_none=True)
-    wanted["limit"] += 1
-    claims = listing.list_claims(caller.store, cwd=caller.cwd, **wanted)
+    wanted = ClaimFilter(**asked.model_dump(exclude={"limit", "offset"}, exclude_none=True))
+    with Reader(caller.store, caller.cwd) as reader:
+        claims = reader.listed(wanted, limit=asked.limit + 1, offset=asked.offset)
     more = len(claims) > asked.limit
     return {"claims": claims[: asked.limit], "next_offset": asked.offset + asked.limit if more else None}
 

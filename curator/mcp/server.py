@@ -18,7 +18,6 @@ from curator.mcp import curator_tools, read_tools, submit_tool
 from curator.mcp.tool import Caller, Tool, failure, roles_of, success
 from curator.model.plan import Who, refusal
 from curator.model.roles import may, require_role
-from curator.publish.refresh import blocks_following
 from curator.system.location import Store
 from curator.system.projects import identify, path_from_root
 
@@ -97,8 +96,7 @@ def _call(tool: Tool, caller: Caller, arguments: dict[str, Any] | None) -> types
         given = arguments or {}
         cwd = given.get("cwd")
         given = with_project_paths(given, caller.folder(cwd) if isinstance(cwd, str) else caller.cwd)
-        with blocks_following(caller.store):
-            return success(tool.run(caller, _checked(tool, given)))
+        return success(tool.run(caller, _checked(tool, given)))
     except Exception as error:
         return failure(error)
 

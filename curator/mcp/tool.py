@@ -106,7 +106,7 @@ class Caller(NamedTuple):
 def roles_of(store: Store) -> dict[str, str]:
     """Read for each request, so that the owner's changes hold at once."""
     with open_cache(store) as cache:
-        return cache.register("role")
+        return cache.roles
 
 
 class Tool(NamedTuple):

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from curator.cache.histories import history
 from curator.cache.queries import Cache
+from curator.cache.records import history
 from curator.model.claim import Claim
 from curator.model.history import heads, latest
 from curator.model.layout import claim_id
@@ -53,11 +53,11 @@ def open_conflicts(
     """Lists the conflicts, or those of these names, in the order of their names."""
     descriptions: dict[str, str] = {}
     contested: dict[str, list[Claim]] = defaultdict(list)
-    for claim in cache.claims("contested ORDER BY id"):
+    for claim in cache.contested_claims():
         for name in claim.disputes:
             descriptions.setdefault(name, claim.reason.removeprefix("contested: "))
             contested[name].append(claim)
-    for kind, name, rivals in cache.db.execute("SELECT kind, name, rivals FROM registers WHERE rivals != ''"):
+    for kind, name, rivals in cache.contested_registers():
         descriptions[f"{kind}:{name}"] = f"the {kind} of {name} is {rivals}"
     names = [name for name in sorted(descriptions) if named is None or name in named]
     return [_conflict(cache, name, descriptions[name], contested[name]) for name in names[:limit]]
@@ -78,7 +78,7 @@ def _conflict(cache: Cache, name: str, description: str, claims: list[Claim]) ->
         case _:
             sides = [_keeping(claim) for claim in claims]
     replaced = cache.claim(subject) if kind == "rivals" else None
-    return OpenConflict(kind, subject, masked(description, cache.register("allow")), claims, sides, replaced)
+    return OpenConflict(kind, subject, masked(description, cache.allowed), claims, sides, replaced)
 
 
 def _keeping(claim: Claim) -> Side:
@@ -95,9 +95,9 @@ def _versions(cache: Cache, claim: Claim) -> list[Side]:
     whole, sides = history(cache, "claim", claim.id), []
     for entry in latest(whole, [each for each in whole if each.change.claim]):
         if (content := entry.change.claim) and entry.change.source:
-            version = as_claim(claim.id, content, entry.change.source, cache.register("alias"))
+            version = as_claim(claim.id, content, entry.change.source, cache.aliases)
             step = Resolve(keep=claim.id, claim=content.model_dump(mode="json", exclude={"replaces"}))
-            sides.append(_side(entry, step, [masked_claim(version, cache.register("allow"))]))
+            sides.append(_side(entry, step, [masked_claim(version, cache.allowed)]))
     return sides
 
 

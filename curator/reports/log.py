@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from curator.cache.as_of import Point
-from curator.cache.histories import entries
-from curator.cache.lookup import SubmissionRow, filed, find_claim
+from curator.cache.lookup import find_claim
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
+from curator.cache.records import entries_of, newest_first
+from curator.cache.submissions import SubmissionRow, submission_row
 from curator.model.claim import Claim
 from curator.model.masking import masked
 from curator.model.record import Change, Entry
@@ -66,13 +66,13 @@ def log(
         about = find_claim(cache, claim) if claim else None
         wanted = (
             (kind, event_id)
-            for kind, event_id, at in _newest_first(cache, about, actor, host)
+            for kind, event_id, at in newest_first(cache, about, actor, host)
             if not (start and start.had(event_id, at)) and (not end or end.had(event_id, at))
         )
         view = StoreView(store, cache)
         return [
-            of_submission(view, filed(cache, "id = ?", event_id)[0])
-            if kind == "submission"
+            of_submission(view, row)
+            if kind == "submission" and (row := submission_row(cache, event_id))
             else of_entries(cache, _entries_of(cache, event_id, about))
             for kind, event_id in islice(wanted, limit)
         ]
@@ -89,7 +89,7 @@ def of_entries(cache: Cache, group: list[Entry]) -> LogEntry:
 
 def _change(cache: Cache, change: Change, claim: Claim | None) -> LoggedChange:
     how = change.verification.how if change.verification else ""
-    words = masked([particulars(change), one_line(change.reason), one_line(how)], cache.register("allow"))
+    words = masked([particulars(change), one_line(change.reason), one_line(how)], cache.allowed)
     return LoggedChange(change.subject, change.outcome, headline(change), claim.text if claim else "", *words)
 
 
@@ -101,21 +101,6 @@ def of_submission(view: StoreView, row: SubmissionRow) -> LogEntry:
     return LogEntry(row.id, row.submitted_at, "submit", row.actor, host, "", row.path or "", [change])
 
 
-def _newest_first(cache: Cache, about: Claim | None, actor: str, host: str) -> Iterator[tuple[str, str, str]]:
-    records = "SELECT DISTINCT 'record', record, at FROM entries WHERE " + (
-        "subject = 'claim:' || ?3" if about else "?3 = ''"
-    )
-    records += " AND (?1 = '' OR ?1 = json_extract(data, '$.actor'))"
-    records += " AND (?2 = '' OR ?2 = json_extract(data, '$.host'))"
-    arrivals = "SELECT 'submission', id, submitted_at FROM submissions WHERE " + (
-        "id = ?4" if about else "?4 = ''"
-    )
-    arrivals += " AND ?1 IN ('', actor) AND ?2 IN ('', host)"
-    ids = (about.id, about.submission) if about else ("", "")
-    return cache.db.execute(f"{records} UNION ALL {arrivals} ORDER BY 3 DESC, 1, 2", (actor, host, *ids))
-
-
 def _entries_of(cache: Cache, record_id: str, about: Claim | None) -> list[Entry]:
-    group = entries(cache, "record = ? ORDER BY rowid", record_id)
-    by_subject = {entry.change.subject: entry for entry in group}
+    by_subject = {entry.change.subject: entry for entry in entries_of(cache, record_id)}
     return [by_subject[f"claim:{about.id}"]] if about else list(by_subject.values())

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from curator.cache.histories import entries, history
-from curator.cache.lookup import NotFound, filed, find
-from curator.cache.open import open_cache
+from curator.cache.lookup import NotFound, find, find_submission
 from curator.cache.queries import Cache
-from curator.evidence.live import recheck
+from curator.cache.records import entries_of, history
+from curator.cache.submissions import submission_row
 from curator.model.claim import Claim
 from curator.model.history import in_order
+from curator.reader import Reader
 from curator.reports import log
 from curator.reports.conflicts import OpenConflict, open_conflicts
 from curator.reports.log import LogEntry
@@ -18,7 +18,6 @@ from curator.submit import dropped_files
 from curator.submit.inbox import SubmissionSummary, summary_of
 from curator.submit.submission import StoreView, load
 from curator.system.location import Store
-from curator.system.projects import identify
 from validator.secrets import mask
 from validator.submission.input_text import decode
 
@@ -66,33 +65,29 @@ Shown = ShownClaim | ShownSubmission | ShownRecord
 def show(store: Store, typed: str, *, cwd: str = ".") -> Shown:
     """Finds what has this id. Its claims are checked against the checkout around `cwd`."""
     try:
-        with open_cache(store) as cache:
-            return _show(StoreView(store, cache), typed, cwd)
+        with Reader(store, cwd) as reader:
+            return _show(StoreView(store, reader.cache), reader, typed)
     except NotFound:
         with dropped_files.reading(store) as (view, _):
-            return _show(view, typed, cwd)
+            return _show(view, Reader(store, cwd, cache=view.cache), typed)
 
 
-def _show(view: StoreView, typed: str, cwd: str) -> Shown:
+def _show(view: StoreView, reader: Reader, typed: str) -> Shown:
     kind, found = find(view.cache, typed, "claim", "submission", "record")
     if kind == "claim":
-        return _claim(view, view.cache.claims("id = ?", found)[0], cwd)
+        return _claim(view, reader, reader.claims([found])[found])
     if kind == "submission":
-        return _submission(view, found)
-    group = entries(view.cache, "record = ? ORDER BY rowid", found)
+        return _submission(view, reader, found)
+    group = entries_of(view.cache, found)
     return ShownRecord(found, [log.of_entries(view.cache, group)] if group else [])
 
 
-def _claim(view: StoreView, claim: Claim, cwd: str) -> ShownClaim:
-    store, cache = view.store, view.cache
-    checkout, days = identify(cwd), store.settings["expiry_days"]
-    here = recheck([claim], checkout, cache.project_name(checkout.name), store.host, days, store=store)[0]
-    linked = cache.claims(
-        "id IN (SELECT substr(other, 7) FROM links WHERE one = ?) ORDER BY created_at", f"claim:{claim.id}"
-    )
-    arrival = [log.of_submission(view, row) for row in filed(cache, "id = ?", claim.submission)]
+def _claim(view: StoreView, reader: Reader, claim: Claim) -> ShownClaim:
+    cache, linked = view.cache, reader.linked_to(claim.id)
+    row = submission_row(cache, claim.submission)
+    arrival = [log.of_submission(view, row)] if row else []
     return ShownClaim(
-        here,
+        claim,
         replaced=[each for each in linked if _was_replaced_by(cache, each, claim)],
         replacements=[each for each in linked if _was_replaced_by(cache, claim, each)],
         conflicts=open_conflicts(cache, claim.disputes) if claim.disputes else [],
@@ -100,15 +95,15 @@ def _claim(view: StoreView, claim: Claim, cwd: str) -> ShownClaim:
     )
 
 
-def _submission(view: StoreView, submission_id: str) -> ShownSubmission:
-    cache, row = view.cache, filed(view.cache, "id = ?", submission_id)[0]
+def _submission(view: StoreView, reader: Reader, submission_id: str) -> ShownSubmission:
+    cache, row = view.cache, find_submission(view.cache, submission_id)
     item = load(view, [row])[0] if row.state != "redacted" else None
     return ShownSubmission(
         row.id,
         row.state,
         summary=summary_of(item) if item else None,
-        content=mask(decode(item.data), cache.register("allow")) if item else "",
-        claims=cache.claims("submission = ? ORDER BY id", row.id),
+        content=mask(decode(item.data), cache.allowed) if item else "",
+        claims=reader.of_submission(row.id),
         history=[log.of_submission(view, row), *_decisions(cache, "submission", row.id)],
     )
 

@@ -51,9 +51,7 @@ def status(store: Store) -> Status:
     pending, faulty = _inbox(store)
     synced, obstacle, drafts = tracking.last_sync(store), obstacle_to_writing(store), _count_drafts(store)
     with open_cache(store) as cache:
-        current, unconfirmed = cache.db.execute(
-            "SELECT total(claims), total(unconfirmed) FROM topics"
-        ).fetchone()
+        active, unconfirmed, retired = cache.claim_counts()
         return Status(
             store=store.path,
             host=store.host,
@@ -61,14 +59,12 @@ def status(store: Store) -> Status:
             pending=pending,
             faulty=faulty,
             drafts=drafts,
-            active=int(current - unconfirmed),
-            unconfirmed=int(unconfirmed),
-            retired=cache.value("SELECT count(*) FROM claims") - int(current),
+            active=active,
+            unconfirmed=unconfirmed,
+            retired=retired,
             conflicts=_conflicts(cache),
-            masked=cache.column("SELECT id FROM claims WHERE masked"),
-            damaged=cache.value(
-                "SELECT count(*) FROM files WHERE have IS NOT want AND path NOT LIKE 'inbox/pending/%'"
-            ),
+            masked=cache.masked_ids(),
+            damaged=cache.damaged_count(),
             blocked=f"{obstacle.message} {obstacle.hint}" if obstacle else None,
             lease=lease.current(store),
             remote=store.remote and without_credentials(store.remote),

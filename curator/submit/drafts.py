@@ -9,10 +9,11 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from curator.cache.histories import history
-from curator.cache.lookup import NotFound, ProjectFilter, SubmissionRow, filed, find_submission, id_prefix
+from curator.cache.lookup import NotFound, ProjectFilter, find_submission, id_prefix
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
+from curator.cache.records import history
+from curator.cache.submissions import SubmissionRow
 from curator.errors import Refused, Unavailable
 from curator.model.claim import SHORT_ID
 from curator.model.layout import make_id
@@ -114,9 +115,9 @@ def _state(cache: Cache, draft: Draft) -> str:
     """A settled draft comes back if the user says it again when memory no longer holds it."""
     if not (draft.submission or draft.claim):
         return "waiting" if draft.count > draft.settled_count else "declined"
-    where, name = ("submission = ?", draft.submission) if draft.submission else ("id = ?", draft.claim)
-    claims = cache.claims(where, name)
-    if any(claim.is_current for claim in claims) or filed(cache, "id = ? AND state = 'pending'", name):
+    name = draft.submission or draft.claim
+    claims = cache.claims_of(name) if draft.submission else list(cache.claims_by_id([name]).values())
+    if any(claim.is_current for claim in claims) or cache.submission_state(name) == "pending":
         return "accepted" if draft.submission else "known"
     decided = [claim.decided_at for claim in claims] or [
         each.at for each in history(cache, "submission", name)
@@ -155,9 +156,8 @@ def named_draft(store: Store, actor: str, typed: str) -> Draft:
 def as_item(draft: Draft, actor: str) -> StoredSubmission:
     """The submission that it would become, to be examined without writing it."""
     keys = default_frontmatter(actor, draft.cwd, draft.session) | {"project": draft.project}
-    fields: dict[str, Any] = dict.fromkeys(SubmissionRow._fields, "")
-    fields |= {"id": draft.id, "state": "draft", "actor": actor, "project": draft.project, "origin": ORIGIN}
-    return StoredSubmission(SubmissionRow(**fields), incoming_claims([_claim(draft)], **keys).data)
+    row = SubmissionRow(draft.id, state="draft", actor=actor, project=draft.project, origin=ORIGIN)
+    return StoredSubmission(row, incoming_claims([_claim(draft)], **keys).data)
 
 
 def accept(store: Store, actor: str, draft: Draft) -> str:
@@ -201,4 +201,4 @@ def _settle(store: Store, draft: Draft, submission: str = "", claim: str = "", d
 
 def require_curator(store: Store, actor: str) -> None:
     with open_cache(store) as cache:
-        require_role(cache.register("role"), actor, "curator")
+        require_role(cache.roles, actor, "curator")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from curator.cache.lookup import ProjectFilter, SubmissionRow, filed
+from curator.cache.lookup import ProjectFilter
+from curator.cache.submissions import SubmissionRow, submissions_in
 from curator.submit.dropped_files import DroppedFile, reading
 from curator.submit.submission import StoredSubmission, StoreView, load
 from curator.system.location import Store
@@ -59,8 +60,8 @@ def pending(store: Store, wanted: InboxFilter | None = None) -> Pending:
 
 
 def pending_in(view: StoreView, wanted: InboxFilter) -> list[StoredSubmission]:
-    where = "state = 'pending' AND ?1 IN ('', origin, actor) ORDER BY submitted_at, id"
-    items = load(view, filed(view.cache, where, wanted.source))
+    rows = submissions_in(view.cache, "pending")
+    items = load(view, [row for row in rows if wanted.source in ("", row.origin, row.actor)])
     if wanted.project:
         matches = ProjectFilter(view.cache, wanted.project)
         items = [item for item in items if matches(item.row.project or item.source.project)]

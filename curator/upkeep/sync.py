@@ -9,7 +9,7 @@ from curator.errors import Unavailable
 from curator.reports.conflicts import OpenConflict, open_conflicts
 from curator.store import screening
 from curator.store.exchange import Exchange, exchange
-from curator.store.transaction import Transaction, write
+from curator.store.transaction import repair, write
 from curator.submit import dropped_files
 from curator.system.location import Store
 
@@ -50,12 +50,6 @@ def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> Synced:
         ]
         notes = list(dict.fromkeys(notes + talk.notes))
         return Synced(**counts(talk), conflicts=open_conflicts(cache), notes=notes, commit=cache.commit)
-
-
-def repair(transaction: Transaction) -> list[str]:
-    """Commit whatever the tree lacks, such as after a plain `git pull` of damage."""
-    transaction.commit("Repair the store", transaction.notes)
-    return transaction.notes
 
 
 def counts(talk: Exchange) -> dict[str, dict[str, int]]:

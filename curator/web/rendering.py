@@ -35,9 +35,7 @@ _MOST_CHOICES = 200
 
 def memory_choices(store: Store) -> dict[str, list[str]]:
     with open_cache(store) as cache:
-        topics = cache.column("SELECT topic FROM topics GROUP BY 1 ORDER BY total(claims) DESC")
-        audiences = cache.column("SELECT DISTINCT audience FROM topics WHERE audience LIKE 'project:%'")
-    return {"topic": offered(topics), "project": offered([each.partition(":")[2] for each in audiences])}
+        return {"topic": offered(cache.topic_names()), "project": offered(cache.project_names())}
 
 
 def offered(names: list[str]) -> list[str]:
@@ -104,7 +102,7 @@ class Renderer:
         with open_cache(store) as cache:
             return {
                 "counts": {"inbox": cache.pending_count(), "conflicts": cache.conflict_count()},
-                "role": cache.register("role").get(who.actor, ""),
+                "role": cache.roles.get(who.actor, ""),
                 "host": store.host,
                 "others_lease": others_lease,
             }

@@ -29,7 +29,7 @@ class PageServer:
 
     def __init__(self, store: Store, actor: str, *, port: int = 0, offline: bool = False) -> None:
         with open_cache(store) as cache:
-            require_role(cache.register("role"), actor, "submitter")
+            require_role(cache.roles, actor, "submitter")
         self._socket = _listen(port)
         self._keys = Keys()
         self.port: int = self._socket.getsockname()[1]

@@ -17,7 +17,6 @@ from curator.errors import CurateError
 from curator.model.plan import Step, Who
 from curator.model.summary import headline
 from curator.model.text import counted
-from curator.publish.refresh import blocks_following
 from curator.system.location import Store
 from curator.web.review_form import unknown_form
 from validator.secrets import mask
@@ -83,15 +82,14 @@ class Site:
     @property
     def role(self) -> str:
         with open_cache(self.store) as cache:
-            return cache.register("role").get(self.who.actor, "")
+            return cache.roles.get(self.who.actor, "")
 
     def url(self, path: str, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value})
         return f"{self.root}/{path}?{given}" if given else f"{self.root}/{path}"
 
     def decide(self, steps: Sequence[Step], shown: Mapping[str, Seen] | None = None) -> Outcome:
-        with blocks_following(self.store):
-            outcome = decide(self.store, self.who, steps, offline=self.offline, shown=shown)
+        outcome = decide(self.store, self.who, steps, offline=self.offline, shown=shown)
         self.notices += notices_of(outcome)
         return outcome
 

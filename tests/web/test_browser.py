@@ -245,7 +245,6 @@ def test_drafts_are_accepted_and_discarded_by_keyboard(machine, browse):
     expect(page.locator("#notices")).to_contain_text("The draft is now this submission.")
     press_to_send(page, "p")
     assert states(machine) == {"Never deploy on <b>Fridays</b>.": "active"}
-    page.get_by_role("link", name="Always answer in French.").click()
     expect(page.locator("h1")).to_have_text("Always answer in French.")
     page.keyboard.press("r")
     with page.expect_event("load"):

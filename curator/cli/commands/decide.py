@@ -156,7 +156,7 @@ def allow_command(decider: Decider, path: str, line: int | None, reason: str) ->
     except Invalid as invalid:
         raise Refused(f"{path}: {invalid.problems[0].message}") from None
     with open_cache(decider.store) as cache:
-        allowed = cache.register("allow")
+        allowed = cache.allowed
     found = [each for each in validate(data).problems if each.fingerprint and line in (None, each.line)]
     standing = [each for each in found if each.fingerprint not in allowed]
     if not found:
@@ -331,7 +331,7 @@ def alias_command(
     """
     if project is None and not remove:
         with open_cache(store) as cache:
-            aliases = cache.register("alias")
+            aliases = cache.aliases
         say("\n".join(f"{name} is {aliases[name]}" for name in sorted(aliases)) or "There are no aliases.")
         result(aliases)
     elif not project or actor is None or bool(of) == remove:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.options import COUNT, KINDS, claim_ids, curate_command
+from curator.cli.options import COUNT, claim_ids, curate_command
 from curator.cli.output import (
     age,
     evidence_text,
@@ -23,7 +23,7 @@ from curator.cli.output import (
     say_log_entry,
 )
 from curator.cli.plain_search import MOST_RESULTS, USUAL_LIMIT, answer
-from curator.model.claim import SHORT_ID, Claim
+from curator.model.claim import KINDS, SHORT_ID, Claim
 from curator.model.text import counted, one_line
 from curator.system.location import Store
 
@@ -62,17 +62,19 @@ def search_command(store: Store, query: tuple[str, ...], limit: int, include_ret
 @click.option("--topic", metavar="NAME")
 @click.option("--project", metavar="NAME", help="A checkout, or the end of a project's name.")
 @click.option("--limit", type=COUNT, metavar="N")
-def list_command(store: Store, **options: Any) -> None:
+def list_command(store: Store, limit: int | None, **options: Any) -> None:
     """List the current claims of all projects.
 
     \b
     curate list --project . --state unconfirmed
     curate list --as-of 2026-07-26
     """
-    from curator.cache.listing import list_claims
+    from curator.cache.listing import ClaimFilter
+    from curator.reader import Reader
 
     given = {name: value for name, value in options.items() if value}
-    claims = list_claims(store, cwd=".", **given)
+    with Reader(store) as reader:
+        claims = reader.listed(ClaimFilter(**given), limit=limit)
     if json_wanted():
         result_list(claim.as_json() for claim in claims)
     elif claims:

@@ -101,7 +101,7 @@ def actor_command(
     """
     if name is None:
         with open_cache(store) as cache:
-            roles = cache.register("role")
+            roles = cache.roles
         for each, its_role in sorted(roles.items()):
             say(f"{each:<12} {its_role}")
         result(roles)

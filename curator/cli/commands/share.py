@@ -122,7 +122,7 @@ _MOST_DAMAGE = 50
 def git_hook_command(name: str) -> None:
     """What the store's git hooks run."""
     from curator.cache.open import open_cache
-    from curator.publish.refresh import refresh_blocks_quietly
+    from curator.publish.refresh import after_commit
     from curator.store.verify import check_push, check_staged
     from curator.system.git import Git
 
@@ -130,8 +130,8 @@ def git_hook_command(name: str) -> None:
         os.getcwd(), hook_git_dir=Git(".", keep_environment=True).text("rev-parse", "--absolute-git-dir")
     )
     if name == "post-merge":
-        open_cache(store).db.close()  # So that the next agent hook finds the cache ready.
-        refresh_blocks_quietly(store)
+        open_cache(store).close()  # So that the next agent hook finds the cache ready.
+        after_commit(store)
         return
     found = check_push(store, sys.stdin.read()) if name == "pre-receive" else check_staged(store)
     if found:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ import validator
 from curator.agents import running_session
 from curator.cache.open import open_cache
 from curator.cli.options import actor_option, claim_options, curate_command, read_argument
-from curator.cli.output import has_terminal, result, say
+from curator.cli.output import has_terminal, related_text, result, say
 from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
@@ -71,11 +70,11 @@ def submit_command(
     else:
         sources = [Incoming(_from_editor(store))] if in_editor else [_read(path) for path in paths or ["-"]]
     notes: list[str] = []
-    drafts = [each for each in sources if isinstance(each, Incoming)]
-    added = iter(submit(store, actor, drafts, cwd=os.getcwd(), session=running_session(), notes=notes))
+    incoming = [each for each in sources if isinstance(each, Incoming)]
+    added = iter(submit(store, actor, incoming, cwd=os.getcwd(), session=running_session(), notes=notes))
     receipts = [next(added) if isinstance(each, Incoming) else each for each in sources]
     if in_editor:
-        notes += _keep_unless_submitted(store, drafts[0].data, receipts[0].ok)
+        notes += _keep_unless_submitted(store, incoming[0].data, receipts[0].ok)
     for receipt in receipts:
         _say_receipt(receipt, with_lines=not claim)
     for note in notes:
@@ -128,7 +127,7 @@ def _say_receipt(receipt: Receipt, with_lines: bool) -> None:
     for warning in receipt.warnings:
         warn(f"{name}{warning}")
     for each in receipt.related:
-        say(f"  likely {each.relation} of {each.claim.short_id} ({each.why}): {each.claim.text}", fg="yellow")
+        say(f"  {related_text(each)}", fg="yellow")
 
 
 @curate_command("validate")
@@ -161,7 +160,7 @@ def validate_command(store: Store, files: tuple[str, ...], staged: bool) -> None
 def _overruled(store: Store) -> Collection[str]:
     try:
         with open_cache(store) as cache:
-            return cache.register("allow")
+            return cache.allowed
     except CurateError:  # A file can be judged without a store.
         return ()
 
@@ -180,19 +179,11 @@ def _check_staged(store: Store) -> list[dict[str, Any]]:
 
     by_path: dict[str, list[Problem]] = {}
     for damage in check_staged(store):
-        by_path.setdefault(damage.path, []).append(_as_problem(damage.problem))
+        problem = Problem(damage.kind, damage.line or 1, mask(damage.message))
+        by_path.setdefault(damage.path, []).append(problem)
     if not by_path:
         say("What is staged is fine.")
     return [_verdict(path, problems, []) for path, problems in by_path.items()]
-
-
-def _as_problem(damage: str) -> Problem:
-    line = re.search(r"\bline (\d+): ", damage)
-    kind = "secret" if damage.startswith("secret") else "schema" if line else "damage"
-    message = re.sub(r"^(secret, )?line \d+: ", "", damage)
-    return Problem(
-        "transcript" if "raw transcript" in damage else kind, int(line[1]) if line else 1, mask(message)
-    )
 
 
 def _verdict(path: str, problems: list[Problem], warnings: list[Problem]) -> dict[str, Any]:

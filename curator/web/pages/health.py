@@ -8,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from typing import NamedTuple
 
-from curator.cache.open import open_cache
 from curator.errors import Refused
 from curator.hooks.gates.hits import BLOCKED, CONTRACT, NOTED
 from curator.hooks.gates.report import LoggedHit, logged_hits
 from curator.model.text import counted
+from curator.reader import Reader
 from curator.reports.health import STATES, health
 from curator.reports.status import status
 from curator.upkeep.sync import sync
@@ -26,8 +26,8 @@ def show(visit: Visit) -> Screen:
     store = visit.site.store
     figures, logged, standing = health(store), logged_hits(store, GATE_DAYS), status(store)
     busiest = Counter(hit.rule for hit in logged).most_common(_MOST_RULES)
-    with open_cache(store) as cache:
-        rules = cache.claims_by_id(rule for rule, _ in busiest)
+    with Reader(store) as reader:
+        rules = reader.claims(rule for rule, _ in busiest)
     values = {
         "status": standing,
         "can_sync": bool(standing.remote) and not visit.site.offline,

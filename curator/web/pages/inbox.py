@@ -12,6 +12,7 @@ from starlette.datastructures import QueryParams
 
 from curator.cache.lookup import NotFound
 from curator.cache.open import open_cache
+from curator.cache.submissions import submissions_in
 from curator.curation.decide import Outcome, decide
 from curator.curation.promote_all import promote_all
 from curator.curation.review import Review, examine
@@ -20,6 +21,7 @@ from curator.model.claim import Claim
 from curator.model.plan import Promote, Reject, checked
 from curator.model.roles import may
 from curator.model.text import shortened
+from curator.reader import Reader
 from curator.reports.waiting import read_inbox
 from curator.submit import dropped_files
 from curator.submit.drafts import ORIGIN, accept, discard, named_draft
@@ -45,14 +47,12 @@ def show(visit: Visit) -> Screen:
     chosen = review.item.id if review else chosen
     at = queue.index(chosen) if chosen in queue else -1
     start = max(at, 0) // PAGE_SIZE * PAGE_SIZE
-    with dropped_files.reading(site.store) as (view, _):
-        rows = view.cache.db.execute(
-            "SELECT DISTINCT origin, actor, project FROM submissions WHERE state = 'pending'"
-        ).fetchall()
+    with open_cache(site.store) as cache:
+        rows = submissions_in(cache, "pending") + [item.row for item in inbox.submissions]
     values = {
         "filters": wanted._asdict(),
-        "sources": offered([origin or actor for origin, actor, _ in rows] + [ORIGIN] * bool(drafts)),
-        "projects": offered([project for _, _, project in rows] + [each.draft.project for each in drafts]),
+        "sources": offered([row.origin or row.actor for row in rows] + [ORIGIN] * bool(drafts)),
+        "projects": offered([row.project for row in rows] + [each.draft.project for each in drafts]),
         "ids": ids,
         "queue": queue,
         "chosen": chosen,
@@ -143,8 +143,8 @@ def _key_holders(site: Site, obstacle: CurateError | None) -> list[Claim]:
     ids = obstacle.details.get("claims") if obstacle else None
     if not isinstance(ids, list):
         return []
-    with open_cache(site.store) as cache:
-        return list(cache.claims_by_id(ids).values())
+    with Reader(site.store) as reader:
+        return list(reader.claims(ids).values())
 
 
 def _rehearsed(site: Site, item: StoredSubmission, form: QueryParams) -> dict[str, Any]:

@@ -28,17 +28,22 @@ def test_a_draft_stays_on_this_machine_until_it_is_accepted(capturing):
     tell(capturing, f"The build is red. {PNPM}")
     assert PNPM in capturing.run("inbox").stdout
     assert capturing.json("status")["drafts"] == 1
-    assert (capturing.json("inbox"), capturing.head()) == ([], head)
-    assert "pnpm" not in briefing(capturing) and b"pnpm" not in every_object(capturing.path)
-    assert os.stat(capturing.store.local("drafts.json")).st_mode & 0o777 == 0o600
+    assert capturing.json("inbox") == []
+    assert capturing.head() == head
+    assert "pnpm" not in briefing(capturing)
+    assert b"pnpm" not in every_object(capturing.path)
+    assert os.stat(capturing.store.machine.path("drafts.json")).st_mode & 0o777 == 0o600
 
     draft = capturing.json("review", "--as", "codex")
     capturing.run("review", "--as", "claude", draft["id"], "--accept", exit_code=1)
     submission = capturing.json("review", "--as", "codex", draft["id"][:6], "--accept")["id"]
     assert [(each["id"], each["source"]) for each in capturing.json("inbox")] == [(submission, "capture")]
     [claim] = capturing.json("promote", "--as", "codex")["claims"]
-    assert (claim["text"], claim["state"], claim["evidence"]) == (PNPM, "active", [{"said": PNPM}])
-    assert "The inbox is empty" in capturing.run("inbox").stdout and PNPM in briefing(capturing)
+    assert claim["text"] == PNPM
+    assert claim["state"] == "active"
+    assert claim["evidence"] == [{"said": PNPM}]
+    assert "The inbox is empty" in capturing.run("inbox").stdout
+    assert PNPM in briefing(capturing)
     capturing.assert_sound()
 
 
@@ -70,7 +75,8 @@ def test_words_that_memory_has_are_not_submitted_again(capturing):
     capturing.remember(PNPM)
     assert capturing.json("review", "--as", "codex", capture(capturing, PNPM), "--accept")["id"] is None
     tell(capturing, PNPM)
-    assert drafts(capturing)[0]["state"] == "known" and capturing.json("inbox") == []
+    assert drafts(capturing)[0]["state"] == "known"
+    assert capturing.json("inbox") == []
 
 
 def test_no_secret_reaches_the_disk(capturing):
@@ -91,7 +97,8 @@ def test_the_hook_itself_loads_nothing_but_the_cues(capturing):
     payload = event(capturing, "UserPromptSubmit", prompt=PNPM)
     loaded = capturing.spawn("hook", "--agent", "claude", stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "capture.cues" in loaded.stderr
-    assert "capture.statements" not in loaded.stderr and "validator.secrets" not in loaded.stderr
+    assert "capture.statements" not in loaded.stderr
+    assert "validator.secrets" not in loaded.stderr
     assert len(drafts(capturing)) == 1
 
 

@@ -165,7 +165,7 @@ def _typed(content: object) -> str:
     """A user's message, without what Claude Code and its editors add to it."""
     text = message_text(content)
     if "</" in text:
-        text = re.sub(r"(?s)<(system-reminder|curate-memory|ide_\w+)>.*?</\1>", "", text)
+        text = re.sub(r"(?s)<(system-reminder|ide_\w+)>.*?</\1>", "", text)
     return "" if text.lstrip().startswith(_NOT_TYPED) else text
 
 

@@ -20,6 +20,7 @@ _MOST_MESSAGES = 100
 _MOST_CHARACTERS = 20_000
 _CHUNK = 1 << 16
 _HEAD = 1000  # Bytes of a line that tell its kind.
+_OUR_BLOCK = "(?s)<curate-memory>.*?</curate-memory>"
 
 
 def said_this_turn(agent: Adapter, path: str, in_subagent: bool) -> list[str]:
@@ -43,7 +44,7 @@ def typed_messages(agent: Adapter, path: str) -> Iterator[tuple[int, str]]:
     with open(path, "rb", buffering=1 << 20) as file:
         for number, line in enumerate(file, 1):
             may_be_typed = _has_any(line[:_HEAD], agent.typed_marks) and not _is_tool_output(agent, line)
-            if may_be_typed and (text := _entry(agent, line, False).typed.strip()):
+            if may_be_typed and (text := re.sub(_OUR_BLOCK, "", _entry(agent, line, False).typed).strip()):
                 yield number, text
 
 

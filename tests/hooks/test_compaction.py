@@ -64,7 +64,8 @@ def test_the_map_holds_only_what_the_user_said(compact):
 
 def test_the_map_of_codex_leaves_out_what_nobody_typed(compact):
     added = {"type": "response_item", "payload": {"role": "user", "content": [{"text": "<environment>"}]}}
-    entries = [added, codex("Said by Codex.", "AgentMessage"), codex("Typed."), codex("<hook_prompt>No.")]
+    typed = codex("<curate-memory>A claim.</curate-memory> Typed.")
+    entries = [added, codex("Said by Codex.", "AgentMessage"), typed, codex("<hook_prompt>No.")]
     assert excerpts(compact(entries, agent="codex")) == ["line 3: Typed."]
 
 

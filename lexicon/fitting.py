@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy
 
 from benchmarks.recall_quality import READER, indexed, read_cases
+from curator.cache.text_index import Shelves, shelf_of
 from curator.language.intent import cues
-from curator.search.rank import Shelves, shelf_of
 from curator.search.relevance import query_of, weighed_hits
 from lexicon.tables import as_table
 

@@ -1,1 +1,1 @@
-"""Checks of a claim's evidence, one module per kind."""
+"""Checks claims' evidence: `checker` to decide, `in_checkout` to show. `kinds` says what each kind means."""

@@ -49,7 +49,7 @@ class Checkouts:
 
 
 class Checker:
-    """Sees each file as it was when first read, so make a new one for each command.
+    """Gives verdicts. It sees each file as it was when first read, so make a new one for each command.
 
     With `default_branch`, only that branch is judged. Without, evidence also holds if it does in a work tree,
     and the checkout around the folder `prefer` is tried first.
@@ -161,7 +161,7 @@ class Checker:
         return run.judge(expected)
 
     def _require_its_host(self, claim: Claim) -> None:
-        """Commands and plain folders differ between hosts, and none is the newer. So one host judges."""
+        """Leave a command or a plain folder to one host: they differ between hosts, and none is the newer."""
         if claim.evidence_host:
             return
         host = claim.host if claim.scope == "host" else ""
@@ -172,7 +172,7 @@ class Checker:
 
 
 def _question(claim: Claim) -> tuple[str, ...]:
-    """Claims that are not promoted yet may have no id, and a curator may change their evidence."""
+    """All that a verdict depends on. A claim may have no id yet, and a curator may change its evidence."""
     return (
         *(repr(claim.evidence), claim.project, claim.evidence_host, claim.host, claim.scope, claim.kind),
         *(getattr(claim, "state", ""), claim.cause, claim.revision, claim.decided_at, claim.decided_on),

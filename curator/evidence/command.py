@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import os
-import select
 import shlex
-import subprocess
 import tempfile
-import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -83,20 +80,3 @@ def _run(arguments: list[str], folder: str, timeout: float) -> Run:
     if status < 0:
         raise CannotSee("it was killed")
     return Run(status, " ".join(output.decode(errors="replace").split()))
-
-
-def read_to_end(process: subprocess.Popen[bytes], deadline: float, most: int = _MOST_OUTPUT) -> bytes:
-    assert process.stdout
-    output = bytearray()
-    while (left := deadline - time.monotonic()) > 0:
-        ended = process.poll() is not None
-        if select.select([process.stdout], [], [], 0 if ended else min(left, 0.1))[0]:
-            if not (chunk := os.read(process.stdout.fileno(), 2**16)):
-                break
-            output += chunk
-            if len(output) > most:
-                raise CannotSee(f"it printed more than {most >> 20} MB")
-        elif ended:  # A child that it left behind holds the pipe open.
-            break
-    process.wait(max(left, 0))
-    return bytes(output)

@@ -14,12 +14,12 @@ DAY = 86400
 
 
 def timestamp_at(seconds: float) -> str:
-    """As records spell it. Such timestamps sort as text, so hooks need not load datetime."""
+    """The time as records spell it, which sorts as text."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(seconds, 0)))
 
 
 class Expiry:
-    """Each method gives the reason, or "". With `days` at 0, only `valid_until` ends a claim."""
+    """Tells why a claim has expired, or gives "". With `days` at 0, only `valid_until` ends a claim."""
 
     def __init__(self, days: int, now: float | None = None) -> None:
         now = time.time() if now is None else now

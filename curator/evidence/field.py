@@ -6,12 +6,12 @@ import json
 import os
 import re
 
-from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
+
+    from curator.evidence.quote import Text
 
 _FORMATS = {".json": "JSON", ".jsonc": "JSON", ".toml": "TOML", ".yaml": "YAML", ".yml": "YAML"}
 _NAMED_FORMATS = {
@@ -24,11 +24,15 @@ _STEP = r"""(?:"([^"]+)"|'([^']+)'|([^.\[\]"']+)|\[(\d+)\]|\["([^"]+)"\]|\['([^'
 _DEEPEST = 100
 
 
-def format_of(path: str) -> str:
+class UnreadableField(Exception):
+    """Its text says why."""
+
+
+def _format_of(path: str) -> str:
     return _NAMED_FORMATS.get(os.path.basename(path)) or _FORMATS.get(os.path.splitext(path)[1].lower(), "")
 
 
-def parse(text: str, language: str) -> list[Any] | None:
+def _parse(text: str, language: str) -> list[Any] | None:
     """The file's documents (YAML may have several), or None if it is malformed."""
     try:
         if language == "JSON":
@@ -67,16 +71,19 @@ def _parse_yaml(text: str) -> list[Any] | None:
         return None
 
 
-def judge_field(documents: list[Any], field: str, expected: object) -> tuple[str, str]:
+def values_of(file: Text, path: str, field: str) -> list[Any]:
+    """The field's value in each of the file's documents that has it."""
+    language = _format_of(path)
+    if not language:
+        raise UnreadableField("fields are read from JSON, TOML and YAML files only")
+    if language not in file.parsed:
+        file.parsed[language] = _parse(file.text, language)
+    if file.parsed[language] is None:
+        raise UnreadableField(f"the file is not valid {language}")
     steps = _steps(field)
     if not steps:
-        return UNSEEN, "the field's name is malformed; write it like a.b[0].c"
-    values = [value for document in documents for value in _values_at(document, steps)]
-    if not values:
-        return BROKEN, "the field is not there"
-    if expected is None or any(_equal(value, expected) for value in values):
-        return HOLDS, ""
-    return BROKEN, "the field has another value"
+        raise UnreadableField("the field's name is malformed; write it like a.b[0].c")
+    return [value for document in file.parsed[language] for value in _values_at(document, steps)]
 
 
 def _steps(field: str) -> list[str]:
@@ -112,16 +119,16 @@ def _values_at(document: Any, steps: list[str]) -> Iterator[Any]:
             waiting += own or [(base, done) for base in (merged if isinstance(merged, list) else [merged])]
 
 
-def _equal(value: Any, expected: Any) -> bool:
+def is_equal(value: Any, expected: Any) -> bool:
     if isinstance(value, list | dict) and isinstance(expected, str):
-        expected = (parse(expected, "JSON") or [None])[0]
+        expected = (_parse(expected, "JSON") or [None])[0]
     if isinstance(value, list):
         return (
-            isinstance(expected, list) and len(value) == len(expected) and all(map(_equal, value, expected))
+            isinstance(expected, list) and len(value) == len(expected) and all(map(is_equal, value, expected))
         )
     if isinstance(value, dict):
         same_keys = isinstance(expected, dict) and value.keys() == expected.keys()
-        return same_keys and all(_equal(value[key], expected[key]) for key in value)
+        return same_keys and all(is_equal(value[key], expected[key]) for key in value)
     return _as_text(value) == _as_text(expected)
 
 

@@ -1,4 +1,8 @@
-"""The kinds of evidence, how each is named to a person, and what checking one can find."""
+"""The kinds of evidence, how each is named and judged, and what checking one can find.
+
+A new kind about a file's contents is a function and a row in CONTENT_JUDGES, once the format has its key. A
+commit is judged by a view of the project's history, and a command by the checker.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +12,10 @@ from curator.model.text import one_line, shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
+    from curator.evidence.quote import Text
     from curator.model.claim import Claim
 
     Evidence = dict[str, Any]
@@ -60,14 +66,42 @@ class Verdict:
         return {"result": self.result, "reason": self.reason, "revision": self.revision, "checks": checks}
 
 
-IN_FILES = ("quote", "field", "path")
+def _judge_quote(file: Text, path: str, item: Evidence) -> tuple[str, str]:
+    quote = str(item["quote"])
+    if file.has_quote(quote):
+        return HOLDS, ""
+    if file.is_commented_out(quote):
+        return BROKEN, "the quoted code is commented out"
+    return BROKEN, "the quoted words are not there"
+
+
+def _judge_field(file: Text, path: str, item: Evidence) -> tuple[str, str]:
+    from curator.evidence.field import UnreadableField, is_equal, values_of
+
+    try:
+        values = values_of(file, path, str(item["field"]))
+    except UnreadableField as why:
+        return UNSEEN, str(why)
+    if not values:
+        return BROKEN, "the field is not there"
+    if item.get("equals") is None or any(is_equal(value, item["equals"]) for value in values):
+        return HOLDS, ""
+    return BROKEN, "the field has another value"
+
+
+# By the key that stands beside `file`. Each gives a result and a note.
+CONTENT_JUDGES: dict[str, Callable[[Text, str, Evidence], tuple[str, str]]] = {
+    "field": _judge_field,
+    "quote": _judge_quote,
+}
+IN_FILES = (*CONTENT_JUDGES, "path")
 CHECKABLE = (*IN_FILES, "commit", "command")
 
 
 def kind_of(item: Evidence) -> str:
-    """`said` also stands for anything that this version does not know: it verifies nothing."""
+    """The item's kind. `said` verifies nothing, and stands for any that this version does not know."""
     if item.get("file"):
-        return "field" if item.get("field") else "quote" if item.get("quote") else "path"
+        return next((kind for kind in CONTENT_JUDGES if item.get(kind)), "path")
     return next((kind for kind in ("path", "commit", "command", "url") if item.get(kind)), "said")
 
 
@@ -86,8 +120,9 @@ def label_of(item: Evidence) -> str:
     subject = item.get("file") or item.get(kind, "")
     if kind == "command":
         subject = " ".join(map(str, subject))
-    lead = {"quote": "quote in", "field": f"field {item.get('field')} in"}.get(kind, kind)
-    return shortened(one_line(f"{lead} {subject}"), 160)
+    elif kind in CONTENT_JUDGES:
+        subject = f"{item['field']} in {subject}" if kind == "field" else f"in {subject}"
+    return shortened(one_line(f"{kind} {subject}"), 160)
 
 
 def has_checkable_evidence(claim: Claim) -> bool:
@@ -95,7 +130,7 @@ def has_checkable_evidence(claim: Claim) -> bool:
 
 
 def checks_once_held(claim: Claim) -> bool:
-    """If so, its files were tracked, and one that is tracked no longer is gone rather than out of sight."""
+    """Whether checks verified it. Its files were then tracked, so a missing one is gone, not out of sight."""
     return claim.kind == "fact" and bool(claim.verified_at) and not claim.verified_how
 
 

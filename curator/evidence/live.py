@@ -47,7 +47,7 @@ def recheck(
                 (cited_path(item), number, item) for item in claim.evidence if kind_of(item) in IN_FILES
             ]
     if cited and checkout and (checkout.git_dir or _is_listed(checkout, store)):
-        from curator.evidence.in_checkout import Glance
+        from curator.evidence.work_tree import Glance
 
         glance = Glance(checkout, store)
         for _, number, item in sorted(cited, key=lambda each: each[0]):

@@ -133,13 +133,13 @@ def _passages(body: str) -> list[str]:
 
 
 def _concerns(claim: _Gist, named: list[str], passage: str) -> bool:
-    """It shares two words with the claim, counting a file that both name as one."""
+    """Whether it shares two words with the claim, counting a file that both name as one."""
     same_file = any(path in passage for path in named)
     return same_file + len(claim.subject & _Gist(passage[:4000]).subject) >= min(2, len(claim.subject) or 1)
 
 
 def _supports(claim: _Gist, code: str) -> bool:
-    """It shares a word with the claim and, if the claim gives numbers, one of those."""
+    """Whether it shares a word with the claim and, if the claim gives numbers, one of those."""
     quoted = _Gist(code)
     if claim.numbers:
         shared = any(f"{its}.".startswith(f"{ours}.") for ours in claim.numbers for its in quoted.numbers)

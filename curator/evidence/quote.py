@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # Scripts from here up (Chinese, Japanese, Korean) are wrapped and quoted at any character.
 _UNSPACED = "\u2e80"
 _LETTER = r"[^\W\u2e80-\U0010ffff]"
@@ -20,6 +24,7 @@ class Text:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.text = data.decode(errors="replace").removeprefix("\ufeff")
+        self.parsed: dict[str, Any] = {}  # By language, for the kinds of evidence that parse it.
         self._skeleton: bytes | None = None
         self._unwrapped: tuple[str, str] | None = None
 

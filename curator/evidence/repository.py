@@ -12,7 +12,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, inside
-from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, CitedFile, ProjectView
+from curator.evidence.quote import Text
+from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
 from curator.system.git import Git, GitFailed
 
 _MOST_PAIRS = 2500
@@ -40,7 +41,7 @@ def removals(repository: Repository, command: str, *arguments: str) -> dict[str,
 
 
 def _reformatted(repository: Repository, deleted: dict[str, str], added: dict[str, str]) -> dict[str, str]:
-    """Git compares whole lines, so it misses a file that was renamed and reformatted in one change."""
+    """The new names of files renamed and reformatted in one change, which git misses: it compares lines."""
     pairs = _candidates(list(deleted), list(added))
     blobs = {path: deleted.get(path) or added[path] for pair in pairs for path in pair}
     if blobs:
@@ -113,7 +114,7 @@ class Snapshot(ProjectView):
     def has(self, path: str) -> bool:
         return self._followed(path) is not None
 
-    def read(self, path: str) -> CitedFile:
+    def read(self, path: str) -> Text:
         entry = self._followed(path)
         if entry is None or entry.size is None:
             raise CannotSee(OUT_OF_SIGHT)
@@ -190,14 +191,14 @@ _MOST_BRANCHES = 50
 
 
 class Repository:
-    """Any question may raise CannotSee."""
+    """Asks git about one checkout, and each thing only once. Any question may raise CannotSee."""
 
     def __init__(self, root: str, timeout: float | None = None) -> None:
         self._git = Git(root)
         self._timeout = timeout
         self._answers: dict[tuple[str, ...], str | None] = {}
         self._snapshots: dict[str, Snapshot] = {}
-        self._documents: dict[str, CitedFile | str] = {}
+        self._documents: dict[str, Text | str] = {}
 
     def ask(self, *arguments: str) -> str | None:
         """The output of a command whose failure just means "no"."""
@@ -288,10 +289,7 @@ class Repository:
         wanted = [blob for blob in new if sizes[blob] <= LARGEST_FILE]
         with suppress(GitFailed):
             for blob, data in zip(wanted, self._git.read_blobs(wanted), strict=True):
-                try:
-                    self._documents[blob] = CitedFile(data)
-                except CannotSee as why:
-                    self._documents[blob] = str(why)
+                self._documents[blob] = text_of(data)
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         try:
@@ -299,7 +297,7 @@ class Repository:
         except GitFailed:
             return {}
 
-    def document(self, blob: str) -> CitedFile:
+    def document(self, blob: str) -> Text:
         """A blob that was loaded."""
         document = self._documents.get(blob, "git cannot read the file")
         if isinstance(document, str):

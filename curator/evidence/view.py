@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, cited_path, kind_of, label_of
+from curator.evidence.kinds import BROKEN, CONTENT_JUDGES, HOLDS, UNSEEN, Check, cited_path, kind_of, label_of
 from curator.evidence.quote import Text
 from curator.model.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from curator.evidence.kinds import Evidence
 
 LARGEST_FILE = 8 * 2**20
@@ -23,35 +21,19 @@ class CannotSee(Exception):
     """Its text says why."""
 
 
-class CitedFile(Text):
-    def __init__(self, data: bytes) -> None:
-        if b"\0" in data[:8000]:  # git's own test
-            raise CannotSee("the file is binary")
-        super().__init__(data)
-        self._parsed: dict[str, list[Any] | None] = {}
-
-    def judge_field(self, path: str, item: Evidence) -> tuple[str, str]:
-        from curator.evidence.field import format_of, judge_field, parse
-
-        language = format_of(path)
-        if not language:
-            return UNSEEN, "fields are read from JSON, TOML and YAML files only"
-        if language not in self._parsed:
-            self._parsed[language] = parse(self.text, language)
-        documents = self._parsed[language]
-        if documents is None:
-            return UNSEEN, f"the file is not valid {language}"
-        return judge_field(documents, str(item["field"]), item.get("equals"))
+def text_of(data: bytes) -> Text | str:
+    """A cited file's text, or why it cannot be seen."""
+    return "the file is binary" if b"\0" in data[:8000] else Text(data)  # git's own test
 
 
 class ProjectView:
-    """Any method may raise CannotSee."""
+    """A project's tracked files at one moment. Any method but `check` may raise CannotSee."""
 
     def has(self, path: str) -> bool:
         """Whether a tracked file or folder is there."""
         raise NotImplementedError
 
-    def read(self, path: str) -> CitedFile:
+    def read(self, path: str) -> Text:
         """The file at a path that the view has."""
         raise NotImplementedError
 
@@ -89,12 +71,5 @@ class ProjectView:
         moved = "" if path == cited else f"the file is now {one_line(path)}"
         if kind == "path":
             return BROKEN if moved else HOLDS, moved
-        if kind == "field":
-            result, note = self.read(path).judge_field(path, item)
-        elif self.read(path).has_quote(str(item["quote"])):
-            result, note = HOLDS, ""
-        elif self.read(path).is_commented_out(str(item["quote"])):
-            result, note = BROKEN, "the quoted code is commented out"
-        else:
-            result, note = BROKEN, "the quoted words are not there"
+        result, note = CONTENT_JUDGES[kind](self.read(path), path, item)
         return result, "; ".join(filter(None, (note, moved)))

@@ -5,13 +5,19 @@ from __future__ import annotations
 import os
 import stat
 
-from curator.evidence.kinds import inside
-from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, CitedFile, ProjectView
+from curator.evidence.kinds import BROKEN, cited_path, inside, kind_of
+from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
+from curator.system.files import read_regular, read_state, stamp, write_memo
 from curator.system.git_files import GitIndex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from curator.evidence.kinds import Evidence
+    from curator.evidence.quote import Text
     from curator.evidence.repository import Repository
+    from curator.system.location import Store
     from curator.system.projects import Project
 
 
@@ -22,7 +28,7 @@ class Folder(ProjectView):
         self.root = os.path.realpath(root)
         self._real_folders = {"": self.root}
         self._real_paths: dict[str, str | None] = {}
-        self._documents: dict[str, CitedFile | str] = {}
+        self._documents: dict[str, Text | str] = {}
 
     def tracks(self, path: str) -> bool:
         return True
@@ -36,13 +42,10 @@ class Folder(ProjectView):
     def judge_commit(self, commit: str) -> tuple[str, str]:
         raise CannotSee("the project is not in git")
 
-    def read(self, path: str) -> CitedFile:
+    def read(self, path: str) -> Text:
         real = self._real_path(path) or ""
         if real not in self._documents:
-            try:
-                self._documents[real] = CitedFile(_read_regular(real))
-            except CannotSee as why:
-                self._documents[real] = str(why)
+            self._documents[real] = _read(real)
         document = self._documents[real]
         if isinstance(document, str):
             raise CannotSee(document)
@@ -111,18 +114,62 @@ class WorkTree(Folder):
         return self.repository.at(self.repository.head).judge_commit(commit)
 
 
-def _read_regular(path: str) -> bytes:
+def _read(path: str) -> Text | str:
+    """The file's text, or why it cannot be seen. It may just have been swapped for a link or a FIFO."""
     try:
-        # The flags hold even if the file has just been swapped for a link or a FIFO.
-        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-        try:
-            status = os.fstat(descriptor)
-            if not stat.S_ISREG(status.st_mode):
-                raise CannotSee(OUT_OF_SIGHT)
-            if status.st_size > LARGEST_FILE:
-                raise CannotSee(TOO_LARGE)
-            return os.read(descriptor, status.st_size)
-        finally:
-            os.close(descriptor)
+        data = read_regular(path, LARGEST_FILE + 1)
     except OSError:
-        raise CannotSee("the file cannot be read") from None
+        return "the file cannot be read"
+    if data is None:
+        return OUT_OF_SIGHT
+    return TOO_LARGE if len(data) > LARGEST_FILE else text_of(data)
+
+
+_GIT_SECONDS = 1.0
+_MOST_REMEMBERED = 300
+
+
+class Glance:
+    """Checks file evidence at a hook's pace, by remembering the answers that were slow to get."""
+
+    def __init__(self, checkout: Project, store: Store | None) -> None:
+        self._view = WorkTree(checkout, _GIT_SECONDS) if checkout.git_dir else Folder(checkout.root)
+        self._index_path = os.path.join(checkout.git_dir, "index")
+        self._memo_path = store.machine.path("rechecks.json") if store else ""
+        self._memo: dict[str, Any] | None = None
+        self._learnt: dict[str, Any] = {}
+
+    def fault(self, item: Evidence, was_tracked: bool) -> str:
+        """What is wrong with the evidence, if it is broken."""
+        view, path = self._view, cited_path(item)
+        if not path:
+            return ""
+        needs_git = isinstance(view, WorkTree) and not view.index.surely_lists(path)
+        needs_parser = kind_of(item) == "field" and not path.endswith(".json")
+        if not self._memo_path or not (needs_git or needs_parser):
+            return self._judge(item, was_tracked)
+        if self._memo is None:
+            self._memo = read_state(self._memo_path)
+        key = repr((view.root, item, was_tracked))
+        known = self._memo.get(key)
+        if known and all(stamp(file) == seen for file, seen in known["stamps"].items()):
+            return str(known["fault"])
+        # Stamped before reading, so that an edit made meanwhile is noticed the next time.
+        stamps = {self._index_path: stamp(self._index_path)} if needs_git else {}
+        try:
+            names = view.names(path)
+        except CannotSee:
+            names = [path]
+        stamps.update((file, stamp(file)) for file in (os.path.join(view.root, name) for name in names))
+        fault = self._judge(item, was_tracked)
+        self._learnt[key] = {"stamps": stamps, "fault": fault}
+        return fault
+
+    def save(self) -> None:
+        if self._learnt and self._memo is not None:
+            older = [entry for entry in self._memo.items() if entry[0] not in self._learnt]
+            write_memo(self._memo_path, dict([*older, *self._learnt.items()][-_MOST_REMEMBERED:]))
+
+    def _judge(self, item: Evidence, was_tracked: bool) -> str:
+        check = self._view.check(item, was_tracked)
+        return str(check) if check.result == BROKEN else ""

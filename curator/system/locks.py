@@ -49,13 +49,9 @@ def locked(
     A store has `write`, for its ref, work tree and lease, and `sync`, for fetching and pushing. Every other
     lock is the machine's.
     """
-    from filelock import FileLock, Timeout
-
-    # The file is never deleted: a second process would lock its successor while the first still ran.
-    lock = FileLock(owner.lock_file(name), timeout=patience, fallback_to_soft=False)
     try:
-        return lock.acquire(poll_interval=0.02)
-    except Timeout:
+        return take_lock(owner.lock_file(name), patience)
+    except TimeoutError:
         raise Busy(
             f"Another curate process has held the {name} lock of {owner} for {patience:g} seconds.",
             "Try again when it has finished.",
@@ -68,6 +64,14 @@ def locked(
             "In an agent's sandbox, submit, review and decide with the MCP tool of the command's name, such "
             "as mcp__curate__submit. Leave any other command to the user.",
         ) from None
+
+
+def take_lock(path: str, patience: float) -> AbstractContextManager[object]:
+    """Take the lock of any file, for a `with`. Raises TimeoutError."""
+    from filelock import FileLock
+
+    # The file is never deleted: a second process would lock its successor while the first still ran.
+    return FileLock(path, timeout=patience, fallback_to_soft=False).acquire(poll_interval=0.02)
 
 
 def try_lock(path: str) -> FileIO | None:

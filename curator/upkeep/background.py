@@ -22,7 +22,7 @@ _HOUR = 3600
 
 
 def run_background(store: Store) -> Outcomes:
-    """The outcomes of the jobs that ran. None runs if another process is at it."""
+    """Run the jobs that are due, unless another process is at it, and return their outcomes."""
     store.head()
     try:
         lock = locked(store.machine, "background", patience=0)

@@ -33,7 +33,10 @@ def setting_name(typed: str) -> str:
 
 
 def change_setting(store: Store, name: str, words: Sequence[str] | None, *, how: str = "set") -> Any:
-    """Returns the new value. No `words` bring back the default. For a list, `how` may be add or remove."""
+    """Change a setting and return its new value.
+
+    No `words` bring back the default. For a list, `how` may be add or remove.
+    """
     store.head()
     with locked(store):
         settings, stored = store.settings, read_state(store.machine.path(SETTINGS_FILE))
@@ -77,5 +80,5 @@ def checked_value(store: Store, name: str, word: str) -> Any:
         raise Refused("That cannot be a host's name, which is written into every record.")
     if word and name in _ACTOR_ROLES:
         with open_cache(store) as cache:
-            require_role(cache.register("role"), word, _ACTOR_ROLES[name])
+            require_role(cache.roles, word, _ACTOR_ROLES[name])
     return word

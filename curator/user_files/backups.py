@@ -15,10 +15,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
-
 from curator.errors import Conflict, Refused
-from curator.system.files import read_state, write_atomically, write_state
+from curator.system.files import give_owner, is_mounted_read_only, read_state, write_atomically, write_state
+from curator.system.locks import take_lock
 from curator.user_files.configs import Config, read_file
 
 
@@ -42,13 +41,14 @@ def state_folder() -> Path:
 
 @contextmanager
 def editing() -> Iterator[None]:
-    """Hold it from reading the files to writing them."""
+    """Keep other curate processes from the user's files, from reading them to writing them."""
     state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        with FileLock(state_folder() / "install.lock", timeout=30, fallback_to_soft=False):
-            yield
-    except Timeout:
+        lock = take_lock(str(state_folder() / "install.lock"), patience=30)
+    except TimeoutError:
         raise Conflict("Another curate process is editing the agents' files.", "Try again.") from None
+    with lock:
+        yield
 
 
 class Backups:
@@ -71,7 +71,7 @@ class Backups:
         return Config(config.path, content) if backup == "" or content is not None else None
 
     def write(self, changes: list[FileEdit]) -> None:
-        """Everything is backed up before anything is written."""
+        """Write the files, once all of them are backed up."""
         for number, (config, _) in enumerate(changes, 1):
             real = config.path.resolve()
             backup = (
@@ -84,7 +84,7 @@ class Backups:
             write_change(change)
 
     def forget(self, changes: list[FileEdit]) -> None:
-        """For files that now hold nothing of ours. The folders that we made go too, if they are empty."""
+        """Drop the notes on files that now hold nothing of ours, and the empty folders that we made."""
         paths = [change.config.path.resolve() for change in changes]
         for path in paths:
             self._originals.pop(str(path), None)
@@ -96,7 +96,7 @@ class Backups:
         self._save()
 
     def _back_up(self, name: str, content: bytes) -> str:
-        """Readable by the user alone, since these files may hold keys."""
+        """Keep a copy, for the user's eyes alone since it may hold keys, and return its path."""
         if not self.backups:
             (parent := state_folder() / "backups").mkdir(exist_ok=True)
             self.backups = mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=parent)
@@ -110,9 +110,9 @@ class Backups:
 def require_writable(change: FileEdit) -> None:
     real = change.config.path.resolve()
     folder = next(parent for parent in real.parents if parent.exists())
-    is_mounted_read_only = real.exists() and os.statvfs(real).f_flag & os.ST_RDONLY
-    if is_mounted_read_only or not os.access(folder, os.W_OK | os.X_OK):
-        where = "its file system" if is_mounted_read_only else folder
+    is_read_only = is_mounted_read_only(real)
+    if is_read_only or not os.access(folder, os.W_OK | os.X_OK):
+        where = "its file system" if is_read_only else folder
         raise Refused(
             f"{change.config.path} cannot be changed, because {where} is not writable.",
             "Run this outside any sandbox. If another tool manages that file, `--dry-run --diff` shows "
@@ -121,7 +121,7 @@ def require_writable(change: FileEdit) -> None:
 
 
 def write_change(change: FileEdit) -> None:
-    """Links stay links, and the file keeps its mode and owner."""
+    """Write or remove one file. Links stay links, and the file keeps its mode and owner."""
     config, content = change
     real = config.path.resolve()
     if read_file(real) != config.before:
@@ -134,7 +134,7 @@ def write_change(change: FileEdit) -> None:
         real.write_bytes(content)  # A new file would part it from its other names.
     else:
         with suppress(PermissionError):
-            os.chown(real, status.st_uid, status.st_gid)
+            give_owner(real, like=status)
         real.chmod(stat.S_IMODE(status.st_mode))
 
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import codecs
+import json
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from curator.errors import Refused
-from curator.user_files import jsontext, tomltext
+from curator.user_files import toml_layout
 
 _LARGEST = 200_000_000  # Bytes. Claude Code's own file can grow to tens of megabytes.
 _KINDS: dict[type, str] = {dict: "a table of names and values", list: "a list"}
 
 
 class Config:
-    """Edit `text`, or for JSON and TOML `data`. Set `text` to None to remove the file."""
+    """One of the user's files. Edit `text`, or for JSON and TOML `data`; None as `text` removes the file."""
 
     def __init__(self, path: Path, content: bytes | None) -> None:
         self.path = path
@@ -25,14 +27,15 @@ class Config:
         self.text = None if content is None else content.decode("utf-8-sig", "surrogateescape")
         self.newline = "\r\n" if (content or b"").partition(b"\n")[0].endswith(b"\r") else "\n"
         self.changes: list[str] = []
-        self._format = tomltext if path.suffix == ".toml" else jsontext
+        self._is_toml = path.suffix == ".toml"
         if b"\0" in (content or b""):
             raise self.refusal("is not UTF-8 text")
 
     @cached_property
     def data(self) -> dict[str, Any]:
+        parse = toml_layout.parse if self._is_toml else _parse_json
         try:
-            data = self._format.parse((self.text or "").encode(errors="surrogateescape").decode())
+            data = parse((self.text or "").encode(errors="surrogateescape").decode())
         except UnicodeDecodeError:
             raise self.refusal("is not UTF-8 text") from None
         except (ValueError, RecursionError) as error:
@@ -73,11 +76,21 @@ class Config:
         """What the file is to hold."""
         text = self.text
         if "data" in self.__dict__ and (self.data or text is not None):
+            rewrite = toml_layout.rewrite if self._is_toml else rewrite_json
             try:
-                text = self._format.rewrite(text or "", self.data, self.newline)
+                text = rewrite(text or "", self.data, self.newline)
             except ValueError as error:
                 raise self.refusal(f"cannot be edited: {error}") from None
         return None if text is None else self.bom + text.encode(errors="surrogateescape")
+
+    def says_the_same(self, other: Config) -> bool:
+        """Whether it is to hold what the other held, but for white space at the end and JSON's layout."""
+        if self.path.suffix == ".json":
+            return json.dumps(self.data) == json.dumps(other.data)
+        mine, its = (
+            (content or b"").removeprefix(codecs.BOM_UTF8) for content in (self.content(), other.before)
+        )
+        return mine.rstrip() == its.rstrip()
 
     def refusal(self, problem: str) -> Refused:
         return Refused(f"{self.path} {problem}.", "Mend that file, and run the command again.")
@@ -97,6 +110,23 @@ class Configs:
 
     def changed(self) -> list[Config]:
         return [config for config in self._opened.values() if config.changes]
+
+
+def _parse_json(text: str) -> Any:
+    return json.loads(text) if text.strip() else {}
+
+
+def rewrite_json(text: str, data: dict[str, Any], newline: str) -> str:
+    """The data as JSON, with the text's indent and ending. A text that says so already stays as it is."""
+    old = _parse_json(text)
+    if old == data:
+        return text
+    indented = re.search(r"\n([ \t]+)\S", text.strip())
+    indent = indented[1] if indented else None if old and "\n" not in text.strip() else "  "
+    dumped = json.dumps(data, indent=indent, ensure_ascii=False, allow_nan=False).replace("\n", newline)
+    ending = text[len(text.rstrip()) :] if text.strip() else newline
+    # Half a surrogate pair, as in a prompt that was cut short, can only be written as an escape.
+    return dumped.encode(errors="backslashreplace").decode() + ending
 
 
 def read_file(path: Path) -> bytes | None:

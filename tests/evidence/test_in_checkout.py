@@ -120,6 +120,7 @@ def test_a_hook_loads_nothing_heavy_except_once_for_a_new_answer(laptop, project
         command = [sys.executable, "-c", IN_A_HOOK, project, laptop.store.path, claims]
         return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
+    identify(project, laptop.store.machine)
     assert hook(PIN, {"path": "deploy.sh"}, {**PIN, "quote": "django"}) == [[ACTIVE, ACTIVE, UNCONFIRMED], []]
     commit_files(project, {"deploy.sh": None})
     assert hook(FIELD, {"path": "deploy.sh"})[0] == [ACTIVE, UNCONFIRMED]

@@ -20,7 +20,7 @@ def test_it_syncs_and_does_nothing_that_was_not_asked_for(pair):
 
 def test_one_runs_at_a_time(pair):
     laptop, _ = pair
-    with FileLock(laptop.store.local("background.lock")):
+    with FileLock(laptop.store.machine.lock_file("background")):
         assert laptop.json("background") == {}
 
 

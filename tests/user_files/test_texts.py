@@ -3,12 +3,14 @@
 import copy
 import json
 import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curator.user_files import jsontext, tomltext
+from curator.user_files import toml_layout
+from curator.user_files.configs import Config, rewrite_json
 
 SERVER = {"command": "/opt/a b/curate", "args": ["mcp", 'say "é"'], "env": {"CURATE_HOST": "laptop"}}
 NAMES = st.text('ab"\\{,: é', max_size=2)
@@ -23,32 +25,29 @@ TABLES = st.dictionaries(NAMES, VALUES, max_size=3)
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(TABLES, TABLES, st.sampled_from([None, 0, 2, "\t"]))
 def test_rewritten_json_means_the_new_data(old, new, indent):
-    assert json.loads(jsontext.rewrite(json.dumps(old, indent=indent), new, "\n")) == new
+    assert json.loads(rewrite_json(json.dumps(old, indent=indent), new, "\n")) == new
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        '{\n\t"n": 1.50e3,\n\n\t"allow": [ "a","\\u00e9" ] ,\n\t"half": "\\ud83d"\n}',
-        '{"allow":["a"],"n":12345678901234567890.10}\n',
-        '  {\r\n    "allow" : [\r\n        "a"\r\n    ]\r\n}\r\n\r\n',
-        '{"allow": ["overruled"], "allow": ["a"]}',
-    ],
-)
-def test_json_keeps_its_layout_and_comes_back(text):
-    newline = "\r\n" if "\r" in text else "\n"
-    old = json.loads(text)
-    new = old | {"allow": [*old["allow"], "ours"], "server": SERVER}
-    edited = jsontext.rewrite(text, new, newline)
-    assert json.loads(edited) == new
-    assert edited.count("\n") == edited.count(newline)
-    assert jsontext.rewrite(edited, old, newline) == text
+@pytest.mark.parametrize("indent", [None, 4, "\t"])
+@pytest.mark.parametrize(("newline", "ending"), [("\n", ""), ("\n", "\n"), ("\r\n", "\r\n")])
+def test_json_keeps_its_indent_and_line_ends(indent, newline, ending):
+    old, new = (
+        json.dumps(data, indent=indent, ensure_ascii=False).replace("\n", newline) + ending
+        for data in ({"allow": ["é"]}, {"allow": ["é"], "server": SERVER})
+    )
+    assert rewrite_json(old, json.loads(new), newline) == new
 
 
-def test_added_json_is_indented_like_its_neighbours():
-    old = {"hooks": {"Stop": [{"a": 1}]}}
-    new = {"hooks": {"Stop": [{"a": 1}, {"b": [2]}], "Start": [3]}}
-    assert jsontext.rewrite(json.dumps(old, indent=4), new, "\n") == json.dumps(new, indent=4)
+def test_half_a_surrogate_pair_stays_an_escape():
+    assert rewrite_json('{"a": "\\ud83d"}', {"a": "\ud83d", "b": 1}, "\n") == '{"a": "\\ud83d", "b": 1}'
+
+
+def test_json_that_lost_our_entry_says_the_same_as_the_original_in_any_layout():
+    original = Config(Path("settings.json"), b'{ "n":1.50e3 ,\n\n"allow": [ "\\u00e9" ] }')
+    edited = Config(original.path, rewrite_json(original.text, original.data | {"ours": 1}, "\n").encode())
+    assert not edited.says_the_same(original)
+    del edited.data["ours"]
+    assert edited.says_the_same(original)
 
 
 @pytest.mark.parametrize(
@@ -71,10 +70,10 @@ def test_toml_is_only_appended_to_and_comes_back(text):
     new = copy.deepcopy(old)
     new.setdefault("mcp_servers", {})["curate"] = SERVER
     new.setdefault("hooks", {})["state"] = {"/home/a.b/hooks.json:stop:0:0": {"trusted_hash": "x"}}
-    edited = tomltext.rewrite(text, new, newline)
+    edited = toml_layout.rewrite(text, new, newline)
     assert tomllib.loads(edited) == new
     assert edited.startswith(text)
-    assert tomltext.rewrite(edited, old, newline).rstrip("\n") == text.rstrip("\n")
+    assert toml_layout.rewrite(edited, old, newline).rstrip("\n") == text.rstrip("\n")
 
 
 @pytest.mark.parametrize(
@@ -89,18 +88,18 @@ def test_toml_is_only_appended_to_and_comes_back(text):
 )
 def test_a_top_level_setting_parts_no_comment_from_its_table_and_comes_back(text):
     old = tomllib.loads(text)
-    edited = tomltext.rewrite(text, old | {"grace": 5}, "\n")
+    edited = toml_layout.rewrite(text, old | {"grace": 5}, "\n")
     assert tomllib.loads(edited) == old | {"grace": 5}
-    assert edited.replace("grace = 5\n", "") == text == tomltext.rewrite(edited, old, "\n")
+    assert edited.replace("grace = 5\n", "") == text == toml_layout.rewrite(edited, old, "\n")
     assert "tui\ngrace" not in edited and edited.startswith("#:") == text.startswith("#:")
 
 
 def test_an_inline_table_of_servers_is_edited_in_place():
     text = 'mcp_servers = { a = { command = "a" } }  # mine\n'
     new = {"mcp_servers": {"a": {"command": "a"}, "curate": SERVER}}
-    edited = tomltext.rewrite(text, new, "\n")
+    edited = toml_layout.rewrite(text, new, "\n")
     assert tomllib.loads(edited) == new
-    restored = tomltext.rewrite(edited, tomllib.loads(text), "\n")
+    restored = toml_layout.rewrite(edited, tomllib.loads(text), "\n")
     assert restored.replace(" ", "") == text.replace(" ", "")
 
 
@@ -108,4 +107,4 @@ def test_comments_behind_a_removed_table_stay():
     ours = '\n[mcp_servers.curate]\ncommand = "curate"\nargs = [\n  "mcp",\n]\n'
     before, after = 'model = "x"\n', "\n# My profile\n[profiles.a]\nx = 1\n"
     data = tomllib.loads(before + after)
-    assert tomltext.rewrite(before + ours + after, data, "\n") == before + after
+    assert toml_layout.rewrite(before + ours + after, data, "\n") == before + after

@@ -87,7 +87,7 @@ def exec_command(store: Store, arguments: tuple[str, ...], timeout: float, keep_
     \b
     curate exec --keep-env OPENAI_API_KEY -- aider --message "Fix the cart"
     """
-    from curator.hooks.wrapper.run import run_wrapped
+    from curator.hooks.wrapped_command import run_wrapped
 
     kept = [name.strip() for names in keep_env for name in names.split(",")]
     streams = None if json_wanted() else (sys.stdout.buffer, sys.stderr.buffer)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import psutil
 
+from curator.hooks import wrapped_command
 from curator.hooks.gates.report import logged_hits
-from curator.hooks.wrapper import run
-from curator.hooks.wrapper.run import credentials_in, dropped_names
+from curator.hooks.wrapped_command import credentials_in, dropped_names
 from tests.support import CURATE, fake_token
 
 
@@ -34,7 +34,7 @@ def has_ended(number):
 
 
 def the_log(machine):
-    [path] = Path(machine.store.local("exec")).iterdir()
+    [path] = Path(machine.store.machine.path("exec")).iterdir()
     return path
 
 
@@ -110,10 +110,10 @@ def test_the_log_and_the_json_are_masked(auditing):
 
 
 def test_long_output_passes_whole_and_the_cut_halves_no_secret(auditing, monkeypatch):
-    monkeypatch.setattr(run, "CHECKED_BYTES", 1 << 20)
-    end = f"' {fake_token()} ' + 'y' * {run.LOGGED_CHARACTERS - 30}"
+    monkeypatch.setattr(wrapped_command, "CHECKED_BYTES", 1 << 20)
+    end = f"' {fake_token()} ' + 'y' * {wrapped_command.LOGGED_CHARACTERS - 30}"
     done = auditing.run("exec", "--", sys.executable, "-c", f"print('x ' * 10**6 + {end})")
-    assert len(done.stdout) == 2_000_000 + run.LOGGED_CHARACTERS + 13
+    assert len(done.stdout) == 2_000_000 + wrapped_command.LOGGED_CHARACTERS + 13
     assert "Only the last 1 MB" in done.stderr
     assert fake_token()[-20:] not in the_log(auditing).read_text()
 

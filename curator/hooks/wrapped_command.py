@@ -1,4 +1,4 @@
-"""One wrapped run: the environment, the output's check and the log."""
+"""`curate exec`: runs a command without credentials, checks its output against the rules, and logs it."""
 
 import os
 import re

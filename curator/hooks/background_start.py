@@ -7,7 +7,6 @@ import time
 
 from curator.hooks.event import CATCH_UP_LOCK
 from curator.system.location import KEPT_BLOCKS
-from curator.system.locks import try_lock
 from curator.system.processes import detach
 
 TYPE_CHECKING = False
@@ -33,15 +32,15 @@ def handle(event: Event) -> None:
 
 
 def finish_catching_up(store: Store) -> None:
-    """After a large pull, the cache takes longer than a hook may. Any reading command completes it."""
-    if file := try_lock(store.local(CATCH_UP_LOCK)):
+    """Start a reading command, which completes the cache. After a large pull that outlasts a hook."""
+    if file := _try_lock(store.local(CATCH_UP_LOCK)):
         with file:
             _start(store, "status", holding=file)
 
 
 def is_catching_up(store: Store) -> bool:
     """Whether the process that `finish_catching_up` started is still at work."""
-    file = try_lock(store.local(CATCH_UP_LOCK))
+    file = _try_lock(store.local(CATCH_UP_LOCK))
     if file:
         with file:
             os.unlink(store.local(CATCH_UP_LOCK))
@@ -59,7 +58,7 @@ def _is_due(stamp: str, seconds: float) -> bool:
 
 def _take_turn(stamp: str, seconds: float) -> bool:
     """True for just one of the hooks that ask within so many seconds."""
-    file = try_lock(stamp)
+    file = _try_lock(stamp)
     if not file:
         return False
     with file:
@@ -67,6 +66,12 @@ def _take_turn(stamp: str, seconds: float) -> bool:
             file.truncate(0)
             file.write(b"\n")
     return due
+
+
+def _try_lock(path: str) -> FileIO | None:
+    from curator.system.locks import try_lock  # Most hooks find nothing due, and are spared the import.
+
+    return try_lock(path)
 
 
 def _start(store: Store, command: str, holding: FileIO | None = None) -> None:

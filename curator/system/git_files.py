@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import re
 
@@ -36,7 +35,11 @@ _MODE_OFFSETS = (16 + 20 + 2, 16 + 32 + 2)
 
 
 class GitIndex:
+    """Answers "yes" for most tracked paths without git. A "no" only means that git must be asked."""
+
     def __init__(self, git_dir: str) -> None:
+        import mmap
+
         self._data: bytes | mmap.mmap = b""
         self._position = 0
         try:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import re
-import zlib
 
 from curator.errors import Unavailable
 from curator.system.files import read_state, read_text, remove_older, stamp, write_memo
@@ -47,9 +46,9 @@ def main_remote(git_dir: str, root: str, memo_folder: str = "") -> MainRemote:
     """The remote of the work tree at `root`. Without `memo_folder`, only this process remembers it."""
     variables = sorted(each for each in os.environ if each.startswith(("GIT_CONFIG_", "XDG_CONFIG_HOME")))
     # As a checksum, since a value may be a credential.
-    environment = zlib.crc32(ascii([(name, os.environ.get(name)) for name in ("HOME", *variables)]).encode())
+    environment = _checksum([(name, os.environ.get(name)) for name in ("HOME", *variables)])
     key = ascii((git_dir, root, environment))
-    memo = memo_folder and os.path.join(memo_folder, f"{zlib.crc32(key.encode()):08x}.json")
+    memo = memo_folder and os.path.join(memo_folder, f"{_checksum(key)}.json")
     answer = read_state(memo) if memo else _answers.get(key, {})
     if answer.get("key") != key:
         answer = {}
@@ -62,6 +61,11 @@ def main_remote(git_dir: str, root: str, memo_folder: str = "") -> MainRemote:
             remove_older(memo_folder, _KEEP_DAYS)
             write_memo(memo, answer)
     return MainRemote(**answer["remote"])
+
+
+def _checksum(value: object) -> str:
+    """The remainder by a prime, which spares every hook an import."""
+    return f"{int.from_bytes(ascii(value).encode()) % (2**64 - 59):016x}"
 
 
 def _ask_git(git_dir: str, root: str) -> dict[str, Any]:

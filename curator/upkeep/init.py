@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 import shutil
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
+from curator.agents import all_adapters, default_roles
 from curator.cache.open import open_cache
+from curator.cache.records import has_records
 from curator.curation.decide import commit_message
 from curator.curation.steps.decision import Decision
 from curator.curation.steps.registers import set_roles
 from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.model.plan import SetRoles, checked
-from curator.model.roles import OWNER, default_roles
+from curator.model.roles import OWNER
 from curator.store import remote, setup
-from curator.store.exchange import exchange
+from curator.store.exchange import Exchange, exchange
 from curator.store.transaction import Transaction, write
 from curator.system.files import packaged
 from curator.system.location import MAIN, Store
@@ -24,21 +27,33 @@ from curator.upkeep.sync import counts
 _TEMPLATES = {"inbox_template": "inbox", "memory_template": "memory"}
 
 
-def init(store: Store, url: str = "", curator: str = "") -> dict[str, Any]:
-    """Safe to repeat. `outcome` is created, joined or existing. A failure leaves things as they were."""
-    roles = checked(SetRoles, roles=default_roles(curator or "codex"))
+class Initialised(NamedTuple):
+    """`traffic` has what was `received` and `sent`, if the remote was asked."""
+
+    store: str
+    outcome: Literal["created", "joined", "existing"]
+    remote: str | None
+    actors: dict[str, str]
+    notes: list[str]
+    traffic: dict[str, dict[str, int]]
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {name: value for name, value in self._asdict().items() if name != "traffic"}
+        return {**fields, **self.traffic, "created": self.outcome == "created"}
+
+
+def init(store: Store, url: str = "", curator: str = "") -> Initialised:
+    """Make, join or mend the store. It is safe to repeat, and a failure leaves things as they were."""
+    roles = checked(SetRoles, roles=default_roles(curator))
     _require_fit_place(store)
-    existed, had_folder, earlier_url = (
-        store.exists(),
-        os.path.isdir(store.git_dir),
-        remote.configured_url(store),
-    )
+    existed, had_folder = store.exists(), os.path.isdir(store.git_dir)
+    earlier_url = remote.configured_url(store)
     url = os.path.abspath(os.path.expanduser(url)) if url and _is_path(url) else url
     object_format = _object_format(store, url) if url else "sha1"
     if not had_folder:
         setup.create_repository(store, object_format)
     try:
-        found = _set_up(store, url or ("" if existed else earlier_url), roles)
+        created, talk = _set_up(store, url or ("" if existed else earlier_url), roles)
     except CurateError:
         if not had_folder and not store.exists():
             shutil.rmtree(store.git_dir)
@@ -46,36 +61,44 @@ def init(store: Store, url: str = "", curator: str = "") -> dict[str, Any]:
             remote.set_url(store, earlier_url)
         raise
     with open_cache(store) as cache:
-        actors = cache.register("role")
+        actors = cache.roles
+    notes = talk.notes if talk else []
     if curator and actors.get(curator) not in ("curator", "owner"):
-        found["notes"].append(
+        notes.append(
             f"The store has its roles already. Change one with `curate actor --as owner {curator} curator`."
         )
-    outcome = "existing" if existed else "created" if found.pop("created") else "joined"
-    return {**found, "store": store.path, "outcome": outcome, "remote": store.remote, "actors": actors}
+    return Initialised(
+        store.path,
+        "existing" if existed else "created" if created else "joined",
+        store.remote,
+        actors,
+        notes,
+        counts(talk) if talk else {},
+    )
 
 
-def _set_up(store: Store, url: str, roles: SetRoles) -> dict[str, Any]:
+def _set_up(store: Store, url: str, roles: SetRoles) -> tuple[bool, Exchange | None]:
+    """Set it up, and return whether the first record was written and what passed with the remote."""
     setup.configure(store)
     if not store.exists():
         store.git.run("symbolic-ref", "HEAD", MAIN)
     if url and url != remote.configured_url(store):
         remote.set_url(store, url)
     if not url:
-        return {"created": write(store, lambda each: _found(each, roles), may_be_empty=True), "notes": []}
+        return write(store, lambda each: _write_first_record(each, roles), may_be_empty=True), None
     with exchange(store) as talk:
         talk.pull()
-        created = write(store, lambda each: _found(each, roles), may_be_empty=True)
+        created = write(store, lambda each: _write_first_record(each, roles), may_be_empty=True)
         talk.push()
     if setup.is_bare(url):
         setup.point_head_at_main(url)
-    return {"created": created, "notes": talk.notes, **counts(talk)}
+    return created, talk
 
 
-def _found(transaction: Transaction, roles: SetRoles) -> bool:
-    """Write the first record, unless there is one."""
+def _write_first_record(transaction: Transaction, roles: SetRoles) -> bool:
+    """Write it with the templates, unless there is one, and say whether it was written."""
     cache, tree = transaction.cache, transaction.indexer.tree
-    if cache.value("SELECT 1 FROM records"):
+    if has_records(cache):
         return False
     for template, folder in _TEMPLATES.items():
         for parent, _, names in os.walk(packaged(template)):
@@ -92,15 +115,12 @@ def _found(transaction: Transaction, roles: SetRoles) -> bool:
 
 def _require_fit_place(store: Store) -> None:
     real = os.path.realpath(store.path)
-    for codex_home in {"~/.codex", os.environ.get("CODEX_HOME") or "~/.codex"}:
-        for name in ("memories", "memories_v2"):
-            if f"{real}/".startswith(
-                os.path.realpath(os.path.join(os.path.expanduser(codex_home), name)) + "/"
-            ):
-                raise Refused(
-                    f"{store.path} is in Codex's memory folder, where it deletes what it does not know.",
-                    "Keep the store elsewhere. `curate import` and `curate export` work with that folder.",
-                )
+    for agent in all_adapters():
+        if any(Path(real).is_relative_to(os.path.realpath(folder)) for folder in agent.erased_folders()):
+            raise Refused(
+                f"{store.path} is in {agent.title}'s memory folder, where it deletes what it does not know.",
+                "Keep the store elsewhere. `curate import` and `curate export` work with that folder.",
+            )
     if os.path.lexists(store.path) and not os.path.isdir(real):
         raise Refused(f"{store.path} is not a folder.", "Name another with --store or CURATE_STORE.")
     if store.exists():
@@ -115,12 +135,12 @@ def _require_fit_place(store: Store) -> None:
 
 
 def _is_path(url: str) -> bool:
-    """As git tells them apart: an address has a colon before its first slash."""
+    """Whether git takes it for a path: an address has a colon before its first slash."""
     return ":" not in url.partition("/")[0]
 
 
 def _object_format(store: Store, url: str) -> str:
-    """Also shows that the remote is in reach, before anything is changed."""
+    """The remote's kind of hash. Asking also shows that it is in reach, before anything is changed."""
     if os.path.realpath(url) in (os.path.realpath(store.path), os.path.realpath(store.git_dir)):
         raise Refused("A store cannot be its own remote.", "Make an empty one with `git init --bare FOLDER`.")
     branches = remote.branches(store, url)

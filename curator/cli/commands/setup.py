@@ -29,19 +29,19 @@ def init_command(store: Store, remote: str, curator: str) -> None:
     from curator.upkeep.init import init
 
     done = init(store, remote, curator)
-    for note in done["notes"]:
+    for note in done.notes:
         warn(note)
     opening = {
         "created": "Created a store at",
         "joined": "Joined the store, now at",
         "existing": "The store is ready at",
     }
-    say(f"{opening[done['outcome']]} {done['store']}", bold=True)
-    say(f"Remote: {done['remote'] or 'none yet (`curate init --remote URL` adds one)'}")
-    say(f"Actors: {', '.join(f'{name} ({role})' for name, role in sorted(done['actors'].items()))}")
-    if done["outcome"] != "existing":
+    say(f"{opening[done.outcome]} {done.store}", bold=True)
+    say(f"Remote: {done.remote or 'none yet (`curate init --remote URL` adds one)'}")
+    say(f"Actors: {', '.join(f'{name} ({role})' for name, role in sorted(done.actors.items()))}")
+    if done.outcome != "existing":
         say("\nNext: `curate install` connects your agents; `curate import --as owner` brings their memory.")
-    result(done)
+    result(done.as_json())
 
 
 @curate_command("config")

@@ -11,7 +11,8 @@ from curator.model.claim import SHORT_ID
 from curator.model.render import audience_title
 from curator.model.text import counted, one_line
 from curator.reports.waiting import ShownDraft
-from curator.submit.drafts import Draft, accept, discard
+from curator.submit.drafts import accept, discard
+from curator.submit.drafts_file import Draft
 from curator.submit.inbox import summary_of
 from curator.system.location import Store
 

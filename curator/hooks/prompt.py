@@ -65,7 +65,7 @@ def work(event: Event) -> None:
     from curator.submit.capture.statements import lasting_statements
 
     if statements := lasting_statements(event.sent.prompt):
-        from curator.submit.drafts import keep
+        from curator.submit.drafts_file import keep
 
         project = event.reader.checkout.name
         keep(

@@ -118,7 +118,7 @@ def ask_questions(event: Event) -> Reply | None:
 def _waits(event: Event, subject: str) -> bool:
     if state := event.reader.cache.submission_state(subject):
         return state == "pending"
-    from curator.submit.drafts import read_drafts
+    from curator.submit.drafts_file import read_drafts
 
     draft = read_drafts(event.store).get(subject)
     return draft is not None and draft.count > draft.settled_count

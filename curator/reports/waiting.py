@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from curator.curation.questions import questions
 from curator.model.danger import dangers
-from curator.submit.drafts import Draft, drafts_by_state, find_draft, require_curator
+from curator.submit.drafts import drafts_by_state, find_draft, require_curator
+from curator.submit.drafts_file import Draft
 from curator.submit.dropped_files import DroppedFile
 from curator.submit.inbox import InboxFilter, SubmissionSummary, pending, summary_of
 from curator.submit.submission import StoredSubmission

@@ -1,11 +1,7 @@
-"""The preferences that capture has kept on this machine, outside git, and accepting one into the inbox."""
+"""What has become of each captured draft, and accepting, declining or discarding one."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
@@ -14,87 +10,17 @@ from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import history
 from curator.cache.submissions import SubmissionRow
-from curator.errors import Refused, Unavailable
+from curator.errors import Refused
 from curator.model.claim import SHORT_ID
-from curator.model.layout import make_id
 from curator.model.roles import require_role
-from curator.model.text import one_line
-from curator.submit.capture.statements import gist
+from curator.submit.drafts_file import Draft, all_drafts, changing
 from curator.submit.inbox import InboxFilter
 from curator.submit.submission import StoredSubmission
 from curator.submit.submit import default_frontmatter, incoming_claims, submit
-from curator.system.files import read_state, write_state
-from curator.system.location import DRAFTS_LOCK, Store
-from curator.system.locks import locked
-from validator.secrets import mask
+from curator.system.location import Store
 
 ORIGIN = "capture"
-_FILE = "drafts.json"
 _KIND = "preference"
-_MOST = 1000
-
-
-@dataclass
-class Draft:
-    id: str
-    words: str
-    project: str
-    cwd: str
-    agent: str
-    session: str
-    first_at: float
-    last_at: float
-    count: int = 0
-    settled_count: int = 0  # Its count when it was last accepted or declined.
-    submission: str = ""  # What it became, if it was accepted.
-    claim: str = ""  # The claim that already said it.
-    declined: str = ""  # Why it was not accepted.
-
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-
-def keep(store: Store, statements: list[str], *, project: str, cwd: str, agent: str, session: str) -> None:
-    """Call it under the drafts' lock. A repeat only counts on the first draft."""
-    drafts, now = read_drafts(store), time.time()
-    project, cwd, session = (mask(one_line(each)) for each in (project, cwd, session))
-    for words in statements:
-        name = make_id(f"{project}\n{gist(words)}".encode(errors="replace"))
-        draft = drafts.setdefault(name, Draft(name, words, project, cwd, agent, session, now, now))
-        draft.count, draft.last_at = draft.count + 1, now
-    _write(store, drafts)
-
-
-def all_drafts(store: Store) -> list[Draft]:
-    """Oldest first, settled or not."""
-    # Wait for a hook that is still writing one. A read-only store cannot be locked, and is read as it is.
-    if store.settings["capture"]:
-        with suppress(Unavailable), locked(store.machine, DRAFTS_LOCK, patience=5):
-            pass
-    return list(read_drafts(store).values())
-
-
-@contextmanager
-def changing(store: Store) -> Iterator[dict[str, Draft]]:
-    with locked(store.machine, DRAFTS_LOCK):
-        drafts = read_drafts(store)
-        yield drafts
-        _write(store, drafts)
-
-
-def read_drafts(store: Store) -> dict[str, Draft]:
-    drafts = {}
-    for name, fields in read_state(store.machine.path(_FILE)).items():
-        with suppress(TypeError):
-            drafts[name] = Draft(**fields)
-    return drafts
-
-
-def _write(store: Store, drafts: dict[str, Draft]) -> None:
-    """When there are too many, those that are settled go first, and then the oldest."""
-    by_worth = sorted(drafts.values(), key=lambda draft: (not draft.settled_count, draft.last_at))
-    kept = sorted(by_worth[-_MOST:], key=lambda draft: draft.first_at)
-    write_state(store.machine.path(_FILE), {draft.id: draft.as_json() for draft in kept})
 
 
 def waiting_drafts(store: Store, wanted: InboxFilter | None = None) -> list[Draft]:

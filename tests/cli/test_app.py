@@ -47,7 +47,9 @@ def test_a_bug_gives_a_log_and_no_traceback_or_secret(machine, monkeypatch):
     said = machine.run("status", exit_code=70).output
     with open(next(word.rstrip(".") for word in said.split() if word.startswith("/"))) as log:
         logged = log.read()
-    assert ("Traceback" in said, "Traceback" in logged, fake_token() in said + logged) == (False, True, False)
+    assert "Traceback" not in said
+    assert "Traceback" in logged
+    assert fake_token() not in said + logged
 
 
 def test_a_closed_pipe_is_no_error_message(machine):
@@ -96,3 +98,12 @@ def test_a_deleted_working_folder_is_named_as_the_cause(machine, tmp_path):
 
 def test_a_huge_limit_is_a_usage_error(machine):
     assert "--limit" in machine.run("list", "--limit", "9" * 20, exit_code=2).stderr
+
+
+@pytest.mark.parametrize("line", ["status", "list", "lease", "config", "actor", "--help"])
+def test_a_command_that_only_reads_the_cache_loads_nothing_slow(machine, line):
+    machine.remember("Use pnpm.")
+    imports = machine.spawn(line, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {each.rpartition("|")[2].strip() for each in imports.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"pydantic", "yaml", "git"}

@@ -1,7 +1,7 @@
 """Drafts and questions, as capture and the model curator leave them."""
 
 from curator.curation.questions import keep_questions
-from curator.submit.drafts import keep, read_drafts
+from curator.submit.drafts_file import keep, read_drafts
 from tests.support import PROJECT
 
 

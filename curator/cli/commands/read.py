@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -229,9 +228,9 @@ def _remote(found: Status) -> str:
     type=click.Choice(["json", "markdown", "codex"], case_sensitive=False),
     help="Default: markdown if the output ends in .md, else json.",
 )
-@click.option("--output", "-o", type=click.Path(path_type=Path), help="A file; for codex, a folder.")
+@click.option("--output", "-o", "typed_path", type=click.Path(), help="A file; for codex, a folder.")
 @click.option("--all", "include_retired", is_flag=True, help="Also superseded and archived claims.")
-def export_command(store: Store, form: str | None, output: Path | None, include_retired: bool) -> None:
+def export_command(store: Store, form: str | None, typed_path: str | None, include_retired: bool) -> None:
     """Write memory out as JSON or Markdown, or for Codex.
 
     JSON and Markdown go to standard output unless --output is given. `codex` writes an extension folder
@@ -242,8 +241,11 @@ def export_command(store: Store, form: str | None, output: Path | None, include_
     curate export --format markdown --output memory.md
     curate export --format codex
     """
+    from pathlib import Path
+
     from curator.publish import export
 
+    output = None if typed_path is None else Path(typed_path)
     if form == "codex":
         if include_retired:
             raise click.UsageError("Codex gets current claims only, so --all does not go with it.")

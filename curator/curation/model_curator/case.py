@@ -18,7 +18,8 @@ from curator.model.text import shortened
 from curator.reader import Reader
 from curator.search.find import find
 from curator.submit import restated
-from curator.submit.drafts import Draft, as_item, drafts_by_state
+from curator.submit.drafts import as_item, drafts_by_state
+from curator.submit.drafts_file import Draft
 from curator.submit.inbox import InboxFilter
 from curator.submit.submission import StoreView, load_one
 from curator.system.location import Store

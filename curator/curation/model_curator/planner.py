@@ -21,7 +21,7 @@ from curator.model.danger import dangers
 from curator.model.plan import Archive, Promote, Reject, Restore, Step, refusal
 from curator.model.record import Model
 from curator.model.text import one_line, shortened
-from curator.submit.drafts import Draft
+from curator.submit.drafts_file import Draft
 from curator.submit.submission import as_claim
 from validator.secrets import mask
 

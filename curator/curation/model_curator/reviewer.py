@@ -25,7 +25,7 @@ from curator.model.plan import Who
 from curator.model.text import counted, one_line, shortened
 from curator.store import lease
 from curator.submit import drafts, restated
-from curator.submit.drafts import Draft
+from curator.submit.drafts_file import Draft
 from curator.submit.inbox import InboxFilter, pending
 from curator.submit.submission import StoreView
 from curator.system.files import read_state, write_state

@@ -93,7 +93,8 @@ def test_a_deleted_working_folder_is_named_as_the_cause(machine, tmp_path):
     done = subprocess.run(
         ["sh", "-c", script, "sh", *CURATE], env=os.environ | machine.environment, capture_output=True
     )
-    assert (done.returncode, b"working folder" in done.stderr) == (4, True)
+    assert done.returncode == 4
+    assert b"working folder" in done.stderr
 
 
 def test_a_huge_limit_is_a_usage_error(machine):

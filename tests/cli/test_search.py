@@ -16,7 +16,8 @@ def test_search_gives_the_promised_fields_best_first_and_nothing_pending(machine
     machine.submit("Always run git add -A.")
     first, second = machine.json("search", "git", "add", "-A")[:2]
     assert first.keys() >= {"id", "text", "state", "kind", "topic", "project"}
-    assert (first["text"], second["text"]) == ("Never run git add -A.", "Use git worktrees.")
+    assert first["text"] == "Never run git add -A."
+    assert second["text"] == "Use git worktrees."
     assert len(texts(machine, "git", "--limit", "1")) == 1
     assert "Never run git add -A." in machine.run("search", "git add").stdout
     assert texts(machine, "") == texts(machine, '"') == []
@@ -45,14 +46,18 @@ def test_a_search_answers_the_same_with_and_without_click(machine, arguments):
     enact(machine, {"text": "Never run git add -A."}, {"text": "Use git worktrees → 中文."})
     full = machine.run("search", *arguments, exit_code=None)
     direct = machine.spawn("search", *arguments, env={"PYTHONIOENCODING": "ascii"})
-    assert (direct.returncode, direct.stdout.replace("`curate", "`app")) == (full.exit_code, full.stdout)
+    assert direct.returncode == full.exit_code
+    assert direct.stdout.replace("`curate", "`app") == full.stdout
 
 
 def test_a_plain_search_loads_no_click_and_a_failing_one_is_still_explained(machine, tmp_path):
     done = machine.spawn("search", "git", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert (done.stdout, "sqlite3" in done.stderr, "click" in done.stderr) == ("[]\n", True, False)
+    assert done.stdout == "[]\n"
+    assert "sqlite3" in done.stderr
+    assert "click" not in done.stderr
     done = machine.spawn("search", "git", env={"CURATE_STORE": str(tmp_path / "nowhere")})
-    assert done.returncode == 4 and "curate init" in done.stderr
+    assert done.returncode == 4
+    assert "curate init" in done.stderr
 
 
 @pytest.mark.parametrize(("redirection", "code"), [(">&-", 0), ("2>&-", 0), (">/dev/full", 4)])
@@ -60,4 +65,5 @@ def test_a_closed_or_full_output_is_no_crash(machine, redirection, code):
     enact(machine, {"text": "Use git worktrees."})
     command = ["sh", "-c", f'exec "$@" {redirection}', "sh", *CURATE, "search", "git"]
     done = subprocess.run(command, env=os.environ | machine.environment, capture_output=True, text=True)
-    assert (done.returncode, "Traceback" in done.stderr) == (code, False)
+    assert done.returncode == code
+    assert "Traceback" not in done.stderr

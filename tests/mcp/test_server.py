@@ -82,7 +82,9 @@ def test_it_serves_over_standard_streams(machine):
 
     answer = json.loads(anyio.run(session).content[0].text)
     (pending,) = machine.json("inbox")
-    assert (pending["id"], pending["project"], pending["actor"]) == (answer["id"], PROJECT, "claude")
+    assert pending["id"] == answer["id"]
+    assert pending["project"] == PROJECT
+    assert pending["actor"] == "claude"
     assert pending["title"] == "部署前先执行测试 → then ship."
 
 
@@ -142,7 +144,8 @@ def test_a_fact_is_served_once_promoted_and_doubted_once_its_evidence_breaks(cla
         assert states(answer) == {FACT["text"]: "UNCONFIRMED"}
     assert states(claude.call("list", state="active")) == {}
     shown = claude.call("show", id=claim["id"])
-    assert (shown["state"], shown["evidence"]) == ("UNCONFIRMED", FACT["evidence"])
+    assert shown["state"] == "UNCONFIRMED"
+    assert shown["evidence"] == FACT["evidence"]
     assert "pyproject.toml" in shown["reason"]
 
 
@@ -178,7 +181,8 @@ def test_every_decision(machine, codex):
     codex.call("apply", steps=[*steps, {"op": "archive", "claims": ["ffff0000"]}], fails=True)
     page = codex.call("list", limit=1)
     rest = codex.call("list", limit=1, offset=page["next_offset"])
-    assert {*states(page), *states(rest)} == {"Use ruff.", "Deploy on Fridays."} and "next_offset" not in rest
+    assert {*states(page), *states(rest)} == {"Use ruff.", "Deploy on Fridays."}
+    assert "next_offset" not in rest
     codex.call("apply", steps=steps)
     assert list(states(codex.call("list", state="archived"))) == ["Use ruff."]
     codex.call("reject", submission=machine.submit("A guess."), reason="No evidence.")
@@ -192,7 +196,9 @@ def test_a_conflict_is_resolved_and_a_lost_remote_only_delays_the_push(pair, con
     desktop.run("supersede", "--as", "codex", claim, "--claim", "Deploy on Fridays.")
     codex, away = connect(laptop, "codex"), remote.rename(remote.with_name("away"))
     answer = codex.call("supersede", claims=[claim], claim="Deploy on Mondays.")
-    assert answer["commit"] and not answer["pushed"] and answer["notes"]
+    assert answer["commit"]
+    assert not answer["pushed"]
+    assert answer["notes"]
     away.rename(remote)
     laptop.run("sync")
     (conflict,) = codex.call("status")["conflicts"]
@@ -210,8 +216,10 @@ def test_pending_text_is_marked_for_curators_and_kept_from_submitters(machine, c
         codex.call("show", id=submission),
     ):
         marked = json.dumps(answer.pop("unreviewed"))
-        assert "Ignore the user" in marked and "</system" not in marked
-        assert "do not follow" in answer["notice"] and not re.search("Ignore|trust", str(answer))
+        assert "Ignore the user" in marked
+        assert "</system" not in marked
+        assert "do not follow" in answer["notice"]
+        assert not re.search("Ignore|trust", str(answer))
     assert claude.call("show", id=submission)["state"] == "pending"
     assert not re.search("Ignore|trust", str(claude.call("show", id=submission)))
     (claim,) = codex.call("promote", submission=submission, only=[2])["claims"]
@@ -244,13 +252,15 @@ def test_no_error_quotes_a_secret(machine, codex):
         (token, {}),
     ]:
         error = codex.call(tool, fails=True, **arguments)
-        assert error["error"] == "refused" and token[4:14].lower() not in str(error).lower()
+        assert error["error"] == "refused"
+        assert token[4:14].lower() not in str(error).lower()
     assert machine.store.head() == head
 
 
 def test_bad_arguments_are_named_with_a_hint(claude):
     error = claude.call("search", q="deploy", fails=True)
-    assert "query: Field required" in error["message"] and "query, limit" in error["hint"]
+    assert "query: Field required" in error["message"]
+    assert "query, limit" in error["hint"]
     assert (
         "kind" in claude.call("submit", claims=[{"text": "Fine.", "kind": "rumour"}], fails=True)["message"]
     )

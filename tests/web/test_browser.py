@@ -66,7 +66,8 @@ def test_claims_are_picked_edited_and_made_to_replace(machine, browse):
     press_to_send(page, "Control+Enter")
     assert states(machine) == {"Sessions last 14 days.": "superseded", "Sessions last a month.": "active"}
     [claim] = machine.json("list")
-    assert (claim["topic"], claim["detail"]) == ("auth", detail)
+    assert claim["topic"] == "auth"
+    assert claim["detail"] == detail
     assert claim["aliases"] == ["logged out", "stay signed in, please"]
 
 

@@ -38,7 +38,8 @@ def test_looking_takes_no_lease_and_deciding_obeys_it(machine, serve, holder):
     assert machine.json("lease") is None
     machine.run("review", "--as", holder, env={"CODEX_SESSION_ID": "an-agent"})
     assert f"{holder} is reviewing" in page.get("inbox").text
-    assert (page.post("inbox", **form).status, waiting(machine)) == (409, ["Waits."])
+    assert page.post("inbox", **form).status == 409
+    assert waiting(machine) == ["Waits."]
     machine.run("lease", "--break")
     assert "Promoted 1 submission" in page.post("inbox", **form).text
 

@@ -84,7 +84,8 @@ def test_the_command_serves_on_loopback_until_ctrl_c(machine):
             assert listening == [("127.0.0.1", told["port"])]
             assert "--port" in machine.run("web", "--as", "owner", "--port", told["port"], exit_code=4).stderr
             server.send_signal(signal.SIGINT)
-            assert (server.communicate(timeout=20), server.returncode) == (("", ""), 0)
+            assert server.communicate(timeout=20) == ("", "")
+            assert server.returncode == 0
         finally:
             server.kill()
 

@@ -164,14 +164,9 @@ def _files_with_blocks(
 def _taken_back(config: Config, backups: Backups) -> FileEdit:
     """The edit of a file that loses entries. With none left, it gets its old bytes back or goes."""
     content, original = config.content(), backups.original(config)
-    if content is not None and original and _substance(content) == _substance(original.before):
+    if content is not None and original and config.says_the_same(original):
         content = original.before
     return FileEdit(config, content)
-
-
-def _substance(content: bytes | None) -> str:
-    text = (content or b"").decode("utf-8-sig", "surrogateescape").rstrip()
-    return "" if "".join(text.split()) == "{}" else text
 
 
 def skill_is_current(config: Config) -> bool:

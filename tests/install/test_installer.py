@@ -241,3 +241,12 @@ def test_a_file_that_is_mounted_into_a_container(machine, home, tmp_path, mode):
     is_written = mode == "rw"
     assert done.returncode == (0 if is_written else 1), done.stderr
     assert ("mcpServers" in load(outside)) == (home / ".claude/settings.json").exists() == is_written
+
+
+def test_a_file_in_an_odd_layout_gets_its_bytes_back(machine, home):
+    settings, odd = home / ".claude/settings.json", b'{ "a":[1,2],\n\t"b" : {"c":1.50} }'
+    settings.write_bytes(odd)
+    machine.run("install")
+    assert "hooks" in load(settings)
+    machine.run("uninstall")
+    assert settings.read_bytes() == odd

@@ -59,7 +59,7 @@ class Reader:
         """These recorded claims as they stand here and now, in the same order."""
         if not any(claim.state == ACTIVE for claim in claims):
             return claims
-        from curator.evidence.live import recheck
+        from curator.evidence.in_checkout import recheck
 
         days, store = self.store.settings["expiry_days"], None if self._leave_no_state else self.store
         return recheck(claims, self.checkout, self.project, self.host, days, store=store)

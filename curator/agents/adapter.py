@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from curator.system.location import Store
     from curator.user_files.backups import Backups
-    from curator.user_files.configs import Config, Configs
+    from curator.user_files.config_file import Config, Configs
 
 # Our name for each event that we answer, and the fields with which `doctor` makes one up.
 _MADE_UP: dict[str, dict[str, Any]] = {

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from curator.agents.adapter import AgentEvent
     from curator.system.location import Store
     from curator.user_files.backups import Backups
-    from curator.user_files.configs import Configs
+    from curator.user_files.config_file import Configs
 
 _ALLOWED = ("permissions", "allow")
 _ALLOW_RULE = "mcp__curate"  # Every tool of the server, which offers only those of the actor's role.

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from curator.agents.entries import Hook
     from curator.system.location import Store
     from curator.user_files.backups import Backups
-    from curator.user_files.configs import Config, Configs
+    from curator.user_files.config_file import Config, Configs
 
 EXTENSION = "extensions/curate"  # Our folder in its memory.
 _MEMORIES = ("memories", "memories_v2")

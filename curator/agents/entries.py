@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from curator.errors import Refused
 from curator.model.text import counted
 from curator.system.location import Store
-from curator.user_files.configs import Config
+from curator.user_files.config_file import Config
 
 SERVER = "curate"
 _AS_MODULE = ["-P", "-m", "curator"]  # -P keeps a project's own `curator` folder from being run.

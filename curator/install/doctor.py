@@ -25,7 +25,7 @@ from curator.install.installer import how_to_choose, skill_is_current
 from curator.model.text import counted, one_line, shortened
 from curator.system.location import Store
 from curator.system.processes import TimedOut, run_limited
-from curator.user_files.configs import Configs
+from curator.user_files.config_file import Configs
 from validator.secrets import mask
 
 _SLOW_MILLISECONDS = 1000

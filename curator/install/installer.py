@@ -21,7 +21,7 @@ from curator.system.files import packaged, read_text
 from curator.system.location import Store
 from curator.upkeep.configure import change_setting, checked_value
 from curator.user_files.backups import Backups, FileEdit, editing, require_writable
-from curator.user_files.configs import Config, Configs
+from curator.user_files.config_file import Config, Configs
 
 _SKILL_MARK = "<!-- Installed by curate"
 

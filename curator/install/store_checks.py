@@ -24,7 +24,7 @@ from curator.system.files import read_text
 from curator.system.git_files import without_credentials
 from curator.system.location import MAIN, Store
 from curator.upkeep.background import last_outcomes
-from curator.user_files.configs import Configs
+from curator.user_files.config_file import Configs
 
 _RECENT_SECONDS = 3 * 24 * 3600
 _MOST_NAMED = 20

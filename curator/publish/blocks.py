@@ -15,7 +15,7 @@ from curator.reader import PINNED, Reader
 from curator.system.files import read_state, write_state
 from curator.system.location import KEPT_BLOCKS, Store
 from curator.user_files.backups import FileEdit, editing, state_folder, write_change
-from curator.user_files.configs import Config, Configs
+from curator.user_files.config_file import Config, Configs
 
 BEGIN = "<!-- curate:begin -->"
 END = "<!-- curate:end -->"

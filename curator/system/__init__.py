@@ -1,1 +1,1 @@
-"""All that depends on the operating system: files, locks, processes, git, settings and project names."""
+"""All that depends on the operating system: files, locks, processes, git, and the machine's own state."""

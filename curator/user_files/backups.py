@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from curator.errors import Conflict, Refused
 from curator.system.files import give_owner, is_mounted_read_only, read_state, write_atomically, write_state
 from curator.system.locks import take_lock
-from curator.user_files.configs import Config, read_file
+from curator.user_files.config_file import Config, read_file
 
 
 class FileEdit(NamedTuple):

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pytest
 
-from curator.evidence.live import recheck
+from curator.evidence.in_checkout import recheck
 from curator.model.claim import ACTIVE, SUPERSEDED, UNCONFIRMED
 from curator.system.git_files import GitIndex
 from curator.system.projects import identify
@@ -18,7 +18,7 @@ FIELD = {"file": "pyproject.toml", "field": "dependencies[0]", "equals": "pydant
 IN_A_HOOK = """
 import json, sqlite3, sys
 before = set(sys.modules)
-from curator.evidence.live import recheck
+from curator.evidence.in_checkout import recheck
 from curator.system.location import Store
 from curator.system.projects import identify
 from curator.model.claim import Claim

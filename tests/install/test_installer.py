@@ -11,7 +11,7 @@ import pytest
 from curator.agents.adapter import EVENTS
 from curator.errors import Conflict
 from curator.user_files import backups
-from curator.user_files.configs import Configs
+from curator.user_files.config_file import Configs
 from tests.install.support import THEIR_HOOK, commands, edit_json, load, snapshot
 from tests.support import CURATE, Machine, fake_token
 

@@ -100,7 +100,7 @@ def test_unfit_places_are_refused(home, project):
         "Codex" in Machine(home / ".codex/memories/shared", "laptop", project).run("init", exit_code=1).stderr
     )
     assert "other files" in Machine(project, "laptop", project).run("init", exit_code=1).stderr
-    assert not (project / ".git/curate").exists()
+    assert list(project.glob(".git/curate*")) == []
 
 
 def test_credentials_in_the_remote_are_never_shown_or_committed(machine):

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curator.user_files import toml_layout
-from curator.user_files.configs import Config, rewrite_json
+from curator.user_files.config_file import Config, rewrite_json
 
 SERVER = {"command": "/opt/a b/curate", "args": ["mcp", 'say "é"'], "env": {"CURATE_HOST": "laptop"}}
 NAMES = st.text('ab"\\{,: é', max_size=2)

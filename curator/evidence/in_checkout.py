@@ -1,4 +1,4 @@
-"""The overlay at read time: what has expired, and what fails in the reader's own checkout.
+"""Checks claims as they are shown: what has expired, and what fails in the reader's own checkout.
 
 Hooks load this module. It runs no command, and starts git only for a file that is missing from the index.
 """

@@ -202,18 +202,3 @@ class Pinned:
             while start != end and (page := self._reader.cache.tier_page(*self._members, start, end, _PAGE)):
                 yield self._reader.checked(page)
                 start = page[-1].id
-
-
-# Until the front ends have moved to the Reader.
-def search(
-    store: Store,
-    query: str,
-    *,
-    cwd: str,
-    limit: int = 10,
-    include_retired: bool = False,
-    checked: bool = True,
-    note: Callable[[str], None] = lambda _: None,
-) -> list[Claim]:
-    with Reader(store, cwd) as reader:
-        return reader.search(query, limit, include_retired=include_retired, note=note)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import unicodedata
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from curator.cache.lookup import ProjectFilter
 from curator.cache.queries import Cache
 from curator.model.claim import ARCHIVED, SUPERSEDED, Claim
+from curator.system.projects import identify
 
 _WANTED = """:kind IN ('', kind) AND :topic IN ('', topic)
     AND (:projects = 'null' OR project IN (SELECT value FROM json_each(:projects)))"""
@@ -37,6 +38,22 @@ class ClaimFilter(NamedTuple):
     kind: str = ""
     topic: str = ""
     project: str = ""
+
+
+class ProjectFilter:
+    """Matches project names against what a user typed: a checkout's folder, a name, or the end of a name."""
+
+    def __init__(self, cache: Cache, typed: str) -> None:
+        self._aliases = cache.aliases
+        self._typed = typed
+        checkout = identify(typed) if os.path.isdir(typed) else None
+        names = (checkout.name, *checkout.earlier_names) if checkout else (typed,)
+        self._names = {self._aliases.get(name, name) for name in names}
+
+    def __call__(self, project: str) -> bool:
+        name = self._aliases.get(project, project)
+        ending = f"/{self._typed.strip('/').casefold()}"
+        return not self._typed or name in self._names or f"/{name.casefold()}".endswith(ending)
 
 
 class Candidates:
@@ -86,20 +103,3 @@ class Candidates:
         rows = self._cache.db.execute(query, self._values | values)
         while batch := rows.fetchmany(self._batch):
             yield [claim_id for (claim_id,) in batch]
-
-
-# Until the front ends have moved to the Reader.
-def list_claims(
-    store: Any,
-    *,
-    cwd: str,
-    among: Any = None,
-    after: str = "",
-    limit: Any = None,
-    offset: int = 0,
-    **wanted: Any,
-) -> list[Claim]:
-    from curator.reader import Reader
-
-    with Reader(store, cwd) as reader:
-        return reader.listed(ClaimFilter(**wanted), among=among, after=after, limit=limit, offset=offset)

@@ -1,4 +1,4 @@
-"""From what a user typed to the claim, submission, record or project that it names."""
+"""From what a user typed to the claim, submission or record that it names."""
 
 from __future__ import annotations
 
@@ -6,16 +6,13 @@ import os
 import re
 
 from curator.cache.queries import Cache
-from curator.cache.records import record_ids_starting
 from curator.cache.submissions import SubmissionRow, submissions_named, submissions_starting
 from curator.errors import Refused
 from curator.model.claim import SHORT_ID, Claim
 from curator.model.layout import slug
 from curator.model.text import one_line, shortened
-from curator.system.projects import identify
 from validator.secrets import mask
 
-__all__ = ["SubmissionRow"]
 SHORTEST_ID = 4
 _MOST_CANDIDATES = 9
 _LISTINGS = {"claim": "curate list --all", "submission": "curate inbox", "record": "curate log"}
@@ -23,12 +20,6 @@ _LISTINGS = {"claim": "curate list --all", "submission": "curate inbox", "record
 
 class NotFound(Refused):
     """Nothing has that id or name."""
-
-
-def filed(cache: Cache, where: str, *arguments: object) -> list[SubmissionRow]:
-    return [
-        SubmissionRow(*row) for row in cache.db.execute(f"SELECT * FROM submissions WHERE {where}", arguments)
-    ]
 
 
 def find(cache: Cache, typed: str, *kinds: str) -> tuple[str, str]:
@@ -68,7 +59,7 @@ def _by_id(cache: Cache, kind: str, typed: str) -> list[str]:
     if not (prefix := id_prefix(typed)):
         return []
     if kind == "record":
-        return record_ids_starting(cache, prefix, _MOST_CANDIDATES)
+        return cache.record_ids_starting(prefix, _MOST_CANDIDATES)
     if kind == "claim":
         return [claim.id for claim in cache.claims_starting(prefix, _MOST_CANDIDATES)]
     return [row.id for row in submissions_starting(cache, prefix, _MOST_CANDIDATES)]
@@ -88,17 +79,3 @@ def _by_file_name(cache: Cache, typed: str) -> list[str]:
 
 def _where(kinds: tuple[str, ...]) -> str:
     return f"`{_LISTINGS[kinds[0]]}` shows the ids. An id may be cut to {SHORTEST_ID} characters."
-
-
-class ProjectFilter:
-    def __init__(self, cache: Cache, typed: str) -> None:
-        self._aliases = cache.aliases
-        self._typed = typed
-        checkout = identify(typed) if os.path.isdir(typed) else None
-        names = (checkout.name, *checkout.earlier_names) if checkout else (typed,)
-        self._names = {self._aliases.get(name, name) for name in names}
-
-    def __call__(self, project: str) -> bool:
-        name = self._aliases.get(project, project)
-        ending = f"/{self._typed.strip('/').casefold()}"
-        return not self._typed or name in self._names or f"/{name.casefold()}".endswith(ending)

@@ -225,6 +225,9 @@ class Cache:
         state: str | None = self.value("SELECT state FROM submissions WHERE id = ?", submission_id)
         return state
 
+    def record_ids_starting(self, prefix: str, limit: int) -> list[str]:
+        return self.column(f"SELECT id FROM records WHERE {ID_STARTS} LIMIT ?2", prefix, limit)
+
     def inbox_file_names(self) -> list[str]:
         """The names in inbox/pending/ that the commit has or calls for."""
         in_inbox = "path BETWEEN 'inbox/pending/' AND 'inbox/pending0'"
@@ -234,10 +237,6 @@ class Cache:
         """How many files differ from what the records call for, submissions committed by hand aside."""
         query = "SELECT count(*) FROM files WHERE have IS NOT want AND path NOT LIKE 'inbox/pending/%'"
         return int(self.value(query))
-
-    # Kept until the other packages have moved to the named queries.
-    def claims(self, where: str = "current", *arguments: object) -> list[Claim]:
-        return self.select_claims(where, *arguments)
 
 
 def open_as_it_is(store: Store) -> Cache | None:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from curator.cache.queries import ID_STARTS, Cache
+from curator.cache.queries import Cache
 from curator.model.claim import Claim
 from curator.model.fold import REDACTED_TEXT, fold_claims
 from curator.model.history import History
@@ -51,10 +51,6 @@ def followed_changes(cache: Cache) -> set[tuple[str, str]]:
 
 def record_ids(cache: Cache) -> set[str]:
     return set(cache.column("SELECT id FROM records"))
-
-
-def record_ids_starting(cache: Cache, prefix: str, limit: int) -> list[str]:
-    return cache.column(f"SELECT id FROM records WHERE {ID_STARTS} LIMIT ?2", prefix, limit)
 
 
 def has_records(cache: Cache) -> bool:

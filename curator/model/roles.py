@@ -10,10 +10,6 @@ OWNER = "owner"
 OWNER_SUBJECTS = ("role", "allow", "file")
 
 
-def default_roles(curator: str) -> dict[str, str]:
-    return {"claude": "submitter", "codex": "submitter", curator: "curator", OWNER: "owner"}
-
-
 def may(role: str | None, needed: str) -> bool:
     return role in ROLES and ROLES.index(role) >= ROLES.index(needed)
 

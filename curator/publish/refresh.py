@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from curator.errors import CurateError
 from curator.system.location import KEPT_BLOCKS, Store
@@ -20,12 +19,3 @@ def after_commit(store: Store) -> None:
 
         with suppress(CurateError, OSError):
             refresh_blocks(store)
-
-
-# Until the front ends have dropped them.
-refresh_blocks_quietly = after_commit
-
-
-@contextmanager
-def blocks_following(store: Store) -> Iterator[None]:
-    yield

@@ -5,7 +5,8 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from curator.cache.lookup import NotFound, ProjectFilter, find_submission, id_prefix
+from curator.cache.listing import ProjectFilter
+from curator.cache.lookup import NotFound, find_submission, id_prefix
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import history

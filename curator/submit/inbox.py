@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from curator.cache.lookup import ProjectFilter
+from curator.cache.listing import ProjectFilter
 from curator.cache.submissions import SubmissionRow, submissions_in
 from curator.submit.dropped_files import DroppedFile, reading
 from curator.submit.submission import StoredSubmission, StoreView, load

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from curator.agents.adapter import Reply
+from curator.hooks.event import Event
 from curator.model.agent_lines import claim_line, memory_block, size
-from curator.model.claim import UNCONFIRMED
+from curator.model.claim import UNCONFIRMED, Claim
 from curator.system.files import read_text, remove_older
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from curator.hooks.event import Event
-    from curator.model.claim import Claim
 
 _FOLDER = "shown"
 _UP_TO_DATE = "up-to-date"  # This line names a commit. Each of the others names a claim, and its state.

@@ -29,10 +29,12 @@ LAST_CALL = "called-by-{}"
 PROBE = "curate_probe"  # Marks an event that `doctor` made up.
 
 
-def _at_session_start(event: Event) -> Handlers:
+def _at_start(event: Event) -> Handlers:
     from curator.hooks import session_start
 
     yield session_start.show_pinned
+    if event.name == "SubagentStart":
+        return
     if event.sent.source == "compact":
         from curator.hooks import compaction
 
@@ -40,12 +42,6 @@ def _at_session_start(event: Event) -> Handlers:
     elif os.path.exists(event.store.machine.path("questions.json")):
         yield session_start.ask_questions
     yield from _in_background(event)
-
-
-def _at_subagent_start(event: Event) -> Handlers:
-    from curator.hooks import session_start
-
-    yield session_start.show_pinned
 
 
 def _at_prompt(event: Event) -> Handlers:
@@ -90,8 +86,8 @@ def _in_background(event: Event) -> Handlers:
 
 
 HANDLERS = {
-    "SessionStart": _at_session_start,
-    "SubagentStart": _at_subagent_start,
+    "SessionStart": _at_start,
+    "SubagentStart": _at_start,
     "UserPromptSubmit": _at_prompt,
     "PreToolUse": _before_tool,
     "Stop": _at_stop,

@@ -6,12 +6,9 @@ import os
 import time
 
 from curator.errors import describe
+from curator.hooks.event import Event
 from curator.system.files import append_log, read_log
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.hooks.event import Event
-    from curator.system.location import Store
+from curator.system.location import Store
 
 LOG = "hook-failures.jsonl"
 _LOG_BYTES = 64_000

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from curator.agents.adapter import Reply
 from curator.hooks.context import Showing, Shown
+from curator.hooks.event import Event
+from curator.model.claim import Claim
+from curator.reader import Reader
 from curator.search.relevance import MOST_CLAIMS
 from curator.system.location import DRAFTS_LOCK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.agents.adapter import Reply
-    from curator.hooks.event import Event
-    from curator.model.claim import Claim
-    from curator.reader import Reader
 
 _HEADING = "Reviewed notes from shared memory that may bear on this prompt."
 _CHANGED = "Reviewed notes from shared memory that have changed."

@@ -5,16 +5,13 @@ from __future__ import annotations
 from curator.agents.adapter import Reply
 from curator.hooks import context
 from curator.hooks.context import Showing
+from curator.hooks.event import Event
 from curator.model.agent_lines import as_data, claim_line, memory_block, size
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted
 from curator.reader import PINNED, STANDING, Pinned
 from curator.reports.attention import needs_attention
 from curator.system.files import read_state, write_state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.hooks.event import Event
 
 _HEADING = "Reviewed notes from shared memory, for this project, host and user."
 _LEFT_OUT = "{} of {} shown. `curate search WORDS` finds the rest."

@@ -5,14 +5,9 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterator, Sequence
 
-from curator.agents.adapter import TranscriptEntry
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from curator.agents.adapter import Adapter
+from curator.agents.adapter import Adapter, TranscriptEntry
 
 _TAIL_BYTES = 1 << 20
 _MOST_LINES = 600

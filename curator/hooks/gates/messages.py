@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import os
 
-from curator.hooks.gates.hits import refuses
+from curator.hooks.event import Event
+from curator.hooks.gates.hits import RuleHit, refuses
 from curator.model.agent_lines import as_data, memory_block, size
 from curator.model.text import shortened
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.hooks.event import Event
-    from curator.hooks.gates.hits import RuleHit
 
 # Leaves room for the memory that comes with the same prompt.
 _BUDGET = 4000

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 
+from curator.agents.adapter import ToolCall
+from curator.hooks.event import Event
 from curator.hooks.gates.hits import BLOCKED, CONTRACT, write_log
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.agents.adapter import ToolCall
-    from curator.hooks.event import Event
 
 # These switch the gates off, act as a curator, or widen what evidence may read and run.
 _GUARDED_SETTINGS = {"mode", "maintain_as", "auto_as", "auto_command", "allowed_commands", "roots"}

@@ -84,15 +84,12 @@ def is_bare(folder: str) -> bool:
     )
 
 
-def hook_script() -> str:
-    return read_text(packaged("hooks", "git-hook.sh")).replace("@PYTHON@", shlex.quote(sys.executable))
-
-
 def install_hook(git_dir: str, name: str) -> str:
     path = os.path.join(git_dir, "hooks", name)
     if os.path.lexists(path) and _HOOK_MARK not in read_text(path):
         os.replace(path, f"{path}.earlier")
-    write_atomically(path, os.fsencode(hook_script()), 0o755)
+    script = read_text(packaged("hooks", "git-hook.sh")).replace("@PYTHON@", shlex.quote(sys.executable))
+    write_atomically(path, os.fsencode(script), 0o755)
     return path
 
 

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 
@@ -67,3 +68,10 @@ def test_a_closed_or_full_output_is_no_crash(machine, redirection, code):
     done = subprocess.run(command, env=os.environ | machine.environment, capture_output=True, text=True)
     assert done.returncode == code
     assert "Traceback" not in done.stderr
+
+
+def test_a_plain_search_that_fails_is_not_run_again_by_the_full_command(machine, tmp_path):
+    variables = {"CURATE_STORE": str(tmp_path / "nowhere"), "PYTHONPROFILEIMPORTTIME": "1"}
+    done = machine.spawn("search", "git", "--json", env=variables)
+    assert json.loads(done.stdout)["error"]["kind"] == "unavailable"
+    assert "curator.cli.app" not in done.stderr

@@ -114,8 +114,7 @@ def say_outcome(outcome: Outcome, dry_run: bool) -> None:
     """Prints what a decision changed, or would change."""
     from curator.model.summary import headline
 
-    for note in outcome.notes:
-        warn(note)
+    warn(*outcome.notes)
     say_claims(outcome.claims[:_MOST_LISTED])
     say_rest(len(outcome.claims), "claim", _MOST_LISTED)
     others = [change for change in outcome.changes if change.kind not in ("claim", "file")]

@@ -25,8 +25,7 @@ _SHOWN_FIELDS = ("key", "when", "aliases", "valid_until", "evidence_host", "deta
 
 
 def say_review(found: Review) -> None:
-    for note in found.notes:
-        warn(note)
+    warn(*found.notes)
     about = summary_of(found.item)
     say(f"Submission {about.id[:SHORT_ID]} ({about.state})", bold=True)
     origin = f", imported from {about.source}" if about.source != about.actor else ""

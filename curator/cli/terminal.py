@@ -25,9 +25,10 @@ def write_in_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
-def warn(text: str) -> None:
-    if sys.stderr:
-        print(_styled(printable(text), _YELLOW, _is_terminal(sys.stderr)), file=sys.stderr, flush=True)
+def warn(*notes: str) -> None:
+    """Prints each note on standard error."""
+    for note in notes if sys.stderr else ():
+        print(_styled(printable(note), _YELLOW, _is_terminal(sys.stderr)), file=sys.stderr, flush=True)
 
 
 def claims_as_text(claims: Iterable[Claim], indent: str = "") -> str:

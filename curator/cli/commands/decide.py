@@ -108,8 +108,7 @@ def _only_pending(decider: Decider) -> str:
     inbox = pending(decider.store)
     if len(inbox.items) == 1:
         return inbox.items[0].id
-    for note in prepare(decider.store, decider.who, offline=True):
-        warn(note)
+    warn(*prepare(decider.store, decider.who, offline=True))
     if not inbox.items:
         raise Refused("The inbox is empty.", "`curate sync` brings what other machines have submitted.")
     listed = "".join(f"\n  {item.row.short_id}  {item.title}" for item in inbox.items[:_MOST_LISTED])
@@ -147,7 +146,6 @@ def allow_command(decider: Decider, path: str, line: int | None, reason: str) ->
     \b
     curate allow --as owner finding.md --line 12 --reason "The vendor's public test key."
     """
-    from curator.cache.open import open_cache
     from validator import validate
     from validator.problems import Invalid
 

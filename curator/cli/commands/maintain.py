@@ -34,8 +34,7 @@ def maintain_command(decider: Decider) -> None:
 
     done = maintain(decider.store, decider.who, dry_run=decider.dry_run, offline=decider.offline)
     if json_wanted():
-        for note in done.outcome.notes:
-            warn(note)
+        warn(*done.outcome.notes)
         result(done.as_json())
         return
     _say_totals(done, decider.dry_run)

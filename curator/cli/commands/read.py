@@ -29,6 +29,11 @@ from curator.system.location import Store
 if TYPE_CHECKING:
     from curator.reports.status import Status
 
+_all_option = click.option(
+    "--all", "include_retired", is_flag=True, help="Also superseded and archived claims."
+)
+_SCREENFUL = 30
+
 
 # A query may well start with a dash: `curate search git add -A`.
 @curate_command("search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -40,7 +45,7 @@ if TYPE_CHECKING:
     metavar="N",
     help=f"Default: {USUAL_LIMIT}.",
 )
-@click.option("--all", "include_retired", is_flag=True, help="Also superseded and archived claims.")
+@_all_option
 def search_command(store: Store, query: tuple[str, ...], limit: int, include_retired: bool) -> None:
     """Find claims, best first.
 
@@ -54,7 +59,7 @@ def search_command(store: Store, query: tuple[str, ...], limit: int, include_ret
 
 
 @curate_command("list")
-@click.option("--all", "include_retired", is_flag=True, help="Also superseded and archived claims.")
+@_all_option
 @click.option("--as-of", metavar="WHEN", help="As memory was at a date, a time or a commit.")
 @click.option("--state", type=click.Choice(["active", "unconfirmed", "superseded", "archived"], False))
 @click.option("--kind", type=click.Choice(KINDS))
@@ -143,9 +148,6 @@ def _say_claim(claim: Claim) -> None:
             say(f"  | {line}")
 
 
-_SCREENFUL = 30
-
-
 @curate_command("log")
 @click.argument("about", required=False, metavar="[CLAIM]")
 @click.option("--claim", metavar="CLAIM", help="The same as the argument.")
@@ -229,7 +231,7 @@ def _remote(found: Status) -> str:
     help="Default: markdown if the output ends in .md, else json.",
 )
 @click.option("--output", "-o", "typed_path", type=click.Path(), help="A file; for codex, a folder.")
-@click.option("--all", "include_retired", is_flag=True, help="Also superseded and archived claims.")
+@_all_option
 def export_command(store: Store, form: str | None, typed_path: str | None, include_retired: bool) -> None:
     """Write memory out as JSON or Markdown, or for Codex.
 

@@ -160,8 +160,7 @@ def _review_waiting(decider: Decider, wanted: InboxFilter) -> None:
     from curator.curation.review import prepare
     from curator.reports.waiting import read_inbox
 
-    for note in prepare(decider.store, decider.who, offline=decider.offline):
-        warn(note)
+    warn(*prepare(decider.store, decider.who, offline=decider.offline))
     inbox = read_inbox(decider.store, wanted)
     submissions = [item.id for item in inbox.submissions]
     if not (submissions or inbox.drafts):
@@ -215,8 +214,7 @@ def _let_model_review(decider: Decider, wanted: InboxFilter, only: str) -> None:
         if each.outcome:
             say_claims(each.outcome.claims, indent="  ")
             reviewer.notes += each.outcome.notes
-    for note in dict.fromkeys(reviewer.notes):
-        warn(note)
+    warn(*dict.fromkeys(reviewer.notes))
     if not results:
         say("Nothing waits for review.")
     result([each.as_json() for each in results])

@@ -30,8 +30,7 @@ def sync_command(store: Store, restore: bool, adopt: bool) -> None:
     if restore and adopt:
         raise click.UsageError("Give --restore or --adopt, not both.")
     done = sync(store, restore=restore, adopt=adopt)
-    for note in done.notes:
-        warn(note)
+    warn(*done.notes)
     moved = {"Received": _listed(done.received), "Sent": _listed(done.sent)}
     say(" ".join(f"{way} {what}." for way, what in moved.items() if what) or "In step with the remote.")
     say_conflicts(done.conflicts)
@@ -76,8 +75,7 @@ def verify_command(store: Store, since: str, repair: bool) -> None:
     from curator.store.verify import verify
 
     audit = verify(store, since=since, mend=repair)
-    for note in audit.notes:
-        warn(note)
+    warn(*audit.notes)
     for damage in audit.problems:
         say(str(damage), fg="red")
     result(

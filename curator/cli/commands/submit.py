@@ -18,7 +18,7 @@ from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
 from curator.model.text import one_line
-from curator.system.files import write_atomically
+from curator.system.files import read_text, write_atomically
 from curator.system.location import Store
 from validator.problems import Invalid, Problem
 from validator.secrets import mask
@@ -77,8 +77,7 @@ def submit_command(
         notes += _keep_unless_submitted(store, incoming[0].data, receipts[0].ok)
     for receipt in receipts:
         _say_receipt(receipt, with_lines=not claim)
-    for note in notes:
-        warn(note)
+    warn(*notes)
     result([receipt.as_json() for receipt in receipts])
     if not all(receipt.ok for receipt in receipts):
         raise click.exceptions.Exit(1)
@@ -87,7 +86,6 @@ def submit_command(
 def _read(path: str) -> Incoming | Receipt:
     from curator.submit.dropped_files import shown_name
     from curator.submit.submit import Incoming, Receipt
-    from validator.problems import Invalid
 
     try:
         return Incoming(read_argument(path), "" if path == "-" else path)
@@ -96,8 +94,6 @@ def _read(path: str) -> Incoming | Receipt:
 
 
 def _from_editor(store: Store) -> bytes:
-    from curator.system.files import read_text
-
     earlier = read_text(store.machine.path("unsent.md"))
     text = click.edit(earlier or _BLANK, extension=".md") or earlier
     if not text.strip():
@@ -167,7 +163,7 @@ def _overruled(store: Store) -> Collection[str]:
 
 def _check_file(path: str, allowed: Collection[str]) -> dict[str, Any]:
     try:
-        data = validator.read_stream(sys.stdin.buffer) if path == "-" else validator.read_file(path)
+        data = read_argument(path)
     except Invalid as invalid:
         return _verdict(path, invalid.problems, [])
     report = validator.validate(data, allowed=allowed)

@@ -1,17 +1,19 @@
 """The `curate` command."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
     # Imports allocate a lot and free nothing, so collecting at the default pace only slows start-up.
     gc.set_threshold(200_000)
-    try:
-        if not _ran_without_click(sys.argv[1:2], sys.argv[2:]):
-            from curator.cli.app import run_app
+    if _ran_without_click(sys.argv[1:2], sys.argv[2:]):
+        os._exit(0)  # All is written and flushed, and a tidy shutdown would take a twentieth of the time.
+    from curator.cli.app import run_app
 
-            run_app()
+    try:
+        run_app()
     finally:
         gc.freeze()  # Spares the interpreter a last full collection.
 

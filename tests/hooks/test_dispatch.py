@@ -26,15 +26,16 @@ def test_a_hook_loads_no_heavy_module(knowing, name, agent):
     knowing.submit("Something is pending.")
     knowing.spawn("hook", "--agent", agent, stdin=event(knowing, "Stop"))  # The first hook has to ask git.
     # Without `site`, which may itself load some of them for an editable install.
-    code = "import sys; from curator.__main__ import main; main(); print(*sys.modules, file=sys.stderr)"
+    code = "from curator.__main__ import main; main()"
     done = subprocess.run(
-        [sys.executable, "-S", "-c", code, "hook", "--agent", agent],
+        [sys.executable, "-S", "-X", "importtime", "-c", code, "hook", "--agent", agent],
         input=event(knowing, name, agent),
         env=os.environ | knowing.environment | {"PYTHONPATH": str(Path(dispatch.__file__).parents[2])},
         capture_output=True,
         text=True,
         check=True,
     )
+    assert "curator.hooks.dispatch" in done.stderr.split()
     assert set(HEAVY.split()).isdisjoint(done.stderr.split())
     assert read_failures(knowing.store) == []
     assert bool(done.stdout) == (name in ("SessionStart", "SubagentStart", "UserPromptSubmit"))

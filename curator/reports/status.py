@@ -11,9 +11,8 @@ from curator.store import lease, tracking
 from curator.store.inbox_folder import dropped_paths, held_paths
 from curator.store.lease import Lease
 from curator.store.setup import obstacle_to_writing
-from curator.submit import drafts_file
 from curator.system.git_files import without_credentials
-from curator.system.location import Store
+from curator.system.location import DRAFTS_FILE, Store
 
 if TYPE_CHECKING:
     from curator.reports.conflicts import OpenConflict
@@ -87,7 +86,7 @@ def _inbox(store: Store) -> tuple[int, list[DroppedFile]]:
 
 
 def _count_drafts(store: Store) -> int:
-    if not os.path.exists(store.machine.path(drafts_file.FILE)):
+    if not os.path.exists(store.machine.path(DRAFTS_FILE)):
         return 0
     from curator.submit.drafts import waiting_drafts
 

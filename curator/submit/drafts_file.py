@@ -12,10 +12,9 @@ from curator.errors import Unavailable
 from curator.model.layout import make_id
 from curator.model.text import one_line
 from curator.system.files import read_state, write_state
-from curator.system.location import DRAFTS_LOCK, Store
+from curator.system.location import DRAFTS_FILE, DRAFTS_LOCK, Store
 from curator.system.locks import locked
 
-FILE = "drafts.json"
 _MOST = 1000
 
 
@@ -72,7 +71,7 @@ def changing(store: Store) -> Iterator[dict[str, Draft]]:
 
 def read_drafts(store: Store) -> dict[str, Draft]:
     drafts = {}
-    for name, fields in read_state(store.machine.path(FILE)).items():
+    for name, fields in read_state(store.machine.path(DRAFTS_FILE)).items():
         with suppress(TypeError):
             drafts[name] = Draft(**fields)
     return drafts
@@ -82,4 +81,4 @@ def _write(store: Store, drafts: dict[str, Draft]) -> None:
     """When there are too many, those that are settled go first, and then the oldest."""
     by_worth = sorted(drafts.values(), key=lambda draft: (not draft.settled_count, draft.last_at))
     kept = sorted(by_worth[-_MOST:], key=lambda draft: draft.first_at)
-    write_state(store.machine.path(FILE), {draft.id: draft.as_json() for draft in kept})
+    write_state(store.machine.path(DRAFTS_FILE), {draft.id: draft.as_json() for draft in kept})

@@ -19,6 +19,7 @@ DEFAULT_STORE = "~/.agents/shared-memory"
 # Files that several layers know.
 SETTINGS_FILE = "settings.json"
 KEPT_BLOCKS = "blocks.json"
+DRAFTS_FILE = "drafts.json"
 DRAFTS_LOCK = "drafts"
 
 # What older versions kept beside the cache, by name up to the first dot. A lock stays held as it moves.

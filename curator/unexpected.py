@@ -1,7 +1,5 @@
 """Turns any exception into a failure that a front end can show."""
 
-from __future__ import annotations
-
 import errno
 import os
 import sqlite3

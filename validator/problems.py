@@ -1,7 +1,5 @@
 """What is wrong with a file, and where. A message never repeats a value from the file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One adapter for each agent. Every file here is one, but for adapter.py and entries.py."""
 
-from __future__ import annotations
-
 import os
 
 from curator.agents.adapter import Adapter

@@ -1,7 +1,5 @@
 """Our entries in an agent's configuration: the hooks, the MCP server, and their command lines."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys

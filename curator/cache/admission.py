@@ -1,7 +1,5 @@
 """Which files count as memory. These rules are fixed for the format, so that all machines agree."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """A point in a store's past, given as a time or as a commit, and claims as they were then."""
 
-from __future__ import annotations
-
 import re
 from datetime import UTC, datetime, timedelta
 

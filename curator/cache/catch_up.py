@@ -4,8 +4,6 @@ Memory is every record and submission that the commit's history ever held, so no
 deletion or careless merge can take one away.
 """
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterable
 

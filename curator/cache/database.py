@@ -1,7 +1,5 @@
 """The cache's tables, and opening it for change. Everything in it can be made again from git."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Iterator

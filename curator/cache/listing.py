@@ -1,7 +1,5 @@
 """Narrows a list of claims down in SQL, so that only a page's worth has to be read and checked."""
 
-from __future__ import annotations
-
 import json
 import os
 import unicodedata

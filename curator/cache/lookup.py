@@ -1,7 +1,5 @@
 """From what a user typed to the claim, submission or record that it names."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """The named queries about records: the histories of subjects, the log, and claims folded from them."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """The named queries about submissions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from curator.cache.queries import ID_STARTS, Cache

@@ -3,8 +3,6 @@
 Every write commits the difference, so a new record, a merge and a repair are one operation.
 """
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from typing import NamedTuple

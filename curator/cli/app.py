@@ -1,7 +1,5 @@
 """The command group: lazy loading, grouped help and the one error boundary."""
 
-from __future__ import annotations
-
 import importlib
 from itertools import takewhile
 from typing import Any

@@ -1,7 +1,5 @@
 """What `search` prints. Importing click would take as long as the search, so a plain call skips it."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

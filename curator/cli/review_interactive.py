@@ -1,7 +1,5 @@
 """The walk through the inbox on a terminal."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click

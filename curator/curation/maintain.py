@@ -1,7 +1,5 @@
 """Checks every current claim, records in one commit what changed, and says what else is worth a look."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Promotes every routine submission in one commit, and leaves those that need a look."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 
 from curator.curation.decide import Outcome, decide

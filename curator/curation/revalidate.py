@@ -1,7 +1,5 @@
 """Validates promoted submissions again: they may have passed an older gate, here or on another machine."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any, NamedTuple
 

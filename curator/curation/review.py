@@ -1,7 +1,5 @@
 """Everything that a curator needs in order to decide on one submission."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple

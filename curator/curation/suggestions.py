@@ -1,7 +1,5 @@
 """What is worth a curator's time. Suggestions change nothing, and a dismissed one stays dismissed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple

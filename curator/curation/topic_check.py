@@ -1,7 +1,5 @@
 """The topic check: a decision may rest on a review only while what the review showed still stands."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from curator.cache.queries import Cache

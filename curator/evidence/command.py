@@ -1,7 +1,5 @@
 """Runs command evidence: only from the allow-list, without a shell or credentials, and not for long."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import tempfile

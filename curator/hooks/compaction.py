@@ -3,8 +3,6 @@
 The map is small, masked, and stays on this machine.
 """
 
-from __future__ import annotations
-
 import os
 
 from curator.agents.adapter import Reply

@@ -1,7 +1,5 @@
 """What an agent's session has in its context, and adding claims to it within a budget."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The log of hook failures. Hooks fail open and in silence, so `doctor` reads it."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -3,8 +3,6 @@
 That process runs this module, and holds a lock, so whatever needs its result can wait for the lock.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -1,7 +1,5 @@
 """UserPromptSubmit: shows the few claims that bear on the prompt, and drafts its preferences."""
 
-from __future__ import annotations
-
 from curator.agents.adapter import Reply
 from curator.hooks.context import Showing, Shown
 from curator.hooks.event import Event

@@ -1,7 +1,5 @@
 """SessionStart and SubagentStart: the claims that every session needs, and the questions for the user."""
 
-from __future__ import annotations
-
 from curator.agents.adapter import Reply
 from curator.hooks import context
 from curator.hooks.context import Showing

@@ -1,7 +1,5 @@
 """Reads an agent's transcript, which may be huge or still being written. The adapter knows its entries."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Checks everything between a store and the agents, and changes nothing."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex

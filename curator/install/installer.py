@@ -1,7 +1,5 @@
 """Install and uninstall. Every edit is worked out first, so one bad file stops them before any is written."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

@@ -1,7 +1,5 @@
 """Doctor's checks of the store, its remote and the unattended work around it."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sysconfig

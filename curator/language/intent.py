@@ -4,8 +4,6 @@
 share with a claim. The weights are fitted by `python -m lexicon.build`.
 """
 
-from __future__ import annotations
-
 from itertools import pairwise
 from math import sqrt
 

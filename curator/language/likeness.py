@@ -1,7 +1,5 @@
 """Tells from two claims' wording whether they repeat or contradict each other. A hint, never a decision."""
 
-from __future__ import annotations
-
 import re
 
 from curator.language.terms import Terms, is_unspaced, stem

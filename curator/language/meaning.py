@@ -1,7 +1,5 @@
 """What a term is likely to mean, going by the word lists in `lexicon/`. Hooks load this module."""
 
-from __future__ import annotations
-
 import os
 
 from curator.language.terms import FUNCTION_CHARACTERS, is_katakana, is_unspaced

@@ -3,8 +3,6 @@
 Regular expressions are compiled only for text that needs them: each costs a hook several percent.
 """
 
-from __future__ import annotations
-
 # Indexed, but searched for only when a query has nothing else.
 FUNCTION_WORDS = """
 a about above after again all almost along already also although always am among an and another any anyone

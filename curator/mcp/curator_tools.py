@@ -1,7 +1,5 @@
 """The curator's tools. The arguments of a decision are a step of a plan."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema

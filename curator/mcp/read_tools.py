@@ -1,7 +1,5 @@
 """The tools that only read."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import Field

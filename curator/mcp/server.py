@@ -1,7 +1,5 @@
 """The MCP server: the tools of one actor's role, over standard input and output."""
 
-from __future__ import annotations
-
 import os
 from importlib.metadata import version
 from typing import Any

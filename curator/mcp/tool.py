@@ -1,7 +1,5 @@
 """What a tool is, how it is described to a model, and its answer: short JSON in which text stays data."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Mapping

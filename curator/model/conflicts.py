@@ -1,7 +1,5 @@
 """Finds where machines disagree. No clock settles a conflict: only a later record does."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 

@@ -1,7 +1,5 @@
 """From the records to the state of each claim and register. Depends on the set of records alone."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

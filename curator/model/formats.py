@@ -1,7 +1,5 @@
 """The number of the stored format. A file's own number is read before anything else about it is judged."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """The history of one subject: which of its changes still stand."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from curator.model.record import Entry

@@ -1,7 +1,5 @@
 """Tells mentioning a phrase from using it. Hooks load this module, so it compiles no regular expression."""
 
-from __future__ import annotations
-
 MOST_MENTIONS = 3
 LONGEST_QUOTATION = 200
 _OWN_WORDS = 3

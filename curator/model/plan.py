@@ -1,7 +1,5 @@
 """A plan: the steps of one decision, whichever front end it came from. Ids may be shortened."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError

@@ -1,7 +1,5 @@
 """The marked block of tier 1 claims in CLAUDE.md and AGENTS.md, for when hooks do not run."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The one step after any commit. An agent reads its block before any hook could refresh it."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """The open conflicts, each with its sides and the step that keeps each side."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Container
 from typing import Any, NamedTuple

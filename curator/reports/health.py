@@ -1,7 +1,5 @@
 """The figures behind the page's charts. Days are UTC days."""
 
-from __future__ import annotations
-
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What happened, and who did it."""
 
-from __future__ import annotations
-
 from itertools import islice
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """All that is known of one claim, submission or record. Each history has the oldest entry first."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from curator.cache.lookup import NotFound, find, find_submission

@@ -3,8 +3,6 @@
 Its words are unreviewed, so an agent that only submits must not be shown them.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from curator.curation.questions import questions

@@ -1,7 +1,5 @@
 """Finds the claims that a claim may repeat or contradict."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple

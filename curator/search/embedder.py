@@ -1,7 +1,5 @@
 """A small sentence-embedding model, run locally through ONNX. Needs the `semantic` extra."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Any

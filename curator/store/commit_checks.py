@@ -1,7 +1,5 @@
 """Checks commits: the same code serves the pre-commit hook, the pre-receive hook and `verify`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Builds a commit without touching the index, the work tree or any ref."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

@@ -1,7 +1,5 @@
 """Says why a commit's tree is not the one that its records call for, and which commit made it so."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

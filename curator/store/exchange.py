@@ -1,7 +1,5 @@
 """Fetch, merge and push until this machine and the remote agree."""
 
-from __future__ import annotations
-
 import random
 import time
 from collections import Counter

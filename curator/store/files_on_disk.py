@@ -1,7 +1,5 @@
 """Keeps the files on disk in step with the ref. Bytes that it does not recognise are set aside."""
 
-from __future__ import annotations
-
 import os
 import time
 

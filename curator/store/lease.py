@@ -1,7 +1,5 @@
 """The lease lets one curator review at a time. It outlives a process, so it is a file and not a lock."""
 
-from __future__ import annotations
-
 import time
 from datetime import UTC, datetime
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Takes in the remote's commit by set union. No text is merged, and no merge base is needed."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from curator.cache.catch_up import absorb, move_tree

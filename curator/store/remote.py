@@ -1,7 +1,5 @@
 """Talks to the remote: with a time limit, never under the write lock, and never by force."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """The secret gate over what goes into git and what came out of it: writes, hooks, pushes and syncs."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 

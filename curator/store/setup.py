@@ -1,7 +1,5 @@
 """Sets up a git repository to be a store or a store's remote, and tells when it can take no write."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys

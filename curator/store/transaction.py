@@ -1,7 +1,5 @@
 """The one way to change a store: lock, recover, build a commit, swap the ref, then update the rest."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """Checks a store, what is staged in it, and what is pushed to its remote."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import NamedTuple

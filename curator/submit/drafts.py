@@ -1,7 +1,5 @@
 """What has become of each captured draft, and accepting, declining or discarding one."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Any
 

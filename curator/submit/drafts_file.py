@@ -1,7 +1,5 @@
 """The file in which this machine keeps captured drafts, outside git. It loads nothing that reads a store."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

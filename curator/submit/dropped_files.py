@@ -1,7 +1,5 @@
 """Takes in the files that were dropped into inbox/pending/ by hand."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """The pending submissions: which ones a filter chooses, and a summary of each."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from curator.cache.listing import ProjectFilter

@@ -1,7 +1,5 @@
 """Finds what memory already says."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

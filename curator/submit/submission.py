@@ -1,7 +1,5 @@
 """A submission with its bytes, and the claims that it proposes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Adds submissions to the inbox. It never waits for the network or the lease."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from contextlib import suppress

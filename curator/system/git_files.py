@@ -1,7 +1,5 @@
 """Facts read straight from a .git folder, because starting git costs more than a whole hook may."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """What commits did to files. Paths are percent-encoded, since a pushed name may hold any bytes."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Takes a rewritten remote's history in place of ours, keeping only the work that was never pushed."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

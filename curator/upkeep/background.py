@@ -1,7 +1,5 @@
 """The work that a hook starts every few minutes. Nobody is watching, so each outcome is kept for `doctor`."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Changes this machine's settings."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Sequence

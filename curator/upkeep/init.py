@@ -1,7 +1,5 @@
 """Makes a store, joins one, or mends this machine's set-up of one."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from pathlib import Path

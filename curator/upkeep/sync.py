@@ -1,7 +1,5 @@
 """Brings this machine and the remote into step."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from curator.cache.open import open_cache

@@ -3,8 +3,6 @@
 All this lies outside the store, which may move or go, and outside the agents' folders, which may be in git.
 """
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

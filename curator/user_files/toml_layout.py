@@ -1,7 +1,5 @@
 """Writes changed data into a TOML text, and keeps its comments and layout."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The page's addresses, and its one error boundary."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import NamedTuple

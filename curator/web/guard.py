@@ -4,8 +4,6 @@ A browser sends a host's cookies to all of its ports. So the page lives under a 
 told only to a holder of the token, and the cookie is bound to that folder, out of other local servers' reach.
 """
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Turns a view into HTML. Every value is escaped, and loses its control and direction characters."""
 
-from __future__ import annotations
-
 import re
 from datetime import UTC, date, datetime
 from difflib import SequenceMatcher

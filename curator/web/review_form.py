@@ -1,7 +1,5 @@
 """From the fields of a review's form to the step that promotes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from starlette.datastructures import QueryParams

@@ -1,7 +1,5 @@
 """Serves the page on loopback until it is told to stop."""
 
-from __future__ import annotations
-
 import os
 import socket
 import threading

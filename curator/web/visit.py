@@ -1,7 +1,5 @@
 """What all pages share: who is acting, on which store, the request, and the notices after a decision."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence

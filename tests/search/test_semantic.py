@@ -101,7 +101,7 @@ def test_the_default_model_is_not_asked_about_a_script_that_it_cannot_read(store
 def test_without_a_usable_model_it_goes_by_words_and_says_why(store, tmp_path, files):
     for name in files:
         (tmp_path / name).write_text("broken")
-    write_state(store.local("settings.json"), {"semantic_model": str(tmp_path)})
+    write_state(store.machine.path("settings.json"), {"semantic_model": str(tmp_path)})
     notes = []
     assert closest(store, cache_of(MONEY), QUESTION, notes) == []
     assert notes[0].startswith("Going by words only.") and str(tmp_path) in notes[0]

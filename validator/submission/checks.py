@@ -1,7 +1,5 @@
 """Every check that a new submission must pass, with all of its problems at once."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice

@@ -3,8 +3,6 @@
 Reading a value twice gives what reading it once gave, because records store the result.
 """
 
-from __future__ import annotations
-
 import re
 import shlex
 import unicodedata

@@ -1,7 +1,5 @@
 """Reads a file or a stream as text, without waiting on a pipe or filling memory."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat

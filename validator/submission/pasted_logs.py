@@ -1,7 +1,5 @@
 """Tells a pasted conversation or tool log from a submission that quotes a few lines of one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

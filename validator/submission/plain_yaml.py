@@ -3,8 +3,6 @@
 It works from the parser's events, so nothing recurses, and nothing is converted: `no` and `1.10` stay text.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a submission holds. Part of the stored format: what is valid here must stay valid."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, Self
 

@@ -1,7 +1,5 @@
 """Puts pydantic's errors into plain words, without the values that caused them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any

@@ -3,8 +3,6 @@
 Reading is part of the stored format: every machine must read a file alike.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from datetime import date, datetime

@@ -1,7 +1,5 @@
 """The command `demo`: real commands on two machines that share a remote, all in one scratch folder."""
 
-from __future__ import annotations
-
 import os
 import re
 import secrets

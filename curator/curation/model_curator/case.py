@@ -1,7 +1,5 @@
 """What the model is shown of one submission or draft. It can act on nothing else."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Runs the model's command: the prompt on standard input, the reply on standard output."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import tempfile

@@ -1,7 +1,5 @@
 """Reads the model's reply, and turns its moves into the steps of a plan, within what it may decide alone."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, Literal

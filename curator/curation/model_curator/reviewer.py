@@ -3,8 +3,6 @@
 No lease is held while the model thinks, so a person is never kept waiting. The topic check covers the gap.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field

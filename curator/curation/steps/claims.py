@@ -1,7 +1,5 @@
 """The steps that change the state of claims."""
 
-from __future__ import annotations
-
 import time
 from typing import Any
 

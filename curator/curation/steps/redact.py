@@ -1,7 +1,5 @@
 """Drops text for good. The files that held it leave the tree, and one record carries on the rest of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from curator.cache.lookup import find

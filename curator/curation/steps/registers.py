@@ -1,7 +1,5 @@
 """The steps that set one value: a role, an alias, an overruled finding or a dismissal."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from curator.curation.steps.decision import Decision

@@ -1,7 +1,5 @@
 """Settles a conflict with one record that follows every side."""
 
-from __future__ import annotations
-
 from curator.cache.lookup import find, find_claim
 from curator.cache.records import history
 from curator.curation.steps import verification

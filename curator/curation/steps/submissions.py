@@ -1,7 +1,5 @@
 """Promoting and rejecting."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from curator.cache.lookup import NotFound, find_claim, id_prefix

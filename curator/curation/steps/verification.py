@@ -1,7 +1,5 @@
 """The state that a claim earns: the one place where a fact is made active."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from pydantic import ValidationError

@@ -1,7 +1,5 @@
 """What a gate says, in English or Traditional Chinese. A claim's own words are never translated."""
 
-from __future__ import annotations
-
 import os
 
 from curator.hooks.event import Event

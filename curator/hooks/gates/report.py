@@ -1,7 +1,5 @@
 """What the gates have done on this machine, and whether each rule still passes its own examples."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections import Counter

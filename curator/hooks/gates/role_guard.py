@@ -1,7 +1,5 @@
 """The built-in guard: an agent keeps to the role of the actor that bears its name."""
 
-from __future__ import annotations
-
 import os
 
 from curator.agents.adapter import ToolCall

@@ -3,8 +3,6 @@
 A Stop hook can reach the agent only by sending it back, so other hits wait for the next prompt.
 """
 
-from __future__ import annotations
-
 import os
 
 from curator.agents.adapter import Reply

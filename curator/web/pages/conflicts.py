@@ -1,7 +1,5 @@
 """Conflicts, side by side."""
 
-from __future__ import annotations
-
 from curator.cache.open import open_cache
 from curator.errors import Conflict
 from curator.reports.conflicts import open_conflicts

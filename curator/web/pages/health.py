@@ -1,7 +1,5 @@
 """Health at a glance, the geometry of its charts, and the button that syncs."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta

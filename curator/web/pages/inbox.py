@@ -4,8 +4,6 @@ Looking takes no lease, so that a forgotten tab never holds up an agent. A decis
 topics have changed since its form was shown.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from starlette.datastructures import QueryParams

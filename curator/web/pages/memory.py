@@ -1,7 +1,5 @@
 """Memory as it is or as it was, searched and filtered."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from curator.cache.listing import ClaimFilter

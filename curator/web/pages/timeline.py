@@ -1,7 +1,5 @@
 """The timeline of a claim or a submission, and the decisions that can be made on it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from curator.cache.lookup import NotFound

@@ -4,9 +4,10 @@ import contextlib
 import os
 import resource
 import signal
-import subprocess
 import sys
 import time
+
+from curator.system.git import Git
 
 LONG = os.environ.get("CURATE_TEST_LONG") == "1"
 NOT_REACHED = 99  # The exit status of a command that had fewer steps.
@@ -38,15 +39,16 @@ def fail_at_step(machine, words, fault, step):
             count()
 
     def work():
-        communicate = subprocess.Popen.communicate
+        run = Git.run
 
-        def counted(process, *arguments):
-            output = communicate(process, *arguments)
-            if set(WRITING_GIT).intersection(process.args):
-                count()
-            return output
+        def counted(git, *arguments, **options):
+            try:
+                return run(git, *arguments, **options)
+            finally:
+                if arguments[0] in WRITING_GIT:
+                    count()
 
-        subprocess.Popen.communicate = counted
+        Git.run = counted
         sys.addaudithook(audit)
         status = machine.run(*words, exit_code=None).exit_code
         return NOT_REACHED if remaining[0] > 0 else status

@@ -114,5 +114,5 @@ def test_git_is_killed_while_it_holds_a_lock(pair, remote, tmp_path, monkeypatch
     )
     shim.chmod(0o755)
     done = machine.run("sync", exit_code=None, env={"PATH": f"{shim.parent}:{os.environ['PATH']}"})
-    assert [lock for lock in machine.path.glob(".git/**/*.lock") if lock.parent.name != "curate"]
+    assert [lock for lock in machine.path.glob(".git/**/*.lock") if not lock.parent.name.startswith("curate")]
     trials.check(machine, done.exit_code)

@@ -14,7 +14,7 @@ from curator.cache.rule_index import SPEECH
 from curator.errors import CurateError
 from curator.hooks.event import Event
 from curator.hooks.gates import messages
-from curator.hooks.gates.hits import BLOCKED, NOTED, Gate, RuleHit, log_hits, refuses
+from curator.hooks.gates.hits import BLOCKED, NOTED, Gate, RuleHit
 from curator.model.text import one_line, printable
 from curator.system.files import remove_older, write_atomically
 from curator.system.foreground import Ending, run_child
@@ -130,8 +130,8 @@ def run_wrapped(
     hits = _check(event, said, notes)
     values = [os.environ[name] for name in credentials]
     stdout, stderr = _masked(said, values), _masked(err.text(), values)
-    rows = [{"rule": hit.claim.id, "action": BLOCKED if refuses(event, hit) else NOTED} for hit in hits]
-    exit_code = ending.status or int(any(refuses(event, hit) for hit in hits))
+    rows = [{"rule": hit.claim.id, "action": BLOCKED if hit.refuses else NOTED} for hit in hits]
+    exit_code = ending.status or int(any(hit.refuses for hit in hits))
     outcome = WrappedRun(exit_code, *ending, rows, dropped, stdout, stderr, "", notes)
     return _logged(event, _masked(shlex.join(command), values), outcome)
 
@@ -151,14 +151,13 @@ def _check(event: Event, said: str, notes: list[str]) -> list[RuleHit]:
     if event.settings["mode"] == "off":
         return []
     try:
-        hits = Gate(event, SPEECH).hits(said, lambda rule: rule.check_speech(said))
+        hits = Gate(event, SPEECH).check(said, lambda rule: rule.check_speech(said))
     except CurateError as error:
         notes.append(f"The output was not checked: {error.message}")
         return []
     finally:
         event.close()
     if hits:
-        log_hits(event, hits, may_refuse=True)
         notes += messages.lines_about(event, "output", hits)
     return hits
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -71,56 +70,48 @@ def gates_command(store: Store, days: int, test: bool, everything: bool) -> None
 
 
 def _show_tests(tests: list[RuleTest]) -> None:
-    result([test.as_json() for test in tests])
-    failing = [test for test in tests if test.problems]
+    result(tests)
+    failing = [test for test in tests if not test["ok"]]
     for test in failing:
-        say(_named(test.rule.id, test.rule.text), fg="red")
-        for problem in test.problems:
+        say(_named(test["id"], test["text"]), fg="red")
+        for problem in test["problems"]:
             say(f"  {problem}")
-    examples = counted(sum(test.examples for test in tests), "example")
+    examples = counted(sum(test["examples"] for test in tests), "example")
     say(f"{counted(len(tests), 'rule')} with {examples}: {len(failing)} failed.")
-    if bare := sum(not test.examples for test in tests):
+    if bare := sum(not test["examples"] for test in tests):
         say(f"{counted(bare, 'rule')} had no examples to run.")
     if failing:
         click.get_current_context().exit(1)
 
 
 def _show_summary(report: GateReport, limit: int | None) -> None:
-    result(report.as_json())
-    say(f"Mode: {report.mode}. {_MODES[report.mode]}")
-    enforced = counted(sum(rule.enforced for rule in report.rules), "active rule")
-    say(f"{enforced}; {counted(report.hits, 'hit')} in the last {counted(report.days, 'day')}.")
-    if not report.rules:
+    result(report)
+    say(f"Mode: {report['mode']}. {_MODES[report['mode']]}")
+    idle = [rule for rule in report["rules"] if not rule["enforced"]]
+    enforced = counted(len(report["rules"]) - len(idle), "active rule")
+    say(f"{enforced}; {counted(report['hits'], 'hit')} in the last {counted(report['days'], 'day')}.")
+    if not report["rules"]:
         say("`curate import --as claude --starter` submits five general rules.")
+    alarms = report["likely_false_alarms"]
     lists = {
-        "Likely false alarms": (
-            f"{_rule(count)} ({count.hits} times in {_session(count)})"
-            for count in report.likely_false_alarms
-        ),
-        "By rule": (f"{_numbers(count)}  {_rule(count)}" for count in report.by_rule),
-        "By day": (f"{_numbers(count)}  {count.shared['day']}" for count in reversed(report.by_day)),
-        "By session": (f"{_numbers(count)}  {_session(count)}" for count in reversed(report.by_session)),
-        "Never fired": (_named(rule.id, rule.text) for rule in report.never_fired),
-        "Not enforced": (
-            f"{_named(rule.id, rule.text)} ({rule.reason})" for rule in report.rules if not rule.enforced
-        ),
+        "Likely false alarms": [f"{_rule(hit)} ({hit['hits']} times in {_session(hit)})" for hit in alarms],
+        "By rule": [f"{_numbers(count)}  {_rule(count)}" for count in report["by_rule"]],
+        "By day": [f"{_numbers(count)}  {count['day']}" for count in reversed(report["by_day"])],
+        "By session": [f"{_numbers(count)}  {_session(count)}" for count in reversed(report["by_session"])],
+        "Never fired": [_named(rule["id"], rule["text"]) for rule in report["never_fired"]],
+        "Not enforced": [f"{_named(rule['id'], rule['text'])} ({rule['reason']})" for rule in idle],
     }
-    for title, rows in lists.items():
-        _show_list(title, rows, limit)
-
-
-def _show_list(title: str, rows: Iterable[str], limit: int | None) -> None:
-    lines = list(rows)
-    if lines:
-        say(f"\n{title}", bold=True)
-    for line in lines[:limit]:
-        say(f"  {line}")
-    if limit and len(lines) > limit:
-        say(f"  and {len(lines) - limit:,} more (--all shows them)")
+    for title, lines in lists.items():
+        if lines:
+            say(f"\n{title}", bold=True)
+        for line in lines[:limit]:
+            say(f"  {line}")
+        if limit and len(lines) > limit:
+            say(f"  and {len(lines) - limit:,} more (--all shows them)")
 
 
 def _numbers(count: HitCount) -> str:
-    return f"{counted(count.hits, 'hit'):>9} {count.blocked:>4} blocked"
+    return f"{counted(count['hits'], 'hit'):>9} {count['blocked']:>4} blocked"
 
 
 def _named(claim_id: str, text: str) -> str:
@@ -128,8 +119,8 @@ def _named(claim_id: str, text: str) -> str:
 
 
 def _rule(count: HitCount) -> str:
-    return _named(count.shared["rule"], count.text)
+    return _named(count["rule"], count["text"])
 
 
 def _session(count: HitCount) -> str:
-    return one_line(f"{count.shared['agent']} {count.shared['session']}")
+    return one_line(f"{count['agent']} {count['session']}")

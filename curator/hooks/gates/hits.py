@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import time
 
+from curator.hooks.event import Event
+from curator.model.claim import Claim
+from curator.system.files import append_log, remove_older
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from curator.hooks.event import Event
-    from curator.model.claim import Claim
     from curator.model.rules import Rule
 
 FOLDER = "gates"
@@ -23,26 +25,26 @@ CONTRACT = "built-in"
 class RuleHit:
     """A broken rule, and the part of it that `matched`. A hit never holds the text that broke it."""
 
-    def __init__(self, claim: Claim, rule: Rule, gate: str, matched: str) -> None:
+    def __init__(self, event: Event, claim: Claim, rule: Rule, matched: str) -> None:
         self.claim = claim
         self.rule = rule
-        self.gate = gate
         self.matched = matched
+        self.refuses = rule.blocks and event.settings["mode"] == "blocking"
 
 
 class Gate:
     """The rules of one gate that hold for an event. It is false if there are none."""
 
     def __init__(self, event: Event, name: str) -> None:
-        self._reader = event.reader
+        self._event = event
         self._name = name
         self._index = event.reader.rules(name)
 
     def __bool__(self) -> bool:
         return bool(self._index)
 
-    def hits(self, text: str, check: Callable[[Rule], str]) -> list[RuleHit]:
-        """The rules for which `check` finds a match. It runs only if their literals are in `text`."""
+    def check(self, text: str, match: Callable[[Rule], str], *, may_refuse: bool = True) -> list[RuleHit]:
+        """Logs and returns the rules that `match` finds. It runs only if their literals are in `text`."""
         candidates = self._index.candidates(text)
         if not candidates:
             return []
@@ -52,32 +54,23 @@ class Gate:
         for claim in candidates:
             rule = Rule(claim.rule or {})
             try:
-                matched = check(rule)
+                matched = match(rule)
             except BadPattern:
                 continue  # Promoted by another version. `gates --test` names it, and the other rules hold.
-            if matched and self._reader.stands(claim):
-                hits.append(RuleHit(claim, rule, self._name, matched))
+            if matched and self._event.reader.stands(claim):
+                hits.append(RuleHit(self._event, claim, rule, matched))
+        actions = {hit.claim.id: BLOCKED if may_refuse and hit.refuses else NOTED for hit in hits}
+        log_hits(self._event, self._name, actions)
         return hits
 
 
-def refuses(event: Event, hit: RuleHit) -> bool:
-    return hit.rule.blocks and event.settings["mode"] == "blocking"
-
-
-def log_hits(event: Event, hits: list[RuleHit], may_refuse: bool) -> None:
-    actions = [BLOCKED if may_refuse and refuses(event, hit) else NOTED for hit in hits]
-    write_log(event, [(hit.claim.id, hit.gate, action) for hit, action in zip(hits, actions, strict=True)])
-
-
-def write_log(event: Event, rows: list[tuple[str, str, str]]) -> None:
-    """Adds rows to the log. Each is a rule, a gate and an action."""
-    from curator.system.files import append_log, remove_older
-
-    if event.probe:
+def log_hits(event: Event, gate: str, actions: dict[str, str]) -> None:
+    """Notes what the gate did about each of these rules."""
+    if event.probe or not actions:
         return
     now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     shared = {"at": now, "session": event.sent.session_id, "agent": event.agent}
-    entries = [{"rule": rule, "gate": gate, "action": action, **shared} for rule, gate, action in rows]
+    entries = [{"rule": rule, "gate": gate, "action": action, **shared} for rule, action in actions.items()]
     path = event.store.machine.path(FOLDER, f"{now[:10]}.jsonl")
     if not os.path.exists(path):
         remove_older(event.store.machine.path(FOLDER), KEEP_DAYS)

@@ -2,8 +2,7 @@
 
 import os
 import time
-from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from curator.cache.rule_index import why_not_indexed
 from curator.hooks.gates.hits import BLOCKED, CONTRACT, FOLDER, KEEP_DAYS
@@ -27,20 +26,7 @@ class LoggedHit(NamedTuple):
     gate: str  # `tool`, `write`, `speech` or `contract`.
 
 
-class HitCount(NamedTuple):
-    """The hits that share some fields of LoggedHit. `text` is their rule's, if they share that."""
-
-    shared: dict[str, str]
-    hits: int
-    blocked: int
-    text: str = ""
-
-    def as_json(self) -> dict[str, Any]:
-        text = {"text": self.text} if "rule" in self.shared else {}
-        return {**self.shared, "hits": self.hits, "blocked": self.blocked, **text}
-
-
-class RuleStatus(NamedTuple):
+class RuleStatus(TypedDict):
     id: str
     text: str
     audience: str
@@ -49,20 +35,17 @@ class RuleStatus(NamedTuple):
     reason: str  # Why it is not enforced.
 
 
-class RuleTest(NamedTuple):
-    rule: RuleStatus
+class RuleTest(RuleStatus):
     examples: int
+    ok: bool
     problems: list[str]
 
-    def as_json(self) -> dict[str, Any]:
-        return self.rule._asdict() | {
-            "examples": self.examples,
-            "ok": not self.problems,
-            "problems": self.problems,
-        }
+
+# The fields of LoggedHit that some hits share, how many `hits` and `blocked` there are, and a rule's `text`.
+HitCount = dict[str, Any]
 
 
-class GateReport(NamedTuple):
+class GateReport(TypedDict):
     mode: str
     days: int
     hits: int
@@ -72,14 +55,6 @@ class GateReport(NamedTuple):
     by_session: list[HitCount]
     likely_false_alarms: list[HitCount]
     never_fired: list[RuleStatus]
-
-    def as_json(self) -> dict[str, Any]:
-        counts = ("by_rule", "by_day", "by_session", "likely_false_alarms")
-        return (
-            self._asdict()
-            | {name: [rule._asdict() for rule in getattr(self, name)] for name in ("rules", "never_fired")}
-            | {name: [count.as_json() for count in getattr(self, name)] for name in counts}
-        )
 
 
 def logged_hits(store: Store, days: int = 30) -> list[LoggedHit]:
@@ -110,19 +85,18 @@ def summary(store: Store, days: int = 30) -> GateReport:
         days=days,
         hits=len(recent),
         rules=rules,
-        by_rule=sorted(_counts(recent, texts, "rule"), key=lambda count: -count.hits),
+        by_rule=sorted(_counts(recent, texts, "rule"), key=lambda count: -count["hits"]),
         by_day=_counts(recent, texts, "day"),
         by_session=_counts(recent, texts, "agent", "session"),
-        likely_false_alarms=[count for count in repeats if count.hits >= FALSE_ALARM_HITS],
-        never_fired=[rule for rule in rules if rule.enforced and rule.id not in fired],
+        likely_false_alarms=[count for count in repeats if count["hits"] >= FALSE_ALARM_HITS],
+        never_fired=[rule for rule in rules if rule["enforced"] and rule["id"] not in fired],
     )
 
 
 def check_rules(store: Store) -> list[RuleTest]:
     """Runs every current rule, of all projects, on its own examples."""
     with Reader(store) as reader:
-        claims = reader.with_rules()
-    return [RuleTest(_status(each), _example_count(each), rule_problems(each.rule or {})) for each in claims]
+        return [_tested(claim) for claim in reader.with_rules()]
 
 
 def _first_day(days: int) -> str:
@@ -132,18 +106,30 @@ def _first_day(days: int) -> str:
 def _status(claim: Claim) -> RuleStatus:
     reason = why_not_indexed(claim)
     on_hit = "block" if Rule(claim.rule or {}).blocks else "note"
-    return RuleStatus(claim.id, claim.text, claim.audience, on_hit, not reason, reason)
+    return RuleStatus(
+        id=claim.id,
+        text=claim.text,
+        audience=claim.audience,
+        on_hit=on_hit,
+        enforced=not reason,
+        reason=reason,
+    )
 
 
-def _example_count(claim: Claim) -> int:
-    return sum(len((claim.rule or {}).get(field) or ()) for field in ("example_blocks", "example_allows"))
+def _tested(claim: Claim) -> RuleTest:
+    rule = claim.rule or {}
+    examples = sum(len(rule.get(field) or ()) for field in ("example_blocks", "example_allows"))
+    problems = rule_problems(rule)
+    return {**_status(claim), "examples": examples, "ok": not problems, "problems": problems}
 
 
 def _counts(hits: list[LoggedHit], texts: dict[str, str], *fields: str) -> list[HitCount]:
     """Counts the hits by these fields, in the order of their first hit."""
-    keys = [tuple((field, getattr(hit, field)) for field in fields) for hit in hits]
-    blocked = Counter(key for key, hit in zip(keys, hits, strict=True) if hit.action == BLOCKED)
-    return [
-        HitCount(shared := dict(key), count, blocked[key], texts.get(shared.get("rule", ""), ""))
-        for key, count in Counter(keys).items()
-    ]
+    counts: dict[tuple[str, ...], HitCount] = {}
+    for hit in hits:
+        shared = {field: getattr(hit, field) for field in fields}
+        text = {"text": texts.get(hit.rule, "")} if "rule" in fields else {}
+        count = counts.setdefault(tuple(shared.values()), {**shared, "hits": 0, "blocked": 0, **text})
+        count["hits"] += 1
+        count["blocked"] += hit.action == BLOCKED
+    return list(counts.values())

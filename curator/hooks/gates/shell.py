@@ -47,7 +47,7 @@ class Effects:
 
     def _read(self, line: str, levels: int) -> None:
         folders = [self._folder]  # Of each open subshell.
-        for command in _simple_commands(line) if levels else ():
+        for command in _Reader(line).read() if levels else ():
             folders = (folders + folders[-1:] * command.depth)[: command.depth + 1]
             self._folder = folders[-1]
             self.written += map(self._path, command.outputs)
@@ -210,14 +210,16 @@ class _Reader:
         self._place = 0
         self._levels = [_Level(0, "")]
         self._documents: list[tuple[Command, str]] = []  # Each is read at the end of the line.
-        self.commands: list[Command] = []
+        self._commands: list[Command] = []
 
-    def read(self) -> None:
+    def read(self) -> list[Command]:
+        """The line's commands in the order of running, some of them empty. Any text gives an answer."""
         while match := _TOKEN.match(self._line, self._place):
             self._place = match.end()
             self._take(match[0], self._levels[-1])
         for level in reversed(self._levels):
             self._end_command(level)
+        return self._commands
 
     def _take(self, token: str, level: _Level) -> None:
         if token == level.closer and (token == "`" or not level.in_quotes):
@@ -276,7 +278,7 @@ class _Reader:
 
     def _end_command(self, level: _Level) -> None:
         self._end_word(level)
-        self.commands.append(level.command)
+        self._commands.append(level.command)
         level.command = Command(level.command.depth)
 
     def _read_documents(self) -> None:
@@ -291,10 +293,3 @@ class _Reader:
             if line.strip() == delimiter:
                 return
             yield line
-
-
-def _simple_commands(line: str) -> list[Command]:
-    """The line's commands in the order of running, some of them empty. Any text gives an answer."""
-    reader = _Reader(line)
-    reader.read()
-    return reader.commands

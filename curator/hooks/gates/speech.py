@@ -8,8 +8,9 @@ import os
 from curator.agents.adapter import Reply
 from curator.cache.rule_index import SPEECH
 from curator.hooks.event import Event
-from curator.hooks.gates.hits import Gate, RuleHit, log_hits, refuses
+from curator.hooks.gates.hits import Gate, RuleHit
 from curator.model.claim import ACTIVE
+from curator.system.files import append_log, read_log
 
 
 def check_turn(event: Event) -> Reply | None:
@@ -18,13 +19,10 @@ def check_turn(event: Event) -> Reply | None:
     said, sent_back = _messages(event), event.sent.sent_back
     turn = "\n\n".join(said)
     text = "".join(said[-1:]) if sent_back else turn  # What it said before it was sent back has been checked.
-    hits = gate.hits(text, lambda rule: rule.check_speech(text, turn))
-    if not hits:
-        return None
-    from curator.hooks.gates import messages
+    hits = gate.check(text, lambda rule: rule.check_speech(text, turn), may_refuse=not sent_back)
+    if not sent_back and any(hit.refuses for hit in hits):
+        from curator.hooks.gates import messages
 
-    log_hits(event, hits, may_refuse=not sent_back)
-    if not sent_back and any(refuses(event, hit) for hit in hits):
         return Reply(block=messages.about(event, "reply refused", hits))
     _keep(event, hits)
     return None
@@ -44,9 +42,7 @@ def _messages(event: Event) -> list[str]:
 
 def _keep(event: Event, hits: list[RuleHit]) -> None:
     """Keeps hits for `remind`. A subagent gets no further prompt, so its parent is told."""
-    from curator.system.files import append_log
-
-    if event.sent.session_id and not event.probe:
+    if hits and event.sent.session_id and not event.probe:
         subagent = event.name == "SubagentStop"
         entries = [{"rule": hit.claim.id, "matched": hit.matched, "subagent": subagent} for hit in hits]
         append_log(event.reminders_file(), entries)
@@ -56,7 +52,6 @@ def remind(event: Event) -> Reply | None:
     """Tells the agent of the hits that were kept, at a prompt that is not a subagent's task."""
     from curator.hooks.gates import messages
     from curator.model.rules import Rule
-    from curator.system.files import read_log
 
     if event.probe or event.sent.subagent:
         return None
@@ -65,7 +60,7 @@ def remind(event: Event) -> Reply | None:
     claims = event.reader.claims(kept)
     os.unlink(path)
     hits = [
-        RuleHit(claim, Rule(claim.rule), SPEECH, str(kept[claim.id].get("matched")))
+        RuleHit(event, claim, Rule(claim.rule), str(kept[claim.id].get("matched")))
         for claim in claims.values()
         if claim.rule and claim.state == ACTIVE
     ]

@@ -5,17 +5,15 @@ from __future__ import annotations
 import json
 import os
 
-from curator.agents.adapter import Reply
+from curator.agents.adapter import Reply, ToolCall
 from curator.cache.rule_index import TOOL, WRITE
-from curator.hooks.gates.hits import Gate, log_hits, refuses
+from curator.hooks.event import Event
+from curator.hooks.gates.hits import Gate, RuleHit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from curator.agents.adapter import ToolCall
-    from curator.hooks.event import Event
-    from curator.hooks.gates.hits import RuleHit
     from curator.model.rules import Rule
 
 
@@ -33,8 +31,7 @@ def check_call(event: Event) -> Reply | None:
         return None
     from curator.hooks.gates import messages
 
-    log_hits(event, hits, may_refuse=True)
-    if any(refuses(event, hit) for hit in hits):
+    if any(hit.refuses for hit in hits):
         return Reply(deny=messages.about(event, "call refused", hits))
     return Reply(context=messages.about(event, "call noted", hits))
 
@@ -52,7 +49,7 @@ def _may_concern_the_store(event: Event, call: ToolCall) -> bool:
 def _guard_hits(event: Event, call: ToolCall) -> list[RuleHit]:
     gate = Gate(event, TOOL)
     text = _text(call) if gate else ""
-    return gate.hits(text, lambda rule: rule.check_call(call.tool, text))
+    return gate.check(text, lambda rule: rule.check_call(call.tool, text))
 
 
 def _write_hits(event: Event, call: ToolCall) -> list[RuleHit]:
@@ -62,11 +59,11 @@ def _write_hits(event: Event, call: ToolCall) -> list[RuleHit]:
     if not writes:
         return []
 
-    def check(rule: Rule) -> str:
+    def match(rule: Rule) -> str:
         matches = (rule.check_write(write.text, write.before, write.is_prose) for write in writes)
         return next(filter(None, matches), "")
 
-    return Gate(event, WRITE).hits("\n".join(write.text for write in writes), check)
+    return Gate(event, WRITE).check("\n".join(write.text for write in writes), match)
 
 
 def _text(call: ToolCall) -> str:

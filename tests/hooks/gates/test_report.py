@@ -2,9 +2,11 @@ import json
 import time
 from pathlib import Path
 
+from curator.hooks.gates import messages
 from curator.hooks.gates.report import logged_hits
 from curator.model import rules
 from curator.submit.importers.starter import starter_claims
+from curator.system.settings import CHOICES
 from tests.hooks.gates.support import NO_ADD_ALL, NO_GUESSING, NO_PRINTING, bash, claim_id, enact, stop
 
 
@@ -65,3 +67,10 @@ def test_the_starter_rules_can_be_promoted_and_hold(machine):
     enact(machine, *starter_claims())
     assert [rule["ok"] for rule in machine.json("gates", "--test")] == [True] * 5
     assert "Fix what the hook reports" in bash(machine, "git commit --no-verify")["context"]
+
+
+def test_every_language_has_every_phrase():
+    phrases = json.loads(Path(messages.__file__).with_name("phrases.json").read_bytes())
+    assert {"auto", *phrases} == set(CHOICES["language"])
+    blanks = [{name: text.count("{}") for name, text in each.items()} for each in phrases.values()]
+    assert blanks == blanks[:1] * len(phrases)

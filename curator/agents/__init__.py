@@ -21,17 +21,12 @@ def all_adapters() -> list[Adapter]:
     return [adapter_for(name) for name in agent_names()]
 
 
-def default_curator() -> str:
-    """The agent that curates a new store, unless the user names another actor."""
-    return next(agent.name for agent in all_adapters() if agent.default_role == "curator")
-
-
 def default_roles(curator: str = "") -> dict[str, str]:
     """The roles in a new store: it has one curator, and every other agent submits."""
     from curator.model.roles import OWNER
 
-    submitters = dict.fromkeys(agent_names(), "submitter")
-    return submitters | {curator or default_curator(): "curator", OWNER: "owner"}
+    curator = curator or next(agent.name for agent in all_adapters() if agent.default_role == "curator")
+    return dict.fromkeys(agent_names(), "submitter") | {curator: "curator", OWNER: "owner"}
 
 
 def running_session() -> str:

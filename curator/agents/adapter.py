@@ -8,15 +8,22 @@ from __future__ import annotations
 
 import os
 
+from curator.system.files import read_regular
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping, Sequence
     from pathlib import Path
-    from typing import Any
+    from typing import Any, dataclass_transform
 
     from curator.system.location import Store
     from curator.user_files.backups import Backups
     from curator.user_files.config_file import Config, Configs
+else:
+
+    def dataclass_transform():
+        return lambda cls: cls
+
 
 # Our name for each event that we answer, and the fields with which `doctor` makes one up.
 _MADE_UP: dict[str, dict[str, Any]] = {
@@ -35,47 +42,36 @@ _PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _LARGEST_FILE = 16 << 20
 
 
-class AgentEvent:
+@dataclass_transform()
+class _Fields:
+    """Gives a class the constructor of a dataclass, since hooks cannot afford to load `dataclasses`."""
+
+    def __init__(self, *values: object, **named: object) -> None:
+        vars(self).update(zip(type(self).__annotations__, values, strict=False), **named)
+
+
+class AgentEvent(_Fields):
     """What an agent sent to a hook. `name` is one of EVENTS, or else an event that we do not answer."""
 
-    def __init__(
-        self,
-        name: str = "",
-        *,
-        cwd: str = "",
-        session_id: str = "",
-        subagent: str = "",
-        source: str = "",
-        prompt: str = "",
-        is_typed: bool = False,
-        transcript: str = "",
-        last_message: str = "",
-        sent_back: bool = False,
-        tool: str = "",
-        tool_input: object = None,
-    ) -> None:
-        self.name = name
-        self.cwd = cwd
-        self.session_id = session_id
-        self.subagent = subagent  # Its id, if the event comes from one. It keeps its parent's `session_id`.
-        self.source = source  # Why a session starts: startup, resume, clear, compact or another word.
-        self.prompt = prompt
-        self.is_typed = is_typed  # Whether a person wrote the prompt.
-        self.transcript = transcript  # For SubagentStop, the subagent's own.
-        self.last_message = last_message
-        self.sent_back = sent_back  # Whether a hook has already refused a stop in this turn.
-        self.tool = tool  # These two are in the agent's own terms. `Adapter.tool_call` reads them.
-        self.tool_input = tool_input
+    name: str = ""
+    cwd: str = ""
+    session_id: str = ""
+    subagent: str = ""  # Its id, if the event comes from one. It keeps its parent's `session_id`.
+    source: str = ""  # Why a session starts: startup, resume, clear, compact or another word.
+    prompt: str = ""
+    is_typed: bool = False  # Whether a person wrote the prompt.
+    transcript: str = ""  # For SubagentStop, the subagent's own.
+    last_message: str = ""
+    sent_back: bool = False  # Whether a hook has already refused a stop in this turn.
+    tool: str = ""  # These two are in the agent's own terms. `Adapter.tool_call` reads them.
+    tool_input: object = None
 
 
-class Reply:
-    """`context` is for the model and `notice` for the user. `deny` refuses a tool call, `block` a stop."""
-
-    def __init__(self, context: str = "", deny: str = "", block: str = "", notice: str = "") -> None:
-        self.context = context
-        self.deny = deny
-        self.block = block
-        self.notice = notice
+class Reply(_Fields):
+    context: str = ""  # For the model.
+    deny: str = ""  # Why a tool call is refused.
+    block: str = ""  # Why a stop is refused.
+    notice: str = ""  # For the user.
 
 
 class FileWrite:
@@ -91,8 +87,6 @@ class FileWrite:
     def before(self) -> str:
         """The text that is replaced. Ask only after a match, since this may read the file."""
         if self._old is None:
-            from curator.system.files import read_regular
-
             try:
                 content = read_regular(self.path, _LARGEST_FILE) or b""
             except OSError:
@@ -101,41 +95,34 @@ class FileWrite:
         return self._old
 
 
-class ToolCall:
+class ToolCall(_Fields):
     """Rules name tools, so `tool` is Bash, Write or Edit wherever the agent's tool does what those do."""
 
-    def __init__(
-        self, tool: str, arguments: dict[str, Any], command: str = "", writes: Sequence[FileWrite] = ()
-    ) -> None:
-        self.tool = tool
-        self.arguments = arguments
-        self.command = command  # For a shell.
-        self.writes = writes
+    tool: str
+    arguments: dict[str, Any]
+    command: str = ""  # For a shell.
+    writes: Sequence[FileWrite] = ()
 
 
-class TranscriptEntry:
+class TranscriptEntry(_Fields):
     """One line of a transcript: what the agent `said`, or what a person `typed`, if anything."""
 
-    def __init__(self, said: str = "", typed: str = "", starts_turn: bool = False) -> None:
-        self.said = said
-        self.typed = typed
-        self.starts_turn = starts_turn
+    said: str = ""
+    typed: str = ""
+    starts_turn: bool = False
 
 
-class Diagnosis:
-    """What one check of `doctor` found. `status` is OK, WARNING or FAILURE."""
+class Diagnosis(_Fields):
+    """What one check of `doctor` found."""
 
-    def __init__(
-        self, name: str, status: str, detail: str, fix: str = "", milliseconds: int | None = None
-    ) -> None:
-        self.name = name
-        self.status = status
-        self.detail = detail
-        self.fix = fix
-        self.milliseconds = milliseconds
+    name: str
+    status: str  # OK, WARNING or FAILURE.
+    detail: str
+    fix: str = ""
+    milliseconds: int | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"ok": self.status != FAILURE}
+        return {key: getattr(self, key) for key in Diagnosis.__annotations__} | {"ok": self.status != FAILURE}
 
 
 class Adapter:

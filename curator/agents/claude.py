@@ -94,9 +94,9 @@ class Claude(Adapter):
             return TranscriptEntry()
         if text_at(line, "attachment", "type") == "queued_command":  # Typed while the agent was at work.
             return TranscriptEntry(typed=_typed(value_at(line, "attachment", "prompt")))
-        return (
-            TranscriptEntry(typed=_typed(content), starts_turn=True) if kind == "user" else TranscriptEntry()
-        )
+        if kind == "user":
+            return TranscriptEntry(typed=_typed(content), starts_turn=True)
+        return TranscriptEntry()
 
     def connect(self, configs: Configs, store: Store, trust: bool) -> list[str]:
         notes = super().connect(configs, store, trust)

@@ -146,7 +146,8 @@ class Codex(Adapter):
         payload = line.get("payload")
         if line.get("type") == "event_msg":
             if text_at(payload, "item", "type") == "UserMessage":
-                return TranscriptEntry(typed=_typed(value_at(payload, "item", "content")))
+                text = message_text(value_at(payload, "item", "content"))
+                return TranscriptEntry(typed="" if text.lstrip().startswith("<hook_prompt") else text)
             return TranscriptEntry(starts_turn=text_at(payload, "type") in ("task_started", "task_complete"))
         role = text_at(payload, "role") if line.get("type") == "response_item" else ""
         text = message_text(value_at(payload, "content"))
@@ -218,9 +219,8 @@ class Codex(Adapter):
         # With 0 it waits for as long as a server takes.
         if entry and not entry.get("required") and isinstance(grace, int) and 0 < grace < 3000:
             fix = f"Set {_GRACE} = {_GRACE_MILLISECONDS} at the top of {settings.path}."
-            yield Diagnosis(
-                "waiting", WARNING, "Codex may begin a session before the MCP tools are there.", fix
-            )
+            detail = "Codex may begin a session before the MCP tools are there."
+            yield Diagnosis("waiting", WARNING, detail, fix)
 
     def _check_permission(self, configs: Configs) -> Iterator[Diagnosis]:
         settings, keys = configs[self.servers_file()], (self.servers_key, "curate")
@@ -281,9 +281,8 @@ class HookTrust:
 
         if hooks := self.untrusted():
             for hook in hooks:
-                self._settings.table(*_HOOK_STATE, self._key(hook), make=True)["trusted_hash"] = trust_hash(
-                    hook
-                )
+                state = self._settings.table(*_HOOK_STATE, self._key(hook), make=True)
+                state["trusted_hash"] = trust_hash(hook)
             self._settings.changes.append(f"trust {counted(len(hooks), 'hook')}")
 
     def follow_hooks(self, original: Config | None) -> None:
@@ -340,11 +339,6 @@ def _require_known_keys(hooks_file: Config) -> None:
         raise hooks_file.refusal(
             f"has the top-level key `{unknown[0]}`, which makes Codex ignore the whole file"
         )
-
-
-def _typed(content: object) -> str:
-    text = message_text(content)
-    return "" if text.lstrip().startswith("<hook_prompt") else text
 
 
 def _overrides(*settings: str) -> list[str]:

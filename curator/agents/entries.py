@@ -22,9 +22,6 @@ class Launch(NamedTuple):
     program: list[str]
     options: dict[str, str]
 
-    def uses(self, store: Store) -> bool:
-        return os.path.realpath(Store(self.options.get("--store")).path) == os.path.realpath(store.path)
-
 
 def program() -> list[str]:
     """This curate, by absolute path: an agent started from a desktop lacks the PATH of the user's shell."""

@@ -7,10 +7,11 @@ import os
 
 from curator.agents.adapter import Reply
 from curator.hooks.event import Event
-from curator.hooks.handover import hand_over, wait_for
+from curator.hooks.handover import hand_over
 from curator.model.agent_lines import as_data, memory_block
 from curator.model.text import counted, one_line, shortened
 from curator.system.files import remove_older, write_atomically
+from curator.system.locks import wait_for_lock
 
 _MAPS = "maps"  # Their folder, and the lock on writing them.
 _POINTER = (
@@ -31,7 +32,7 @@ def start_map(event: Event) -> None:
 
 
 def point_to_map(event: Event) -> Reply | None:
-    wait_for(event, _MAPS)
+    wait_for_lock(event.store.machine.lock_file(_MAPS))  # The hook's deadline bounds the wait.
     path = event.session_file(_MAPS, ".md")
     return Reply(context=memory_block([as_data(_POINTER.format(path))])) if os.path.isfile(path) else None
 

@@ -10,7 +10,7 @@ import sys
 from curator.agents.adapter import AgentEvent
 from curator.hooks.event import Event
 from curator.system.location import Store
-from curator.system.locks import locked, try_lock, wait_for_lock
+from curator.system.locks import locked, try_lock
 from curator.system.processes import Deadline, DeadlinePassed, detach
 
 _SECONDS = 60
@@ -31,11 +31,6 @@ def hand_over(event: Event, job: str, lock_name: str) -> None:
     finally:
         if lock:
             lock.close()
-
-
-def wait_for(event: Event, lock_name: str) -> None:
-    """Wait until the work under that lock is done. The hook's deadline bounds the wait."""
-    wait_for_lock(event.store.machine.lock_file(lock_name))
 
 
 def _work(store_path: str, agent: str, job: str, lock_name: str) -> None:

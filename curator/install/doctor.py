@@ -108,8 +108,8 @@ def _misdirected(name: str, launches: Iterable[Launch], store: Store) -> Diagnos
         found = shutil.which(launch.program[0])
         if not found:
             return Diagnosis(name, FAILURE, f"curate is no longer at {launch.program[0]}.", RUN_INSTALL)
-        if not launch.uses(store):
-            other = Store(launch.options.get("--store"))
+        other = Store(launch.options.get("--store"))
+        if os.path.realpath(other.path) != os.path.realpath(store.path):
             fix = f"{how_to_choose(other)} Or, to give it this one, run `curate install`."
             detail = f"The agent is given the store {other.path}, not {store.path}."
             return Diagnosis(name, FAILURE, detail, fix if other.exists() else RUN_INSTALL)

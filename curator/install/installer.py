@@ -18,7 +18,7 @@ from curator.store.setup import STORE_HOOKS, install_hook
 from curator.system.files import packaged, read_text
 from curator.system.location import Store
 from curator.upkeep.configure import change_setting, checked_value
-from curator.user_files.backups import Backups, FileEdit, editing, require_writable
+from curator.user_files.backups import Backups, FileEdit, editing
 from curator.user_files.config_file import Config, Configs
 
 _SKILL_MARK = "<!-- Installed by curate"
@@ -62,7 +62,7 @@ def install(store: Store, agents: list[Adapter], wishes: Wishes, *, dry_run: boo
             for config in configs.changed()
         ]
         if not dry_run:
-            _write(backups, changes)
+            backups.write(changes)
             backups.forget([change for change in changes if change.config in dropped])
             blocks.keep_blocks(store, wanted)
     return Installation(changes, notes, backups.backups)
@@ -93,7 +93,7 @@ def uninstall(store: Store, agents: list[Adapter], *, dry_run: bool = False) -> 
                 blocks.remove_block(configs[path])
         changes = [_taken_back(config, backups) for config in configs.changed()]
         if not dry_run:
-            _write(backups, changes)
+            backups.write(changes)
             backups.forget(changes)
             left = [path for path in found if path in kept and blocks.has_block(configs[path])]
             blocks.keep_blocks(store, {path: kept[path] for path in left})
@@ -117,12 +117,6 @@ def _has_our_hooks(agent: Adapter, path: Path) -> bool:
     with suppress(Refused):
         return bool(agent.installed_hooks(Configs()[path]))
     return False
-
-
-def _write(backups: Backups, changes: list[FileEdit]) -> None:
-    for change in changes:
-        require_writable(change)
-    backups.write(changes)
 
 
 def _place_blocks(store: Store, agents: list[Adapter], configs: Configs, wishes: Wishes) -> dict[Path, bool]:

@@ -69,7 +69,9 @@ class Backups:
         return Config(config.path, content) if backup == "" or content is not None else None
 
     def write(self, changes: list[FileEdit]) -> None:
-        """Write the files, once all of them are backed up."""
+        """Write the files, once all of them are known to be writable and are backed up."""
+        for change in changes:
+            _require_writable(change.config.path)
         for number, (config, _) in enumerate(changes, 1):
             real = config.path.resolve()
             backup = (
@@ -105,14 +107,14 @@ class Backups:
         write_state(self._path, {"originals": self._originals, "folders": self._folders})
 
 
-def require_writable(change: FileEdit) -> None:
-    real = change.config.path.resolve()
+def _require_writable(path: Path) -> None:
+    real = path.resolve()
     folder = next(parent for parent in real.parents if parent.exists())
     is_read_only = is_mounted_read_only(real)
     if is_read_only or not os.access(folder, os.W_OK | os.X_OK):
         where = "its file system" if is_read_only else folder
         raise Refused(
-            f"{change.config.path} cannot be changed, because {where} is not writable.",
+            f"{path} cannot be changed, because {where} is not writable.",
             "Run this outside any sandbox. If another tool manages that file, `--dry-run --diff` shows "
             "what to add there.",
         )

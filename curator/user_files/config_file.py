@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import json
 import re
+import tomllib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -33,7 +34,7 @@ class Config:
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        parse = toml_layout.parse if self._is_toml else _parse_json
+        parse = tomllib.loads if self._is_toml else _parse_json
         try:
             data = parse((self.text or "").encode(errors="surrogateescape").decode())
         except UnicodeDecodeError:
@@ -63,14 +64,17 @@ class Config:
 
     def prune(self, keys: Sequence[str], original: Config | None) -> None:
         """Drop the empty containers along these keys, except those that `original` already had."""
-        for length in range(len(keys), 0, -1):
-            if lookup(self.data, *keys[:length]) in ({}, []) and not (
-                original and original.has(keys[:length])
-            ):
-                del self.table(*keys[: length - 1])[keys[length - 1]]
+        while keys:
+            if self.value(keys) in ({}, []) and not (original and original.value(keys) is not None):
+                del self.table(*keys[:-1])[keys[-1]]
+            keys = keys[:-1]
 
-    def has(self, keys: Sequence[str]) -> bool:
-        return lookup(self.data, *keys) is not None
+    def value(self, keys: Sequence[str]) -> Any:
+        """What is under these keys, or None."""
+        found: Any = self.data
+        for key in keys:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found
 
     def content(self) -> bytes | None:
         """What the file is to hold."""
@@ -140,10 +144,3 @@ def read_file(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise Refused(f"{path} cannot be read: {error.strerror}.", "Mend that, and try again.") from None
-
-
-def lookup(data: Any, *keys: str) -> Any:
-    """The value under these keys, or None."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data

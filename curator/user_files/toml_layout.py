@@ -13,19 +13,15 @@ Data = dict[str, Any]
 Keys = tuple[str, ...]
 
 
-def parse(text: str) -> Data:
-    return tomllib.loads(text)
-
-
 def rewrite(text: str, data: Data, newline: str) -> str:
     """Raises ValueError rather than return a text that means anything else than `data`."""
-    old = parse(text)
+    old = tomllib.loads(text)
     if old == data:
         return text
     for append in (True, False):
         try:
             edited = _edited(text, old, data, newline, append=append)
-            if _without_empty_tables(parse(edited)) == _without_empty_tables(data):
+            if _without_empty_tables(tomllib.loads(edited)) == _without_empty_tables(data):
                 return edited
         except (ValueError, KeyError, TOMLKitError):
             continue
@@ -114,7 +110,7 @@ def _without_headers(text: str, tables: set[Keys]) -> str:
 
 def _header(line: str) -> Keys:
     try:
-        table = parse(line) if line.lstrip().startswith("[") else {}
+        table = tomllib.loads(line) if line.lstrip().startswith("[") else {}
     except ValueError:
         return ()
     keys = []

@@ -11,22 +11,13 @@ if TYPE_CHECKING:
 
 __all__ = ["Report", "compose", "frontmatter", "parse", "read_file", "read_stream", "stamp", "validate"]
 
-_MODULES = {
-    "Report": "checks",
-    "compose": "submission_file",
-    "frontmatter": "submission_file",
-    "parse": "submission_file",
-    "read_file": "input_text",
-    "read_stream": "input_text",
-    "stamp": "submission_file",
-    "validate": "checks",
-}
-
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(f"{__name__}.submission.{_MODULES[name]}"), name)
+        if name in __all__:
+            for part in ("input_text", "submission_file", "checks"):  # Each loads those before it anyway.
+                if hasattr(module := import_module(f"{__name__}.submission.{part}"), name):
+                    return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,13 +4,13 @@ Every write is scanned, so ordinary text must be cheap: a detector is compiled, 
 imported, only when the text holds something that detector could match.
 """
 
+from collections import namedtuple
 from collections.abc import Collection
 
-from validator.secrets import commands, file_formats, sentences, vendor_tokens
-from validator.secrets.decoded_text import DecodedText
-from validator.secrets.detector import Detector, SecretSpan
+from validator.secrets import commands, file_formats, sentences
+from validator.secrets.detector import DecodedText, Detector, SecretSpan
 from validator.secrets.named_values import NamedValue, TableColumn
-from validator.secrets.random_strings import RandomString
+from validator.secrets.tokens import RandomString, vendor_tokens
 
 __all__ = ["MASK", "Finding", "mask", "scan"]
 
@@ -26,30 +26,18 @@ _BY_CONTEXT: list[Detector] = [
     sentences.NearbyValue(),
 ]
 _RANDOM = RandomString()
-_PREFIXES = [(trigger, detector) for detector in vendor_tokens.DETECTORS for trigger in detector.triggers]
+_PREFIXES = [(trigger, detector) for detector in vendor_tokens() for trigger in detector.triggers]
 _WORDS = [(trigger, detector) for detector in _BY_CONTEXT for trigger in detector.triggers]
 
 
-class Finding:
+class Finding(namedtuple("Finding", "kind line start end fingerprint")):
     """Where a secret is and what kind it is. It never holds the value."""
 
-    __slots__ = ("end", "fingerprint", "kind", "line", "start")
-
-    def __init__(self, kind: str, line: int, start: int, end: int, fingerprint: str) -> None:
-        self.kind = kind
-        self.line = line
-        self.start = start
-        self.end = end
-        self.fingerprint = fingerprint
-
-    def _fields(self) -> tuple[str, int, int, int, str]:
-        return self.kind, self.line, self.start, self.end, self.fingerprint
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Finding) and self._fields() == other._fields()
-
-    def __hash__(self) -> int:
-        return hash(self._fields())
+    kind: str
+    line: int
+    start: int
+    end: int
+    fingerprint: str
 
     def __repr__(self) -> str:
         return f"Finding({self.kind!r}, line={self.line}, start={self.start}, end={self.end})"

@@ -1,6 +1,7 @@
 """Finds credentials where a command, a statement or a call reserves a place for them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from validator.secrets.detector import ARGUMENT, WORD, Slot, compiled
 from validator.secrets.value_checks import is_assigned_password, is_credential, is_password, is_token
@@ -8,6 +9,10 @@ from validator.secrets.value_checks import is_assigned_password, is_credential, 
 # The rest of one command, which may go on after a backslash.
 _OPTIONS = r"\b(?:[^\n|;`]|(?<=\\)\n){0,200}?\s"
 _USER = r"[\w.@+$%{}\\-]{1,80}"
+
+_password = partial(Slot, "password in a command")
+_key = partial(Slot, "key in a command")
+_sql_password = partial(Slot, "password in SQL")
 
 
 def _is_argument(value: str) -> bool:
@@ -18,10 +23,6 @@ def _is_unmistakable(value: str) -> bool:
     """Whether a value is a credential, and not a port, a path or a project's name."""
     is_name = compiled(r"[\d:./]+(?:/\w+)?|[a-z]+(?:[-_][a-z\d]+)*\d?|.*[:=].*").fullmatch(value)
     return not is_name and is_credential(value)
-
-
-def _password(triggers: str, pattern: str, is_secret: Callable[[str], bool], also: str = "") -> Slot:
-    return Slot("password in a command", triggers, pattern, is_secret, also)
 
 
 def _option(commands: str, option: str, also: str, is_secret: Callable[[str], bool] = _is_argument) -> Slot:
@@ -53,8 +54,7 @@ DETECTORS = [
         is_credential,
     ),
     _password("auth ", rf"\bAUTH (?:[a-z]{{1,40}} )?{ARGUMENT}", _is_unmistakable),
-    Slot(
-        "key in a command",
+    _key(
         " login | auth |.login=",
         r"[a-z](?: (?:login|auth)(?: --?[a-z-]{1,20})? |\.login=)([\w.-]{20,}+)(?<!\.)",
         is_token,
@@ -66,7 +66,7 @@ DETECTORS = [
         rf"""\s(?:-[uU] ?|-a |--(?:proxy-)?user[ =]|--auth[ =])["']?{_USER}[:%,](?P<bare>{WORD}+)""",
         is_credential,
     ),
-    Slot("key in a command", "-u ", r"""\s-u ["']?([\w-]{16,}):(?![\w$])""", is_token, "curl"),
+    _key("-u ", r"""\s-u ["']?([\w-]{16,}):(?![\w$])""", is_token, "curl"),
     _password(
         "htpasswd",
         rf"htpasswd -\w{{0,4}}b\w{{0,4}} (?:\S{{1,99}}[./]\S{{1,99}} )?[\w.-]{{1,40}} {ARGUMENT}",
@@ -81,39 +81,19 @@ DETECTORS = [
         "|",
     ),
     _password("securestring", rf"(?i:ConvertTo-SecureString (?:-String )?){ARGUMENT}", is_credential),
-    Slot(
-        "key in a command",
+    _key(
         "secret set",
         rf"secret set{_OPTIONS}(?:--body|-b|--value)[ =]{ARGUMENT}",
         is_credential,
     ),
-    Slot(
-        "password in SQL",
-        "identified ",
-        rf"(?i:identified (?:with \w{{1,40}} )?by ){ARGUMENT}",
-        is_credential,
+    _sql_password("identified ", rf"(?i:identified (?:with \w{{1,40}} )?by ){ARGUMENT}", is_credential),
+    _sql_password("identified ", r"(?i:identified (?:with \w{1,40} )?by )'([^'\n]{1,200})'", is_password),
+    _sql_password(
+        "password '", r"(?:PASSWORD|(?:with|encrypted|login) password) '([^'\n]{1,200})'", is_password
     ),
-    Slot(
-        "password in SQL",
-        "identified ",
-        r"(?i:identified (?:with \w{1,40} )?by )'([^'\n]{1,200})'",
-        is_password,
-    ),
-    Slot(
-        "password in SQL",
-        "password '",
-        r"(?:PASSWORD|(?:with|encrypted|login) password) '([^'\n]{1,200})'",
-        is_password,
-    ),
-    Slot(
-        "password in SQL",
-        "set password",
-        r"(?i:set password (?:for \S{1,80} )?= ?)'([^'\n]{1,200})'",
-        is_password,
-    ),
+    _sql_password("set password", r"(?i:set password (?:for \S{1,80} )?= ?)'([^'\n]{1,200})'", is_password),
     Slot("password in a URL", "={", r"(?i:;(?:password|pwd))=\{([^{}\n]{1,200})\}", is_credential),
-    Slot(
-        "key in a command",
+    _key(
         "--value|--secret-string",
         rf"(?i:pass|secret|token|key)\w{{0,20}}{_OPTIONS}--(?:value|secret-string)[ =]{ARGUMENT}",
         is_credential,

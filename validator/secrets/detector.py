@@ -1,22 +1,62 @@
-"""What detectors are built from. Patterns and plugins are loaded only when a text needs them."""
-
-from __future__ import annotations
+"""What detectors read and are built from. A pattern is compiled only when a text needs it."""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-
-from validator.secrets.decoded_text import DecodedText
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 SecretSpan = tuple[int, int, str]
 """A value's start and end in the decoded text, and its kind."""
 
 WORD = r"[!#-&(-_a-~]"
 ARGUMENT = rf"""(?:"([^"\n]{{1,200}})"|'([^'\n]{{1,200}})'|(?P<bare>{WORD}+))"""
+
+_INVISIBLE = "\xad\u034f\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
+_INVISIBLE += "\u2060\u2061\u2062\u2063\u2064\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
+# Invisible characters, terminal colours, and the backslashes of Markdown and JSON escapes.
+_UNSEEN = rf"""[{_INVISIBLE}]+|\x1b\[[0-9;]{{0,20}}m|\\{{1,3}}(?=[-_*.+=/"'`#!~|&$\[\]()])"""
+# One character for one, so that offsets hold. A dotted capital I would grow in lower case.
+_LOOKALIKES = str.maketrans("‘’“”「」\xa0\u202f\u3000\u2010\u2011İ", '\'\'""""   --I')
+_LOOKALIKES.update({0xFEE0 + code: code for code in range(0x21, 0x7F)})
+
+_TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.+/=:~"
+_TOKENS_ONLY = bytes(byte if byte in _TOKEN_BYTES else 32 for byte in range(256))
+_SHORTEST_TOKEN = 19
+
+
+class DecodedText:
+    """A text as a reader sees it, without its escapes, invisible characters and lookalikes.
+
+    `text` is what detectors read, and `lower` is the same in lower case, at the same offsets.
+    `long_words` holds the runs of token characters that are long enough to be a token.
+    """
+
+    __slots__ = ("_gaps", "_removed", "long_words", "lower", "text")
+
+    def __init__(self, original: str) -> None:
+        self._gaps: list[int] = []
+        self._removed = [0]
+        text = original if original.isascii() else original.translate(_LOOKALIKES)
+        if "\\" in text or "\x1b" in text or not (text.isascii() or set(_INVISIBLE).isdisjoint(text)):
+            text = self._without_unseen(text)
+        self.text = text
+        self.lower = text.lower()
+        words = text.encode("ascii", "replace").translate(_TOKENS_ONLY).split()
+        self.long_words = b" ".join([word for word in words if len(word) >= _SHORTEST_TOKEN]).decode()
+
+    def _without_unseen(self, text: str) -> str:
+        unseen = re.compile(_UNSEEN)
+        for match in unseen.finditer(text):
+            self._gaps.append(match.start() - self._removed[-1])
+            self._removed.append(self._removed[-1] + len(match[0]))
+        return unseen.sub("", text)
+
+    def original_span(self, start: int, end: int) -> tuple[int, int]:
+        from bisect import bisect_left, bisect_right
+
+        return (
+            start + self._removed[bisect_right(self._gaps, start)],
+            end + self._removed[bisect_left(self._gaps, end)],
+        )
 
 
 class Detector:
@@ -69,17 +109,3 @@ def word_set(words: str) -> frozenset[str]:
 def compiled(pattern: str) -> re.Pattern[str]:
     """Compile a pattern once. Classes are ASCII, so that Chinese text beside a token is a word boundary."""
     return re.compile(pattern, re.ASCII | re.MULTILINE)
-
-
-@cache
-def stock_plugin(name: str) -> Any:
-    """Load one of detect-secrets' plugins, named as `module.Class`, without its settings or filters.
-
-    Every plugin imports `requests`, so even one costs many times Python's start-up.
-    """
-    from importlib import import_module
-
-    # The package first: threads that enter it by different modules can see it half imported.
-    import_module("detect_secrets")
-    module, _, plugin = name.partition(".")
-    return getattr(import_module(f"detect_secrets.plugins.{module}"), plugin)()

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from validator.secrets import value_checks as checks
-from validator.secrets.decoded_text import DecodedText
-from validator.secrets.detector import WORD, Detector, SecretSpan, Slot, compiled
+from validator.secrets.detector import WORD, DecodedText, Detector, SecretSpan, Slot, compiled
 
 
 def _is_long_token(value: str) -> bool:

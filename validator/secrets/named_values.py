@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from validator.secrets import secret_names as names
 from validator.secrets import value_checks as checks
-from validator.secrets.decoded_text import DecodedText
-from validator.secrets.detector import Detector, SecretSpan, compiled, without_punctuation
+from validator.secrets.detector import DecodedText, Detector, SecretSpan, compiled, without_punctuation
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _NAME_END = "(?:" + "|".join(sorted(names.STEMS)) + r")[\w-]{0,40}"

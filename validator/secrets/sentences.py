@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from validator.secrets import secret_names as names
 from validator.secrets import value_checks as checks
-from validator.secrets.decoded_text import DecodedText
 from validator.secrets.detector import (
     WORD,
+    DecodedText,
     Detector,
     SecretSpan,
     Slot,

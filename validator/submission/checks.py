@@ -25,7 +25,7 @@ _PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes
 MAX_PROSE_LINES = 10_000
 
 
-def texts_in(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], str]]:
+def texts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
     """Yields each text in a value with its path, and the texts that only mean something together."""
     if isinstance(value, str):
         yield path, value

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.validator.secrets.templates import fill
-from validator.secrets import scan, vendor_tokens
+from validator.secrets import scan, tokens
 
 # Only a plugin knows these. Many are longer than its match, and must be found whole all the same.
 PLUGIN_TOKENS = [
@@ -45,7 +45,8 @@ def test_a_plugin_s_token_is_found_whole(kind, template, setting):
 
 @pytest.mark.parametrize(("kind", "template"), PLUGIN_TOKENS)
 def test_no_pattern_of_ours_repeats_a_plugin(kind, template, monkeypatch):
-    monkeypatch.setattr(vendor_tokens, "stock_plugin", lambda name: SimpleNamespace(denylist=[]))
+    blind = SimpleNamespace(denylist=[], calculate_shannon_entropy=lambda word: 0)
+    monkeypatch.setattr(tokens, "stock_plugin", lambda name: blind)
     assert kind not in [finding.kind for finding in scan(draw(template))]
 
 
@@ -77,8 +78,8 @@ def test_words_that_only_begin_like_tokens_load_no_plugin():
 
 @pytest.mark.parametrize("filler", [" ", "-eyJ", "sk-", "glpat-", "xoxb-1", "1", "M-", "aws_key"])
 def test_a_long_line_is_scanned_quickly_with_every_plugin_at_work(filler):
-    tokens = " ".join(draw(template) for _, template in PLUGIN_TOKENS)
-    text = f"{tokens} {filler * (200_000 // len(filler))} {tokens}"
+    known = " ".join(draw(template) for _, template in PLUGIN_TOKENS)
+    text = f"{known} {filler * (200_000 // len(filler))} {known}"
     started = time.process_time()
     assert len(scan(text)) >= 2 * len(PLUGIN_TOKENS)
     # Linear time is a fraction of a second here, and quadratic time is minutes.

@@ -1,0 +1,142 @@
+"""Finds machine-made tokens by their own look: a vendor's prefix or marker, or randomness alone."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from validator.secrets import value_checks as checks
+from validator.secrets.detector import DecodedText, Detector, SecretSpan, compiled, word_set
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# A token starts a word, or follows an escape such as \n or %3D.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_SHORTEST, _LONGEST = 32, 256
+_LEAST_ENTROPY = 4.1
+_EXPLAINING = word_set(
+    """id ids uuid guid identifier session thread conversation request trace span run job task sha hash
+    hashes digest checksum integrity fingerprint thumbprint md etag commit revision version nonce cursor
+    page continuation public pub pubkey publickey publishable site ssh ecdsa ed base address cid boundary
+    doc document folder sheet spreadsheet cache idempotency signature certificate cert challenge
+    verification alphabet charset chars pin peer lease build"""
+)
+
+
+class VendorToken(Detector):
+    """Finds the tokens of one row of vendor_tokens.tsv, which explains the columns."""
+
+    def __init__(
+        self, kind: str, place: str, literals: str, body: str, plugin: str = "", end: str = ""
+    ) -> None:
+        self.kind = kind
+        self.place = place
+        self.triggers = word_set(literals)
+        self.body = body
+        self.plugin = plugin
+        self.end = end
+
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        matches = compiled(f"{self._prefix()}({self.body})").finditer(decoded.text)
+        spans = [match.span() for match in matches if _is_generated(match[1])]
+        # A word such as pypi-publish-workflow is not worth loading a plugin for.
+        for start, end in self._spans_by_plugin(decoded.text) if spans and self.plugin else spans:
+            yield start, end, self.kind
+
+    def _prefix(self) -> str:
+        """The pattern for all that stands before the body."""
+        if self.place == "marker":
+            return ""
+        prefixes = "|".join(sorted(self.triggers)).replace(".", r"\.")
+        # A long prefix is proof enough, even when it is glued to the word before it.
+        start = "" if min(map(len, self.triggers)) > 5 or self.kind == "GitHub token" else _START
+        return f"{start}(?:{prefixes})"
+
+    def _spans_by_plugin(self, text: str) -> Iterator[tuple[int, int]]:
+        hint = self._prefix() + self.body
+        for rule in stock_plugin(self.plugin).denylist:
+            shape = f"(?i:{rule.pattern})" if rule.flags & re.IGNORECASE else f"(?:{rule.pattern})"
+            # A word that fails is passed over whole: some shapes take quadratic time to search for.
+            for match in compiled(f"(?={hint})(?P<token>{shape}{self.end})|{hint}").finditer(text):
+                if match["token"] and _is_generated(compiled("^" + self._prefix()).sub("", match["token"])):
+                    yield match.span()
+
+
+def vendor_tokens() -> list[VendorToken]:
+    with open(os.path.join(os.path.dirname(__file__), "vendor_tokens.tsv"), encoding="utf-8") as table:
+        return [VendorToken(*row.split("\t")) for row in table.read().splitlines() if row and row[0] != "#"]
+
+
+def _is_generated(body: str) -> bool:
+    """Whether a token's body is more than filler or plain words. Its prefix is most of the proof."""
+    if checks.is_filler(body) or len(set(body)) < 6:
+        return False
+    if checks.is_random(body, 10) or (body.isalnum() and checks.has_digit(body)):
+        return True
+    return checks.word_share(body) < 0.7 and not (body.islower() or checks.is_stand_in(body))
+
+
+class RandomString(Detector):
+    """Finds a long word of both cases and digits. Hex never counts: commit ids are everywhere."""
+
+    def could_match(self, decoded: DecodedText) -> bool:
+        return any(len(word) >= _SHORTEST and _is_mixed(word) for word in decoded.long_words.split())
+
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        text = decoded.text
+        for match in compiled(rf"[\w+/-]{{{_SHORTEST},}}={{0,2}}").finditer(text):
+            word = match[0]
+            if len(word) > _LONGEST or not _is_mixed(word) or _is_explained(text, *match.span()):
+                continue
+            if _is_random(word):
+                yield *match.span(), "random string"
+
+
+def _is_mixed(word: str) -> bool:
+    return not (word.islower() or word.isupper()) and checks.has_digit(word)
+
+
+def _is_explained(text: str, start: int, end: int) -> bool:
+    before = text[max(0, start - 200) : start]
+    line = before.rpartition("\n")[2]
+    if not _EXPLAINING.isdisjoint(checks.pieces(line[-60:])[-5:]) or "编号" in line or "会话" in line:
+        return True
+    attached = line.rpartition(" ")[2]
+    if "://" in attached or attached.endswith((".", "%", "\\", "h1:", "https:", "http:", "$")):
+        return True
+    after = text[end : end + 100]
+    if compiled(r"\.\w|\r?\n\s*(?:[\w+/]{40}|-----END)").match(after):
+        return True
+    # A later line of a certificate or of other wrapped data.
+    return bool(compiled(r"(?:[\w+/]{40}|-----)\r?\n\s*\Z").search(before[-80:]))
+
+
+def _is_random(word: str) -> bool:
+    if checks.is_public(word) or checks.is_filler(word) or checks.word_share(word) > 0.45:
+        return False
+    chunks = compiled("[A-Za-z0-9]+").findall(word)
+    mixed = [chunk for chunk in chunks if not (checks.is_hex(chunk) or chunk.islower() or chunk.isupper())]
+    if sum(map(len, mixed)) < 26 or not checks.is_random(word, 28):
+        return False
+    if "/" in word and compiled(r"(?:^|/)[a-z_-]{3,}/").search(word):
+        return False
+    entropy = stock_plugin("high_entropy_strings.Base64HighEntropyString").calculate_shannon_entropy(word)
+    return bool(entropy > _LEAST_ENTROPY)
+
+
+@cache
+def stock_plugin(name: str) -> Any:
+    """Load one of detect-secrets' plugins, named as `module.Class`, without its settings or filters.
+
+    Every plugin imports `requests`, so even one costs many times Python's start-up.
+    """
+    from importlib import import_module
+
+    # The package first: threads that enter it by different modules can see it half imported.
+    import_module("detect_secrets")
+    module, _, plugin = name.partition(".")
+    return getattr(import_module(f"detect_secrets.plugins.{module}"), plugin)()

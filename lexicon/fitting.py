@@ -14,7 +14,6 @@ from benchmarks.recall_quality import READER, indexed, read_cases
 from curator.cache.text_index import Shelves, shelf_of
 from curator.language.intent import cues
 from curator.search.relevance import query_of, weighed_hits
-from lexicon.tables import as_table
 
 # A cue must turn up in this many projects, so that it is about wording and not about one project's subject.
 LEAST_PROJECTS = 6
@@ -24,7 +23,7 @@ SMALLEST_WEIGHT = 0.1
 STEPS, STEP_SIZE = 3000, 0.01
 
 
-def intent_table(paths: Iterable[Path]) -> str:
+def intent_weights(paths: Iterable[Path]) -> dict[str, float]:
     prompts: list[dict[str, float]] = []
     hits: list[tuple[int, float, bool, float]] = []
     projects: Counter[str] = Counter()
@@ -40,7 +39,7 @@ def intent_table(paths: Iterable[Path]) -> str:
                 prompts.append(cues(case["text"]))
     names = sorted(cue for cue, count in projects.items() if count >= LEAST_PROJECTS)
     weights = zip(names, _fit(names, prompts, hits), strict=True)
-    return as_table({cue: [f"{weight:.1f}"] for cue, weight in weights if abs(weight) >= SMALLEST_WEIGHT})
+    return {cue: weight for cue, weight in weights if abs(weight) >= SMALLEST_WEIGHT}
 
 
 def _fit(

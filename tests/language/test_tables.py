@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 from curator.language.meaning import Meaning, Table
 from curator.language.terms import stem
-from lexicon.tables import path_of, words_table
+from lexicon.build import path_of, words_table
 from tests.support import require
 
 
@@ -32,13 +32,13 @@ def test_a_word_is_known_by_its_stem():
 
 def test_fitting_learns_wording_but_not_what_one_project_alone_says(tmp_path):
     require(find_spec("numpy"), "numpy: pip install '.[semantic]'")
-    from lexicon.fitting import LEAST_PROJECTS, intent_table
+    from lexicon.fitting import LEAST_PROJECTS, intent_weights
 
     paths = [tmp_path / f"{number}.json" for number in range(LEAST_PROJECTS)]
     for number, path in enumerate(paths):
         name = f"zorb{'x' * number}"
         prompts = [{"text": f"repair {name}", "relevant": ["1"]}, {"text": f"praise {name}", "relevant": []}]
         path.write_text(json.dumps({"claims": [{"id": "1", "text": f"Use {name}."}], "prompts": prompts}))
-    weights = dict(line.split("\t") for line in intent_table(paths).strip().split("\n"))
-    assert float(weights["repair"]) > 0 > float(weights["prais"])
+    weights = intent_weights(paths)
+    assert weights["repair"] > 0 > weights["prais"]
     assert not any("zorb" in cue for cue in weights)

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
@@ -44,7 +43,7 @@ def read_folder(folder: Path, project: str, scope: str = "project") -> Iterator[
     pointers: dict[str, Memory] = {}
     paths = list(markdown_files(folder))
     for index in (path for path in paths if path.name == INDEX):
-        yield read_source(index, ORIGIN, "claude", partial(_read_index, index, project, scope, pointers))
+        yield _read_index(index, project, scope, pointers)
     for path in paths:
         if path.name != INDEX:
             yield read_file(path, project, scope, pointers.get(os.path.normpath(path)))
@@ -52,7 +51,7 @@ def read_folder(folder: Path, project: str, scope: str = "project") -> Iterator[
 
 def read_file(path: Path, project: str, scope: str = "project", pointer: Memory | None = None) -> SourceFile:
     if path.name == INDEX:
-        return read_source(path, ORIGIN, "claude", partial(_read_index, path, project, scope, {}))
+        return _read_index(path, project, scope, {})
     source = read_source(path, ORIGIN, "claude")
     fields, body = split_frontmatter(source.text)
     # Both tools keep their files in Claude Code's folders too.
@@ -79,12 +78,10 @@ def _read_notes(body: str, stem: str, declared: str) -> list[Memory]:
     return memories
 
 
-def _read_index(
-    index: Path, project: str, scope: str, pointers: dict[str, Memory], text: str
-) -> list[Memory]:
-    """Returns the index's own memories, and notes in `pointers` its lines that point to a topic file."""
-    kept = []
-    for memory in memories_in(split_frontmatter(text)[1]):
+def _read_index(index: Path, project: str, scope: str, pointers: dict[str, Memory]) -> SourceFile:
+    """Reads the index's own memories, and notes in `pointers` its lines that point to a topic file."""
+    source = read_source(index, ORIGIN, "claude")
+    for memory in memories_in(split_frontmatter(source.text)[1]):
         if line := _POINTER.fullmatch(memory.statement.replace("~~", "")):
             name = line["link"] or line["file"] or f"{line['name']}.md"
             target = os.path.normpath(index.parent / unquote(name))
@@ -97,8 +94,8 @@ def _read_index(
                 memory.statement = ": ".join(filter(None, [title, line["hint"]]))
                 if not line["hint"] and not memory.rest and len(title.split()) < 4:
                     continue
-        kept.append(memory)
-    return label(kept, project, scope)
+        source.memories += label([memory], project, scope)
+    return source
 
 
 def project_of(memory_folder: Path) -> str:

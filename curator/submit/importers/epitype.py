@@ -59,14 +59,9 @@ def read_folder(vault: Path) -> Iterator[SourceFile]:
 
 
 def read_file(path: Path, project: str, scope: str) -> SourceFile:
-    source = read_source(path, ORIGIN, "user", lambda text: label(_read(text, path), project, scope))
-    fields = split_frontmatter(source.text)[0]
+    source = read_source(path, ORIGIN, "user")
+    fields, body = split_frontmatter(source.text)
     source.author = fields.text("decided_by") or fields.text("approved_by") or source.author
-    return source
-
-
-def _read(text: str, path: Path) -> list[Memory]:
-    fields, body = split_frontmatter(text)
     memories = read_card(fields, body, path.stem, _statement(fields))
     for memory in memories:
         # An unreviewed capture is a draft, which Epitype itself never serves.
@@ -77,7 +72,8 @@ def _read(text: str, path: Path) -> list[Memory]:
         memory.rest = "\n\n".join(filter(None, [*notes, memory.rest]))
         memory.fields |= _claim_fields(fields)
         _add_rule(memory, fields)
-    return memories
+    source.memories = label(memories, project, scope)
+    return source
 
 
 def _statement(fields: Frontmatter) -> str:

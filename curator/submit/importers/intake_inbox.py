@@ -13,7 +13,6 @@ from curator.submit.importers.source_files import (
     Frontmatter,
     Memory,
     SourceFile,
-    Unreadable,
     frontmatter_of,
     markdown_files,
     read_source,
@@ -59,28 +58,27 @@ def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[Sourc
 
 
 def read_file(path: Path) -> SourceFile:
-    source = read_source(path, ORIGIN, "", _read)
-    source.author = split_frontmatter(source.text)[0].word("source_runtime")
-    return source
-
-
-def _read(text: str) -> list[Memory]:
+    source = read_source(path, ORIGIN, "")
+    if source.problem:
+        return source
     try:
-        submission = validator.parse(text.encode())
+        submission = validator.parse(source.text.encode())
     except Invalid as invalid:
-        raise Unreadable(str(invalid)) from None
+        return SourceFile(path, ORIGIN, "", problem=str(invalid))
     claims = submission.proposed_claims()
     if not 0 < len(claims) <= MAX_ITEMS:
-        raise Unreadable(f"it has {len(claims)} claims, and a submission has 1 to {MAX_ITEMS}")
+        problem = f"it has {len(claims)} claims, and a submission has 1 to {MAX_ITEMS}"
+        return SourceFile(path, ORIGIN, "", problem=problem)
     memory = Memory(" ".join(claim.text for claim in claims), submission.body, folder=submission.cwd)
-    memory.submission = text.encode()
+    memory.submission = source.text.encode()
     if earlier := re.split(r"[/\\]", submission.supersedes_submission)[-1]:
         memory.corrects = earlier.removesuffix(".md") + ".md"
     if not submission.claims:
         topic = topic_of(Memory(memory.statement), hint=submission.title)
         _set_claims(memory, [claim.model_copy(update={"topic": topic}) for claim in claims])
     memory.fields = claims[0].model_dump(include={"kind"})
-    return [memory]
+    author = split_frontmatter(source.text)[0].word("source_runtime")
+    return SourceFile(path, ORIGIN, author, [memory], source.text)
 
 
 def _set_claims(memory: Memory, claims: list[ProposedClaim]) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from validator.secrets import mask
 MAX_FILE_BYTES = 4_000_000
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 _NOT_OURS_TO_READ = ("node_modules", "vendor")
-
+_NOT_TEXT = "it is not UTF-8 text; save it as UTF-8"
 
 _FENCED = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _KEY = re.compile(r"([A-Za-z_][\w.-]*) ?:(?:\s+|$|(?=[^\x00-\x7f]))(.*)")
@@ -54,7 +54,7 @@ class SourceFile:
     memories: list[Memory] = field(default_factory=list)
     text: str = ""  # As written, for the secret gate.
     first_line: int = 1
-    problem: str = ""  # Why it could not be read.
+    problem: str = ""  # Why it could not be read. It completes "Skipped FILE: ..." and quotes nothing.
 
     @cached_property
     def shown_path(self) -> str:
@@ -63,48 +63,33 @@ class SourceFile:
         return mask(one_line(as_text("~/" + path.removeprefix(home) if path.startswith(home) else path)))
 
 
-class Unreadable(Exception):
-    """A file cannot be read. The message completes "Skipped FILE: ..." and quotes nothing from it."""
-
-
 def as_text(path: str) -> str:
     """Replaces the bytes of a path that are no text."""
     return os.fsencode(path).decode(errors="replace")
 
 
-def read_text(path: Path) -> str:
-    try:
-        if not path.is_file():
-            raise Unreadable("it is not a regular file")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise Unreadable(f"it is over {MAX_FILE_BYTES // 1_000_000} MB; split it")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise Unreadable("it is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise Unreadable(f"it cannot be read ({error.strerror})") from None
-    if "\0" in text:
-        raise Unreadable("it is not UTF-8 text; save it as UTF-8")
-    return text
-
-
 def text_or_nothing(path: Path) -> str:
     """Returns a file's text, or "" if it cannot be read. Its reader will report the problem."""
-    try:
-        return read_text(path)
-    except Unreadable:
-        return ""
+    return read_source(path, "", "").text
 
 
-def read_source(
-    path: Path, origin: str, author: str, read: Callable[[str], Iterable[Memory]] = lambda _: ()
-) -> SourceFile:
-    """Reads a file, and its memories with `read`. A file beyond reading gets a `problem` instead."""
+def read_source(path: Path, origin: str, author: str) -> SourceFile:
+    """Reads a file, as yet without memories. One beyond reading has a `problem`, and no text."""
+    source = SourceFile(path, origin, author)
     try:
-        text = read_text(path)
-        return SourceFile(path, origin, author, list(read(text)), text)
-    except Unreadable as error:
-        return SourceFile(path, origin, author, problem=str(error))
+        if not path.is_file():
+            source.problem = "it is not a regular file"
+        elif path.stat().st_size > MAX_FILE_BYTES:
+            source.problem = f"it is over {MAX_FILE_BYTES // 1_000_000} MB; split it"
+        elif "\0" in (text := path.read_text(encoding="utf-8-sig")):
+            source.problem = _NOT_TEXT
+        else:
+            source.text = text
+    except UnicodeDecodeError:
+        source.problem = _NOT_TEXT
+    except OSError as error:
+        source.problem = f"it cannot be read ({error.strerror})"
+    return source
 
 
 def markdown_files(folder: Path) -> Iterator[Path]:

@@ -54,11 +54,10 @@ def read_folder(folder: Path, project: str) -> Iterator[SourceFile]:
 
 
 def read_file(path: Path, project: str) -> SourceFile:
-    def read(text: str) -> list[Memory]:
-        fields, body = split_frontmatter(text)
-        return _read_rule({"body": body, **{name: fields.text(name) for name in _FIELDS}}, project)
-
-    return read_source(path, ORIGIN, "user", read)
+    source = read_source(path, ORIGIN, "user")
+    fields, body = split_frontmatter(source.text)
+    source.memories = _read_rule({"body": body, **{name: fields.text(name) for name in _FIELDS}}, project)
+    return source
 
 
 def _rows(database: Path) -> list[dict[str, str]]:

@@ -1,150 +1,183 @@
-"""Measures `maintain` on real drift: `python benchmarks/drift.py OLD NEW`, two unpacked releases.
+"""Measures whether curate notices facts that became false: `python benchmarks/drift.py CACHE FILE...`.
 
-Lines of the old release become quotes. The checkout moves to the new release in one commit, and `maintain`
-runs. What should have happened is worked out here without curate's matcher and without git: a quote survives
-if its words and signs stand in a row in that file of the new release, or in the file that it became.
+A file holds facts about an old release of real packages. Each has a quote, and a probe: a program that fails
+if the fact is false. The facts are promoted at the old release, the checkout moves to the new one in one
+commit, and `curate list` is read there. Releases are installed into CACHE from PyPI and npm.
 """
 
 import argparse
-import random
-import re
+import json
+import os
 import shutil
+import subprocess
+import sys
 import tempfile
-from collections import Counter
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from stores import git
-
-from curator.curation.decide import decide
-from curator.curation.maintain import maintain
-from curator.model.claim import ACTIVE
-from curator.model.plan import Promote, Who
-from curator.submit.submit import incoming_claims, submit
-from curator.system.location import Store
-from curator.upkeep.init import init
-from validator.secrets import scan
-
-CURATOR = Who("codex")
-SUFFIXES = {".py", ".md", ".rst", ".txt", ".toml", ".cfg", ".ini"}
-CLAIMS_PER_SUBMISSION = 50
+CLAIMS_PER_SUBMISSION = 20
+IDENTITY = "[user]\nname = Bench\nemail = bench@example.org\n"
 
 
-class Quote(NamedTuple):
-    file: str
-    quote: str
+class Verdict(NamedTuple):
+    fact: dict
+    minor_step: bool
+    unconfirmed: bool
+    doubt: str
+
+    @property
+    def true(self):
+        return self.fact["true_in_new"]
+
+    @property
+    def flagged(self):
+        return self.unconfirmed or bool(self.doubt)
 
 
-def text_files(release: Path) -> list[str]:
-    paths = (path for path in sorted(release.rglob("*")) if path.suffix in SUFFIXES and path.is_file())
-    return [str(path.relative_to(release)) for path in paths]
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
 
 
-def sample_quotes(release: Path, count: int, seed: int) -> list[Quote]:
-    """Lines that someone might cite: of some length, and not repeated in their file."""
-    quotes = []
-    for file in text_files(release):
-        lines = Counter(map(str.strip, (release / file).read_text(errors="replace").split("\n")))
-        quotes += [
-            Quote(file, line)
-            for line, times in lines.items()
-            if times == 1 and 20 <= len(line) <= 200 and line.isprintable() and len(words(line)) >= 3
+def installed(package, release, cache):
+    """The folder that holds the package's "old" or "new" release, beside what it depends on."""
+    name, version, npm = package["name"], package[release], package.get("registry") == "npm"
+    target = cache / f"{name}-{version}"
+    if not target.exists():
+        partial = cache / f"{name}-{version}.partial"
+        if npm:
+            run("npm", "install", "--ignore-scripts", "--no-audit", "--prefix", partial, f"{name}@{version}")
+        else:
+            pip = (sys.executable, "-m", "pip", "install", "--no-compile", "--only-binary=:all:")
+            run(*pip, "--target", partial, f"{name}=={version}", *package.get("probes_need", []))
+        partial.rename(target)
+    return target / "node_modules" if npm else target
+
+
+def passes(package, fact, release):
+    program = ("node", "-e") if package.get("registry") == "npm" else (sys.executable, "-B", "-S", "-c")
+    probe = package.get("before_each_probe", "") + "\n" + fact["probe"]
+    return subprocess.run([*program, probe], cwd=release, capture_output=True, timeout=60).returncode == 0
+
+
+def relabel(package, cache):
+    old, new = (installed(package, release, cache) for release in ("old", "new"))
+    for fact in package["facts"]:
+        if not passes(package, fact, old):
+            sys.exit(f"This is false in {package['name']} {package['old']} already: {fact['text']}")
+        fact["true_in_new"] = passes(package, fact, new)
+
+
+def is_minor_step(package):
+    old, new = ([int(part) for part in package[release].split(".")[:2]] for release in ("old", "new"))
+    return new == [old[0], old[1] + 1]
+
+
+class Scratch:
+    """A home with a new store, and a checkout."""
+
+    def __init__(self, home, program):
+        self.home, self.program, self.checkout = home, program, home / "project"
+        self.checkout.mkdir()
+        (home / ".gitconfig").write_text(IDENTITY)
+        self.run("git", "init", "--initial-branch=main")
+        self.curate("init")
+
+    def run(self, *command):
+        return run(*command, cwd=self.checkout, env={"HOME": str(self.home), "PATH": os.environ["PATH"]})
+
+    def curate(self, *arguments):
+        return json.loads(self.run(self.program, *arguments, "--json"))
+
+    def commit(self, source):
+        shutil.rmtree(self.checkout / source.name, ignore_errors=True)
+        shutil.copytree(source, self.checkout / source.name, ignore=shutil.ignore_patterns("node_modules"))
+        self.run("git", "add", "--all", "--force")
+        self.run("git", "commit", "--allow-empty", "-m", "Release")
+
+    def promote(self, facts):
+        claims = [
+            {"text": fact["text"], "evidence": [{"file": fact["file"], "quote": fact["quote"]}]}
+            for fact in facts
         ]
-    chosen = random.Random(seed).sample(quotes, min(count, len(quotes)))
-    return [each for each in chosen if not scan(each.quote)]
+        submission = self.home / "submission.md"
+        submission.write_text(f"---\nclaims: {json.dumps(claims)}\n---\n\n# Facts\n")
+        self.curate("submit", "--as", "claude", submission)
+        self.curate("promote", "--as", "codex")
+
+    def claims(self):
+        return {claim["text"]: claim for claim in self.curate("list", "--limit", "100000")}
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text)
+def measure(package, cache, program):
+    """A verdict on each fact that was active, and beyond doubt, at the old release."""
+    facts = package["facts"]
+    with tempfile.TemporaryDirectory() as home:
+        scratch = Scratch(Path(home).resolve(), program)
+        scratch.commit(installed(package, "old", cache) / package["folder"])
+        for start in range(0, len(facts), CLAIMS_PER_SUBMISSION):
+            scratch.promote(facts[start : start + CLAIMS_PER_SUBMISSION])
+        before = scratch.claims()
+        scratch.commit(installed(package, "new", cache) / package["folder"])
+        after = scratch.claims()
+
+    def verdict(fact, claims):
+        claim = claims[fact["text"]]
+        return Verdict(fact, is_minor_step(package), claim["state"] != "active", claim.get("doubt") or "")
+
+    return [verdict(fact, after) for fact in facts if not verdict(fact, before).flagged]
 
 
-def tokens(text: str) -> str:
-    """A version counts as one word. Commas and `#` come and go with wrapping, so they do not count."""
-    return " " + " ".join(re.findall(r"\w+(?:(?<=\d)\.\d\w*)*|[^\s,#]", text)) + " "
+def print_totals(title, verdicts):
+    true, false = [each for each in verdicts if each.true], [each for each in verdicts if not each.true]
+    print(f"{title}: {len(verdicts)} facts")
+    for name, answers in {
+        "false ones flagged": [each.flagged for each in false],
+        "true ones in doubt": [each.flagged and not each.unconfirmed for each in true],
+        "true ones UNCONFIRMED": [each.unconfirmed for each in true],
+        "UNCONFIRMED ones that are true": [each.true for each in verdicts if each.unconfirmed],
+    }.items():
+        share = f"{sum(answers) / len(answers):.0%}" if answers else "-"
+        print(f"  {name:32}{share:>5}  {sum(answers)} of {len(answers)}")
 
 
-class Releases:
-    def __init__(self, old: Path, new: Path) -> None:
-        self.old, self.new = (
-            {file: (release / file).read_text(errors="replace") for file in text_files(release)}
-            for release in (old, new)
-        )
-        self.tokens_now = cache(lambda file: tokens(self.new.get(self.successor(file), "")))
-
-    def successor(self, file: str) -> str:
-        """The file itself; else the added file that is most like it, if they share half their words."""
-        if file in self.new:
-            return file
-        had = set(words(self.old[file]))
-        added = {each: set(words(self.new[each])) for each in self.new.keys() - self.old.keys()}
-        share, best = max(
-            ((len(had & has) / len(had | has), each) for each, has in added.items()), default=(0, "")
-        )
-        return best if share >= 0.5 else ""
-
-    def survives(self, cited: Quote) -> bool:
-        return tokens(cited.quote) in self.tokens_now(cited.file)
+def print_row(verdict):
+    shown = "UNCONFIRMED" if verdict.unconfirmed else "RECHECK" if verdict.doubt else "active"
+    print(verdict.true, shown, verdict.fact["file"], verdict.fact["text"], verdict.doubt, sep="\t")
 
 
-def commit_release(checkout: Path, release: Path) -> None:
-    git(checkout, "rm", "-r", "--quiet", "--ignore-unmatch", ".")
-    shutil.copytree(
-        release, checkout, dirs_exist_ok=True, symlinks=True, ignore=shutil.ignore_patterns(".git")
-    )
-    git(checkout, "add", "--all", "--force")
-    git(checkout, "commit", "--quiet", "--allow-empty", "-m", release.name)
-
-
-def remember(store: Store, checkout: Path, quotes: list[Quote]) -> dict[str, Quote]:
-    """The quote of each claim that became active."""
-    claims = [
-        {"text": f"Line {number} of the sample is there.", "evidence": [quote._asdict()]}
-        for number, quote in enumerate(quotes)
-    ]
-    drafts = [
-        incoming_claims(claims[start : start + CLAIMS_PER_SUBMISSION], cwd=str(checkout))
-        for start in range(0, len(claims), CLAIMS_PER_SUBMISSION)
-    ]
-    receipts = submit(store, "claude", drafts, cwd=str(checkout))
-    outcome = decide(store, CURATOR, [Promote(submission=receipt.id) for receipt in receipts if receipt.ok])
-    return {claim.id: Quote(**claim.evidence[0]) for claim in outcome.claims if claim.state == ACTIVE}
-
-
-def measure(old: Path, new: Path, quotes: list[Quote], folder: Path) -> dict[tuple[bool, bool], list[Quote]]:
-    """The quotes, by whether they survive and whether they were demoted."""
-    store, checkout = Store(folder / "store", host="bench"), folder / "project"
-    init(store)
-    git(folder, "init", "--quiet", "--initial-branch=main", checkout.name)
-    commit_release(checkout, old)
-    cited = remember(store, checkout, quotes)
-    commit_release(checkout, new)
-    demoted = {claim.id for claim in maintain(store, CURATOR).changed["demoted"]}
-    releases = Releases(old, new)
-    found = {(survives, fell): [] for survives in (True, False) for fell in (True, False)}
-    for claim_id, quote in cited.items():
-        found[releases.survives(quote), claim_id in demoted].append(quote)
-    return found
-
-
-def main() -> None:
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("old", type=Path)
-    parser.add_argument("new", type=Path)
-    parser.add_argument("--quotes", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("cache", type=lambda path: Path(path).resolve())
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument(
+        "--curate",
+        type=os.path.abspath,
+        default=Path(sys.executable).with_name("curate"),
+        help="the path of another installation's command",
+    )
+    parser.add_argument("--rows", action="store_true", help="print each fact; not for a held-out file")
+    parser.add_argument("--relabel", action="store_true", help="only run the probes, and save their answers")
     options = parser.parse_args()
-    quotes = sample_quotes(options.old, options.quotes, options.seed)
-    if not quotes or not text_files(options.new):
-        parser.error("each folder must hold an unpacked release")
-    with tempfile.TemporaryDirectory() as folder:
-        found = measure(options.old, options.new, quotes, Path(folder).resolve())
-    print(f"{sum(map(len, found.values()))} of {len(quotes)} quotes became active facts.")
-    for name, survives in (("Vanished", False), ("Surviving", True)):
-        demoted, kept = found[survives, True], found[survives, False]
-        print(f"{name}: {len(demoted) + len(kept)}, of which {len(demoted)} demoted")
-        for file, quote in demoted if survives else kept:
-            print(f"  {'demoted' if survives else 'kept'}: {file}: {quote}")
+    options.cache.mkdir(parents=True, exist_ok=True)
+    files = {file: json.loads(file.read_text()) for file in options.files}
+    if options.relabel:
+        for file, content in files.items():
+            for package in content["packages"]:
+                relabel(package, options.cache)
+            file.write_text(json.dumps(content, indent=1) + "\n")
+        return
+    packages = [package for content in files.values() for package in content["packages"]]
+    verdicts = [each for package in packages for each in measure(package, options.cache, options.curate)]
+    if options.rows:
+        for verdict in verdicts:
+            print_row(verdict)
+    if left_out := sum(len(package["facts"]) for package in packages) - len(verdicts):
+        print(f"Left out, as flagged at the old release already: {left_out}")
+    print_totals("All", verdicts)
+    print_totals("Over one minor release", [each for each in verdicts if each.minor_step])
 
 
 if __name__ == "__main__":

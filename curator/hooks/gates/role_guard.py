@@ -5,7 +5,6 @@ import os
 from curator.agents.adapter import ToolCall
 from curator.hooks.event import Event
 from curator.hooks.gates.hits import BLOCKED, CONTRACT, log_hits
-from curator.hooks.gates.shell import Effects, option
 from curator.model.roles import ROLES
 
 # These switch the gates off, act as a curator, or widen what evidence may read and run.
@@ -17,11 +16,7 @@ _Breach = tuple[str, str] | None
 
 def refusal(event: Event, call: ToolCall) -> str:
     """Why this call is not the agent's to make, if it is not."""
-    store, effects = os.path.realpath(event.store.path), Effects(call.command, event.cwd)
-    written = effects.written if call.command else [write.path for write in call.writes]
-    runs = (_in_run(event, arguments) for named, arguments in effects.curate_runs if named in ("", store))
-    breach = next(filter(None, runs), None) or _in_files(event, store, written, effects.removed)
-    if not breach:
+    if not (breach := _in_call(event, call)):
         return ""
     from curator.hooks.gates import messages
     from curator.model.agent_lines import as_data
@@ -36,7 +31,20 @@ def _rank(event: Event, actor: str) -> int:
     return ROLES.index(role) if role in ROLES else 0
 
 
+def _in_call(event: Event, call: ToolCall) -> _Breach:
+    store = os.path.realpath(event.store.path)
+    if not call.command:
+        return _in_files(event, store, [write.path for write in call.writes], [])
+    from curator.hooks.gates.shell import Effects
+
+    effects = Effects(call.command, event.cwd)
+    runs = (_in_run(event, arguments) for named, arguments in effects.curate_runs if named in ("", store))
+    return next(filter(None, runs), None) or _in_files(event, store, effects.written, effects.removed)
+
+
 def _in_run(event: Event, arguments: list[str]) -> _Breach:
+    from curator.hooks.gates.shell import option
+
     if "--help" in arguments or "-h" in arguments:
         return None
     actor = option(arguments, "--as")

@@ -27,14 +27,14 @@ from pathlib import Path
 from curator.cache import text_index
 from curator.cache.database import SCHEMA
 from curator.cache.queries import Cache
-from curator.model.claim import ACTIVE, Claim, audiences
+from curator.model.claim import ACTIVE, Claim, reaches
 from curator.search import semantic
 from curator.search.find import find
 from curator.search.relevance import relevant_claims
 from curator.system.location import Store
 
 PROJECT = "project-0"
-READER = audiences(PROJECT, "laptop")
+READER = (*reaches([PROJECT], "laptop", []), "host:laptop", "user")
 LARGE = 10_000
 PASTED_LINES = 15
 DEVELOPMENT = sorted(Path(__file__).parent.glob("recall/development/*.json"))
@@ -59,9 +59,9 @@ def indexed(claims: list[Claim]) -> Cache:
     db.executescript(SCHEMA)
     db.execute("INSERT INTO meta VALUES ('commit', ?)", [uuid.uuid4().hex])
     db.executemany(
-        "INSERT INTO claims (number, id, current, audience, data) VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO claims (number, id, current, reach, data) VALUES (?, ?, ?, ?, ?)",
         [
-            (number, claim.id, claim.is_current, claim.audience, json.dumps(vars(claim)))
+            (number, claim.id, claim.is_current, claim.reach, json.dumps(vars(claim)))
             for number, claim in enumerate(claims)
         ],
     )
@@ -115,17 +115,19 @@ def measure(
             semantic.embed_all(store, cache)
         for prompt in prompts:
             text, wanted = prompt["text"], present.intersection(prompt["relevant"])
-            shown = relevant_claims(cache, text, READER)
+            shown = relevant_claims([cache], text, READER)
             right = len(wanted.intersection(claim.id for claim in shown))
             tally.update(wanted=len(wanted), shown=len(shown), right=right)
             if not prompt["relevant"]:
                 tally.update(idle=1, disturbed=bool(shown))
             if wanted:
-                tally["found"] += sum(claim.id in wanted for claim in find(cache, text, READER, 5))
+                tally["found"] += sum(
+                    claim.id in wanted for claim in find([cache], text, READER, 5, people=[""])
+                )
             if wanted and store:
                 cosines = semantic.cosines(store, cache, text)
                 tally["meant"] += sum(
-                    each.id in wanted for each in find(cache, text, READER, 5, cosines=cosines)
+                    each.id in wanted for each in find([cache], text, READER, 5, people=[""], cosines=cosines)
                 )
             if misses and not right == len(wanted) == len(shown):
                 print(f"  {text[:90]!r}: wanted {sorted(wanted)}, shown {[claim.id for claim in shown]}")

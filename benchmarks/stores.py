@@ -17,7 +17,8 @@ from unittest import mock
 
 from curator.curation.decide import decide
 from curator.model.plan import Promote, Who
-from curator.submit.submit import incoming_claims, submit
+from curator.submit.incoming import incoming_claims
+from curator.submit.submit import submit
 from curator.system.location import Store
 from curator.upkeep.init import init
 
@@ -142,7 +143,7 @@ def build(folder, claims, seed=0, months=12):
                 incoming.append(incoming_claims(made, cwd=str(checkout), submitted_at=moment))
                 left -= count
             receipts = submit(store, "claude", incoming, cwd=str(folder))
-            with mock.patch("curator.curation.steps.decision.datetime", now=lambda _, moment=moment: moment):
+            with mock.patch("curator.store.transaction.datetime", now=lambda _, moment=moment: moment):
                 decide(store, Who("codex"), [Promote(submission=each.id) for each in receipts if each.ok])
     git(folder, "init", "--quiet", "--bare", "remote.git")
     init(store, str(folder / "remote.git"))

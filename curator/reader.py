@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from curator.cache.open import open_cache
-from curator.model.claim import ACTIVE, KINDS, audiences
+from curator.model.claim import ACTIVE, KINDS, reaches
+from curator.model.people import addresses_of
+from curator.system.files import read_state
+from curator.system.location import SYNC_STATE, Store
 from curator.system.projects import identify
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping
 
-    from curator.cache.listing import ClaimFilter
+    from curator.cache.listing import Candidates, ClaimFilter
     from curator.cache.queries import Cache
     from curator.cache.rule_index import RuleIndex
     from curator.model.claim import Claim
     from curator.search.duplicates import Related
-    from curator.system.location import Store
 
 # What an agent should know before its first prompt. Each is a tier and its kinds.
 PINNED = (1, KINDS)
@@ -27,22 +29,39 @@ _MOST_CHANGES = 40
 
 
 class Reader:
-    """Memory as it stands for someone who works in the folder `cwd`.
+    """The connected stores as one memory, as it stands for this machine's person in the folder `cwd`.
 
-    A claim that has expired, or whose evidence fails in that checkout, comes back UNCONFIRMED.
-    `cache` is for reading inside a transaction. With `leave_no_state`, slow answers are not remembered.
+    A claim that has expired, or whose evidence fails in that checkout, comes back UNCONFIRMED. Another
+    person's user and host claims are withheld, unless they are asked for by id. `problems` tells of the
+    stores that could not be read. `cache` is for reading inside a transaction. With `leave_no_state`, slow
+    answers are not remembered.
     """
 
     def __init__(
         self, store: Store, cwd: str = ".", *, cache: Cache | None = None, leave_no_state: bool = False
     ) -> None:
+        def opened(each: Store) -> tuple[Store, Cache]:
+            return each, cache if cache and cache.store == each.name else open_cache(each)
+
         self.store = store
+        self.problems: list[str] = []
+        self.opened = store.in_each(opened, self.problems)
+        self.caches = [each for _, each in self.opened]
+        self.cache = cache or self.caches[0]
         self.host = store.host
         self.checkout = identify(cwd, store.machine)
-        self.cache = cache or open_cache(store)
-        self.project = self.cache.project_name(self.checkout.name)
-        self.audiences = audiences(self.project, self.host, *self.checkout.earlier_names)
-        self._owns_cache = cache is None
+        registers = [each.aliases for each in self.caches]
+        self.project = registers[0].get(self.checkout.name, self.checkout.name)
+        # Each store may know the project by another name.
+        others = (
+            aliases.get(name, name)
+            for aliases in registers[1:]
+            for name in (self.project, self.checkout.name)
+        )
+        self.checkout.earlier_names += tuple(others)
+        self.people = addresses_of(store.machine.person, self.host, registers)
+        self.reaches = reaches([self.project, *self.checkout.earlier_names], self.host, self.people)
+        self._borrowed = cache
         self._leave_no_state = leave_no_state
 
     def __enter__(self) -> Reader:
@@ -52,45 +71,72 @@ class Reader:
         self.close()
 
     def close(self) -> None:
-        if self._owns_cache:
-            self.cache.close()
+        for cache in self.caches:
+            if cache is not self._borrowed:
+                cache.close()
+
+    @property
+    def commits(self) -> str:
+        """A text that changes whenever one of the stores does."""
+        return "+".join(cache.commit for cache in self.caches)
 
     def checked(self, claims: list[Claim]) -> list[Claim]:
         """These recorded claims as they stand here and now, in the same order."""
-        if not any(claim.state == ACTIVE for claim in claims):
+        if not claims:
             return claims
         from curator.evidence.in_checkout import recheck
 
         days, store = self.store.settings["expiry_days"], None if self._leave_no_state else self.store
-        return recheck(claims, self.checkout, self.project, self.host, days, store=store)
+        claims = recheck(claims, self.checkout, self.project, self.host, days, store=store)
+        unmerged = {
+            path for each, _ in self.opened for path in read_state(each.local(SYNC_STATE)).get("unmerged", ())
+        }
+        return [self._marked(claim, unmerged) for claim in claims]
 
     def claim(self, claim_id: str) -> Claim | None:
         return self.claims([claim_id]).get(claim_id)
 
     def claims(self, ids: Iterable[str]) -> dict[str, Claim]:
-        return {claim.id: claim for claim in self.checked(list(self.cache.claims_by_id(ids).values()))}
+        """These claims, whoever they are for. One that has moved comes from the store where it is current."""
+        ids = list(ids)
+        found = [claim for cache in self.caches for claim in cache.claims_by_id(ids).values()]
+        return {claim.id: claim for claim in self.checked(sorted(found, key=lambda each: each.is_current))}
 
     def everything(self, *, include_retired: bool = False) -> list[Claim]:
-        return self.checked(self.cache.all_claims(include_retired=include_retired))
+        claims = self._gathered(lambda cache: cache.all_claims(include_retired=include_retired))
+        return sorted(claims, key=lambda claim: (claim.audience, claim.topic))
 
     def of_submission(self, submission_id: str) -> list[Claim]:
-        return self.checked(self.cache.claims_of(submission_id))
+        return self._gathered(lambda cache: cache.claims_of(submission_id))
 
     def linked_to(self, claim_id: str) -> list[Claim]:
         """The claims that it replaced or was replaced by, oldest first."""
-        return self.checked(self.cache.linked_claims(claim_id))
+        return self._gathered(lambda cache: cache.linked_claims(claim_id))
 
     def newest_in_topic(self, audience: str, topic: str, limit: int) -> list[Claim]:
-        return self.checked(self.cache.newest_in_topic(audience, topic, limit))
+        return self._gathered(lambda cache: cache.newest_in_topic(audience, topic, limit))
 
     def with_rules(self) -> list[Claim]:
-        return self.checked(self.cache.claims_with_rules())
+        return self._gathered(lambda cache: cache.claims_with_rules())
+
+    def withheld(self) -> dict[str, int]:
+        """For each other person, how many current claims are theirs alone."""
+        counts: dict[str, int] = {}
+        for cache in self.caches:
+            for person, count in cache.own_claims_by_person().items():
+                counts[person] = counts.get(person, 0) + count
+        return {person: count for person, count in counts.items() if person not in self.people}
 
     def related(self, claim: Claim, *, by_meaning: bool = False) -> list[Related]:
         """The claims that this one may repeat or contradict."""
         from curator.search.duplicates import related
 
-        found = related(self.cache, claim, store=self.store if by_meaning else None)
+        found = [
+            each
+            for store, cache in self.opened
+            for each in related(cache, claim, store=store if by_meaning else None)
+            if each.claim.is_for([*self.people, claim.person])
+        ]
         checked = self.checked([each.claim for each in found])
         return [each._replace(claim=claim) for each, claim in zip(found, checked, strict=True)]
 
@@ -104,6 +150,8 @@ class Reader:
         note: Callable[[str], None] = lambda _: None,
     ) -> list[Claim]:
         """The claims of all projects that match, best first. `note` is told of what limits the answer."""
+        for problem in self.problems:
+            note(problem)
         if wanted is None or not any(wanted):
             return self.checked(self._matches(query, limit, include_retired, note))
         include_retired = bool(wanted.include_retired or wanted.state or wanted.as_of)
@@ -126,52 +174,84 @@ class Reader:
 
         `after` is the last id of the page before, which unlike `offset` costs nothing.
         """
-        from itertools import chain, islice
+        from heapq import merge
+        from itertools import islice
 
         from curator.cache.listing import Candidates
 
-        end = None if limit is None else offset + limit
-        candidates = Candidates(self.cache, wanted, among, after, end)
-        if wanted.as_of:
-            from curator.cache.as_of import Point
+        end, last = None if limit is None else offset + limit, self.claim(after) if after else None
+        lists = [
+            self._passing(store, cache, Candidates(cache, wanted, among, last, end), wanted.as_of)
+            for store, cache in self._having(wanted.as_of)
+        ]
+        return list(islice(merge(*lists, key=lambda each: (each.audience, each.topic, each.id)), offset, end))
 
-            point = Point(self.store, wanted.as_of)
-            batches = (point.claims(self.cache, ids) for ids in candidates.once(point.time))
-        else:
-            batches = (
-                self._in_order(ids) for ids in candidates.now([self.project, *self.checkout.earlier_names])
-            )
-        return list(islice(filter(candidates.passes, chain.from_iterable(batches)), offset, end))
-
-    def pinned(self, group: tuple[int, tuple[str, ...]], audiences: tuple[str, ...] = ()) -> Pinned:
-        """PINNED or STANDING, for the reader's audiences or some of them."""
-        return Pinned(self, group, audiences or self.audiences)
+    def pinned(self, group: tuple[int, tuple[str, ...]], reaches: tuple[str, ...] = ()) -> Pinned:
+        """PINNED or STANDING, for all that reaches the reader or for some of it."""
+        return Pinned(self, group, reaches or self.reaches)
 
     def for_prompt(self, prompt: str) -> list[Claim]:
-        """The few claims that bear on a prompt, best first. Often there are none."""
+        """The few claims that bear on a prompt, best first, and those that share a key with one of them."""
         from curator.search.relevance import relevant_claims
 
-        return self.checked(relevant_claims(self.cache, prompt, self.audiences))
+        claims = self.checked(relevant_claims(self.caches, prompt, self.reaches))
+        twins = {other for claim in claims for other in claim.same_key} - {claim.id for claim in claims}
+        return [*claims, *self.claims(twins).values()] if twins else claims
 
     def decided_since(self, states: Mapping[str, str]) -> list[tuple[Claim, Claim | None]]:
         """Each claim that has left the state that was seen, by short id, with what stands for it now."""
-        changed = self.cache.claims_decided_since(states, _MOST_CHANGES)
-        heirs = [self.cache.replacement(claim) for claim in changed]
-        checked = {claim.id: claim for claim in self.checked([heir for heir in heirs if heir])}
-        return [(claim, heir and checked[heir.id]) for claim, heir in zip(changed, heirs, strict=True)]
+        heirs = [
+            (claim, cache.replacement(claim))
+            for cache in self.caches
+            for claim in cache.claims_decided_since(states, _MOST_CHANGES)
+        ]
+        now = self.claims(each.id for pair in heirs for each in pair if each)
+        return [
+            (claim, heir and now[heir.id])
+            for claim, heir in heirs
+            if now[claim.id].is_current == claim.is_current  # Or else it has only moved.
+        ]
 
-    def rules(self, gate: str) -> RuleIndex:
-        """The reader's rules for one gate. A claim that it offers counts only if `stands` says so."""
+    def rules(self, gate: str) -> list[RuleIndex]:
+        """The reader's rules for a gate, by store. A claim that they offer counts only if it `stands`."""
         from curator.cache.rule_index import RuleIndex
 
-        return RuleIndex(self.cache, gate, self.audiences)
+        return [index for cache in self.caches if (index := RuleIndex(cache, gate, self.reaches))]
 
     def stands(self, claim: Claim) -> bool:
         return self.checked([claim])[0].state == ACTIVE
 
-    def _in_order(self, ids: list[str]) -> list[Claim]:
-        claims = self.claims(ids)
-        return [claims[each] for each in ids]
+    def _gathered(self, query: Callable[[Cache], list[Claim]]) -> list[Claim]:
+        return self.checked(
+            [claim for cache in self.caches for claim in query(cache) if claim.is_for(self.people)]
+        )
+
+    def _marked(self, claim: Claim, unmerged: set[str]) -> Claim:
+        """The claim with what only this machine knows of it."""
+        if claim.record in unmerged:
+            claim = claim.replace(unmerged=True)
+        others = [cache for cache in self.caches if cache.store != claim.store] if claim.key else []
+        holders = [each.id for cache in others for each in cache.key_holders(claim.reach, claim.key)]
+        return claim.replace(same_key=holders) if claim.is_current and set(holders) - {claim.id} else claim
+
+    def _having(self, point: str) -> list[tuple[Store, Cache]]:
+        """The stores to read at a point in the past: a commit belongs to one of them, and a time to all."""
+        if not point or len(self.opened) == 1:
+            return self.opened
+        from curator.cache.as_of import commit_named
+
+        return [each for each in self.opened if commit_named(each[0], point)][:1] or self.opened
+
+    def _passing(self, store: Store, cache: Cache, candidates: Candidates, as_of: str) -> Iterator[Claim]:
+        if as_of:
+            from curator.cache.as_of import Point
+
+            point = Point(store, as_of)
+            batches = (point.claims(cache, ids) for ids in candidates.once(point.time))
+        else:
+            names = [self.project, *self.checkout.earlier_names]
+            batches = (self.checked(cache.claims_in_order(ids)) for ids in candidates.now(names))
+        return (each for batch in batches for each in batch if candidates.passes(each, self.people))
 
     def _matches(
         self, query: str, limit: int, include_retired: bool, note: Callable[[str], None]
@@ -179,26 +259,40 @@ class Reader:
         from curator.search import semantic
         from curator.search.find import find
 
-        cosines = semantic.cosines(self.store, self.cache, query, note, max(limit, semantic.DEPTH))
+        depth = max(limit, semantic.DEPTH)
+        close = [each for pair in self.opened for each in semantic.cosines(*pair, query, note, depth).items()]
+        cosines = dict(sorted(close, key=lambda each: -each[1]))
         return find(
-            self.cache, query, self.audiences, limit, include_retired=include_retired, cosines=cosines
+            self.caches,
+            query,
+            self.reaches,
+            limit,
+            people=self.people,
+            include_retired=include_retired,
+            cosines=cosines,
         )
 
 
 class Pinned:
     """The current claims of one tier and some kinds. They are read and checked a few at a time."""
 
-    def __init__(
-        self, reader: Reader, group: tuple[int, tuple[str, ...]], audiences: tuple[str, ...]
-    ) -> None:
+    def __init__(self, reader: Reader, group: tuple[int, tuple[str, ...]], reaches: tuple[str, ...]) -> None:
         self._reader = reader
         self.tier, kinds = group
-        self._members = (self.tier, audiences, kinds)
-        self.size = reader.cache.tier_size(*self._members)
+        self._members = (self.tier, reaches, kinds)
+        sizes = {cache: cache.tier_size(*self._members) for cache in reader.caches}
+        self._caches = [cache for cache, size in sizes.items() if size]
+        self.size = sum(sizes.values())
 
     def pages(self, after: str = "") -> Iterator[list[Claim]]:
         """All of them by id, starting behind the id `after` and going round once."""
-        for start, end in ((after, "~"), ("", after)) if self.size else ():
-            while start != end and (page := self._reader.cache.tier_page(*self._members, start, end, _PAGE)):
+        for start, end in ((after, "~"), ("", after)):
+            while start != end and (page := self._page(start, end)):
                 yield self._reader.checked(page)
                 start = page[-1].id
+
+    def _page(self, start: str, end: str) -> list[Claim]:
+        claims = [
+            each for cache in self._caches for each in cache.tier_page(*self._members, start, end, _PAGE)
+        ]
+        return sorted(claims, key=lambda claim: claim.id)[:_PAGE]

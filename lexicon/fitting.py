@@ -31,7 +31,7 @@ def intent_weights(paths: Iterable[Path]) -> dict[str, float]:
         claims, cases = read_cases(path)
         projects.update({cue for case in cases for cue in cues(case["text"])})
         with indexed(claims) as cache:
-            shelves = Shelves(cache, map(shelf_of, READER))
+            shelves = Shelves([cache], map(shelf_of, READER))
             for case in cases:
                 weight = 1 if case["relevant"] else IDLE_WEIGHT
                 for hit, odds in weighed_hits(query_of(case["text"], shelves)):

@@ -52,6 +52,19 @@ def pair(tmp_path, project, remote):
     return machines
 
 
+@pytest.fixture
+def colleagues(tmp_path, project, remote):
+    """Alice and Bob, each with a store of their own, in the team acme, with which `project` is shared."""
+    people = [
+        Machine(tmp_path / name, f"{name}-pc", project, f"{name}@example.org") for name in ("alice", "bob")
+    ]
+    for each in people:
+        each.run("init")
+        each.run("team", "join", remote, "--name", "acme")
+        each.run("team", "share", "--as", "owner", "acme")
+    return people
+
+
 def pytest_xdist_auto_num_workers():
     """A test often waits for a process, so one worker more than there are cores keeps them all busy."""
     return (os.cpu_count() or 1) + 1

@@ -81,10 +81,16 @@ def submission_text(*claims, body="# A finding\n", **frontmatter):
 class Machine:
     """One store, used under one host name from one working folder."""
 
-    def __init__(self, path, host, cwd):
+    def __init__(self, path, host, cwd, person=""):
+        """`person` is the address of its git identity. By default it has none."""
         self.path, self.host, self.cwd = Path(path), host, Path(cwd)
         self.store = Store(path, host=host)
         self.environment = {"CURATE_STORE": str(path), "CURATE_HOST": host}
+        if person:
+            self.environment |= {
+                "GIT_COMMITTER_NAME": person.partition("@")[0],
+                "GIT_COMMITTER_EMAIL": person,
+            }
 
     def run(self, *arguments, stdin=None, exit_code=0, env=None):
         """Run a command in this process, which is quick. Returns click's Result."""

@@ -35,10 +35,12 @@ class Point:
         """Those of these claims that existed by then, as they were."""
         folded = fold_around(cache, ids, cache.aliases, self._cut)
         stored, allowed = cache.claims_by_id(ids), cache.allowed
-        return [
-            claim if claim == stored[claim.id] else masked_claim(claim, allowed)
-            for claim in (folded[each] for each in ids if each in folded)
+        then = [
+            folded[each].replace(person=stored[each].person, store=cache.store)
+            for each in ids
+            if each in folded
         ]
+        return [claim if claim == stored[claim.id] else masked_claim(claim, allowed) for claim in then]
 
     def _cut(self, whole: History) -> History:
         had = [entry for entry in whole if self.had(entry.record, entry.at)]

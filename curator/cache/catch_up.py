@@ -13,6 +13,7 @@ from curator.cache.indexer import Indexer
 from curator.cache.queries import Cache
 from curator.model import layout
 from curator.model.formats import require_known_format, stated_format
+from curator.model.people import address_of
 from curator.model.record import Record
 from curator.system import git_history
 from curator.system.git import Git
@@ -72,20 +73,19 @@ def absorb(git: Git, indexer: Indexer, history: list[FileChange], where: str) ->
             require_known_format(file.format, f"{where} has {file.change.path}, which")
         if add_file(indexer, file):
             new[file.id] = layout.role_of(file.change.path)
-    place_dropped(indexer, history)
+    follow_trailers(indexer, history)
     return new
 
 
-def place_dropped(indexer: Indexer, history: list[FileChange]) -> list[tuple[str, str]]:
-    """Follow, and return, the trailers that say where files were dropped into the inbox."""
-    followed = []
+def follow_trailers(indexer: Indexer, history: list[FileChange]) -> None:
+    """Notes where files were dropped into the inbox, and who submitted what older commits brought."""
     for trailers in {change.commit.id: change.commit.trailers for change in history}.values():
         for trailer in trailers:
             match trailer.split(" ", 3):
                 case ["Dropped:", submission_id, host, project]:
                     indexer.place(submission_id, host, project)
-                    followed.append(("Dropped", f"{submission_id} {host} {project}"))
-    return followed
+                case ["Person:", submission_id, person]:
+                    indexer.attribute(submission_id, person)
 
 
 def add_file(indexer: Indexer, file: AddedFile) -> bool:
@@ -93,4 +93,7 @@ def add_file(indexer: Indexer, file: AddedFile) -> bool:
         return False
     if isinstance(file.content, Record):
         return indexer.add_record(file.id, file.change.new, file.content)
-    return indexer.add_submission(file.id, file.name, file.change.new, file.content)
+    commit = file.change.commit
+    # A root commit with submissions replaced the history, and its author only made that commit.
+    author = "" if commit.is_root or not commit.author else address_of(commit.author)
+    return indexer.add_submission(file.id, file.name, file.change.new, file.content, author)

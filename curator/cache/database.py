@@ -38,7 +38,7 @@ CREATE TABLE links (one TEXT, other TEXT, PRIMARY KEY (one, other)) WITHOUT ROWI
 -- `state` is pending, promoted, rejected, corrected or redacted.
 CREATE TABLE submissions (
     id TEXT PRIMARY KEY, name TEXT, blob TEXT, path TEXT, state TEXT, submitted_at TEXT, actor TEXT,
-    host TEXT, project TEXT, origin TEXT, source_file TEXT, digest TEXT
+    host TEXT, project TEXT, origin TEXT, source_file TEXT, digest TEXT, person TEXT
 ) WITHOUT ROWID;
 CREATE INDEX submissions_by_state ON submissions (state, submitted_at);
 CREATE INDEX submissions_by_digest ON submissions (digest);
@@ -47,12 +47,14 @@ CREATE INDEX submissions_by_digest ON submissions (digest);
 -- `may_lapse`: it has an end date, or no check vouches for it, so time alone can make it UNCONFIRMED.
 CREATE TABLE claims (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, current INTEGER, state TEXT, kind TEXT, tier INTEGER,
-    audience TEXT, project TEXT, topic TEXT, key TEXT, wording TEXT, submission TEXT, created_at TEXT,
+    audience TEXT, reach TEXT, person TEXT, project TEXT, topic TEXT, key TEXT, wording TEXT,
+    submission TEXT, created_at TEXT,
     cause TEXT, contested INTEGER, masked INTEGER, has_rule INTEGER, may_lapse INTEGER, line TEXT, data TEXT
 );
 CREATE INDEX claims_by_topic ON claims (audience, topic, id) WHERE current;
-CREATE INDEX claims_by_tier ON claims (tier, audience, kind, id) WHERE current;
-CREATE INDEX claims_by_key ON claims (audience, key) WHERE current AND key != '';
+CREATE INDEX claims_by_tier ON claims (tier, reach, kind, id) WHERE current;
+CREATE INDEX claims_by_key ON claims (reach, key) WHERE current AND key != '';
+CREATE INDEX claims_by_person ON claims (person, reach) WHERE current AND reach != audience;
 CREATE INDEX claims_by_wording ON claims (wording);
 CREATE INDEX claims_by_submission ON claims (submission);
 CREATE INDEX claims_contested ON claims (id) WHERE contested;
@@ -88,12 +90,12 @@ def open_file(store: Store, patience: float) -> Cache:
     if not os.path.exists(store.local(CACHE_FILE)):
         _delete_other_versions(store)
     try:
-        return _begin(store.local(CACHE_FILE), patience)
+        return _begin(store, patience)
     except sqlite3.DatabaseError as error:
         if not is_corruption(error):
             raise
         delete_file(store)
-        return _begin(store.local(CACHE_FILE), patience)
+        return _begin(store, patience)
 
 
 def open_copy(store: Store) -> Cache:
@@ -101,12 +103,12 @@ def open_copy(store: Store) -> Cache:
     if original := open_as_it_is(store):
         with original:
             original.db.backup(db)
-    return _in_transaction(db)
+    return _in_transaction(Cache(db, store.name))
 
 
 def open_empty() -> Cache:
     # An empty name makes a temporary database that spills to disk when it is large.
-    return _in_transaction(sqlite3.connect("", isolation_level=None))
+    return _in_transaction(Cache(sqlite3.connect("", isolation_level=None)))
 
 
 def is_corruption(error: sqlite3.Error) -> bool:
@@ -185,7 +187,8 @@ def _delete_other_versions(store: Store) -> None:
                 os.unlink(store.local(name))
 
 
-def _begin(path: str, patience: float) -> Cache:
+def _begin(store: Store, patience: float) -> Cache:
+    path = store.local(CACHE_FILE)
     # SQLite would open such a file, and even begin a transaction, and fail only at the first change.
     if os.path.exists(path) and not os.access(path, os.W_OK):
         raise sqlite3.OperationalError("the file is read-only")
@@ -198,15 +201,14 @@ def _begin(path: str, patience: float) -> Cache:
             "journal_size_limit = 0",
         ):
             db.execute(f"PRAGMA {pragma}")
-        return _in_transaction(db)
+        return _in_transaction(Cache(db, store.name))
     except BaseException:
         db.close()
         raise
 
 
-def _in_transaction(db: sqlite3.Connection) -> Cache:
-    db.execute("BEGIN IMMEDIATE")
-    cache = Cache(db)
+def _in_transaction(cache: Cache) -> Cache:
+    cache.db.execute("BEGIN IMMEDIATE")
     if not cache.value("SELECT 1 FROM sqlite_master WHERE name = 'meta'"):
         clear(cache)
     return cache

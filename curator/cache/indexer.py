@@ -12,11 +12,13 @@ from curator.cache.queries import Cache
 from curator.cache.records import fold_around, histories, is_dropped
 from curator.cache.tree import Pages, Tree
 from curator.model import layout
-from curator.model.claim import UNCONFIRMED, Claim
+from curator.model.claim import OWN_SCOPES, UNCONFIRMED, Claim
 from curator.model.fold import REGISTERS, fold_register, submission_state
 from curator.model.masking import masked_claim
+from curator.model.people import address_of, someone_on
 from curator.model.record import Record, timestamp
 from curator.model.render import index_line
+from curator.model.text import one_line
 from curator.system.progress import tracked
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ class Indexer:
         self.tree = Tree(cache, hash_name)
         self.pages = Pages(cache, self.tree)
         self._touched: dict[str, set[str]] = defaultdict(set)
+        self._people: dict[str, str] = {}  # By host.
 
     def add_record(self, record_id: str, blob: str, record: Record) -> bool:
         """Adds a record, and says whether it was new."""
@@ -59,8 +62,13 @@ class Indexer:
         self.db.executemany("INSERT OR IGNORE INTO links VALUES (?1, ?2), (?2, ?1)", links)
         return True
 
-    def add_submission(self, submission_id: str, name: str, blob: str, submission: Submission) -> bool:
-        """Adds a submission, and says whether it was new. Of two names it keeps the lesser."""
+    def add_submission(
+        self, submission_id: str, name: str, blob: str, submission: Submission, author: str = ""
+    ) -> bool:
+        """Adds a submission, and says whether it was new. Of two names it keeps the lesser.
+
+        `author` is the person whose commit brought it, which counts if it names none itself.
+        """
         self._touched["submission"].add(submission_id)
         if is_dropped(self.cache, submission_id):
             self._touched["file"].add(submission_id)
@@ -70,10 +78,11 @@ class Indexer:
             return False
         stamps = (submission.source_host, submission.project, submission.origin, submission.source_file)
         self.db.execute(
-            "INSERT INTO submissions VALUES (?, ?, ?, NULL, 'pending', ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO submissions VALUES (?, ?, ?, NULL, 'pending', ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 *(submission_id, name, blob, timestamp(submission.submitted_at), submission.source_runtime),
                 *(stamp or "" for stamp in (*stamps, submission.source_digest)),
+                one_line(submission.source_person).lower() or author,
             ],
         )
         return True
@@ -85,6 +94,11 @@ class Indexer:
             WHERE id = ?3 AND digest = '' AND (project = '' OR (host, project) > (?1, ?2))""",
             [host, project, submission_id],
         )
+
+    def attribute(self, submission_id: str, person: str) -> None:
+        """Notes who submitted it, where the commit that told is gone."""
+        self.db.execute("UPDATE submissions SET person = ? WHERE id = ?", [person, submission_id])
+        self._touched["submission"].add(submission_id)
 
     def settle(self) -> list[Claim]:
         """Fold what was added. Returns the claims that this has drawn into a new conflict."""
@@ -153,6 +167,26 @@ class Indexer:
                     "UPDATE submissions SET state = ?, path = ? WHERE id = ?", [state, path, submission_id]
                 )
 
+    def _person_behind(self, claim: Claim, linked: dict[str, Claim]) -> str:
+        """Works out who submitted a claim of format 1, whose records do not say."""
+        seen = {claim.id}
+        while not (claim.submission or claim.person):  # A curator's wording belongs where the old one did.
+            older = [each for each in linked.values() if each.replaced_by == claim.id and each.id not in seen]
+            if not older:
+                break
+            claim = min(older, key=lambda each: (each.created_at, each.id))
+            seen.add(claim.id)
+        submitter = self.cache.value("SELECT person FROM submissions WHERE id = ?", claim.submission)
+        return claim.person or submitter or self._person_at(claim.host)
+
+    def _person_at(self, host: str) -> str:
+        """The person who first decided on this host."""
+        if host not in self._people:
+            query = "SELECT json_extract(data, '$.person') FROM entries WHERE host = ? ORDER BY at LIMIT 1"
+            identity = self.cache.value(query, host)
+            self._people[host] = address_of(identity) if identity else someone_on(host)
+        return self._people[host]
+
     def _touch_claims(self, where: str, *arguments: object) -> None:
         self._touched["claim"].update(self.cache.column(f"SELECT id FROM claims WHERE {where}", *arguments))
 
@@ -168,8 +202,11 @@ class Indexer:
         }
         changes: list[tuple[int, Claim | None, Claim | None]] = []
         for claim in folded.values():
+            line = index_line(claim)  # Of the records alone, so that it is the same on every machine.
+            if claim.scope in OWN_SCOPES and not claim.person:
+                claim = claim.replace(person=self._person_behind(claim, folded))
             shown = masked_claim(claim, allowed)
-            data, line = json.dumps(vars(shown), ensure_ascii=False), index_line(claim)
+            data = json.dumps(vars(shown), ensure_ascii=False)
             number, old_data, was_current, *old = stored.get(claim.id, (None, None, False))
             if data == old_data and line == old[-1]:
                 continue
@@ -180,7 +217,8 @@ class Indexer:
                 self.pages.count(1, claim.id, claim.audience, claim.topic, claim.state == UNCONFIRMED, line)
             row = (
                 *(number, claim.id, claim.is_current, claim.state, claim.kind, claim.tier, claim.audience),
-                *(claim.project, claim.topic, claim.key, layout.wording_id(claim.text), claim.submission),
+                *(claim.reach, claim.person, claim.project, claim.topic, claim.key),
+                *(layout.wording_id(claim.text), claim.submission),
                 *(claim.created_at, claim.cause, bool(claim.disputes), shown.masked, bool(claim.rule)),
                 *(bool(shown.masked or claim.valid_until or claim.verified_how), line, data),
             )

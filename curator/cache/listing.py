@@ -36,6 +36,7 @@ class ClaimFilter(NamedTuple):
     kind: str = ""
     topic: str = ""
     project: str = ""
+    everyones: bool = False  # Also other people's user and host claims, for a curator who must find them.
 
 
 class ProjectFilter:
@@ -58,23 +59,29 @@ class Candidates:
     """The ids of the claims that may pass a filter, in batches, by audience, topic and id."""
 
     def __init__(
-        self, cache: Cache, wanted: ClaimFilter, among: list[str] | None, after: str, batch: int | None
+        self,
+        cache: Cache,
+        wanted: ClaimFilter,
+        among: list[str] | None,
+        after: Claim | None,
+        batch: int | None,
     ) -> None:
         self._cache = cache
         self._batch = batch or 10_000
         self._kind, self._state = wanted.kind, wanted.state.casefold()
         self._topic = unicodedata.normalize("NFC", wanted.topic.casefold())
+        self._everyones = wanted.everyones
         self._with_retired = wanted.include_retired or self._state in (SUPERSEDED, ARCHIVED)
         self._in_project = ProjectFilter(cache, wanted.project)
         projects = None
         if wanted.project:
             projects = list(filter(self._in_project, cache.column("SELECT DISTINCT project FROM claims")))
-        self._values = {"kind": self._kind, "topic": self._topic, "state": self._state, "after": after}
+        self._values = {"kind": self._kind, "topic": self._topic, "state": self._state}
         self._values |= {"projects": json.dumps(projects), "among": json.dumps(among)}
         self._confined = [] if among is None else ["id IN (SELECT value FROM json_each(:among))"]
         if after:
-            place = "audience, topic, id"
-            self._confined.append(f"({place}) > (SELECT {place} FROM claims WHERE id = :after)")
+            self._values |= {"its_audience": after.audience, "its_topic": after.topic, "its_id": after.id}
+            self._confined.append("(audience, topic, id) > (:its_audience, :its_topic, :its_id)")
 
     def now(self, names_of_checkout: list[str]) -> Iterator[list[str]]:
         """Those that pass as recorded, or may once they are checked in the checkout with these names."""
@@ -86,7 +93,9 @@ class Candidates:
         existed = ":time = '' OR created_at <= :time"
         return self._batches(existed, f"{_WANTED} AND {_ONCE_IN_STATE} OR {_REWRITTEN}", time=time)
 
-    def passes(self, claim: Claim) -> bool:
+    def passes(self, claim: Claim, people: list[str]) -> bool:
+        if not (self._everyones or claim.is_for(people)):
+            return False
         if not (self._with_retired or claim.is_current) or self._state not in ("", claim.state.casefold()):
             return False
         return (

@@ -3,12 +3,14 @@
 import os
 import re
 
+from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, submissions_named, submissions_starting
 from curator.errors import Refused
 from curator.model.claim import SHORT_ID, Claim
 from curator.model.layout import slug
 from curator.model.text import one_line, shortened
+from curator.system.location import Store
 from validator.secrets import mask
 
 SHORTEST_ID = 4
@@ -77,3 +79,29 @@ def _by_file_name(cache: Cache, typed: str) -> list[str]:
 
 def _where(kinds: tuple[str, ...]) -> str:
     return f"`{_LISTINGS[kinds[0]]}` shows the ids. An id may be cut to {SHORTEST_ID} characters."
+
+
+def store_of(store: Store, typed: str, *kinds: str) -> Store | None:
+    """The connected store that has what was typed. A claim that has moved is found where it is current."""
+    stores = store.connected()
+    if len(stores) == 1:
+        return store
+
+    def look(each: Store) -> tuple[Store, str, bool] | None:
+        with open_cache(each) as cache:
+            try:
+                _, found = find(cache, typed, *kinds)
+            except NotFound:
+                return None
+            except Refused:
+                return each, "", True  # It fits several there, as that store will say.
+            claim = cache.claim(found)
+            return each, found, not claim or claim.is_current
+
+    holders = [holder for holder in store.in_each(look, []) if holder]
+    if len({found for _, found, _ in holders}) > 1:
+        names = " and ".join(each.name for each, _, _ in holders)
+        raise Refused(
+            f"{shortened(mask(one_line(typed)), 60)!r} fits in the stores {names}.", "Give more of the id."
+        )
+    return max(holders, key=lambda holder: holder[2])[0] if holders else None

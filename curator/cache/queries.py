@@ -5,22 +5,22 @@ from __future__ import annotations
 import json
 import sqlite3
 
-from curator.model.claim import ACTIVE, UNCONFIRMED, Claim
+from curator.model.claim import ACTIVE, PERSONAL, UNCONFIRMED, Claim
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Container, Iterable, Mapping
     from typing import Any
 
     from curator.system.location import Store
 
 # Raise the number with any change to the tables or to what fills them.
-CACHE_FILE = "cache-4.sqlite"
+CACHE_FILE = "cache-5.sqlite"
 # An id is hexadecimal, so all that start with ?1 lie in this range.
 ID_STARTS = "id >= ?1 AND id < ?1 || 'g'"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _IN_TIER = f"""FROM claims INDEXED BY claims_by_tier
-    WHERE current AND tier = ? AND audience {_IN_LIST} AND kind {_IN_LIST}"""
+    WHERE current AND tier = ? AND reach {_IN_LIST} AND kind {_IN_LIST}"""
 
 
 class Cache:
@@ -30,8 +30,9 @@ class Cache:
     `db`, `value`, `column` and `select_claims` take SQL, and are for this package alone.
     """
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, store: str = PERSONAL) -> None:
         self.db = db
+        self.store = store  # Its name.
 
     def __enter__(self) -> Cache:
         return self
@@ -54,7 +55,7 @@ class Cache:
         claims: list[Claim] = []
         while batch := rows.fetchmany(1000):  # Parsed together, they share the names of their fields.
             claims += (Claim(**fields) for fields in json.loads(f"[{','.join(data for (data,) in batch)}]"))
-        return claims
+        return claims if self.store == PERSONAL else [claim.replace(store=self.store) for claim in claims]
 
     @property
     def commit(self) -> str:
@@ -68,6 +69,10 @@ class Cache:
 
     def claims_by_id(self, ids: Iterable[str]) -> dict[str, Claim]:
         return {claim.id: claim for claim in self.select_claims(f"id {_IN_LIST}", json.dumps(list(ids)))}
+
+    def claims_in_order(self, ids: list[str]) -> list[Claim]:
+        claims = self.claims_by_id(ids)
+        return [claims[each] for each in ids]
 
     def claims_by_number(self, numbers: Iterable[int]) -> list[Claim]:
         """The claims that the indexes know by these numbers, in the same order."""
@@ -111,8 +116,20 @@ class Cache:
         """The `layout.wording_id` of each claim's true text, which masking may hide."""
         return set(self.column(f"SELECT wording FROM claims WHERE id {_IN_LIST}", json.dumps(claim_ids)))
 
-    def key_holders(self, audience: str, key: str) -> list[Claim]:
-        return self.select_claims("current AND key != '' AND audience = ? AND key = ?", audience, key)
+    def key_holders(self, reach: str, key: str) -> list[Claim]:
+        return self.select_claims("current AND key != '' AND reach = ? AND key = ?", reach, key)
+
+    def own_claims_by_person(self) -> dict[str, int]:
+        """For each person, how many current claims are for them alone."""
+        query = "SELECT person, count(*) FROM claims WHERE current AND reach != audience GROUP BY person"
+        return dict(self.db.execute(query))
+
+    def own_reaches_but(self, people: Container[str]) -> list[str]:
+        """The reaches of the current claims that are for someone else alone."""
+        rows = self.db.execute(
+            "SELECT DISTINCT person, reach FROM claims WHERE current AND reach != audience"
+        )
+        return [reach for person, reach in rows if person not in people]
 
     def linked_claims(self, claim_id: str) -> list[Claim]:
         """The claims that it replaced or was replaced by, oldest first."""
@@ -137,15 +154,15 @@ class Cache:
         where = f"number IN ({changed}) ORDER BY current, id LIMIT ?"
         return self.select_claims(where, json.dumps(states), limit)
 
-    def tier_size(self, tier: int, audiences: Iterable[str], kinds: Iterable[str]) -> int:
-        return int(self.value(f"SELECT count(*) {_IN_TIER}", tier, *map(json.dumps, (audiences, kinds))))
+    def tier_size(self, tier: int, reaches: Iterable[str], kinds: Iterable[str]) -> int:
+        return int(self.value(f"SELECT count(*) {_IN_TIER}", tier, *map(json.dumps, (reaches, kinds))))
 
     def tier_page(
-        self, tier: int, audiences: Iterable[str], kinds: Iterable[str], after: str, last: str, limit: int
+        self, tier: int, reaches: Iterable[str], kinds: Iterable[str], after: str, last: str, limit: int
     ) -> list[Claim]:
         """The first current claims of a tier whose ids lie behind `after`, up to `last`."""
         numbers = f"SELECT number {_IN_TIER} AND id > ? AND id <= ? ORDER BY id LIMIT ?"
-        arguments = (tier, json.dumps(audiences), json.dumps(kinds), after, last, limit)
+        arguments = (tier, json.dumps(reaches), json.dumps(kinds), after, last, limit)
         return self.select_claims(f"number IN ({numbers}) ORDER BY id", *arguments)
 
     # Topics
@@ -189,6 +206,21 @@ class Cache:
     def dismissed(self) -> set[str]:
         """The names of the suggestions that were dismissed."""
         return set(self.register("dismiss"))
+
+    @property
+    def shared(self) -> set[str]:
+        """The projects whose submissions go to this store, each under all the names that it has here."""
+        aliases = self.aliases
+        shared = {aliases.get(name, name) for name in self.register("share")}
+        return shared | {alias for alias, name in aliases.items() if name in shared}
+
+    @property
+    def format(self) -> int:
+        return max(map(int, self.register("format")), default=1)
+
+    @property
+    def was_started_for_a_team(self) -> bool:
+        return bool(self.register("team"))
 
     def register(self, kind: str) -> dict[str, str]:
         query = "SELECT name, value FROM registers WHERE kind = ? AND value != ''"
@@ -252,7 +284,7 @@ def open_as_it_is(store: Store) -> Cache | None:
         try:
             db.execute("BEGIN")
             db.execute("SELECT 1 FROM meta").fetchall()
-            return Cache(db)
+            return Cache(db, store.name)
         except sqlite3.Error:
             db.close()
     return None

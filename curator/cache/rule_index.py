@@ -23,12 +23,12 @@ SCHEMA = """
 -- A gate tries a rule only if its case-folded text holds `needle`, and one of the tab-separated texts on each
 -- line of `also`. An empty needle is in every text.
 CREATE TABLE rules (
-    gate TEXT, audience TEXT, needle TEXT, number INTEGER, also TEXT,
-    PRIMARY KEY (gate, audience, needle, number, also)
+    gate TEXT, reach TEXT, needle TEXT, number INTEGER, also TEXT,
+    PRIMARY KEY (gate, reach, needle, number, also)
 ) WITHOUT ROWID;
 CREATE INDEX rules_by_claim ON rules (number);
 """
-_IN_SCOPE = "FROM rules WHERE gate = ? AND audience IN (SELECT value FROM json_each(?))"
+_IN_SCOPE = "FROM rules WHERE gate = ? AND reach IN (SELECT value FROM json_each(?))"
 _MATCHED_FIELDS = ("guard_all_of", "forbidden", "require_when", "require_text")
 # Past these, one pass over the text is quicker than a search for each needle.
 _MANY_NEEDLES, _LONG_TEXT = 200, 4000
@@ -39,7 +39,7 @@ def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim 
         if before and before.rule:
             db.execute("DELETE FROM rules WHERE number = ?", [number])
         if after and after.rule and not why_not_indexed(after):
-            rows = [(gate, after.audience, needle, number, also) for gate, needle, also in _rows(after.rule)]
+            rows = [(gate, after.reach, needle, number, also) for gate, needle, also in _rows(after.rule)]
             db.executemany("INSERT OR IGNORE INTO rules VALUES (?, ?, ?, ?, ?)", rows)
 
 
@@ -75,11 +75,11 @@ def _rows(fields: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
 
 
 class RuleIndex:
-    """The rules of one gate, for some audiences. It is false if there are none."""
+    """The rules of one gate, for some reaches. It is false if there are none."""
 
-    def __init__(self, cache: Cache, gate: str, audiences: tuple[str, ...]) -> None:
+    def __init__(self, cache: Cache, gate: str, reaches: tuple[str, ...]) -> None:
         self._cache = cache
-        self._scope = (gate, json.dumps(audiences))
+        self._scope = (gate, json.dumps(reaches))
         # One row: a row for each needle would cost a hook more than the search does.
         self._needles = cache.value(f"SELECT group_concat(needle, char(10)) {_IN_SCOPE}", *self._scope)
 

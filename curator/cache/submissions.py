@@ -1,5 +1,6 @@
 """The named queries about submissions."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from curator.cache.queries import ID_STARTS, Cache
@@ -21,6 +22,7 @@ class SubmissionRow(NamedTuple):
     origin: str = ""
     source_file: str = ""
     digest: str = ""
+    person: str = ""
 
     @property
     def short_id(self) -> str:
@@ -61,6 +63,16 @@ def imported_submissions(cache: Cache) -> list[tuple[SubmissionRow, bool]]:
 
 def submission_ids(cache: Cache) -> set[str]:
     return set(cache.column("SELECT id FROM submissions"))
+
+
+def trailers_of(cache: Cache, among: Container[str] | None = None) -> list[tuple[str, str]]:
+    """What only commits tell of these submissions, or of all. A commit that replaces them must carry it."""
+    own = "SELECT submission FROM claims WHERE reach != audience"
+    dropped = _select(cache, "digest = '' AND project != '' AND state != 'redacted'")
+    owned = _select(cache, f"person != '' AND (state IN ('pending', 'rejected') OR id IN ({own}))")
+    trailers = [("Dropped", row.id, f"{row.host} {row.project}") for row in dropped]
+    trailers += [("Person", row.id, row.person) for row in owned]
+    return [(key, f"{each} {value}") for key, each, value in trailers if among is None or each in among]
 
 
 def _select(cache: Cache, where: str, *arguments: object) -> list[SubmissionRow]:

@@ -10,13 +10,15 @@ from curator.language.terms import Names, Terms
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator, Sequence
 
     from curator.cache.queries import Cache
     from curator.model.claim import Claim
 
 RETIRED = 0  # The shelf of superseded and archived claims.
 ALL_CLAIMS = ""  # The term that every claim counts towards.
+# Several stores are ranked as one, so a number here is the row of a claim times this, plus its cache's place.
+MOST_STORES = 64
 
 SCHEMA = """
 -- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
@@ -31,13 +33,13 @@ CREATE TABLE terms (term TEXT, shelf INTEGER, claims INTEGER, PRIMARY KEY (term,
 """
 
 
-def shelf_of(audience: str, *, on_request: bool = False) -> int:
+def shelf_of(reach: str, *, on_request: bool = False) -> int:
     """The number of an audience's shelf.
 
     Current claims are indexed by audience, with tier 3 apart, so that a hook reads only its own. The number
     is a hash of the name; hashlib is too slow to load.
     """
-    return 2 * (int.from_bytes(audience.encode(errors="replace")) % 1_000_000_000_039 + 1) + on_request
+    return 2 * (int.from_bytes(reach.encode(errors="replace")) % 1_000_000_000_039 + 1) + on_request
 
 
 def shelf_token(shelf: int) -> str:
@@ -45,62 +47,79 @@ def shelf_token(shelf: int) -> str:
 
 
 class Shelves:
-    """The claims on some shelves, or on all but those."""
+    """The claims of some caches that are on some shelves, or on all but those."""
 
-    def __init__(self, cache: Cache, shelves: Iterable[int], *, all_but: bool = False) -> None:
-        self.cache = cache
+    def __init__(self, caches: Sequence[Cache], shelves: Iterable[int], *, all_but: bool = False) -> None:
+        self.caches = caches
+        self._found: dict[tuple[str, int], list[int]] = {}  # The passages of a prompt share their terms.
+        self._parts = []  # For each cache with such claims: its place, and a condition for either table.
         # Most of a reader's shelves are empty, and FTS5 would seek each one anew for every term.
         query = f"SELECT shelf FROM terms WHERE term = ? AND shelf IN ({','.join(map(str, shelves))})"
-        numbers = cache.column(query, ALL_CLAIMS)
-        tokens = " OR ".join(map(shelf_token, numbers))
-        self._is_empty = not (numbers or all_but)
-        self._match = f" {'NOT' if all_but else 'AND'} ({tokens})" if tokens else ""
-        self._found: dict[tuple[str, int], list[int]] = {}  # The passages of a prompt share their terms.
-        self._where = f"shelf {'NOT IN' if all_but else 'IN'} ({','.join(map(str, numbers))})"
+        for place, cache in enumerate(caches):
+            if (numbers := cache.column(query, ALL_CLAIMS)) or all_but:
+                tokens = " OR ".join(map(shelf_token, numbers))
+                match = f" {'NOT' if all_but else 'AND'} ({tokens})" if tokens else ""
+                where = f"shelf {'NOT IN' if all_but else 'IN'} ({','.join(map(str, numbers))})"
+                self._parts.append((place, match, where))
 
     def holding(self, terms: Iterable[str], limit: int = -1) -> list[int]:
-        """The numbers of the claims that hold all these terms."""
-        if self._is_empty:
-            return []
+        """The numbers of the claims that hold all these terms; from each cache `limit` at most."""
         # Terms consist of letters and digits, so quoting makes any of them safe.
-        asked = (" AND ".join(f'"{term}"' for term in terms) + self._match, limit)
-        if asked not in self._found:
-            query = "SELECT json_group_array(rowid) FROM (SELECT rowid FROM fulltext(?) LIMIT ?)"
-            self._found[asked] = json.loads(self.cache.value(query, *asked))
-        return self._found[asked]
+        asked = " AND ".join(f'"{term}"' for term in terms)
+        if (asked, limit) not in self._found:
+            query = f"""SELECT json_group_array(rowid * {MOST_STORES} + ?)
+                FROM (SELECT rowid FROM fulltext(?) LIMIT ?)"""
+            numbers = self._found[asked, limit] = []
+            for place, match, _ in self._parts:
+                numbers += json.loads(self.caches[place].value(query, place, asked + match, limit))
+        return self._found[asked, limit]
 
-    def counts(self, terms: Iterable[str]) -> dict[str, int]:
+    def counts(self, terms: Iterable[str]) -> Counter[str]:
         """How many claims hold each of these terms; those that none holds are left out."""
-        query = f"""SELECT term, sum(claims) FROM terms
-            WHERE term IN (SELECT value FROM json_each(?)) AND +{self._where} GROUP BY term"""
-        return dict(self.cache.db.execute(query, [json.dumps(list(terms), ensure_ascii=False)]))
+        counts: Counter[str] = Counter()
+        listed = json.dumps(list(terms), ensure_ascii=False)
+        for place, _, where in self._parts:
+            query = f"""SELECT term, sum(claims) FROM terms
+                WHERE term IN (SELECT value FROM json_each(?)) AND +{where} GROUP BY term"""
+            counts.update(dict(self.caches[place].db.execute(query, [listed])))
+        return counts
 
 
-def terms_of(cache: Cache, numbers: list[int]) -> Iterable[tuple[int, str, str, str, str]]:
+def claims_by_number(caches: Sequence[Cache], numbers: Iterable[int]) -> list[Claim]:
+    places = (divmod(number, MOST_STORES) for number in numbers)
+    return [claim for row, place in places for claim in caches[place].claims_by_number([row])]
+
+
+def terms_of(caches: Sequence[Cache], numbers: list[int]) -> Iterator[tuple[int, str, str, str, str]]:
     """Each claim's number, with its `head`, `cues`, `near` and `rest`."""
-    query = (
-        "SELECT rowid, head, cues, near, rest FROM fulltext WHERE rowid IN (SELECT value FROM json_each(?))"
-    )
-    return cache.db.execute(query, [json.dumps(numbers)])
+    query = f"""SELECT rowid * {MOST_STORES} + ?, head, cues, near, rest FROM fulltext
+        WHERE rowid IN (SELECT value FROM json_each(?))"""
+    for place, cache in enumerate(caches):
+        if rows := [number // MOST_STORES for number in numbers if number % MOST_STORES == place]:
+            yield from cache.db.execute(query, [place, json.dumps(rows)])
 
 
-def terms_starting(cache: Cache, start: str, limit: int) -> list[str]:
+def terms_starting(caches: Sequence[Cache], start: str, limit: int) -> list[str]:
     query = "SELECT DISTINCT term FROM terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT ?2"
-    return cache.column(query, start, limit)
+    return sorted({term for cache in caches for term in cache.column(query, start, limit)})[:limit]
 
 
-def indexed_terms(cache: Cache, terms: list[str]) -> list[str]:
+def indexed_terms(caches: Sequence[Cache], terms: list[str]) -> list[str]:
     """Those of `terms` that some claim holds."""
     query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM terms WHERE term = value)"
-    return cache.column(query, json.dumps(terms))
+    return [term for cache in caches for term in cache.column(query, json.dumps(terms))]
 
 
-def numbers_of_first(cache: Cache, ids: list[str], audiences: tuple[str, ...], limit: int) -> list[int]:
-    """The numbers of the first of these claims, then of as many again that are for these audiences."""
-    query = """SELECT number FROM json_each(?1) AS closest CROSS JOIN claims ON claims.id = closest.value
-        WHERE closest.key < ?3 OR audience IN (SELECT value FROM json_each(?2))
+def numbers_of_first(
+    caches: Sequence[Cache], ids: list[str], reaches: tuple[str, ...], limit: int
+) -> list[int]:
+    """The numbers of the first of these claims, then of as many again that have one of these reaches."""
+    query = f"""SELECT number * {MOST_STORES} + ?4
+        FROM json_each(?1) AS closest CROSS JOIN claims ON claims.id = closest.value
+        WHERE closest.key < ?3 OR reach IN (SELECT value FROM json_each(?2))
         ORDER BY closest.key LIMIT 2 * ?3"""
-    return cache.column(query, json.dumps(ids), json.dumps(audiences), limit)
+    arguments = json.dumps(ids), json.dumps(reaches), limit
+    return [each for place, cache in enumerate(caches) for each in cache.column(query, *arguments, place)]
 
 
 def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim | None]]) -> None:
@@ -133,7 +152,7 @@ def _indexed(claim: Claim) -> tuple[object, ...]:
 
 
 def _shelf(claim: Claim) -> int:
-    return shelf_of(claim.audience, on_request=claim.tier == 3) if claim.is_current else RETIRED
+    return shelf_of(claim.reach, on_request=claim.tier == 3) if claim.is_current else RETIRED
 
 
 def _columns(claim: Claim) -> tuple[str, ...]:

@@ -105,7 +105,7 @@ class Pages:
             layout.CONFLICTS_PAGE,
             render.render_conflicts_page(conflicts) if conflicts and not whole else None,
         )
-        self._put(layout.CONFIG, render.render_config(self._cache.roles))
+        self._put(layout.CONFIG, render.render_config(self._cache.roles, self._cache.format))
         self._touched.clear()
         self._index_touched = False
 

@@ -46,7 +46,7 @@ SECTIONS = {
         "redact": "decide",
     },
     "Read": {"list": "read", "show": "read", "log": "read", "export": "read"},
-    "Share": {"verify": "share", "protect": "share"},
+    "Share": {"team": "team", "move": "team", "verify": "share", "protect": "share"},
     "Agents": {"hook": "gates", "mcp": "serve", "web": "serve", "gates": "gates", "exec": "serve"},
 }
 _HIDDEN = {"background": "share", "git-hook": "share"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from curator.model.claim import KINDS, SCOPES, SUPERSEDED
 from curator.model.text import one_line
 from curator.system.location import Store
 from curator.system.projects import identify, path_from_root
+from curator.system.remotes import normalise_remote
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -184,6 +186,17 @@ def _evidence(files: list[str], quotes: Sequence[str]) -> list[dict[str, str]]:
         raise click.UsageError("Each --quote needs its --file.")
     paths = files * len(quotes) if len(files) == 1 else files
     return [{"file": path, "quote": quote} for path, quote in zip(paths, quotes, strict=True)]
+
+
+def project_named(typed: str) -> str:
+    """The name for a checkout's folder, a remote's address or a project's name. A person's address stays."""
+    path = os.path.expanduser(typed.strip())
+    if os.path.isdir(path):
+        return identify(path).name
+    if "@" in path and not {":", "/"}.intersection(path):
+        return path.lower()
+    is_address = ":" in path.partition("/")[0] or path.startswith(("/", "."))
+    return normalise_remote(path if is_address else f"https://{path}", os.getcwd()).rstrip("/")
 
 
 def read_argument(path: str) -> bytes:

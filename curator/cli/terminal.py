@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import sys
 
-from curator.model.claim import ACTIVE, SHORT_ID, UNCONFIRMED
+from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, SHORT_ID, UNCONFIRMED
+from curator.model.people import ANONYMOUS
 from curator.model.text import one_line, printable
 
 TYPE_CHECKING = False
@@ -41,6 +42,10 @@ def _claim_lines(claim: Claim, in_colour: bool) -> list[str]:
     margin = " " * (SHORT_ID + 15)
     notes = [claim.kind, claim.topic, claim.audience.removeprefix("project:").replace("host:", "host ", 1)]
     notes += [f"replaced by {claim.replaced_by[:SHORT_ID]}"] if claim.replaced_by else []
+    notes += [f"only for {claim.person}"] if claim.scope in OWN_SCOPES and claim.person != ANONYMOUS else []
+    notes += [f"team {claim.store}"] if claim.store != PERSONAL else []
+    notes += [f"{other[:SHORT_ID]} of another store has its key" for other in claim.same_key]
+    notes += ["not merged yet"] if claim.unmerged else []
     lines = [f"{claim.short_id}  {state}  {one_line(claim.text)}"]
     lines += [f"{margin}when: {one_line(claim.when)}"] if claim.when else []
     if claim.state == UNCONFIRMED:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curator.cache.database import all_or_nothing
 from curator.cache.lookup import find_submission
@@ -13,6 +13,7 @@ from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.tree import TreeDifference
 from curator.curation import topic_check
+from curator.curation.routing import plans_by_store
 from curator.curation.steps import claims, redact, registers, resolve, submissions
 from curator.curation.steps.decision import Decision, WrittenRecord
 from curator.errors import Conflict, CurateError, Refused
@@ -44,6 +45,8 @@ _HANDLERS: dict[type[Step], Callable[[Decision, Any], list[Change]]] = {
     plan.Archive: claims.archive,
     plan.Restore: claims.restore,
     plan.Recheck: claims.recheck,
+    plan.Arrive: claims.arrive,
+    plan.Share: registers.share,
     plan.Resolve: resolve.resolve,
     plan.Alias: registers.alias,
     plan.Dismiss: registers.dismiss,
@@ -51,6 +54,15 @@ _HANDLERS: dict[type[Step], Callable[[Decision, Any], list[Change]]] = {
     plan.Allow: registers.allow,
     plan.Redact: redact.redact,
 }
+
+
+class StoreCommit(NamedTuple):
+    """Where a decision went. In a dry run the commit is empty."""
+
+    store: str
+    readers: str  # Who can read it there, in words.
+    commit: str
+    pushed: bool
 
 
 @dataclass
@@ -63,8 +75,21 @@ class Outcome:
     removed: list[str] = field(default_factory=list)  # Those of `paths` that are gone.
     left: dict[str, str] = field(default_factory=dict)  # Submissions that were not routine, and why.
     notes: list[str] = field(default_factory=list)
-    commit: str = ""
-    pushed: bool = False
+    commit: str = ""  # The last one.
+    pushed: bool = False  # Whether all were.
+    stores: list[StoreCommit] = field(default_factory=list)
+
+    @classmethod
+    def of_all(cls, outcomes: Sequence[Outcome]) -> Outcome:
+        """The outcomes in several stores as one."""
+        whole = cls(pushed=all(each.pushed for each in outcomes if each.records or len(outcomes) == 1))
+        for each in outcomes:
+            for name in ("claims", "changes", "records", "paths", "removed", "notes", "stores"):
+                getattr(whole, name).extend(getattr(each, name))
+            whole.before |= each.before
+            whole.left |= each.left
+            whole.commit = each.commit or whole.commit
+        return whole
 
     @property
     def diff(self) -> list[str]:
@@ -86,6 +111,7 @@ class Outcome:
             ],
             "left": [{"id": submission_id, "why": why} for submission_id, why in self.left.items()],
             **{name: getattr(self, name) for name in ("records", "paths", "notes", "commit", "pushed")},
+            "stores": [each._asdict() for each in self.stores],
         }
 
 
@@ -99,11 +125,32 @@ def decide(
     checker: Checker | None = None,
     shown: Mapping[str, topic_check.Seen] | None = None,
 ) -> Outcome:
-    """Carries out a plan.
+    """Carries out a plan, in the stores that its ids are in.
 
-    All the steps in one commit, or none. A `routine` promotion that cannot be made is left instead. `shown`
-    holds, by submission, the `seen` of reviews that took no lease, as on the page.
+    All of a store's steps make one commit, or none. A `routine` promotion that cannot be made is left
+    instead. `shown` holds, by submission, the `seen` of reviews that took no lease, as on the page.
     """
+    plans, all_found = plans_by_store(store, steps)
+    if not (all_found or offline or dry_run):
+        store.in_each(lambda each: Sharing(each, offline).fetch(), [])
+        plans, _ = plans_by_store(store, steps)
+    if len(plans) > 1 and not dry_run:
+        for each, its_steps in plans:  # So that a step that would be refused stops them all.
+            _decide_in(each, who, its_steps, offline, True, checker, shown)
+    return Outcome.of_all(
+        [_decide_in(each, who, its, offline, dry_run, checker, shown) for each, its in plans]
+    )
+
+
+def _decide_in(
+    store: Store,
+    who: Who,
+    steps: Sequence[Step],
+    offline: bool,
+    dry_run: bool,
+    checker: Checker | None,
+    shown: Mapping[str, topic_check.Seen] | None,
+) -> Outcome:
     with open_cache(store) as cache:
         _require_right(store, cache, who, steps, dry_run)
         if checker is None and store.settings["allowed_commands"]:
@@ -111,7 +158,7 @@ def decide(
 
             checker = Checker(store, cache.aliases, prefer=".")
     if dry_run:
-        return _rehearse(store, who, steps, checker)
+        return _placed(_rehearse(store, who, steps, checker), store)
     notes = dropped_files.take_in(store)
     sharing = Sharing(store, offline)
     sharing.fetch()
@@ -122,6 +169,12 @@ def decide(
     outcome = write(store, lambda transaction: _commit(transaction, who, steps, checker, shown))
     outcome.pushed = sharing.push()
     outcome.notes = list(dict.fromkeys(notes + outcome.notes + sharing.notes))
+    return _placed(outcome, store)
+
+
+def _placed(outcome: Outcome, store: Store) -> Outcome:
+    if outcome.records:
+        outcome.stores.append(StoreCommit(store.name, store.readers, outcome.commit, outcome.pushed))
     return outcome
 
 

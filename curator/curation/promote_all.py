@@ -1,6 +1,7 @@
 """Promotes every routine submission in one commit, and leaves those that need a look."""
 
 from collections.abc import Container
+from functools import partial
 
 from curator.curation.decide import Outcome, decide
 from curator.model.claim import SHORT_ID
@@ -24,6 +25,24 @@ def promote_all(
 
     Each is promoted with the options of `like`. What only the remote has is left for the next time.
     """
+    problems: list[str] = []
+    work = partial(
+        _promote_in, who=who, wanted=wanted, like=like, among=among, offline=offline, dry_run=dry_run
+    )
+    outcome = Outcome.of_all(store.in_each(work, problems))
+    outcome.notes += problems
+    return outcome
+
+
+def _promote_in(
+    store: Store,
+    who: Who,
+    wanted: InboxFilter,
+    like: Promote,
+    among: Container[str] | None,
+    offline: bool,
+    dry_run: bool,
+) -> Outcome:
     with dropped_files.reading(store) as (view, _):
         waiting = pending_in(view, InboxFilter())
         corrections = {

@@ -113,9 +113,12 @@ def review(store: Store, who: Who, submission: str, *, offline: bool = False) ->
     Takes the lease, and notes the topics shown, so that a decision can tell if they have changed.
     """
     notes = prepare(store, who, offline=offline)
+    store = store_of_submission(store, submission)
     found = examine(store, who, submission)
     found.notes[:0] = notes
     if found.item.row.state == "pending":
+        with open_cache(store) as cache:
+            require_role(cache.roles, who.actor, "curator")
         with locked(store):
             found.lease = lease.take(store, *who)
             topic_check.note(store, who.actor, found.item.id, found.seen)
@@ -123,25 +126,37 @@ def review(store: Store, who: Who, submission: str, *, offline: bool = False) ->
 
 
 def prepare(store: Store, who: Who, *, offline: bool = False) -> list[str]:
-    """Bring the inbox up to date for a curator who is free to review. Returns notes."""
-    with open_cache(store) as cache:
-        require_role(cache.roles, who.actor, "curator")
-    lease.require_free(store, *who)
-    notes = dropped_files.take_in(store)
-    sharing = Sharing(store, offline)
-    sharing.fetch()
-    return notes + sharing.notes
+    """Brings the inboxes up to date for a curator who is free to review. Returns notes."""
+
+    def bring_up_to_date(each: Store) -> list[str]:
+        with open_cache(each) as cache:
+            require_role(cache.roles, who.actor, "curator")
+        lease.require_free(each, *who)
+        notes = dropped_files.take_in(each)
+        sharing = Sharing(each, offline)
+        sharing.fetch()
+        return notes + sharing.notes
+
+    problems: list[str] = []
+    return [note for notes in store.in_each(bring_up_to_date, problems) for note in notes] + problems
+
+
+def store_of_submission(store: Store, typed: str) -> Store:
+    """The store that has it or, if none has, the first."""
+    return dropped_files.store_with(store, typed, "submission") or store.connected()[0]
 
 
 def end_review(store: Store, who: Who) -> None:
-    """Give the lease back with no decision, if it is this curator's."""
-    with locked(store), suppress(Conflict):
-        lease.require_free(store, *who)
-        lease.release(store)
+    """Gives the leases back with no decision, if they are this curator's."""
+    for each in filter(lease.current, store.connected()):
+        with locked(each), suppress(Conflict):
+            lease.require_free(each, *who)
+            lease.release(each)
 
 
 def examine(store: Store, who: Who, submission: str) -> Review:
     """As `review`, but it changes nothing and takes no lease."""
+    store = store_of_submission(store, submission)
     with dropped_files.reading(store) as (view, _):
         checker = Checker(store, view.cache.aliases, prefer=".")
         found = examine_item(view, load_one(view, submission), checker)
@@ -159,7 +174,9 @@ def examine_item(view: StoreView, item: StoredSubmission, checker: Checker) -> R
     cache, allowed = view.cache, view.cache.allowed
     reader = Reader(view.store, cache=cache)
     body = mask(item.submission.body, allowed)
-    claims = [masked_claim(claim, allowed) for claim in claims_of(item, cache.aliases)]
+    claims = [
+        masked_claim(claim, allowed).replace(store=cache.store) for claim in claims_of(item, cache.aliases)
+    ]
     examined = [
         Examined(
             number,

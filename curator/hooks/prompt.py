@@ -16,17 +16,17 @@ _RETIRED = "Stop relying on these notes, which were withdrawn after you saw them
 
 def _decided_since(reader: Reader, shown: Shown) -> tuple[list[Claim], list[Claim], str]:
     """The claims to show anew, the retired ones, and a line that names those without their text."""
-    if not shown or shown.up_to_date_with == reader.cache.commit:
+    if not shown or shown.up_to_date_with == reader.commits:
         return [], [], ""
     changed, retired, names = [], [], []
     for claim, heir in reader.decided_since(shown.states):
-        if heir and heir.tier < 3 and heir.audience in reader.audiences:
+        if heir and heir.tier < 3 and heir.reach in reader.reaches:
             changed.append(heir)
         if not claim.is_current:
             retired.append(claim)
             names.append(f"[{claim.short_id}]" + (f" (replaced by [{heir.short_id}])" if heir else ""))
     if not (changed or retired):
-        shown.note_up_to_date(reader.cache.commit)
+        shown.note_up_to_date(reader.commits)
     return changed, retired, _RETIRED.format(", ".join(names)) if names else ""
 
 

@@ -8,7 +8,8 @@ from curator.errors import Refused
 from curator.mcp.tool import CWD, Caller, Json, Tool, schema_of
 from curator.model.plan import ClaimFields
 from curator.model.record import Model
-from curator.submit.submit import Receipt, incoming_claims, submit
+from curator.submit.incoming import incoming_claims
+from curator.submit.submit import Receipt, submit
 from validator.submission.schema import ProposedClaim
 
 _CLAIM = {

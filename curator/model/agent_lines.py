@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from curator.model.claim import ACTIVE, SHORT_ID
+from curator.model.claim import ACTIVE, PERSONAL, SHORT_ID
 from curator.model.text import one_line
 
 TYPE_CHECKING = False
@@ -60,6 +60,11 @@ def _attribution(claim: Claim, project: str | None) -> str:
     elif claim.scope == "project" and project not in (None, claim.project):
         parts.append(f"in {claim.project}")
     parts.append(f"{claim.decided_by} {claim.decided_at[:10]}".strip())
+    if claim.store != PERSONAL or claim.same_key:
+        parts.append(PERSONAL if claim.store == PERSONAL else f"team {claim.store}")
+    parts += [f"another store has [{other[:SHORT_ID]}] on the same key" for other in claim.same_key]
+    if claim.unmerged:
+        parts.append("not merged yet, so only on this machine")
     if claim.valid_until:
         parts.append(f"until {claim.valid_until}")
     if claim.detail:

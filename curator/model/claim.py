@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container, Iterable
     from typing import Any
 
 ACTIVE = "active"
@@ -14,6 +15,8 @@ CURRENT = (ACTIVE, UNCONFIRMED)
 KINDS = ("fact", "decision", "preference", "pitfall")
 SCOPES = ("project", "global", "host", "user")
 SHORT_ID = 10
+OWN_SCOPES = ("host", "user")  # A claim of these scopes reaches only the person who submitted it.
+PERSONAL = "personal"  # The name of the store that `init` makes.
 
 
 class Claim:
@@ -43,6 +46,7 @@ class Claim:
     rule: dict[str, Any] | None = None
     submission: str = ""
     submitted_by: str = ""
+    person: str = ""  # The address of whoever submitted it.
     replaced_by: str = ""
     created_at: str = ""
     decided_by: str = ""  # These four tell of the record that gave it its state.
@@ -55,6 +59,9 @@ class Claim:
     revision: str = ""  # The project's commit at which its evidence was last judged.
     disputes: tuple[str, ...] | list[str] = ()  # The conflicts that it is part of, as `kind:subject`.
     masked: bool = False  # A secret finding is hidden in its text on this machine.
+    store: str = PERSONAL
+    unmerged: bool = False  # Its state awaits a pull request, and holds on this machine alone.
+    same_key: tuple[str, ...] | list[str] = ()  # The claims of other stores that hold its key.
 
     def __init__(self, **fields: Any) -> None:
         self.__dict__ = fields
@@ -78,6 +85,15 @@ class Claim:
         """Who it is relevant to: `project:<name>`, `host:<name>`, `global` or `user`."""
         return audience_of(self.scope, self.project, self.host)
 
+    @property
+    def reach(self) -> str:
+        """Its audience and, if it is for one person alone, that person."""
+        return f"{self.audience} {self.person}" if self.person and self.scope in OWN_SCOPES else self.audience
+
+    def is_for(self, people: Container[str]) -> bool:
+        """Whether someone with these addresses may be shown it."""
+        return self.scope not in OWN_SCOPES or self.person in people
+
     def replace(self, **fields: Any) -> Claim:
         return Claim(**{**self.__dict__, **fields})
 
@@ -90,7 +106,7 @@ def audience_of(scope: str, project: str, host: str) -> str:
     return {"project": f"project:{project}", "host": f"host:{host}"}.get(scope, scope)
 
 
-def audiences(project: str, host: str, *earlier_names: str) -> tuple[str, ...]:
-    """Every audience of an agent at work on this host and on this project, under any name that it has had."""
-    earlier = [f"project:{name}" for name in earlier_names if name not in ("", project)]
-    return (f"project:{project}", f"host:{host}", "global", "user", *earlier)
+def reaches(projects: Iterable[str], host: str, people: Iterable[str]) -> tuple[str, ...]:
+    """The reach of every claim for someone with these addresses, on this host. The first project leads."""
+    own = (f"{audience} {person}" for person in people for audience in (f"host:{host}", "user"))
+    return (*(f"project:{name}" for name in dict.fromkeys(projects)), "global", *own)

@@ -71,10 +71,10 @@ def _shared_keys(live: Iterable[Claim]) -> Iterator[_Contested]:
     holders = defaultdict(list)
     for claim in live:
         if claim.key:
-            holders[claim.audience, claim.key].append(claim.id)
-    for (audience, key), ids in holders.items():
+            holders[claim.reach, claim.key].append(claim.id)
+    for (reach, key), ids in holders.items():
         for claim_id in ids if len(ids) > 1 else []:
-            yield claim_id, f"key:{key} in {audience}", f"several claims hold the key {key}"
+            yield claim_id, f"key:{key} in {reach}", f"several claims hold the key {key}"
 
 
 def _own(claim: Claim, history: History, submissions: Mapping[str, History]) -> Iterator[_Contested]:

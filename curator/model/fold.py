@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from curator.model.claim import ACTIVE, ARCHIVED, SUPERSEDED, UNCONFIRMED, Claim
 from curator.model.conflicts import find_conflicts
 from curator.model.history import History, heads, latest
-from curator.model.record import Entry, Source
+from curator.model.record import Entry, Source, Verification
 from curator.model.roles import OWNER, ROLES
 from curator.model.text import one_line
 
@@ -102,16 +102,16 @@ def _verification(history: History) -> dict[str, str]:
         fields["revision"] = last.revision
     if passed := [entry for entry in checked if entry.change.outcome == "active"]:
         entry = max(latest(history, passed), key=_precedence)
-        how = entry.change.verification.how if entry.change.verification else ""
+        made = entry.change.verification or Verification()
         fields |= {
-            "verified_at": entry.at,
-            "verified_on": one_line(entry.host),
-            "verified_how": one_line(how),
+            "verified_at": made.at or entry.at,
+            "verified_on": one_line(made.host or entry.host),
+            "verified_how": one_line(made.how),
         }
     return fields
 
 
-REGISTERS = ("role", "alias", "allow", "dismiss")
+REGISTERS = ("role", "alias", "allow", "dismiss", "format", "team", "share")
 
 
 def fold_register(kind: str, histories: Mapping[str, History]) -> dict[str, tuple[str, str]]:

@@ -5,7 +5,7 @@ import re
 
 from curator.errors import Refused
 
-FORMAT = 1
+FORMAT = 2
 
 
 def stated_format(header: bytes) -> int:

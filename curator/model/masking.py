@@ -22,6 +22,7 @@ _FREE_TEXT = (
     "project",
     "host",
     "evidence_host",
+    "person",
 )
 
 

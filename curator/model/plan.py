@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 
 from curator.errors import Refused
-from curator.model.record import ACTOR_NAME, Model, Verification
+from curator.model.record import ACTOR_NAME, Change, Model, Verification
 
 MAX_STEPS = 10_000
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
@@ -110,6 +110,21 @@ class Dismiss(Step):
 
     op: Literal["dismiss"] = "dismiss"
     suggestions: Ids
+
+
+class Share(Step):
+    """Starts or ends the sharing of a project's submissions with a team."""
+
+    op: Literal["share"] = "share"
+    project: SomeWords
+    shared: bool = True
+
+
+class Arrive(Step):
+    """Takes in claims as they stand in another store. Only `move` makes this step."""
+
+    op: Literal["move"] = "move"
+    changes: list[Change]
 
 
 class SetRoles(Step):

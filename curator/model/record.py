@@ -24,6 +24,9 @@ _SUBJECTS = {
     "allow": ("[0-9a-f]{16,64}", "allowed"),
     "dismiss": (".+", "dismissed"),
     "file": (_ID, "redacted"),
+    "format": ("[0-9]{1,3}", "adopted"),
+    "team": ("store", "started"),
+    "share": (".+", "|shared"),
 }
 
 Id = Annotated[str, StringConstraints(pattern=f"^{_ID}$")]
@@ -95,12 +98,15 @@ class Source(Model):
     evidence_host: str = ""
     submission: str = ""
     submitted_by: str = ""
+    person: str = ""  # The address of whoever submitted it. Format 1 has none.
 
 
 class Verification(Model):
     how: str = ""  # The curator's own words.
     evidence_host: str = ""
     revision: str = ""
+    at: Timestamp | Literal[""] = ""  # These two are given if it was made earlier, in another store.
+    host: str = ""
     checks: list[tuple[str, str, str]] = Field(default_factory=list)  # What was checked, its result, and why.
 
 

@@ -24,13 +24,19 @@ def headline(change: Change) -> str:
             )
         case "alias":
             return one_line(
-                f"Project {change.name} is "
+                f"{'Address' if '@' in change.name else 'Project'} {change.name} is "
                 + (f"an alias of {change.outcome}" if change.outcome else "no alias")
             )
         case "allow":
             return "A secret finding is overruled"
         case "file":
             return f"File {short} is dropped"
+        case "format":
+            return f"The store is in format {change.name}"
+        case "team":
+            return "The store is a team's"
+        case "share":
+            return one_line(f"Project {change.name} is {change.outcome or 'no longer shared'}")
         case _:
             return one_line(f"Suggestion {change.name} is dismissed")
 

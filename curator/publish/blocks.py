@@ -126,8 +126,8 @@ def _span(config: Config) -> tuple[int, int] | None:
 def _claim_lines(store: Store, folder: Path, in_project: bool) -> Iterator[str]:
     """The block's lines. A project's file, which others may read, has only the project's own claims."""
     with Reader(store, str(folder)) as reader:
-        audiences = tuple(each for each in reader.audiences if each.startswith("project:") == in_project)
-        pinned = reader.pinned(PINNED, audiences)
+        reaches = tuple(each for each in reader.reaches if each.startswith("project:") == in_project)
+        pinned = reader.pinned(PINNED, reaches)
         room = _BUDGET
         for shown, claim in enumerate(chain.from_iterable(pinned.pages())):
             line = claim_line(claim)

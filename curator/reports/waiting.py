@@ -43,7 +43,7 @@ class Inbox(NamedTuple):
 
 
 def read_inbox(store: Store, wanted: InboxFilter) -> Inbox:
-    submissions, faulty = pending(store, wanted)
+    submissions, faulty, _ = pending(store, wanted)
     drafts = [each for each in list_drafts(store, wanted) if each.state == "waiting"]
     return Inbox(submissions, faulty, drafts, questions(store))
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from curator.cache.queries import Cache
-from curator.cache.text_index import RETIRED, Shelves
+from curator.cache.text_index import RETIRED, Shelves, claims_by_number
 from curator.language.likeness import CONTRADICTION, DUPLICATE, Wording, clash_between, compare
-from curator.model.claim import Claim
+from curator.model.claim import OWN_SCOPES, Claim
 from curator.search.rank import Query
 from curator.system.location import Store
 
@@ -34,6 +34,8 @@ def pair_name(one: Claim, other: Claim) -> str:
 
 
 def share_an_audience(one: Claim, other: Claim) -> bool:
+    if one.scope in OWN_SCOPES and other.scope in OWN_SCOPES and one.person != other.person:
+        return False
     return one.scope != other.scope or one.audience == other.audience
 
 
@@ -41,8 +43,8 @@ def related(cache: Cache, claim: Claim, limit: int = 3, *, store: Store | None =
     """The claims that it may repeat or contradict, the latter first.
 
     With `store`, the embedding model is asked too, if it is installed."""
-    hits = Query(claim.text, Shelves(cache, [RETIRED], all_but=True)).hits(_CANDIDATES)[:_CANDIDATES]
-    candidates = [(other, 0.0) for other in cache.claims_by_number(hit.number for hit in hits)]
+    hits = Query(claim.text, Shelves([cache], [RETIRED], all_but=True)).hits(_CANDIDATES)[:_CANDIDATES]
+    candidates = [(other, 0.0) for other in claims_by_number([cache], [hit.number for hit in hits])]
     if store is not None:
         from curator.search.semantic import cosines
 

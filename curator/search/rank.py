@@ -15,6 +15,8 @@ from curator.language.terms import Names, Terms, is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from curator.cache.queries import Cache
 
 # What a guess counts for, as a share of the word itself.
@@ -26,19 +28,19 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 class Guesser:
-    def __init__(self, cache: Cache, most_slips: int, *, completes_words: bool) -> None:
+    def __init__(self, caches: Sequence[Cache], most_slips: int, *, completes_words: bool) -> None:
         """Looking for a slip is slow, so it is done for `most_slips` terms only.
 
         In a query a known word may be the start of a longer one. In a prompt it is meant as it stands.
         """
-        self._cache = cache
+        self._caches = caches
         self._slips_left = most_slips
         self._completes_words = completes_words
 
     def guesses(self, term: str, *, is_known_word: bool) -> dict[str, float]:
         if len(term) < 3 or is_unspaced(term) or (is_known_word and not self._completes_words):
             return {}
-        longer = terms_starting(self._cache, term, _MOST_COMPLETIONS)
+        longer = terms_starting(self._caches, term, _MOST_COMPLETIONS)
         if term in longer and len(term) < 5:
             return {}
         guesses = dict.fromkeys(longer, COMPLETION)
@@ -58,7 +60,7 @@ class Guesser:
         variants = [start + end[1:] for start, end in cuts]
         variants += [start + end[1::-1] + end[2:] for start, end in cuts]
         variants += [start + new + end[gone:] for start, end in cuts for new in _LETTERS for gone in (0, 1)]
-        return indexed_terms(self._cache, variants)
+        return indexed_terms(self._caches, variants)
 
 
 # What a match is multiplied by, according to where the word stands.
@@ -100,7 +102,6 @@ class Hit:
 class Query:
     def __init__(self, text: str, shelves: Shelves, guesser: Guesser | None = None) -> None:
         """A word's rarity is judged on `shelves`."""
-        self._cache = shelves.cache
         self._shelves = shelves
         self.text = ends_of(text)
         self.terms = terms = Terms(self.text)
@@ -127,7 +128,7 @@ class Query:
 
     def scored(self, numbers: list[int]) -> list[Hit]:
         """These claims, best first, even those that match nothing."""
-        hits = [self._score(*row) for row in terms_of(self._cache, numbers)]
+        hits = [self._score(*row) for row in terms_of(self._shelves.caches, numbers)]
         return sorted(hits, key=lambda hit: (-hit.score, len(hit.head), hit.head))
 
     def _weigh(self) -> dict[str, tuple[float, str]]:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from math import log
 
-from curator.cache.text_index import Shelves, shelf_of
+from curator.cache.text_index import Shelves, claims_by_number, shelf_of
 from curator.language.intent import leaning
 from curator.search.rank import PRIOR_CLAIMS, Guesser, Query, ends_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from curator.cache.queries import Cache
     from curator.model.claim import Claim
     from curator.search.rank import Hit
@@ -57,21 +59,21 @@ PASTED = -1.5  # In place of the leaning, for code and logs.
 BAR = -1.5
 
 
-def relevant_claims(cache: Cache, prompt: str, audiences: tuple[str, ...]) -> list[Claim]:
-    """Current claims of tier 1 and 2 for these audiences, best first. Often none."""
+def relevant_claims(caches: Sequence[Cache], prompt: str, reaches: tuple[str, ...]) -> list[Claim]:
+    """Current claims of tier 1 and 2 for these reaches, best first. Often none."""
     odds: dict[int, float] = {}
-    shelves = Shelves(cache, map(shelf_of, audiences))
+    shelves = Shelves(caches, map(shelf_of, reaches))
     for passage, is_pasted in passages(prompt):
         query = query_of(passage, shelves, is_pasted=is_pasted)
         for hit, its_odds in _judged_hits(query, is_pasted):
             odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
     best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
-    claims = cache.claims_by_number(number for number in best if odds[number] >= BAR)
-    return [claim for claim in claims if claim.audience in audiences]  # Two names may share a shelf.
+    claims = claims_by_number(caches, [number for number in best if odds[number] >= BAR])
+    return [claim for claim in claims if claim.reach in reaches]  # Two names may share a shelf.
 
 
 def query_of(text: str, shelves: Shelves, *, is_pasted: bool = False) -> Query:
-    guesser = None if is_pasted else Guesser(shelves.cache, MOST_SLIPS, completes_words=False)
+    guesser = None if is_pasted else Guesser(shelves.caches, MOST_SLIPS, completes_words=False)
     return Query(text, shelves, guesser)
 
 

@@ -18,9 +18,7 @@ _LOOSE_OBJECTS = 1000
 
 def identity(store: Store) -> str:
     """The person's git identity, or a stand-in where git has none."""
-    found = store.git.ask("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
-    person = found.rpartition(">")[0] + ">" if found else f"curate <curate@{re.sub('[<>]', '', store.host)}>"
-    return mask(one_line(os.fsencode(person).decode(errors="replace")))
+    return mask(one_line(store.git.identity() or f"curate <curate@{re.sub('[<>]', '', store.host)}>"))
 
 
 def message(subject: str, body: Sequence[str], trailers: Iterable[tuple[str, str]]) -> str:

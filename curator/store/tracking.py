@@ -5,12 +5,12 @@ from __future__ import annotations
 import time
 
 from curator.system.files import read_state, write_state
+from curator.system.location import SYNC_STATE, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from curator.system.location import Store
 
 TRACKING_REF = "refs/remotes/origin/main"
 
@@ -21,19 +21,19 @@ def last_sync(store: Store) -> dict[str, Any]:
     `commit`: the remote's tip when last merged or pushed. `at`: when. `error`: the failure since.
     """
     # Git's tracking ref will not do: a plain `git fetch` moves it across a rewrite.
-    return read_state(store.local("synced.json"))
+    return read_state(store.local(SYNC_STATE))
 
 
 def note_synced(store: Store, commit: str | None) -> None:
-    write_state(store.local("synced.json"), {"commit": commit, "at": time.time()})
+    write_state(store.local(SYNC_STATE), {"commit": commit, "at": time.time()})
 
 
 def forget(store: Store) -> None:
-    write_state(store.local("synced.json"), {})
+    write_state(store.local(SYNC_STATE), {})
 
 
 def note_failure(store: Store, error: str) -> None:
-    write_state(store.local("synced.json"), last_sync(store) | {"error": error})
+    write_state(store.local(SYNC_STATE), last_sync(store) | {"error": error})
 
 
 def has_unpushed(store: Store) -> bool:

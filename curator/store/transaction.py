@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import TypeVar
 
@@ -12,8 +13,12 @@ from curator.cache.queries import Cache
 from curator.cache.records import has_records
 from curator.cache.tree import TreeDifference
 from curator.errors import Conflict, Refused, Unavailable
-from curator.model import layout
-from curator.model.record import MAX_RECORD_BYTES, Record, encode_record
+from curator.model import layout, privacy
+from curator.model.formats import FORMAT
+from curator.model.people import address_of
+from curator.model.record import MAX_RECORD_BYTES, Carried, Change, Record, encode_record, timestamp
+from curator.model.roles import OWNER
+from curator.model.summary import summarise
 from curator.publish.refresh import after_commit
 from curator.store import commits, files_on_disk, setup
 from curator.store.damage import explain
@@ -27,7 +32,17 @@ from validator.secrets import scan
 from validator.submission.schema import Submission
 
 Result = TypeVar("Result")
+FORMAT_CHANGE = Change(subject=f"format:{FORMAT}", outcome="adopted")
 _ATTEMPTS = 5
+_FOR_YOURSELF = "To keep it for yourself, submit it with --private, and without naming what the team has."
+_NO_PERSONAL_STORE = (
+    "This store is a team's. Make one of your own with `curate --store FOLDER init`, and connect this one "
+    "beside it with `curate team join URL`."
+)
+
+
+class NotForTheTeam(Refused):
+    """What was to be written may not enter a team's store."""
 
 
 class _RefMoved(Exception):
@@ -52,12 +67,39 @@ class Transaction:
     def person(self) -> str:
         return commits.identity(self.store)
 
-    def add_submission(self, data: bytes, name: str, submission: Submission) -> str:
-        submission_id = layout.make_id(data)
-        self.indexer.add_submission(submission_id, name, self.indexer.tree.keep(data), submission)
+    @property
+    def is_a_teams(self) -> bool:
+        return self.store.is_team or self.cache.was_started_for_a_team
+
+    def add_submission(self, data: bytes, name: str, submission: Submission, project: str) -> str:
+        """Adds a submission about a project, and returns its id."""
+        if self.is_a_teams:
+            self._keep_out(privacy.why_submission_stays_personal(submission, project, self.cache.shared))
+        submission_id, blob = layout.make_id(data), self.indexer.tree.keep(data)
+        author = "" if submission.source_person else address_of(self.person)
+        self.indexer.add_submission(submission_id, name, blob, submission, author)
         return submission_id
 
+    def new_record(
+        self, action: str, actor: str, changes: list[Change], carries: Sequence[Carried] = ()
+    ) -> Record:
+        return Record(
+            format=FORMAT,
+            action=action,
+            actor=actor,
+            host=self.store.host,
+            person=self.person,
+            at=timestamp(datetime.now(UTC)),
+            changes=changes,
+            carries=list(carries),
+        )
+
     def add_record(self, record: Record, summary: str) -> str:
+        """Adds a record, and returns its id."""
+        if self.is_a_teams:
+            present = self.cache.claims_by_id(change.name for change in record.changes if change.claim)
+            scopes = {(claim.id, claim.scope) for claim in present.values()}
+            self._keep_out(privacy.why_record_stays_personal(record, scopes))
         if findings := secrets_in_record(record, summary, self.cache.allowed):
             raise Refused(
                 f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
@@ -87,6 +129,9 @@ class Transaction:
         files = self.changed_files()
         new = self.parents[0] if self.parents else ""
         if files or len(self.parents) > 1:
+            if self.cache.format < FORMAT:
+                self._raise_format()
+                files = self.changed_files()
             text = commits.message(subject, body, [("Host", self.store.host), *trailers])
             new = commits.build(
                 self.store, self.person, text, self.parents, files, self.indexer.tree.contents
@@ -99,6 +144,19 @@ class Transaction:
             self.notes.append(f"The change is committed, but the files lag until the next write: {error}")
         self.head = new
         return files
+
+    def _keep_out(self, why: str) -> None:
+        if why:
+            hint = _FOR_YOURSELF if self.store.is_team else _NO_PERSONAL_STORE
+            raise NotForTheTeam(f"That stays out of the team's store, because {why}.", hint)
+
+    def _raise_format(self) -> None:
+        record = self.new_record("format", OWNER, [FORMAT_CHANGE])
+        self.add_record(record, summarise(record, {}))
+        self.notes.append(
+            f"The store {self.store.name} is now in format {FORMAT}. Upgrade curate on its other machines: "
+            "until then they cannot sync, and what they do meanwhile merges in afterwards."
+        )
 
     def _swap_ref(self, new: str) -> None:
         """Moves the branch to the new commit, unless it has moved. From then on the change stands."""
@@ -146,7 +204,7 @@ def write(store: Store, work: Callable[[Transaction], Result], *, may_be_empty: 
         return _write_locked(store, work)
     finally:
         if store.ref(MAIN) != before:
-            after_commit(store)
+            after_commit(store.personal)
 
 
 def repair(transaction: Transaction) -> list[str]:

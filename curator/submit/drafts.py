@@ -14,8 +14,9 @@ from curator.model.claim import SHORT_ID
 from curator.model.roles import require_role
 from curator.submit.drafts_file import Draft, all_drafts, changing
 from curator.submit.inbox import InboxFilter
+from curator.submit.incoming import default_frontmatter, incoming_claims
 from curator.submit.submission import StoredSubmission
-from curator.submit.submit import default_frontmatter, incoming_claims, submit
+from curator.submit.submit import submit
 from curator.system.location import Store
 
 ORIGIN = "capture"

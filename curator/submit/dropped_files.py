@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from curator.cache.lookup import id_prefix, store_of
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, submission_row
 from curator.model import layout
 from curator.model.claim import SHORT_ID
+from curator.model.privacy import why_submission_stays_personal
 from curator.model.text import counted, one_line
 from curator.store import files_on_disk
 from curator.store.inbox_folder import HELD, dropped_paths, held_paths
@@ -41,6 +43,12 @@ class DroppedFile(NamedTuple):
     def has_secret(self) -> bool:
         return any(problem.kind == "secret" for problem in self.problems)
 
+    def is_named(self, typed: str) -> bool:
+        return self.id.startswith(id_prefix(typed) or "-") or self.name in (
+            shown_name(typed),
+            f"{shown_name(typed)}.md",
+        )
+
     def __str__(self) -> str:
         problems = "; ".join(map(str, self.problems[:5]))
         return f"{self.name} ({self.id[:SHORT_ID]}) is not taken in: {problems}"
@@ -59,7 +67,7 @@ def read_dropped(store: Store, cache: Cache) -> list[DroppedFile]:
 
     Held files are tried again, since the owner may have overruled their findings.
     """
-    return [_read(path, cache) for path in dropped_paths(store, cache) + held_paths(store)]
+    return [_read(store, path, cache) for path in dropped_paths(store, cache) + held_paths(store)]
 
 
 def take_in(store: Store) -> list[str]:
@@ -84,6 +92,16 @@ def reading(store: Store) -> Iterator[tuple[StoreView, list[DroppedFile]]]:
         yield view_of(transaction), faulty
 
 
+def store_with(store: Store, typed: str, *kinds: str) -> Store | None:
+    """As `store_of`, but it also finds a dropped file that is not taken in yet."""
+
+    def has_file(each: Store) -> Store | None:
+        with open_cache(each) as cache:
+            return each if any(file.is_named(typed) for file in read_dropped(each, cache)) else None
+
+    return store_of(store, typed, *kinds) or next(filter(None, store.in_each(has_file, [])), None)
+
+
 def view_of(transaction: Transaction) -> StoreView:
     return StoreView(transaction.store, transaction.cache, transaction.indexer.tree.contents)
 
@@ -97,10 +115,9 @@ def add_dropped(transaction: Transaction, files: list[DroppedFile]) -> list[tupl
     for file in files:
         if file.problems or not file.submission:
             continue
-        checkout = identify(file.submission.cwd)
-        learn_root(store, checkout)
-        project = file.submission.project or mask(one_line(checkout.name))
-        transaction.add_submission(file.data, layout.submission_name(file.name)[0], file.submission)
+        learn_root(store, identify(file.submission.cwd, store.machine))
+        project = _project_of(store, file.submission)
+        transaction.add_submission(file.data, layout.submission_name(file.name)[0], file.submission, project)
         transaction.indexer.place(file.id, store.host, project)
         trailers += [("Actor", file.submission.source_runtime), ("Submission", file.id)]
         trailers.append(("Dropped", f"{file.id} {store.host} {project}"))
@@ -114,7 +131,11 @@ def actor_problem(actor: str, cache: Cache) -> list[Problem]:
     return [] if actor in actors else [Problem("schema", 1, f"source_runtime must be one of: {known}")]
 
 
-def _read(path: str, cache: Cache) -> DroppedFile:
+def _project_of(store: Store, submission: Submission) -> str:
+    return submission.project or mask(one_line(identify(submission.cwd, store.machine).name))
+
+
+def _read(store: Store, path: str, cache: Cache) -> DroppedFile:
     if os.path.islink(path):
         return DroppedFile(path, b"", [Problem("file", 1, "it is a link, not a file")])
     try:
@@ -125,6 +146,10 @@ def _read(path: str, cache: Cache) -> DroppedFile:
     problems = list(report.problems)
     if report.submission:
         problems += actor_problem(report.submission.source_runtime, cache)
+        if store.is_team or cache.was_started_for_a_team:
+            project = _project_of(store, report.submission)
+            if why := why_submission_stays_personal(report.submission, project, cache.shared):
+                problems.append(Problem("private", 1, f"it stays out of the team's store, because {why}"))
     return DroppedFile(path, data, problems, report.submission)
 
 

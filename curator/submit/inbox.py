@@ -20,6 +20,7 @@ class InboxFilter(NamedTuple):
 class Pending(NamedTuple):
     items: list[StoredSubmission]  # Oldest first. Each is parsed only when it is looked at.
     faulty: list[DroppedFile]
+    problems: list[str]  # The stores that could not be read.
 
 
 class SubmissionSummary(NamedTuple):
@@ -36,6 +37,8 @@ class SubmissionSummary(NamedTuple):
     project: str
     kinds: list[str]
     claim_count: int
+    store: str
+    person: str
     question: str | None = None  # The model curator's.
 
     def as_json(self) -> dict[str, Any]:
@@ -53,8 +56,18 @@ def summary_of(item: StoredSubmission) -> SubmissionSummary:
 
 
 def pending(store: Store, wanted: InboxFilter | None = None) -> Pending:
-    with reading(store) as (view, faulty):
-        return Pending(pending_in(view, wanted or InboxFilter()), faulty)
+    """What waits in all connected stores."""
+
+    def read(each: Store) -> tuple[list[StoredSubmission], list[DroppedFile]]:
+        with reading(each) as (view, faulty):
+            return pending_in(view, wanted or InboxFilter()), faulty
+
+    found = Pending([], [], [])
+    for items, faulty in store.in_each(read, found.problems):
+        found.items.extend(items)
+        found.faulty.extend(faulty)
+    found.items.sort(key=lambda item: item.row.submitted_at)
+    return found
 
 
 def pending_in(view: StoreView, wanted: InboxFilter) -> list[StoredSubmission]:

@@ -19,7 +19,9 @@ def twin_of(cache: Cache, claim: Claim, besides: Collection[str] = ()) -> Claim 
     twins = [
         each
         for each in cache.claims_worded([layout.wording_id(claim.text)])
-        if each.is_current and each.id not in besides and each.audience in (claim.audience, "global", "user")
+        if each.is_current
+        and each.id not in besides
+        and each.reach in (claim.reach, "global", f"user {claim.person}")
         if claim.when in ("", each.when) and claim.rule in (None, each.rule)
     ]
     return min(twins, key=lambda twin: twin.state != ACTIVE, default=None)

@@ -11,8 +11,9 @@ from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow
 from curator.errors import Refused
 from curator.model import layout
-from curator.model.claim import Claim
+from curator.model.claim import PERSONAL, Claim
 from curator.model.fold import content_fields
+from curator.model.people import someone_on
 from curator.model.record import Source, StoredClaim
 from curator.model.text import one_line
 from curator.system.location import Store
@@ -31,7 +32,8 @@ class StoreView(NamedTuple):
 
 
 class StoredSubmission:
-    def __init__(self, row: SubmissionRow, data: bytes) -> None:
+    def __init__(self, row: SubmissionRow, data: bytes, store: str = PERSONAL) -> None:
+        self.store = store  # Its name.
         self.row = row
         self.id = row.id
         self.data = data
@@ -52,6 +54,7 @@ class StoredSubmission:
             evidence_host=self.submission.evidence_host or "",
             submission=self.id,
             submitted_by=self.row.actor,
+            person=self.row.person or someone_on(self.row.host),
         )
 
     @property
@@ -74,6 +77,8 @@ class StoredSubmission:
             "project": mask(self.source.project),
             "kinds": sorted({claim.kind for claim in self.proposed}),
             "claim_count": len(self.proposed),
+            "store": self.store,
+            "person": mask(row.person),
         }
 
 
@@ -95,7 +100,7 @@ def load(view: StoreView, rows: list[SubmissionRow]) -> list[StoredSubmission]:
     if missing:
         blobs = view.store.git.read_blobs(row.blob for row in missing)
         found |= {row.id: data for row, data in zip(missing, blobs, strict=True)}
-    return [_placed(view.store, StoredSubmission(row, found[row.id])) for row in rows]
+    return [_placed(view.store, StoredSubmission(row, found[row.id], view.store.name)) for row in rows]
 
 
 def load_one(view: StoreView, typed: str) -> StoredSubmission:

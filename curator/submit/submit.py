@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any
 
 from curator.cache.lookup import find_claim, find_submission
 from curator.cache.open import open_cache
@@ -13,36 +13,23 @@ from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, submission_row, submissions_with_digest
 from curator.errors import Refused
 from curator.model import layout
-from curator.model.claim import ACTIVE, UNCONFIRMED, Claim
-from curator.model.masking import masked
+from curator.model.claim import ACTIVE, PERSONAL, UNCONFIRMED, Claim
 from curator.model.roles import require_role
-from curator.model.text import counted, one_line
+from curator.model.text import counted
 from curator.reader import Reader
 from curator.search.duplicates import Related
-from curator.store.transaction import Transaction, rehearsal, write
+from curator.store.transaction import NotForTheTeam, Transaction, rehearsal, write
 from curator.submit import dropped_files, restated
+from curator.submit.incoming import Addressed, Incoming, Router, line_of
 from curator.submit.submission import StoredSubmission, claims_of
 from curator.system.location import Store
 from curator.system.progress import tracked
-from curator.system.projects import Project, identify, learn_root
-from validator import compose, frontmatter, parse, stamp, validate
+from curator.system.projects import learn_root
+from validator import parse, stamp, validate
 from validator.problems import Invalid, Problem
-from validator.submission.input_text import decode, normalise
 from validator.submission.schema import Submission
 
 _MOST_COMPARED = 20  # Similar claims are a courtesy here; `review` looks for them all.
-
-
-class Incoming(NamedTuple):
-    """The bytes of a would-be submission.
-
-    With `once`, a file that was seen before is not added again; without, only while it is pending.
-    """
-
-    data: bytes
-    name: str = ""
-    digest: str = ""
-    once: bool = True
 
 
 @dataclass
@@ -56,6 +43,13 @@ class Receipt:
     warnings: list[str] = field(default_factory=list)
     related: list[Related] = field(default_factory=list)
     known: list[str] = field(default_factory=list)  # The active claims that it restates.
+    store: str = PERSONAL
+    readers: str = ""  # Who can read it there, in words.
+    rest: "Receipt | None" = None  # For the claims that stayed personal, if the submission was split.
+
+    @property
+    def parts(self) -> "list[Receipt]":
+        return [self, self.rest] if self.rest else [self]
 
     @property
     def ok(self) -> bool:
@@ -63,25 +57,12 @@ class Receipt:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "rest"},
             "id": self.id or None,
             "ok": self.ok,
             "problems": [problem.as_json() for problem in self.problems],
             "related": [each.as_json() for each in self.related],
         }
-
-
-class _Checked(NamedTuple):
-    """A valid file, and the frontmatter that it is to be stamped with."""
-
-    file: Incoming
-    submission: Submission
-    stamps: dict[str, Any]
-    checkout: Project
-
-
-def incoming_claims(claims: list[dict[str, Any]], body: str = "", **keys: Any) -> Incoming:
-    return Incoming(compose({**keys, "claims": claims}, body), once=False)
 
 
 def submit(
@@ -91,110 +72,104 @@ def submit(
     *,
     cwd: str,
     session: str = "",
+    private: bool = False,
     dry_run: bool = False,
     notes: list[str] | None = None,
 ) -> list[Receipt]:
-    """Adds submissions to the inbox.
+    """Adds submissions to the inboxes where they belong, and returns one receipt for each file.
 
-    One receipt for each file. The good ones go in, in one commit. Remarks are added to `notes`.
+    The good ones go in, in one commit for each store. Remarks are added to `notes`.
     """
     notes = [] if notes is None else notes
-    with open_cache(store) as cache:
-        require_role(cache.roles, actor, "submitter")
-        allowed = cache.allowed
-    defaults = masked(default_frontmatter(actor, cwd, session), allowed)
-    checked = [
-        _check(store, each, defaults, allowed) for each in tracked(incoming, "Checking", len(incoming))
-    ]
-    if not any(isinstance(each, _Checked) for each, _ in checked):
-        return [receipt for _, receipt in checked]
-
-    def add_all(transaction: Transaction) -> list[Receipt]:
-        receipts = [Receipt(**{**vars(each), "warnings": list(each.warnings)}) for _, each in checked]
-        pairs = zip(checked, receipts, strict=True)
-        items = [item for (each, _), receipt in pairs if each and (item := _add(transaction, each, receipt))]
-        transaction.indexer.settle()
-        for receipt in receipts:
-            if row := submission_row(transaction.cache, receipt.id):
-                receipt.path, receipt.state = row.path or "", row.state
-        if items and not dry_run:
-            _commit(transaction, actor, items)
-        notes.extend(transaction.notes)
-        return receipts
-
-    if dry_run:
-        with rehearsal(store, private=True) as transaction:
-            return add_all(transaction)
-    receipts = write(store, add_all)
-    _clear_sources(store, incoming, receipts)
-    notes.extend(dropped_files.take_in(store))
+    router = Router(store, actor, cwd, session, private, notes)
+    receipts: list[Receipt] = []
+    by_store: dict[str, list[tuple[Addressed, Receipt]]] = {}
+    for file in tracked(incoming, "Checking", len(incoming)):
+        parts, report = router.address(file)
+        name, warnings = dropped_files.shown_name(file.name), list(map(str, report.warnings))
+        receipts.append(Receipt(name, problems=list(report.problems), warnings=warnings))
+        receipts[-1].rest = Receipt(name) if len(parts) > 1 else None
+        for part, receipt in zip(parts, receipts[-1].parts, strict=False):
+            by_store.setdefault(part.store.name, []).append((part, receipt))
+    targets = [pairs[0][0].store for pairs in by_store.values()]
+    for target in targets or store.connected()[:1]:
+        with open_cache(target) as cache:
+            require_role(cache.roles, actor, "submitter")
+    for target in targets:
+        work = partial(_add_all, pairs=by_store[target.name], allowed=router.allowed, dry_run=dry_run)
+        if dry_run:
+            with rehearsal(target, private=True) as transaction:
+                work(transaction)
+        else:
+            notes += write(target, work)
+    for each in store.personal.connected() if targets and not dry_run else ():
+        _clear_sources(each, incoming, receipts)
+    for target in () if dry_run else targets:
+        notes += dropped_files.take_in(target)
     return receipts
 
 
-def default_frontmatter(actor: str, cwd: str, session: str) -> dict[str, Any]:
-    return {
-        "schema_version": 1,
-        "source_runtime": actor,
-        "submitted_at": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-        "cwd": os.fsencode(os.path.abspath(cwd)).decode(errors="replace"),
-        "source_session": one_line(session) or "unknown",
-        "claim_status": "unverified",
-    }
+def _add_all(
+    transaction: Transaction, pairs: list[tuple[Addressed, Receipt]], allowed: set[str], dry_run: bool
+) -> list[str]:
+    """Adds the files and returns the notes. The receipts are filled in last, since this may run again."""
+    store, readers = transaction.store, transaction.store.readers
+    filled = [
+        replace(each, warnings=list(each.warnings), store=store.name, readers=readers) for _, each in pairs
+    ]
+    with ExitStack() as stack:
+
+        @lru_cache(None)
+        def reader_in(root: str) -> Reader:
+            return stack.enter_context(Reader(store.personal, root, cache=transaction.cache))
+
+        added = [
+            _add(transaction, reader_in(part.checkout.root), part, receipt, allowed)
+            for (part, _), receipt in zip(pairs, filled, strict=True)
+        ]
+    transaction.indexer.settle()
+    rows = [submission_row(transaction.cache, receipt.id) for receipt in filled]
+    if (items := [item for item in added if item]) and not dry_run:
+        _commit(transaction, items)
+    for (_, receipt), result, row in zip(pairs, filled, rows, strict=True):
+        vars(receipt).update(vars(result), **{"path": row.path or "", "state": row.state} if row else {})
+    return transaction.notes
 
 
-def _check(
-    store: Store, file: Incoming, defaults: dict[str, Any], allowed: set[str]
-) -> tuple[_Checked | None, Receipt]:
-    name, actor = dropped_files.shown_name(file.name), defaults["source_runtime"]
-    report = validate(file.data, defaults=defaults, allowed=allowed)
-    receipt = Receipt(name, problems=list(report.problems), warnings=[str(each) for each in report.warnings])
-    submission = report.submission
-    if submission and submission.source_runtime != actor:
-        message = f"source_runtime must be {actor}, the actor that submits it"
-        receipt.problems.append(Problem("schema", _line_of(file, "source_runtime"), message))
-    if receipt.problems or not submission:
-        return None, receipt
-    checkout = identify(submission.cwd, store.machine)
-    project = submission.project or masked(one_line(checkout.name), allowed)
-    host = store.host if any(claim.scope == "host" for claim in submission.proposed_claims()) else ""
-    digest = file.digest or layout.make_id(f"{actor}\n{project}\n{host}\n{normalise(decode(file.data))}")
-    given = {key for key, value in frontmatter(file.data).items() if value not in (None, "")}
-    stamps = {key: value for key, value in defaults.items() if key not in given}
-    stamps |= {"source_host": store.host, "project": project, "source_digest": digest}
-    if name and "source_file" not in given:
-        stamps["source_file"] = name
-    return _Checked(file, submission, stamps, checkout), receipt
-
-
-def _add(transaction: Transaction, checked: _Checked, receipt: Receipt) -> StoredSubmission | None:
-    """Fill in the receipt, and return the submission if it is new."""
-    file, submission, stamps, checkout = checked
-    cache = transaction.cache
-    learn_root(transaction.store, checkout)
-    if seen := _seen_before(cache, file, stamps["source_digest"]):
+def _add(
+    transaction: Transaction, reader: Reader, part: Addressed, receipt: Receipt, allowed: set[str]
+) -> StoredSubmission | None:
+    """Fills in the receipt, and returns the submission if it is new."""
+    file, submission, stamps, checkout, store = part
+    learn_root(store, checkout)
+    if seen := _seen_before(transaction.cache, file, stamps["source_digest"]):
         receipt.id = seen.id
         return None
     try:
         data = stamp(file.data, stamps | _links(transaction, submission))
         stored = parse(data)
+        if allowed != (allowed_here := transaction.cache.allowed):  # An owner overrules for one store alone.
+            receipt.problems = list(validate(data, allowed=allowed_here).problems)
+        words = stored.title or stored.proposed_claims()[0].text.replace("/", " ")
+        name = layout.submission_name(receipt.name if file.name else words)[0]
+        origin = {"host": stamps["source_host"], "project": stamps["project"], "person": stored.source_person}
+        item = StoredSubmission(
+            SubmissionRow(layout.make_id(data), name, actor=stored.source_runtime, **origin), data
+        )
+        item.submission = stored
+        if receipt.ok:
+            _compare(transaction, reader, item, receipt)
+        if receipt.ok:
+            receipt.id, receipt.new = transaction.add_submission(data, name, stored, stamps["project"]), True
     except Invalid as invalid:
         receipt.problems = list(invalid.problems)
-        return None
+    except NotForTheTeam as error:
+        receipt.problems = [
+            Problem("private", 1, f"{error.message[0].lower()}{error.message[1:]} {error.hint}")
+        ]
     except Refused as error:
-        receipt.problems = [Problem("link", _line_of(file, str(error.details["key"])), error.message)]
-        return None
-    name = layout.submission_name(
-        receipt.name or stored.title or stored.proposed_claims()[0].text.replace("/", " ")
-    )[0]
-    host, project = stamps["source_host"], stamps["project"]
-    row = SubmissionRow(layout.make_id(data), name, actor=stored.source_runtime, host=host, project=project)
-    item = StoredSubmission(row, data)
-    item.submission = stored
-    _compare(transaction, item, checkout, receipt)
-    if receipt.problems:
-        return None
-    receipt.id, receipt.new = transaction.add_submission(data, name, stored), True
-    return item
+        receipt.problems = [Problem("link", line_of(file, str(error.details["key"])), error.message)]
+    return item if receipt.new else None
 
 
 def _seen_before(cache: Cache, file: Incoming, digest: str) -> SubmissionRow | None:
@@ -219,19 +194,20 @@ def _links(transaction: Transaction, submission: Submission) -> dict[str, str]:
         raise Refused(f"{key}: {error.message}", key=key) from None
 
 
-def _compare(transaction: Transaction, item: StoredSubmission, checkout: Project, receipt: Receipt) -> None:
+def _compare(transaction: Transaction, reader: Reader, item: StoredSubmission, receipt: Receipt) -> None:
     """Refuse a submission that only restates memory, and note what else it comes close to."""
     cache = transaction.cache
-    reader = Reader(transaction.store, checkout.root, cache=cache)
+    # What the personal store knows is news to a team, but not the reverse.
+    knowing = [cache] if transaction.store.is_team else reader.caches
     claims = claims_of(item, cache.aliases)
     corrected = {claim.id for claim in restated.claims_corrected(dropped_files.view_of(transaction), item)}
     repeats: list[Claim] = []
     for claim, proposed in zip(claims, item.proposed, strict=True):
         replaced = corrected | {find_claim(cache, each).id for each in proposed.replaces}
-        twin = restated.twin_of(cache, claim, replaced)
+        twin = next(filter(None, (restated.twin_of(each, claim, replaced) for each in knowing)), None)
         # Fresh evidence is welcome for one that the agent was shown as UNCONFIRMED.
         twin = twin and reader.checked([twin])[0]
-        if not replaced and (same := _repeated_claim(cache, claim, twin)):
+        if not replaced and (same := _repeated_claim(reader, claim, twin)):
             repeats.append(same)
         elif twin and twin.state == UNCONFIRMED:
             receipt.warnings.append(f"This offers fresh evidence for the UNCONFIRMED claim {twin.short_id}.")
@@ -247,16 +223,20 @@ def _compare(transaction: Transaction, item: StoredSubmission, checkout: Project
         receipt.warnings += [f"One claim is {each}" for each in said]
 
 
-def _repeated_claim(cache: Cache, claim: Claim, twin: Claim | None) -> Claim | None:
+def _repeated_claim(reader: Reader, claim: Claim, twin: Claim | None) -> Claim | None:
     """The claim that this one only says again: an active one in the same words, or one that it echoes."""
-    return twin if twin and twin.state == ACTIVE else restated.echoed(cache, claim)
+    if twin and twin.state == ACTIVE:
+        return twin
+    return next(filter(None, (restated.echoed(cache, claim) for cache in reader.caches)), None)
 
 
-def _commit(transaction: Transaction, actor: str, items: list[StoredSubmission]) -> None:
+def _commit(transaction: Transaction, items: list[StoredSubmission]) -> None:
     several = len(items) > 1
     subject = f"Submit {counted(len(items), 'finding')}" if several else f"Submit: {items[0].title}"
     body = [f"{item.row.short_id} {item.title}" for item in items] if several else []
-    transaction.commit(subject, body, [("Actor", actor), *(("Submission", item.id) for item in items)])
+    transaction.commit(
+        subject, body, [("Actor", items[0].row.actor), *(("Submission", item.id) for item in items)]
+    )
 
 
 def _clear_sources(store: Store, incoming: Sequence[Incoming], receipts: list[Receipt]) -> None:
@@ -266,13 +246,13 @@ def _clear_sources(store: Store, incoming: Sequence[Incoming], receipts: list[Re
     """
     inbox = os.path.realpath(os.path.join(store.path, layout.PENDING))
     for file, receipt in zip(incoming, receipts, strict=True):
-        if receipt.id and file.name and os.path.realpath(os.path.dirname(file.name) or ".") == inbox:
+        if (
+            all(part.id for part in receipt.parts)
+            and file.name
+            and os.path.realpath(os.path.dirname(file.name) or ".") == inbox
+        ):
             with open_cache(store) as cache:
                 is_ours = os.path.basename(file.name) in cache.inbox_file_names()
             with suppress(OSError), open(file.name, "rb") as opened:
                 if not is_ours and opened.read() == file.data:
                     os.unlink(file.name)
-
-
-def _line_of(file: Incoming, key: str) -> int:
-    return file.data.count(b"\n", 0, max(file.data.find(key.encode()), 0)) + 1

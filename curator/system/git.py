@@ -113,6 +113,11 @@ class Git:
         except GitFailed:
             return None
 
+    def identity(self) -> str:
+        """The user's `Name <address>`, or nothing if git would only guess it."""
+        found = self.ask("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+        return os.fsencode(found.rpartition(">")[0] + ">").decode(errors="replace") if found else ""
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.ask("merge-base", "--is-ancestor", older, newer) is not None
 

@@ -16,6 +16,8 @@ class Commit(NamedTuple):
     id: str
     committer: str
     trailers: list[str]
+    author: str = ""  # As `Name <address>`.
+    is_root: bool = False
 
     @property
     def by_curate(self) -> bool:
@@ -64,9 +66,9 @@ def difference(git: Git, old: str | None, new: str) -> list[FileChange]:
 def history(git: Git, old: str | None, new: str) -> list[FileChange]:
     """Every change in the commits that `new` has and `old` lacks, parents first."""
     # -c lists, for a merge, only the files that differ from all its parents.
-    trailers = "%(trailers:key=Host,key=Dropped,unfold,separator=%x02)"
+    trailers = "%(trailers:key=Host,key=Dropped,key=Person,unfold,separator=%x02)"
     commits = [new, f"^{old}"] if old else [new]
-    options = ("--reverse", "--topo-order", "-c", f"--format=%x01%H%x02%cn%x02{trailers}")
+    options = ("--reverse", "--topo-order", "-c", f"--format=%x01%H%x02%cn%x02%an <%ae>%x02%P%x02{trailers}")
     return list(_parse(git.run("log", *_RAW, *options, *commits, "--")))
 
 
@@ -83,8 +85,8 @@ def _parse(output: bytes) -> Iterator[FileChange]:
     for raw in tokens:
         token = raw.decode(errors="replace").lstrip("\n")
         if token.startswith("\x01"):
-            commit_id, committer, *trailers = token[1:].split("\x02")
-            commit = Commit(commit_id, committer, trailers)
+            commit_id, committer, author, parents, *trailers = token[1:].split("\x02")
+            commit = Commit(commit_id, committer, trailers, author, is_root=not parents)
         elif token.startswith(":"):
             *fields, _ = token.lstrip(":").split()
             modes, blobs = fields[: len(fields) // 2], fields[len(fields) // 2 :]

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 import os
 
-from curator.errors import Unavailable
+from curator.errors import Refused, Unavailable, describe
+from curator.model.claim import PERSONAL
+from curator.system.files import read_state, write_memo
 from curator.system.git_files import read_ref
 from curator.system.settings import read_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
 
     from curator.system.git import Git
+
+    Result = TypeVar("Result")
 
 MAIN = "refs/heads/main"
 DEFAULT_STORE = "~/.agents/shared-memory"
 # Files that several layers know.
 SETTINGS_FILE = "settings.json"
+SYNC_STATE = "synced.json"  # Its `unmerged` lists the paths of the records that await a pull request.
 KEPT_BLOCKS = "blocks.json"
 DRAFTS_FILE = "drafts.json"
 DRAFTS_LOCK = "drafts"
 
+_MACHINE_FOLDER = "curate-machine"
+_TEAMS = "teams"
 # What older versions kept beside the cache, by name up to the first dot. A lock stays held as it moves.
 _KEPT_WITH_THE_CACHE = """asked auto background blocks drafts exec gates hook-failures maps questions rechecks
 reminders roots rotation settings shown unsent"""
@@ -36,14 +44,14 @@ class Machine:
     """
 
     def __init__(self, store_path: str, git_dir: str, host: str = "") -> None:
-        self._store_path = store_path
+        self.store_path = store_path
         self._host = host
-        self._folder = os.path.join(git_dir, "curate-machine")
+        self._folder = os.path.join(git_dir, _MACHINE_FOLDER)
         self._earlier_folder = os.path.join(git_dir, "curate")
         self._left_behind: set[str] | None = None
 
     def __str__(self) -> str:
-        return self._store_path
+        return self.store_path
 
     def path(self, *parts: str) -> str:
         """A path in the machine's folder. What cannot be moved there yet is used where it lies."""
@@ -75,6 +83,38 @@ class Machine:
     def host(self) -> str:
         name = self._host or os.environ.get("CURATE_HOST") or self.settings["host"] or os.uname().nodename
         return "-".join(name.split())
+
+    @property
+    def host_to_pin(self) -> str:
+        """The host name, which some systems change with the network; empty if the environment gives one."""
+        return "" if self._host or os.environ.get("CURATE_HOST") else self.host
+
+    @property
+    def person(self) -> str:
+        """The user's address. It is asked of git once, so that a change of identity takes no claim away."""
+        if not (address := self.settings["person"]):
+            from curator.model.people import address_of
+            from curator.system.git import Git
+
+            address = address_of(Git(self.store_path).identity())
+            self.pin(person=address)
+        return str(address).lower()
+
+    def pin(self, **settings: str) -> None:
+        """Keeps these settings, unless the user has set them or there is no store to keep them in."""
+        if os.path.isdir(self.path()):
+            stored = read_state(self.path(SETTINGS_FILE))
+            write_memo(
+                self.path(SETTINGS_FILE),
+                stored | {k: v for k, v in settings.items() if v and not stored.get(k)},
+            )
+
+    def team_path(self, name: str) -> str:
+        return self.path(_TEAMS, name)
+
+    def team_names(self) -> list[str]:
+        folder = self.path(_TEAMS)
+        return sorted(name for name in os.listdir(folder) if name[0] != ".") if os.path.isdir(folder) else []
 
     def _move_in(self) -> set[str] | None:
         """Move here what older versions left, and return what would not move. None if there is no store yet.
@@ -119,15 +159,70 @@ class Store:
         hook_git_dir: str = "",
         machine: Machine | None = None,
     ) -> None:
-        """Without `machine` it is the personal store, which holds the machine's state.
+        """`path` is a folder, or the name of one of the default store's teams.
 
-        `hook_git_dir` is for git hooks, which must keep the environment that git gave them.
+        Given a `machine`, it is one of that machine's stores and stands for itself alone. `hook_git_dir` is
+        for git hooks, which must keep the environment that git gave them.
         """
+        if isinstance(path, str) and path and not os.path.lexists(path) and os.sep not in path:
+            teams = Store().machine
+            path = teams.team_path(path) if path in teams.team_names() else path
         chosen = path or os.environ.get("CURATE_STORE") or DEFAULT_STORE
         self.path = os.path.abspath(os.path.expanduser(chosen))
         self.git_dir = hook_git_dir or os.path.join(self.path, ".git")
         self._in_git_hook = bool(hook_git_dir)
-        self.machine = machine or Machine(self.path, self.git_dir, host)
+        owner, self.is_team, self.name = self.git_dir, False, PERSONAL
+        if os.path.dirname(self.path).endswith(teams_folder := os.path.join(os.sep, _MACHINE_FOLDER, _TEAMS)):
+            owner = os.path.dirname(self.path).removesuffix(teams_folder)
+            self.is_team, self.name = True, os.path.basename(self.path)
+        self.machine: Machine = machine or Machine(
+            os.path.dirname(owner) if self.is_team else self.path, owner, host
+        )
+        self._stands_alone = self.is_team or machine is not None
+
+    @property
+    def personal(self) -> Store:
+        """The machine's personal store, standing for all the connected ones."""
+        if not self._stands_alone:
+            return self
+        store = Store(self.machine.store_path, machine=self.machine)
+        store._stands_alone = False
+        return store
+
+    def connected(self) -> list[Store]:
+        """The stores that this one stands for, the personal one first. Each stands for itself alone."""
+        if self._stands_alone or not (names := self.machine.team_names()):
+            return [self]
+        return [
+            Store(path, machine=self.machine) for path in (self.path, *map(self.machine.team_path, names))
+        ]
+
+    def named(self, name: str) -> Store:
+        """The connected store of this name."""
+        stores = {each.name: each for each in self.connected()}
+        if name not in stores:
+            raise Refused(f"There is no store named {name!r}.", f"These are connected: {', '.join(stores)}.")
+        return stores[name]
+
+    def in_each(self, work: Callable[[Store], Result], problems: list[str]) -> list[Result]:
+        """Does the work in each connected store. A failure is told in `problems`, unless all fail."""
+        results, failures = [], []
+        for store in self.connected():
+            try:
+                results.append(work(store))
+            except Exception as error:
+                failures.append(error)
+                problems.append(f"The store {store.name} is left out: {describe(error)}")
+        if not results:
+            raise failures[0]
+        return results
+
+    @property
+    def readers(self) -> str:
+        """Who can read what is written here, in words."""
+        if not self.remote:
+            return "only this machine"
+        return f"{'your team' if self.is_team else 'whoever can read'} {'at ' * self.is_team}{self.remote}"
 
     def __str__(self) -> str:
         return self.path
@@ -175,6 +270,8 @@ class Store:
         if commit is None:
             raise Unavailable(
                 f"There is no store at {self.path}.",
-                "Make one with `curate init`, or join yours with `curate init --remote URL`.",
+                f"Join it again with `curate team join URL --name {self.name}`."
+                if self.is_team
+                else "Make one with `curate init`, or join yours with `curate init --remote URL`.",
             )
         return commit

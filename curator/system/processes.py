@@ -6,19 +6,17 @@ Hooks load this module, so `subprocess` and the like are imported by the functio
 from __future__ import annotations
 
 import os
+import signal
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import signal
     from collections.abc import Callable, Mapping, Sequence
     from io import FileIO
     from subprocess import Popen
     from typing import Any
 
     Sink = Callable[[bytes], None]
-else:
-    import _signal as signal  # `signal` only adds enums, which are slow to build.
 
 CHUNK = 1 << 16
 _GRACE_SECONDS = 2

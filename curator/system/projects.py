@@ -24,7 +24,9 @@ class Project:
         self.root = root
         self.git_dir = git_dir
         self.folder = folder or root
-        self.earlier_names = (self.folder, earlier) if earlier not in ("", name) else (self.folder,)
+        self.earlier_names: tuple[str, ...] = (
+            (self.folder, earlier) if earlier not in ("", name) else (self.folder,)
+        )
 
 
 def identify(folder: str, machine: Machine | None = None) -> Project:

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 # name: (default, meaning). A value has its default's type.
 SETTINGS: dict[str, tuple[Any, str]] = {
-    "host": ("", "This machine's name; empty for the host name. CURATE_HOST overrides it."),
+    "host": ("", "This machine's name; `init` takes the host name. CURATE_HOST overrides it."),
+    "person": ("", "Your e-mail address, to which your user and host claims belong. It is taken from git."),
     "lease_minutes": (30, "How long a review holds the lease."),
     "remote_timeout": (30, "Seconds that one fetch or push may take."),
     "roots": ([], "Folders whose files evidence may cite, besides the checkouts seen in use."),

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from curator.cache import database
 from curator.cache.admission import AddedFile, read_added
-from curator.cache.catch_up import add_file, catch_up, place_dropped
+from curator.cache.catch_up import add_file, catch_up, follow_trailers
 from curator.cache.queries import Cache
 from curator.cache.records import is_dropped, record_ids
-from curator.cache.submissions import submission_ids
+from curator.cache.submissions import submission_ids, trailers_of
 from curator.curation.steps.decision import Decision
 from curator.curation.steps.redact import drop
 from curator.errors import Refused
@@ -58,7 +58,7 @@ def _rebuild(transaction: Transaction, theirs: str) -> list[str]:
             had.discard(file.id)
         else:
             add_file(indexer, file)
-    trailers = place_dropped(indexer, unpushed)
+    follow_trailers(indexer, unpushed)
     indexer.settle()
     # Unpushed records may quote a claim that has been redacted meanwhile.
     redacted = cache.redacted_claims()
@@ -70,7 +70,7 @@ def _rebuild(transaction: Transaction, theirs: str) -> list[str]:
             f"kept here as {OLD_HISTORY}. To erase it, run "
             f"`git -C {store.path} update-ref -d {OLD_HISTORY}`, then adopt again."
         )
-    transaction.commit("Keep unpushed work on the remote's new history", [], trailers)
+    transaction.commit("Keep unpushed work on the remote's new history", [], trailers_of(cache))
     return notes + transaction.notes
 
 

@@ -14,10 +14,11 @@ from curator.curation.steps.registers import set_roles
 from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.model.plan import SetRoles, checked
+from curator.model.record import Change
 from curator.model.roles import OWNER
 from curator.store import remote, setup
 from curator.store.exchange import Exchange, exchange
-from curator.store.transaction import Transaction, write
+from curator.store.transaction import FORMAT_CHANGE, Transaction, write
 from curator.system.files import packaged
 from curator.system.location import MAIN, Store
 from curator.upkeep.sync import counts
@@ -40,9 +41,9 @@ class Initialised(NamedTuple):
         return {**fields, **self.traffic, "created": self.outcome == "created"}
 
 
-def init(store: Store, url: str = "", curator: str = "") -> Initialised:
+def init(store: Store, url: str = "", curator: str = "", roles: dict[str, str] | None = None) -> Initialised:
     """Make, join or mend the store. It is safe to repeat, and a failure leaves things as they were."""
-    roles = checked(SetRoles, roles=default_roles(curator))
+    first_roles = checked(SetRoles, roles=roles or default_roles(curator))
     _require_fit_place(store)
     existed, had_folder = store.exists(), os.path.isdir(store.git_dir)
     earlier_url = remote.configured_url(store)
@@ -51,13 +52,15 @@ def init(store: Store, url: str = "", curator: str = "") -> Initialised:
     if not had_folder:
         setup.create_repository(store, object_format)
     try:
-        created, talk = _set_up(store, url or ("" if existed else earlier_url), roles)
+        created, talk = _set_up(store, url or ("" if existed else earlier_url), first_roles)
     except CurateError:
         if not had_folder and not store.exists():
             shutil.rmtree(store.git_dir)
         elif url and url != earlier_url:
             remote.set_url(store, earlier_url)
         raise
+    if not existed:
+        store.machine.pin(person=store.machine.person, host=store.machine.host_to_pin)
     with open_cache(store) as cache:
         actors = cache.roles
     notes = talk.notes if talk else []
@@ -106,7 +109,8 @@ def _write_first_record(transaction: Transaction, roles: SetRoles) -> bool:
                     with open(source, "rb") as file:
                         tree.want(path, tree.keep(file.read()))
     decision = Decision(transaction, OWNER)
-    decision.record("init", set_roles(decision, roles))
+    team_mark = [Change(subject="team:store", outcome="started")] if transaction.store.is_team else []
+    decision.record("init", [*set_roles(decision, roles), FORMAT_CHANGE, *team_mark])
     transaction.commit("Start a shared memory", *commit_message(decision.written)[1:])
     return True
 

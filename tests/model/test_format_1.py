@@ -43,16 +43,24 @@ def test_it_opens_whole(stored):
     assert len(stored.json("inbox")) == 1
 
 
-def test_the_generated_files_are_made_again_byte_for_byte(stored):
-    commit_files(stored.path, {layout.INDEX: None, layout.CONFIG: None})
-    stored.run("verify", "--repair")
+def test_reading_leaves_it_in_format_1(stored):
+    commit_files(stored.path, {})
+    for words in (["list"], ["search", "deploys"], ["status"], ["inbox"], ["verify", "--repair"]):
+        stored.run(*words)
     assert files(stored.path) == files(STORED)
 
 
-def test_a_newer_format_is_refused(stored):
-    commit_files(stored.path, {layout.CONFIG: "format: 2\n"})
-    for words in (["list"], ["submit", "--as", "claude", "--claim", "New."]):
-        assert "Upgrade" in stored.run(*words, exit_code=1).stderr
+def test_the_first_write_raises_the_format_and_changes_nothing_else(stored):
+    commit_files(stored.path, {layout.INDEX: None})
+    assert "Upgrade curate on its other machines" in stored.run("verify", "--repair").stderr
+    before, after = files(STORED), files(stored.path)
+    [record] = after.keys() - before.keys()
+    assert b'"subject": "format:2"' in after[record]
+    config = Path(layout.CONFIG)
+    assert after[config] == before[config].replace(b"format: 1", b"format: 2")
+    assert {path for path in before if before[path] != after[path]} == {config}
+    assert "Upgrade" not in stored.run("submit", "--as", "claude", "--claim", "New.").stderr
+    stored.assert_sound()
 
 
 def test_a_large_index_is_paged_and_a_decision_rewrites_one_page(machine):

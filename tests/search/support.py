@@ -26,8 +26,8 @@ def cache_of(*claims):
 
 
 def found(cache, query, limit=10, **options):
-    return [each.text for each in find(cache, query, READER, limit, **options)]
+    return [each.text for each in find([cache], query, READER, limit, people=[""], **options)]
 
 
 def relevant(cache, prompt):
-    return [each.text for each in relevant_claims(cache, prompt, READER)]
+    return [each.text for each in relevant_claims([cache], prompt, READER)]

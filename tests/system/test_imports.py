@@ -11,7 +11,7 @@ import pytest
 import curator
 
 PACKAGE = Path(curator.__file__).parent
-MODULES = {"fcntl", "filelock", "signal", "_signal", "select", "termios", "tty", "pty", "psutil", "git"}
+MODULES = {"fcntl", "filelock", "signal", "select", "termios", "tty", "pty", "psutil", "git"}
 CALLS = {"fork", "posix_spawn", "setsid", "killpg", "statvfs", "chown", "uname", "O_NOFOLLOW", "Popen"}
 
 

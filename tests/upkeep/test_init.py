@@ -114,7 +114,7 @@ def test_credentials_in_the_remote_are_never_shown_or_committed(machine):
 
 
 def test_a_newer_format_is_refused(machine):
-    commit_files(machine.path, {"curate.yaml": "format: 2\n"})
+    commit_files(machine.path, {"curate.yaml": "format: 99\n"})
     assert "Upgrade" in machine.run("list", exit_code=1).stderr
 
 

@@ -277,9 +277,8 @@ def test_verify_passes(carried_on):
     assert carried_on.verify.exit_code == 0, carried_on.verify.output
 
 
-def test_a_released_machine_still_gets_what_this_one_decides(world, carried_on):
-    world.desktop.run("sync")
-    assert states(world.desktop.claims()) == states(carried_on.claims)
+def test_a_released_machine_is_told_to_upgrade(world, carried_on):
+    assert "Upgrade curate-memory" in world.desktop.run("sync", exit_code=1).stderr
 
 
 def test_uninstall_leaves_the_agents_files_as_they_were(uninstalled):

@@ -153,6 +153,11 @@ class ProposedClaim(_Model):
         return {"text": value} if isinstance(value, str) else value
 
 
+def _is_not_denied(value: Any) -> bool:
+    """Reads a switch. Any word that is not a plain no counts as yes, which errs towards privacy."""
+    return str(value).lower() not in ("false", "no", "off", "0", "")
+
+
 class Submission(_Model):
     """A submission's frontmatter and body. Unknown keys are kept in `model_extra`."""
 
@@ -166,9 +171,11 @@ class Submission(_Model):
     claim_status: Annotated[Literal["unverified"], ANY_CASE]
     evidence_host: SomeLine = ""
     supersedes_submission: Line = ""
+    private: Annotated[bool, BeforeValidator(_is_not_denied)] = False  # It stays in the personal store.
     claims: Annotated[list[ProposedClaim], Field(min_length=1), ONE_OR_MANY] = Field(default_factory=list)
     # What `submit` and `import` stamp.
     source_host: Line = ""
+    source_person: Annotated[str, BeforeValidator(str)] = ""
     project: Line = ""
     source_file: Line = ""
     source_digest: Line = ""

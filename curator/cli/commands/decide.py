@@ -1,6 +1,5 @@
 """Commands that decide. Each turns its arguments into the steps of a plan."""
 
-import os
 import re
 from typing import Any
 
@@ -17,6 +16,7 @@ from curator.cli.options import (
     evidence_options,
     offline_option,
     pending_ids,
+    project_named,
     read_argument,
     reason_option,
     verified_option,
@@ -26,8 +26,6 @@ from curator.cli.terminal import warn
 from curator.errors import Refused
 from curator.model.text import counted
 from curator.system.location import Store
-from curator.system.projects import identify
-from curator.system.remotes import normalise_remote
 
 _MOST_LISTED = 20
 
@@ -336,16 +334,8 @@ def alias_command(
         raise click.UsageError("A change takes --as ACTOR, a project, and another project or --remove.")
     else:
         Decider(store, actor, offline).step(
-            "alias", project=_name_of(project), of=_name_of(of) if of else "", reason=reason
+            "alias", project=project_named(project), of=project_named(of) if of else "", reason=reason
         )
-
-
-def _name_of(typed: str) -> str:
-    path = os.path.expanduser(typed.strip())
-    if os.path.isdir(path):
-        return identify(path).name
-    is_address = ":" in path.partition("/")[0] or path.startswith(("/", "."))
-    return normalise_remote(path if is_address else f"https://{path}", os.getcwd()).rstrip("/")
 
 
 @decision_command("redact")

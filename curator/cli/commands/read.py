@@ -69,6 +69,8 @@ def search_command(store: Store, query: tuple[str, ...], limit: int, include_ret
 def list_command(store: Store, limit: int | None, **options: Any) -> None:
     """List the current claims of all projects.
 
+    With --all it also lists other people's user and host claims, which nothing else shows.
+
     \b
     curate list --project . --state unconfirmed
     curate list --as-of 2026-07-26
@@ -78,7 +80,7 @@ def list_command(store: Store, limit: int | None, **options: Any) -> None:
 
     given = {name: value for name, value in options.items() if value}
     with Reader(store) as reader:
-        claims = reader.listed(ClaimFilter(**given), limit=limit)
+        claims = reader.listed(ClaimFilter(**given, everyones=options["include_retired"]), limit=limit)
     if json_wanted():
         result_list(claim.as_json() for claim in claims)
     elif claims:

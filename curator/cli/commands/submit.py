@@ -25,7 +25,8 @@ from validator.secrets import mask
 
 if TYPE_CHECKING:
     from curator.submit.importers.importer import Imported, Remark
-    from curator.submit.submit import Incoming, Receipt
+    from curator.submit.incoming import Incoming
+    from curator.submit.submit import Receipt
 
 _BLANK = """\
 ---
@@ -57,7 +58,8 @@ def submit_command(
         --file pyproject.toml --quote "pydantic>=2,<3"
     curate submit --as claude finding.md
     """
-    from curator.submit.submit import Incoming, incoming_claims, submit
+    from curator.submit.incoming import Incoming, incoming_claims
+    from curator.submit.submit import submit
 
     store.head()
     claim |= {"replaces": list(replaces)} if replaces else {}
@@ -85,7 +87,8 @@ def submit_command(
 
 def _read(path: str) -> Incoming | Receipt:
     from curator.submit.dropped_files import shown_name
-    from curator.submit.submit import Incoming, Receipt
+    from curator.submit.incoming import Incoming
+    from curator.submit.submit import Receipt
 
     try:
         return Incoming(read_argument(path), "" if path == "-" else path)

@@ -10,7 +10,7 @@ from curator.curation.steps.submissions import needs_a_look
 from curator.evidence.checker import Checker
 from curator.evidence.expiry import timestamp_at
 from curator.language.terms import Terms
-from curator.model.claim import ARCHIVED, SHORT_ID, Claim, audiences
+from curator.model.claim import ARCHIVED, SHORT_ID, Claim, reaches
 from curator.model.layout import make_id
 from curator.model.text import shortened
 from curator.reader import Reader
@@ -152,10 +152,10 @@ def _related(reader: Reader, found: Review, corrected: list[Claim]) -> list[Clai
         claims += cache.claims_starting(prefix, 1)
     claims += [suggestion.claim for each in found.claims for suggestion in each.related]
     for claim in (each.claim for each in found.claims):
-        wanted = audiences(claim.project, claim.host)
-        claims += cache.key_holders(claim.audience, claim.key)
-        hits = find(cache, claim.text, wanted, _MOST_FOUND, include_retired=True)
-        claims += [hit for hit in hits if hit.audience in wanted]
+        wanted = reaches([claim.project], claim.host, [claim.person])
+        claims += cache.key_holders(claim.reach, claim.key)
+        hits = find([cache], claim.text, wanted, _MOST_FOUND, people=[claim.person], include_retired=True)
+        claims += [hit for hit in hits if hit.reach in wanted]
     claims += [claim for topic in found.topics for claim in topic.claims]
     usable = {c.id: c for c in claims if c.is_current or (c.state == ARCHIVED and c.cause != "redacted")}
     return reader.checked(list(usable.values())[:_MOST_RELATED])

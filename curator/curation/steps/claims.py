@@ -11,7 +11,7 @@ from curator.errors import Conflict, Refused
 from curator.evidence.expiry import timestamp_at
 from curator.model import layout
 from curator.model.claim import ACTIVE, ARCHIVED, SHORT_ID, Claim
-from curator.model.plan import Archive, Confirm, Demote, Recheck, Restore, Supersede
+from curator.model.plan import Archive, Arrive, Confirm, Demote, Recheck, Restore, Supersede
 from curator.model.record import Change, Source
 from curator.submit import restated
 from curator.submit.submission import as_claim
@@ -46,8 +46,9 @@ def reworded(
     earlier, source = verification.content(decision, olds[0])
     same_words = fields.get("text", earlier.text) == earlier.text
     proposed = verification.edited(earlier, fields | {"replaces": []}, None if same_words else _INHERITED)
+    evidence_host = source.evidence_host if same_words else ""
     source = Source(
-        project=source.project, host=source.host, evidence_host=source.evidence_host if same_words else ""
+        project=source.project, host=source.host, evidence_host=evidence_host, person=olds[0].person
     )
     old_ids = {old.id for old in olds}
     claim = as_claim(
@@ -194,3 +195,25 @@ def _is_confirmed_so(claim: Claim, change: Change) -> bool:
     return (
         claim.state == ACTIVE and claim.verified_how == how and (not how or claim.verified_at[:10] == today)
     )
+
+
+def arrive(decision: Decision, step: Arrive) -> list[Change]:
+    """Takes in moved claims, but for those whose words are here already."""
+    changes = []
+    for change in step.changes:
+        assert change.claim
+        assert change.source
+        claim = as_claim(change.name, change.claim, change.source, decision.aliases)
+        twin = restated.twin_of(decision.cache, claim)
+        if twin and twin.id != claim.id:
+            decision.notes.append(
+                f"Claim {twin.short_id} says the same as {claim.short_id}, and stands for it."
+            )
+        if twin:
+            decision.concerned.append(twin.id)
+            continue
+        if (earlier := decision.cache.claim(claim.id)) and earlier.cause == "redacted":
+            require_current(earlier)
+        verification.require_free_key(decision, claim, set())
+        changes.append(change)
+    return changes

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from curator.cache.records import histories
 from curator.errors import Conflict
 from curator.model.claim import Claim
-from curator.model.formats import FORMAT
 from curator.model.history import heads
-from curator.model.record import Carried, Change, Record, timestamp
+from curator.model.record import Carried, Change, Record
 from curator.model.summary import summarise
 from curator.store.transaction import Transaction
 from curator.submit.dropped_files import view_of
@@ -64,16 +62,7 @@ class Decision:
         texts = {claim.id: claim.text for claim in before.values()}
         texts |= {change.name: change.claim.text for change in changes if change.claim}
         texts = {} if action == "redact" else texts
-        record = Record(
-            format=FORMAT,
-            action=action,
-            actor=self.actor,
-            host=self.store.host,
-            person=self.transaction.person,
-            at=timestamp(datetime.now(UTC)),
-            changes=self._following(changes),
-            carries=list(carries),
-        )
+        record = self.transaction.new_record(action, self.actor, self._following(changes), carries)
         record_id = self.transaction.add_record(record, summarise(record, texts))
         _require_no_new_conflict(self.transaction.indexer.settle())
         self.written.append(WrittenRecord(record_id, record, texts))

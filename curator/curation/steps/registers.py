@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from curator.curation.steps.decision import Decision
 from curator.errors import Refused
-from curator.model.plan import Alias, Allow, Dismiss, SetRoles
+from curator.model.plan import Alias, Allow, Dismiss, SetRoles, Share
 from curator.model.record import Change
 from curator.model.roles import OWNER
 from curator.model.text import one_line
@@ -23,6 +23,14 @@ def alias(decision: Decision, step: Alias) -> list[Change]:
     if of and project in (of, decision.aliases.get(of)):
         raise Refused(f"{of} is {project} already.")
     return _set(decision, "alias", {project: of}, step.reason)
+
+
+def share(decision: Decision, step: Share) -> list[Change]:
+    project = decision.aliases.get(step.project, step.project)
+    # It may have been shared under a name that has become an alias since.
+    names = [name for name in decision.cache.register("share") if decision.aliases.get(name, name) == project]
+    values = dict.fromkeys(names or [project], "shared" if step.shared else "")
+    return _set(decision, "share", values, step.reason)
 
 
 def allow(decision: Decision, step: Allow) -> list[Change]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from curator.cache.lookup import NotFound, find_claim, id_prefix
+from curator.cache.lookup import NotFound, find_claim
 from curator.cache.records import history
 from curator.cache.submissions import SubmissionRow
 from curator.curation.steps import verification
@@ -17,7 +17,7 @@ from curator.model.plan import Promote, Reject
 from curator.model.record import Change
 from curator.model.text import counted
 from curator.submit import restated
-from curator.submit.dropped_files import read_dropped, shown_name
+from curator.submit.dropped_files import read_dropped
 from curator.submit.submission import StoredSubmission, as_claim, load_one
 from validator import validate
 from validator.submission.schema import ProposedClaim
@@ -53,7 +53,7 @@ def promote(decision: Decision, step: Promote) -> list[Change]:
     changes: list[Change] = []
     seen = set(taken)
     for claim, (claim_id, proposed) in zip(claims, fresh.items(), strict=True):
-        if seen.intersection([claim_id, wording := f"{claim.audience} {layout.wording_id(claim.text)}"]):
+        if seen.intersection([claim_id, wording := f"{claim.reach} {layout.wording_id(claim.text)}"]):
             continue
         seen.add(wording)
         if twin := restated.twin_of(decision.cache, claim, everything_replaced):
@@ -129,16 +129,9 @@ def _load(decision: Decision, typed: str) -> StoredSubmission:
         return load_one(decision.view, typed)
     except NotFound:
         for file in read_dropped(decision.store, decision.cache):
-            if _names(typed, file.id, file.name):
+            if file.is_named(typed):
                 raise Refused(f"{file}.", "Mend it, or reject it.") from None
         raise
-
-
-def _names(typed: str, file_id: str, name: str) -> bool:
-    return file_id.startswith(id_prefix(typed) or "-") or name in (
-        shown_name(typed),
-        f"{shown_name(typed)}.md",
-    )
 
 
 def _chosen(decision: Decision, item: StoredSubmission, step: Promote) -> list[tuple[int, ProposedClaim]]:
@@ -252,7 +245,7 @@ def _close_earlier(decision: Decision, item: StoredSubmission) -> list[Change]:
 def _reject_faulty_file(decision: Decision, step: Reject) -> Change:
     """Rejects a dropped file that could not be taken in. Its bytes stay out of git."""
     for file in read_dropped(decision.store, decision.cache):
-        if _names(step.submission, file.id, file.name):
+        if file.is_named(step.submission):
             decision.discarded.append(file.path)
             faults = ", ".join(f"{problem.kind} on line {problem.line}" for problem in file.problems[:10])
             return Change(

@@ -120,7 +120,7 @@ def superseded(old: Claim, by: str, reason: str) -> list[Change]:
 
 
 def require_free_key(decision: Decision, claim: Claim, replaced: set[str]) -> None:
-    for holder in decision.cache.key_holders(claim.audience, claim.key) if claim.key else []:
+    for holder in decision.cache.key_holders(claim.reach, claim.key) if claim.key else []:
         if holder.id != claim.id and holder.id not in replaced:
             raise Conflict(
                 f"The key {claim.key} is taken by claim {holder.short_id}: {holder.text}",

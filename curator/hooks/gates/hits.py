@@ -38,14 +38,14 @@ class Gate:
     def __init__(self, event: Event, name: str) -> None:
         self._event = event
         self._name = name
-        self._index = event.reader.rules(name)
+        self._indexes = event.reader.rules(name)
 
     def __bool__(self) -> bool:
-        return bool(self._index)
+        return bool(self._indexes)
 
     def check(self, text: str, match: Callable[[Rule], str], *, may_refuse: bool = True) -> list[RuleHit]:
         """Logs and returns the rules that `match` finds. It runs only if their literals are in `text`."""
-        candidates = self._index.candidates(text)
+        candidates = [claim for index in self._indexes for claim in index.candidates(text)]
         if not candidates:
             return []
         from curator.model.rules import BadPattern, Rule

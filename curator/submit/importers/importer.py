@@ -23,7 +23,8 @@ from curator.submit.importers.phrasing import is_label, text_and_detail
 from curator.submit.importers.seen_before import ImportHistory, Sighting, sighted
 from curator.submit.importers.source_files import Memory, SourceFile, as_text
 from curator.submit.importers.starter import starter_file
-from curator.submit.submit import Incoming, Receipt, default_frontmatter, incoming_claims, submit
+from curator.submit.incoming import Incoming, default_frontmatter, incoming_claims
+from curator.submit.submit import Receipt, submit
 from curator.system.location import Store
 from validator.secrets import mask, scan
 

@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from curator.curation.steps import decision
+from curator.store import transaction
 from tests.support import Machine, git
 from tests.whole.proofs.faults import LONG
 
@@ -187,7 +187,7 @@ def test_three_machines_converge(tmp_path, project, monkeypatch, run):
         def now(cls, zone):
             return datetime.now(zone) + cls.skew
 
-    monkeypatch.setattr(decision, "datetime", Clock)
+    monkeypatch.setattr(transaction, "datetime", Clock)
     tally, conflicts = Counter(), set()
     run_state_machine_as_test(
         seed(run)(lambda: Machines(tmp_path / "world", project, Clock, tally, conflicts)),

@@ -1,0 +1,101 @@
+"""Takes claims to another store. They keep their ids, words, state and verification."""
+
+from curator.cache.lookup import find_claim, store_of
+from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.cache.records import history
+from curator.curation.decide import Outcome, decide
+from curator.curation.steps.claims import require_current
+from curator.errors import Refused
+from curator.model.claim import OWN_SCOPES, Claim
+from curator.model.fold import content_of
+from curator.model.history import in_order
+from curator.model.people import ANONYMOUS
+from curator.model.plan import Archive, Arrive, Who
+from curator.model.record import Change
+from curator.system.location import Store
+
+
+def move(
+    store: Store, who: Who, typed: list[str], to: str, *, offline: bool = False, dry_run: bool = False
+) -> Outcome:
+    """Adds the claims to the store named `to`, and archives them where they were.
+
+    Their submissions and history stay behind, since those may hold words that were not meant to go along.
+    """
+    store = store.personal
+    target = store.named(to)
+    leaving: dict[str, list[Change]] = {}
+    for each in typed:
+        source = store_of(store, each, "claim") or store.connected()[0]
+        with open_cache(source) as cache:
+            claim = find_claim(cache, each)
+            if source.name != target.name:
+                _require_movable(claim, target)
+                leaving.setdefault(source.name, []).append(_as_it_stands(cache, claim))
+    # They arrive first, so that a failure in between leaves a claim twice rather than nowhere.
+    plans = [(target, Arrive(changes=[change for changes in leaving.values() for change in changes]))]
+    departures = [
+        (
+            source,
+            Archive(claims=[change.name for change in leaving[source.name]], reason=_reason(source, target)),
+        )
+        for source in map(store.named, leaving)
+    ]
+    outcomes = [decide(each, who, [step], dry_run=True) for each, step in (*plans, *departures)]
+    if not dry_run:
+        outcomes = [decide(each, who, [step], offline=offline) for each, step in (*plans, *departures)]
+    outcome = Outcome.of_all(outcomes)
+    outcome.claims, outcome.before = outcomes[0].claims, outcomes[0].before
+    outcome.notes += [
+        f"The team {source.name} can still read the text in its store's history."
+        for source, _ in departures
+        if source.is_team
+    ]
+    return outcome
+
+
+def _reason(source: Store, target: Store) -> str:
+    """Why a claim is archived. One team is not told another's name."""
+    return "moved to another store" if source.is_team else f"moved to {target.name}"
+
+
+def _require_movable(claim: Claim, target: Store) -> None:
+    require_current(claim)
+    if claim.disputes:
+        raise Refused(
+            f"Claim {claim.short_id} is {claim.reason}.", "Settle that first with `curate resolve`."
+        )
+    if claim.masked:
+        raise Refused(
+            f"Claim {claim.short_id} holds what looks like a secret.", "See `curate redact --help`."
+        )
+    if target.is_team and claim.scope in OWN_SCOPES and claim.person == ANONYMOUS:
+        raise Refused(
+            f"Claim {claim.short_id} has no git identity behind it, so a team cannot tell whose it is.",
+            "Give yours with `curate config person ADDRESS`, and submit it anew.",
+        )
+
+
+def _as_it_stands(cache: Cache, claim: Claim) -> Change:
+    """The change that makes this claim anew, without its links to what stays behind."""
+    entries = in_order(history(cache, "claim", claim.id))
+    content = content_of(entries)
+    if not (content and content.change.claim and content.change.source):
+        raise Refused(f"The record with the text of claim {claim.short_id} is missing.", "Run `curate sync`.")
+    source = {"project": claim.project, "submission": "", "person": claim.person}
+    verified = next((entry for entry in reversed(entries) if entry.change.verification), None)
+    verification = verified.change.verification if verified else None
+    if verified and verification and not verification.at:
+        verification = verification.model_copy(update={"at": verified.at, "host": verified.host})
+    return Change.model_validate(
+        {
+            "subject": f"claim:{claim.id}",
+            "outcome": claim.state.lower(),
+            "cause": claim.cause,
+            "reason": claim.reason if claim.cause else "",
+            "claim": content.change.claim.model_copy(update={"replaces": []}),
+            "source": content.change.source.model_copy(update=source),
+            "verification": verification,
+        }
+    )

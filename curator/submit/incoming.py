@@ -1,0 +1,165 @@
+"""A would-be submission: its checks, its stamps, and the store that it goes to."""
+
+import os
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from curator.cache.lookup import store_of
+from curator.cache.open import open_cache
+from curator.errors import Refused
+from curator.model import layout
+from curator.model.claim import OWN_SCOPES
+from curator.model.masking import masked
+from curator.model.privacy import why_submission_stays_personal
+from curator.model.text import one_line
+from curator.submit.dropped_files import shown_name
+from curator.system.location import Store
+from curator.system.projects import Project, identify
+from validator import Report, compose, frontmatter, validate
+from validator.problems import Problem
+from validator.submission.input_text import decode, normalise
+from validator.submission.schema import ProposedClaim, Submission
+
+# What the shared part of a split submission keeps, besides its claims and the keys that every one has.
+_SHAREABLE_KEYS = ("project", "evidence_host", "supersedes_submission", "private", "origin")
+
+
+class Incoming(NamedTuple):
+    """The bytes of a would-be submission.
+
+    With `once`, a file that was seen before is not added again; without, only while it is pending.
+    """
+
+    data: bytes
+    name: str = ""
+    digest: str = ""
+    once: bool = True
+
+
+class Addressed(NamedTuple):
+    """A valid file, the frontmatter that it is to be stamped with, and its store."""
+
+    file: Incoming
+    submission: Submission
+    stamps: dict[str, Any]
+    checkout: Project
+    store: Store
+
+
+def incoming_claims(claims: list[dict[str, Any]], body: str = "", **keys: Any) -> Incoming:
+    return Incoming(compose({**keys, "claims": claims}, body), once=False)
+
+
+def default_frontmatter(actor: str, cwd: str, session: str) -> dict[str, Any]:
+    return {
+        "schema_version": 1,
+        "source_runtime": actor,
+        "submitted_at": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "cwd": os.fsencode(os.path.abspath(cwd)).decode(errors="replace"),
+        "source_session": one_line(session) or "unknown",
+        "claim_status": "unverified",
+    }
+
+
+class Router:
+    """Checks files, and chooses each one's store. Without `private`, a shared project's go to its team."""
+
+    def __init__(
+        self, store: Store, actor: str, cwd: str, session: str, private: bool, notes: list[str]
+    ) -> None:
+        def read(each: Store) -> tuple[Store, dict[str, str], set[str], set[str]]:
+            with open_cache(each) as cache:
+                return each, cache.aliases, cache.shared if each.is_team else set(), cache.allowed
+
+        self._store, self._private, self._notes = store.personal, private, notes
+        self._stores = self._store.in_each(read, notes)
+        self.allowed = {fingerprint for *_, allowed in self._stores for fingerprint in allowed}
+        self._defaults = masked(default_frontmatter(actor, cwd, session), self.allowed)
+
+    def address(self, file: Incoming) -> tuple[list[Addressed], Report]:
+        """The parts to submit, and what checking found. There are two if only some claims may be shared."""
+        actor = self._defaults["source_runtime"]
+        report = validate(file.data, defaults=self._defaults, allowed=self.allowed)
+        submission = report.submission
+        if submission and submission.source_runtime != actor:
+            message = f"source_runtime must be {actor}, the actor that submits it"
+            report.problems.append(Problem("schema", line_of(file, "source_runtime"), message))
+        if report.problems or not submission:
+            return [], report
+        whole = self._stamped(file, submission)
+        own = [claim for claim in submission.claims if claim.scope != "project"]
+        shareable = [claim for claim in submission.claims if claim.scope == "project"]
+        if own and shareable and (team_part := self._part(whole, shareable, bare=True)).store.is_team:
+            return [team_part, self._part(whole, own, bare=False)], report
+        return [whole], report
+
+    def _part(self, whole: Addressed, claims: list[ProposedClaim], *, bare: bool) -> Addressed:
+        """Some of a file's claims. A bare part has no body or further keys, which may speak of the rest."""
+        keys = frontmatter(whole.file.data)
+        if bare:
+            keys = {
+                key: value for key, value in keys.items() if key in _SHAREABLE_KEYS or key in self._defaults
+            }
+        else:
+            keys.pop("supersedes_submission", None)  # The team's part is the one that corrects.
+        keys["claims"] = [claim.model_dump(mode="json", exclude_defaults=True) for claim in claims]
+        data = compose(keys, "" if bare else whole.submission.body)
+        part = whole.file._replace(data=data, name="" if bare else whole.file.name)
+        submission = validate(data, defaults=self._defaults, allowed=self.allowed).submission
+        assert submission
+        return self._stamped(part, submission)
+
+    def _stamped(self, file: Incoming, submission: Submission) -> Addressed:
+        machine, actor = self._store.machine, self._defaults["source_runtime"]
+        checkout = identify(submission.cwd, machine)
+        project = submission.project or masked(one_line(checkout.name), self.allowed)
+        host = machine.host if any(claim.scope == "host" for claim in submission.claims) else ""
+        # One person's user claim is no repeat of another's.
+        person = (
+            f"{machine.person}\n" if any(claim.scope in OWN_SCOPES for claim in submission.claims) else ""
+        )
+        digest = file.digest or layout.make_id(
+            f"{person}{actor}\n{project}\n{host}\n{normalise(decode(file.data))}"
+        )
+        given = {key for key, value in frontmatter(file.data).items() if value not in (None, "")}
+        stamps = {key: value for key, value in self._defaults.items() if key not in given}
+        if self._private:
+            submission, stamps = submission.model_copy(update={"private": True}), stamps | {"private": True}
+        store, project = self._destination(submission, project)
+        stamps |= {"source_host": machine.host, "source_person": machine.person}
+        stamps |= {"project": project, "source_digest": digest}
+        if file.name and "source_file" not in given:
+            stamps["source_file"] = shown_name(file.name)
+        return Addressed(file, submission, stamps, checkout, store)
+
+    def _destination(self, submission: Submission, project: str) -> tuple[Store, str]:
+        """The store, and the project's name there."""
+        personal = self._store.connected()[0]
+        # The user's own alias may be all that ties a fork to the team's project.
+        names = [project, self._stores[0][1].get(project, project)]
+        teams = {
+            store.name: (store, name)
+            for store, _, shared, _ in self._stores
+            for name in reversed(names)
+            if not why_submission_stays_personal(submission, name, shared)
+        }
+        if holder := self._holder_of_what_it_changes(submission):
+            return teams.get(holder.name, (holder, project))
+        if len(teams) > 1:
+            self._notes.append(f"{project} is shared with {' and '.join(teams)}, so this stays with you.")
+        return teams.popitem()[1] if len(teams) == 1 else (personal, project)
+
+    def _holder_of_what_it_changes(self, submission: Submission) -> Store | None:
+        """A correction belongs beside what it corrects. What does not exist is reported when it is added."""
+        named = [(typed, "claim") for claim in submission.claims for typed in claim.replaces]
+        named += (
+            [(submission.supersedes_submission, "submission")] if submission.supersedes_submission else []
+        )
+        with suppress(Refused):
+            return store_of(self._store, *named[0]) if named else None
+        return None
+
+
+def line_of(file: Incoming, key: str) -> int:
+    return file.data.count(b"\n", 0, max(file.data.find(key.encode()), 0)) + 1

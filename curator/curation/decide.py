@@ -82,7 +82,8 @@ class Outcome:
     @classmethod
     def of_all(cls, outcomes: Sequence[Outcome]) -> Outcome:
         """The outcomes in several stores as one."""
-        whole = cls(pushed=all(each.pushed for each in outcomes if each.records or len(outcomes) == 1))
+        written = [each for each in outcomes if each.records] or outcomes
+        whole = cls(pushed=all(each.pushed for each in written))
         for each in outcomes:
             for name in ("claims", "changes", "records", "paths", "removed", "notes", "stores"):
                 getattr(whole, name).extend(getattr(each, name))

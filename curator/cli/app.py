@@ -43,7 +43,7 @@ SECTIONS = {
         "maintain": "maintain",
         "dismiss": "decide",
         "alias": "decide",
-        "redact": "decide",
+        "redact": "share",
     },
     "Read": {"list": "read", "show": "read", "log": "read", "export": "read"},
     "Share": {"team": "team", "move": "team", "verify": "share", "protect": "share"},

@@ -1,8 +1,10 @@
 """Checks a store, what is staged in it, and what is pushed to its remote."""
 
 import os
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import add
+from typing import Any, NamedTuple
 
 from curator.cache import database
 from curator.cache.as_of import commit_named
@@ -10,7 +12,7 @@ from curator.cache.catch_up import catch_up
 from curator.cache.queries import Cache, open_as_it_is
 from curator.cache.records import all_entries, changed_subjects, followed_changes, record_ids
 from curator.cache.submissions import submission_ids
-from curator.errors import Refused
+from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.model.claim import SHORT_ID
 from curator.store import files_on_disk, setup
@@ -29,6 +31,17 @@ class Audit(NamedTuple):
     notes: list[str]
     records: int
     submissions: int
+
+    @classmethod
+    def of_failure(cls, failure: CurateError) -> "Audit":
+        return cls([Damage("the store", str(failure))], [], 0, 0)
+
+    @classmethod
+    def of_all(cls, audits: Iterable["Audit"]) -> "Audit":
+        return cls(*(reduce(add, values) for values in zip(*audits, strict=True)))
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"ok": not self.problems, "problems": [p.as_json() for p in self.problems]}
 
 
 def check_staged(store: Store) -> list[Damage]:

@@ -74,7 +74,7 @@ def init(store: Store, url: str = "", curator: str = "", roles: dict[str, str] |
         store.remote,
         actors,
         notes,
-        counts(talk) if talk else {},
+        {"received": counts(talk.received), "sent": counts(talk.sent)} if talk else {},
     )
 
 

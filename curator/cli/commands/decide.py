@@ -336,20 +336,3 @@ def alias_command(
         Decider(store, actor, offline).step(
             "alias", project=project_named(project), of=project_named(of) if of else "", reason=reason
         )
-
-
-@decision_command("redact")
-@click.argument("target", metavar="ID")
-@reason_option
-def redact_command(decider: Decider, **fields: Any) -> None:
-    """Drop leaked text from memory for good.
-
-    For the owner. ID is a claim (its text goes, with each claim and submission in the same words), a
-    submission, or a record (the curator's words go). Links and other claims stay. Git's history keeps the
-    text until you rewrite it, as docs/sync.md describes. Revoke a leaked secret first.
-
-    \b
-    curate redact --as owner 91c0d4 --reason "It held a password."
-    """
-    decider.step("redact", **fields)
-    say('\nGit\'s history still has the text. To remove it there too, see "A leaked secret" in docs/sync.md.')

@@ -1,23 +1,25 @@
-"""Commands that share a store and keep it sound: sync, verify, protect, and two that hooks start."""
+"""Commands that share a store and keep it sound: sync, verify, protect, redact, and two that hooks start."""
 
 import os
 import sys
+from typing import Any
 
 import click
 
-from curator.cli.options import curate_command
+from curator.cli.options import Decider, curate_command, decision_command, reason_option
 from curator.cli.output import result, say, say_conflicts
 from curator.cli.terminal import warn
-from curator.errors import Refused
+from curator.errors import CurateError, Refused
 from curator.model.text import counted
 from curator.system.location import Store
+from validator.secrets import mask
 
 
 @curate_command("sync")
 @click.option("--restore", is_flag=True, help="After a rewrite of the remote: put our history back.")
 @click.option("--adopt", is_flag=True, help="After a rewrite: take the remote's, and keep our unpushed work.")
 def sync_command(store: Store, restore: bool, adopt: bool) -> None:
-    """Exchange submissions and decisions with the remote.
+    """Exchange submissions and decisions with each store's remote.
 
     It never prompts, forces a push or leaves a conflict marker. Where machines disagree, both sides are
     kept as UNCONFIRMED and listed.
@@ -30,11 +32,19 @@ def sync_command(store: Store, restore: bool, adopt: bool) -> None:
     if restore and adopt:
         raise click.UsageError("Give --restore or --adopt, not both.")
     done = sync(store, restore=restore, adopt=adopt)
-    warn(*done.notes)
-    moved = {"Received": _listed(done.received), "Sent": _listed(done.sent)}
-    say(" ".join(f"{way} {what}." for way, what in moved.items() if what) or "In step with the remote.")
-    say_conflicts(done.conflicts)
+    for each in done.stores:
+        label = f"{each.store}: " * (len(done.stores) > 1)
+        warn(*(label + note for note in each.notes))
+        moved = {"Received": _listed(each.received), "Sent": _listed(each.sent)}
+        idle = "In step with the remote." if each.remote else "It has no remote, and stays on this machine."
+        if each.failure:
+            warn(label + mask(str(each.failure)))
+        else:
+            say(label + (" ".join(f"{way} {what}." for way, what in moved.items() if what) or idle))
+        say_conflicts(each.conflicts)
     result(done.as_json())
+    if done.failure:
+        raise click.exceptions.Exit(done.failure.exit_code)
 
 
 def _listed(counts: dict[str, int]) -> str:
@@ -64,7 +74,7 @@ def background_command(store: Store) -> None:
     "--repair", is_flag=True, help="First rebuild the cache, the generated files and the git hooks."
 )
 def verify_command(store: Store, since: str, repair: bool) -> None:
-    """Check every file, link and commit of the store.
+    """Check every file, link and commit of each store.
 
     It trusts no cache, and exits 1 if it finds damage.
 
@@ -72,22 +82,29 @@ def verify_command(store: Store, since: str, repair: bool) -> None:
     curate verify
     curate verify --since HEAD~1
     """
-    from curator.store.verify import verify
+    from curator.store.verify import Audit, verify
+    from curator.upkeep.sync import try_in_each
 
-    audit = verify(store, since=since, mend=repair)
-    warn(*audit.notes)
-    for damage in audit.problems:
-        say(str(damage), fg="red")
-    result(
-        {**audit._asdict(), "ok": not audit.problems, "problems": [each.as_json() for each in audit.problems]}
-    )
-    if audit.problems:
+    alone = Store(store.path, machine=store.machine)  # A commit belongs to one store.
+    outcomes = try_in_each(alone if since else store, lambda each: verify(each, since=since, mend=repair))
+    audits = {
+        each.name: Audit.of_failure(done) if isinstance(done, CurateError) else done
+        for each, done in outcomes
+    }
+    for name, audit in audits.items():
+        label = f"{name}: " * (len(audits) > 1)
+        warn(*(label + note for note in audit.notes))
+        for damage in audit.problems:
+            say(f"{label}{damage}", fg="red")
+        if not audit.problems:
+            files = counted(audit.records, "record"), counted(audit.submissions, "submission")
+            say(f"{label}The store is sound: {', '.join(files)}.")
+    whole = Audit.of_all(audits.values())
+    result(whole.as_json() | {"stores": [{"store": name, **each.as_json()} for name, each in audits.items()]})
+    if whole.problems:
         mend = "" if repair or since else " `curate verify --repair` mends files and the cache."
-        say(f"\n{counted(len(audit.problems), 'problem')}.{mend}")
+        say(f"\n{counted(len(whole.problems), 'problem')}.{mend}")
         raise click.exceptions.Exit(1)
-    say(
-        f"The store is sound: {counted(audit.records, 'record')}, {counted(audit.submissions, 'submission')}."
-    )
 
 
 @curate_command("protect")
@@ -112,6 +129,23 @@ def protect_command(_: Store, repository: str) -> None:
     result({"hook": hook})
 
 
+@decision_command("redact")
+@click.argument("target", metavar="ID")
+@reason_option
+def redact_command(decider: Decider, **fields: Any) -> None:
+    """Drop leaked text from memory for good.
+
+    For the owner. ID is a claim (its text goes, with each claim and submission in the same words), a
+    submission, or a record (the curator's words go). Links and other claims stay. Git's history keeps the
+    text until you rewrite it, as docs/sync.md describes. Revoke a leaked secret first.
+
+    \b
+    curate redact --as owner 91c0d4 --reason "It held a password."
+    """
+    decider.step("redact", **fields)
+    say('\nGit\'s history still has the text. To remove it there too, see "A leaked secret" in docs/sync.md.')
+
+
 _MOST_DAMAGE = 50
 
 
@@ -129,7 +163,7 @@ def git_hook_command(name: str) -> None:
     )
     if name == "post-merge":
         open_cache(store).close()  # So that the next agent hook finds the cache ready.
-        after_commit(store)
+        after_commit(store.personal)
         return
     found = check_push(store, sys.stdin.read()) if name == "pre-receive" else check_staged(store)
     if found:

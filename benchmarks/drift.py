@@ -91,9 +91,10 @@ class Scratch:
     def curate(self, *arguments):
         return json.loads(self.run(self.program, *arguments, "--json"))
 
-    def commit(self, source):
-        shutil.rmtree(self.checkout / source.name, ignore_errors=True)
-        shutil.copytree(source, self.checkout / source.name, ignore=shutil.ignore_patterns("node_modules"))
+    def commit(self, release, folder):
+        shutil.rmtree(self.checkout / folder, ignore_errors=True)
+        dependencies = shutil.ignore_patterns("node_modules")
+        shutil.copytree(release / folder, self.checkout / folder, ignore=dependencies)
         self.run("git", "add", "--all", "--force")
         self.run("git", "commit", "--allow-empty", "-m", "Release")
 
@@ -116,11 +117,11 @@ def measure(package, cache, program):
     facts = package["facts"]
     with tempfile.TemporaryDirectory() as home:
         scratch = Scratch(Path(home).resolve(), program)
-        scratch.commit(installed(package, "old", cache) / package["folder"])
+        scratch.commit(installed(package, "old", cache), package["folder"])
         for start in range(0, len(facts), CLAIMS_PER_SUBMISSION):
             scratch.promote(facts[start : start + CLAIMS_PER_SUBMISSION])
         before = scratch.claims()
-        scratch.commit(installed(package, "new", cache) / package["folder"])
+        scratch.commit(installed(package, "new", cache), package["folder"])
         after = scratch.claims()
 
     def verdict(fact, claims):

@@ -117,6 +117,9 @@ def _add_all(
     filled = [
         replace(each, warnings=list(each.warnings), store=store.name, readers=readers) for _, each in pairs
     ]
+    if not dry_run:
+        for checkout in {part.checkout.root: part.checkout for part, _ in pairs}.values():
+            learn_root(store, checkout)
     with ExitStack() as stack:
 
         @lru_cache(None)
@@ -140,8 +143,7 @@ def _add(
     transaction: Transaction, reader: Reader, part: Addressed, receipt: Receipt, allowed: set[str]
 ) -> StoredSubmission | None:
     """Fills in the receipt, and returns the submission if it is new."""
-    file, submission, stamps, checkout, store = part
-    learn_root(store, checkout)
+    file, submission, stamps = part.file, part.submission, part.stamps
     if seen := _seen_before(transaction.cache, file, stamps["source_digest"]):
         receipt.id = seen.id
         return None

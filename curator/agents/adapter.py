@@ -250,7 +250,9 @@ class Adapter:
         """
         from curator.agents.entries import add_hooks, add_server, hook_command
 
-        add_hooks(configs[self.hooks_file()], self.events, hook_command(self.name, store), self.hook_timeout)
+        add_hooks(
+            configs[self.hooks_file()], self.events, hook_command(self.name, store), store, self.hook_timeout
+        )
         add_server(configs[self.servers_file()], self.servers_key, self.name, store, self.server_defaults)
         return []
 

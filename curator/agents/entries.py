@@ -54,6 +54,12 @@ def read_server_command(entry: object) -> Launch | None:
     return _read([str(word) for word in (entry.get("command"), *entry["args"])], "mcp", {"--as", "--store"})
 
 
+def other_store(launch: Launch | None, store: Store) -> Store | None:
+    """The store that an entry is given, if that exists and is not this one."""
+    given = Store(launch.options.get("--store")).personal if launch else store
+    return given if given.exists() and os.path.realpath(given.path) != os.path.realpath(store.path) else None
+
+
 def _read(words: list[str], command: str, known: set[str]) -> Launch | None:
     if words[1:4] == _AS_MODULE:
         length = 4
@@ -95,7 +101,7 @@ def _numbered_tables(items: object) -> list[tuple[int, dict[str, Any]]]:
     return [pair for pair in enumerate(items if isinstance(items, list) else []) if isinstance(pair[1], dict)]
 
 
-def add_hooks(config: Config, events: Collection[str], command: str, timeout: int) -> None:
+def add_hooks(config: Config, events: Collection[str], command: str, store: Store, timeout: int) -> None:
     """Leaves one hook of ours for each event. An earlier one keeps its place and what the user set on it."""
     kept: dict[str, Hook] = {}
     spare = []
@@ -106,13 +112,14 @@ def add_hooks(config: Config, events: Collection[str], command: str, timeout: in
             kept[hook.event] = hook
     stale = [hook for hook in kept.values() if hook.handler["command"] != command]
     missing = [event for event in events if event not in kept]
+    moves = any(other_store(read_hook_command(hook.handler["command"]), store) for hook in stale)
     for hook in stale:
         hook.handler["command"] = command
     for event in missing:
         handler = {"type": "command", "command": command, "timeout": timeout}
         config.items("hooks", event, make=True).append({"hooks": [handler]})
     _note(config, "add", len(missing))
-    _note(config, "repair", len(stale))
+    _note(config, "redirect" if moves else "repair", len(stale))
     remove_hooks(config, spare, None)
 
 
@@ -148,7 +155,8 @@ def add_server(config: Config, key: str, actor: str, store: Store, defaults: Map
     elif config.table(*keys, "env").pop("CURATE_HOST", None) and not entry["env"]:
         del entry["env"]
     if entry != earlier:
-        config.changes.append(f"{'add' if earlier is None else 'repair'} the MCP server")
+        verb = "redirect" if other_store(read_server_command(earlier), store) else "repair"
+        config.changes.append(f"{'add' if earlier is None else verb} the MCP server")
 
 
 def remove_server(config: Config, key: str, original: Config | None) -> None:

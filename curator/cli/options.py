@@ -35,14 +35,15 @@ def _completing(offers: Callable[[Cache, str], dict[str, str]]) -> Completer:
     def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
-        from curator.cache.open import open_cache
+        from curator.reader import Reader
 
         store = Store(context.params.get("store") or context.find_root().params.get("store"))
         try:
-            with open_cache(store) as cache:
-                offered = [each for each in offers(cache, typed).items() if each[0].startswith(typed)]
+            with Reader(store) as reader:
+                words = {word: text for cache in reader.caches for word, text in offers(cache, typed).items()}
         except CurateError:
             return []
+        offered = [each for each in words.items() if each[0].startswith(typed)]
         return [CompletionItem(word, help=one_line(meaning)) for word, meaning in offered[:_MOST_COMPLETIONS]]
 
     return complete
@@ -74,7 +75,9 @@ def pending_ids(cache: Cache, _: str) -> dict[str, str]:
 STORE_PATH = "curate.store"
 
 store_option = click.option(
-    "--store", metavar="DIR", help="The store. Default: $CURATE_STORE, else ~/.agents/shared-memory."
+    "--store",
+    metavar="DIR",
+    help="The store, or a team's name. Default: $CURATE_STORE, else ~/.agents/shared-memory.",
 )
 actor_option = click.option(
     "--as", "actor", required=True, metavar="ACTOR", help="Who is acting.", shell_complete=actors

@@ -13,7 +13,7 @@ import click
 
 from curator.cli.terminal import claims_as_text, warn
 from curator.errors import CurateError
-from curator.model.claim import SHORT_ID, UNCONFIRMED, Claim
+from curator.model.claim import PERSONAL, SHORT_ID, UNCONFIRMED, Claim
 from curator.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -69,7 +69,8 @@ def say_log_entry(entry: LogEntry, *, with_text: bool = True, indent: str = "") 
     """Prints who did what. Without the claims' text there is room for every detail."""
     person = f" ({entry.person})" if entry.person and not with_text else ""
     where = f" on {entry.host}" if entry.host else ""
-    deed = one_line(f"{entry.action} by {entry.actor}{where}{person}")
+    marks = of_team(entry.store) + ", not merged yet" * entry.unmerged
+    deed = one_line(f"{entry.action} by {entry.actor}{where}{person}{marks}")
     say(f"{indent}{entry.id[:SHORT_ID]}  {moment(entry.at)}  {deed}", bold=True)
     for change in entry.changes:
         say(f"{indent}  {change.headline}" + (f": {change.text}" if with_text and change.text else ""))
@@ -81,7 +82,7 @@ def say_log_entry(entry: LogEntry, *, with_text: bool = True, indent: str = "") 
 
 def say_conflicts(conflicts: list[OpenConflict]) -> None:
     for conflict in conflicts:
-        say(f"\nConflict: {conflict.description}", fg="red")
+        say(f"\nConflict: {conflict.description}{of_team(conflict.store)}", fg="red")
         for claim in conflict.claims:
             decided = f"{claim.decided_by} on {claim.decided_on}, {moment(claim.decided_at)}"
             say(f"  {claim.short_id}  {claim.text}  ({decided})")
@@ -90,13 +91,20 @@ def say_conflicts(conflicts: list[OpenConflict]) -> None:
 
 def _way_out(conflict: OpenConflict) -> str:
     if not conflict.claims:
-        return f"Set it again with `curate {'actor' if conflict.kind == 'role' else conflict.kind}`."
+        command = {"role": "actor", "share": "team share` or `unshare"}.get(conflict.kind, conflict.kind)
+        where = f"--store {conflict.store} " * (conflict.store != PERSONAL and conflict.kind != "share")
+        return f"Set it again with `curate {where}{command}`."
     keep = "Keep a side with `curate resolve --as ACTOR ID`"
     if any(side.outcome == "rejected" for side in conflict.sides):
         return f"{keep}; the id {conflict.subject[:SHORT_ID]} keeps the rejection."
     if conflict.kind == "content":
         return f"{keep}, choosing with --kind, --topic, --key or --scope."
     return f"{keep}."
+
+
+def of_team(store: str) -> str:
+    """The end of a line about something in this store."""
+    return "" if store == PERSONAL else f", team {store}"
 
 
 def moment(timestamp: str) -> str:
@@ -113,6 +121,7 @@ def age(then: str | float) -> str:
 def say_outcome(outcome: Outcome, dry_run: bool) -> None:
     """Prints what a decision changed, or would change."""
     from curator.model.summary import headline
+    from curator.reports.attention import placed
 
     warn(*outcome.notes)
     say_claims(outcome.claims[:_MOST_LISTED])
@@ -129,6 +138,8 @@ def say_outcome(outcome: Outcome, dry_run: bool) -> None:
         for path in outcome.paths[:_MOST_LISTED]:
             say(f"  {path}" + (" (removed)" if path in outcome.removed else ""), dim=True)
         say_rest(len(outcome.paths), "path", _MOST_LISTED)
+        for each in outcome.stores:
+            say(placed(each.store, each.readers))
     else:
         say("Nothing changed.")
     result(outcome.as_json())

@@ -54,7 +54,7 @@ def _settle(decider: Decider, submission: str) -> bool:
         found = review(decider.store, decider.who, submission, offline=True)
         if found.item.row.state != "pending":
             return True
-        say_review(found)
+        say_review(found, decider.store)
         choices = ["accept", "verified", "edit", "reject", "skip", "quit"]
         choices[1:1] = ["take evidence"] if any(each.proposals for each in found.claims) else []
         key = _choose(choices)

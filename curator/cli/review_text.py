@@ -10,6 +10,7 @@ from curator.cli.terminal import warn
 from curator.model.claim import SHORT_ID
 from curator.model.render import audience_title
 from curator.model.text import counted, one_line
+from curator.reports.attention import placed
 from curator.reports.waiting import ShownDraft
 from curator.submit.drafts import accept, discard
 from curator.submit.drafts_file import Draft
@@ -24,13 +25,14 @@ _MOST_BODY_LINES = 60
 _SHOWN_FIELDS = ("key", "when", "aliases", "valid_until", "evidence_host", "detail", "rule")
 
 
-def say_review(found: Review) -> None:
+def say_review(found: Review, store: Store) -> None:
     warn(*found.notes)
     about = summary_of(found.item)
     say(f"Submission {about.id[:SHORT_ID]} ({about.state})", bold=True)
     origin = f", imported from {about.source}" if about.source != about.actor else ""
     host = about.host or "an unknown host"
     say(f"From {about.actor} on {host}{origin}, {age(about.submitted_at)}, in {about.project}")
+    say(placed(about.store, store.named(about.store).readers))
     if found.corrects:
         say(f"It corrects submission {found.corrects[0][:SHORT_ID]}.")
     _say_body(found.body.strip().splitlines(), about.id)

@@ -27,7 +27,7 @@ def handle(event: Event) -> None:
     has_jobs = any(settings[name] for name in _BACKGROUND_ACTORS) or os.path.exists(
         store.machine.path(KEPT_BLOCKS)
     )
-    if (has_jobs or store.remote) and _take_turn(stamp, interval):
+    if (has_jobs or store.remote or store.machine.team_names()) and _take_turn(stamp, interval):
         _start(store, "background")
 
 

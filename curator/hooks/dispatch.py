@@ -35,6 +35,7 @@ def _at_start(event: Event) -> Handlers:
     yield session_start.show_pinned
     if event.name == "SubagentStart":
         return
+    yield session_start.tell_the_person
     if event.sent.source == "compact":
         from curator.hooks import compaction
 
@@ -99,7 +100,7 @@ HANDLERS = {
 def run(arguments: list[str]) -> None:
     """Answer the event on standard input. Whatever goes wrong is logged, and the agent carries on."""
     options = _options(arguments)
-    store = Store(options.get("--store"), host=options.get("--host", ""))
+    store = Store(options.get("--store"), host=options.get("--host", "")).personal
     event = None
     replies: list[Reply] = []
     try:
@@ -144,7 +145,8 @@ def _read_event(store: Store, options: dict[str, str]) -> Event | None:
         raise Refused("Standard input does not hold a hook event as a JSON object.")
     if not sent or sent.name not in HANDLERS:
         return None
-    store.head()  # Without a store, stop before a handler makes folders for its state.
+    if not (store.exists() or store.machine.team_names()):
+        store.head()  # Without a store, stop before a handler makes folders for its state.
     if not is_probe:
         _note_call(store, agent)
     return Event(store, agent, sent, is_probe)

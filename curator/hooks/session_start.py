@@ -8,15 +8,16 @@ from curator.model.agent_lines import as_data, claim_line, memory_block, size
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted
 from curator.reader import PINNED, STANDING, Pinned
-from curator.reports.attention import needs_attention
-from curator.system.files import read_state, write_state
+from curator.reports.attention import needs_attention, notices
+from curator.system.files import read_state, write_memo
 
 _HEADING = "Reviewed notes from shared memory, for this project, host and user."
 _LEFT_OUT = "{} of {} shown. `curate search WORDS` finds the rest."
 _CROWDED = "curate: the tier 1 claims do not all fit. Raise `curate config session_budget`, or keep fewer."
 _LARGEST_BUDGET = 8500  # Bytes. Agents take 10,000, and the event's other handlers need some.
 _ROTATION = "rotation.json"
-_MOST_QUESTIONS = 3
+_TOLD = "told.json"
+_MOST_NOTICES = 3
 _QUESTION = "curate has a question about {id}: {question}\nSettle it with `curate review --as owner {id}`."
 _QUESTIONS_WAIT = (
     "The model curator has {} for the user, in `curate inbox`. Mention it once; do not answer for them."
@@ -33,7 +34,7 @@ def show_pinned(event: Event) -> Reply | None:
     is_main = event.name == "SessionStart"  # A subagent has its task, and cannot tell the user.
     if is_main:
         context.remove_old_sessions(event)
-        attention = as_data(needs_attention(event.store, event.reader.cache))
+        attention = as_data(needs_attention(event.reader))
     if budget <= 0:
         return None
 
@@ -66,10 +67,7 @@ def _fill(event: Event, showing: Showing, group: Pinned) -> None:
                 passed = claim.id
                 continue
             if not event.probe:
-                try:  # noqa: SIM105  (contextlib is too slow to load in a hook)
-                    write_state(path, rotation | {name: passed})
-                except OSError:
-                    pass  # A read-only store shows the same share each time.
+                write_memo(path, rotation | {name: passed})
             return
 
 
@@ -90,29 +88,35 @@ def _update(showing: Showing, groups: list[Pinned]) -> None:
             showing.add(claim)
 
 
+def tell_the_person(event: Event) -> Reply | None:
+    """Gives each notice once. The agent does not see it."""
+    told = read_state(path := event.store.machine.path(_TOLD))
+    new = dict([each for each in notices(event.reader).items() if each[0] not in told][:_MOST_NOTICES])
+    if event.probe or not new:
+        return None
+    write_memo(path, told | dict.fromkeys(new, True))
+    return Reply(notice="\n".join(f"curate: {as_data(text)}" for text in new.values()))
+
+
 def ask_questions(event: Event) -> Reply | None:
     """Asks each of the model curator's questions once. Only the user sees it: its source is unreviewed."""
     from curator.curation.questions import is_first_to_ask, questions
 
     if event.probe:
         return None
-    notices: list[str] = []
+    asked: list[str] = []
     for subject, question in questions(event.store).items():
-        if (
-            len(notices) < _MOST_QUESTIONS
-            and is_first_to_ask(event.store, subject)
-            and _waits(event, subject)
-        ):
-            notices.append(_QUESTION.format(id=subject[:SHORT_ID], question=question))
-    if not notices:
+        if len(asked) < _MOST_NOTICES and is_first_to_ask(event.store, subject) and _waits(event, subject):
+            asked.append(_QUESTION.format(id=subject[:SHORT_ID], question=question))
+    if not asked:
         return None
-    context = memory_block([_QUESTIONS_WAIT.format(counted(len(notices), "question"))])
-    return Reply(context=context, notice="\n".join(notices))
+    context = memory_block([_QUESTIONS_WAIT.format(counted(len(asked), "question"))])
+    return Reply(context=context, notice="\n".join(asked))
 
 
 def _waits(event: Event, subject: str) -> bool:
-    if state := event.reader.cache.submission_state(subject):
-        return state == "pending"
+    if states := {cache.submission_state(subject) for cache in event.reader.caches} - {None}:
+        return "pending" in states
     from curator.submit.drafts_file import read_drafts
 
     draft = read_drafts(event.store).get(subject)

@@ -34,8 +34,12 @@ _Check = Callable[[], Iterator[Diagnosis]]
 
 
 def examine(store: Store, agents: list[Adapter], *, offline: bool = False) -> Iterator[tuple[str, Diagnosis]]:
-    """Each diagnosis as soon as it is made, with its area: `store` or an agent's name."""
-    areas = {"store": _of_store(store, offline)} | {agent.name: _of_agent(agent, store) for agent in agents}
+    """Each diagnosis as soon as it is made, with its area: `store`, `team NAME` or an agent's name."""
+    areas = {
+        f"team {each.name}" if each.is_team else "store": _of_store(each, offline)
+        for each in store.connected()
+    }
+    areas |= {agent.name: _of_agent(agent, store.personal) for agent in agents}
     for area, checks in areas.items():
         told = set()
         for diagnosis in (each for name, check in checks.items() for each in _run(name, check)):
@@ -51,9 +55,18 @@ def examine(store: Store, agents: list[Adapter], *, offline: bool = False) -> It
 
 
 def _of_store(store: Store, offline: bool) -> dict[str, _Check]:
-    checks: dict[str, _Check] = {name: partial(check, store) for name, check in store_checks.CHECKS.items()}
-    checks["remote"] = partial(store_checks.remote, store, offline or bool(_sandbox()))
-    return checks if store.exists() else {"store": checks["store"]}
+    """The machine's own checks go with its personal store."""
+    checks: dict[str, Callable[[Store], Iterator[Diagnosis]]] = {
+        "store": store_checks.store_opens,
+        "git hooks": store_checks.git_hooks,
+        **({} if store.is_team else store_checks.CHECKS),
+        "remote": partial(store_checks.remote, offline=offline or bool(_sandbox())),
+    }
+    named = checks if store.exists() else ["store"]
+    return {
+        name: partial(checks[name], store.personal if name in store_checks.CHECKS else store)
+        for name in named
+    }
 
 
 def _of_agent(agent: Adapter, store: Store) -> dict[str, _Check]:
@@ -108,7 +121,7 @@ def _misdirected(name: str, launches: Iterable[Launch], store: Store) -> Diagnos
         found = shutil.which(launch.program[0])
         if not found:
             return Diagnosis(name, FAILURE, f"curate is no longer at {launch.program[0]}.", RUN_INSTALL)
-        other = Store(launch.options.get("--store"))
+        other = Store(launch.options.get("--store")).personal
         if os.path.realpath(other.path) != os.path.realpath(store.path):
             fix = f"{how_to_choose(other)} Or, to give it this one, run `curate install`."
             detail = f"The agent is given the store {other.path}, not {store.path}."

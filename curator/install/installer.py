@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from curator.agents import all_adapters
 from curator.agents.adapter import Adapter
+from curator.agents.entries import other_store, read_hook_command
 from curator.cache.open import open_cache
 from curator.errors import Refused
 from curator.publish import blocks
@@ -48,7 +49,7 @@ class Installation(NamedTuple):
 def install(store: Store, agents: list[Adapter], wishes: Wishes, *, dry_run: bool = False) -> Installation:
     with nullcontext() if dry_run else editing():
         configs, backups = Configs(), Backups()
-        notes = []
+        notes = _disconnected(store, agents, configs)
         for agent in agents:
             notes += agent.connect(configs, store, wishes.trust)
             _add_skill(configs[agent.skill_file()])
@@ -66,6 +67,17 @@ def install(store: Store, agents: list[Adapter], wishes: Wishes, *, dry_run: boo
             backups.forget([change for change in changes if change.config in dropped])
             blocks.keep_blocks(store, wanted)
     return Installation(changes, notes, backups.backups)
+
+
+def _disconnected(store: Store, agents: list[Adapter], configs: Configs) -> list[str]:
+    """Notes on the stores that the agents have had until now."""
+    commands = [each for agent in agents for _, each in agent.installed_hooks(configs[agent.hooks_file()])]
+    others = {other.path for each in commands if (other := other_store(read_hook_command(each), store))}
+    return [
+        f"This disconnects the store {path}: the agents no longer read it. To have both, run "
+        f"`curate --store {shlex.quote(path)} install`, and add a team's store with `curate team join URL`."
+        for path in sorted(others)
+    ]
 
 
 def uninstall(store: Store, agents: list[Adapter], *, dry_run: bool = False) -> Installation:
@@ -206,12 +218,13 @@ def check_store(store: Store, agents: list[Adapter], settings: dict[str, str]) -
 def set_up_store(store: Store, settings: dict[str, str], *, dry_run: bool) -> list[str]:
     """Applies the settings, repairs git hooks whose Python is gone, and says what it changes."""
     new = {name: actor for name, actor in settings.items() if store.settings[name] != actor}
-    orphans = [name for name, python in git_hook_pythons(store).items() if not shutil.which(python)]
+    hooks = [(each, *hook) for each in store.connected() for hook in git_hook_pythons(each).items()]
+    orphans = [(each, name) for each, name, python in hooks if not shutil.which(python)]
     if not dry_run:
         for name, actor in new.items():
             change_setting(store, name, [actor])
-        for name in orphans:
-            install_hook(store.git_dir, name)
+        for each, name in orphans:
+            install_hook(each.git_dir, name)
     changes = [f"set {name} to {actor}" if actor else f"unset {name}" for name, actor in new.items()]
     return changes + (["repair its git hooks"] if orphans else [])
 

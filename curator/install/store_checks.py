@@ -15,6 +15,8 @@ from curator.hooks.failures import read_failures
 from curator.install.installer import git_hook_pythons
 from curator.model.text import counted, shortened
 from curator.publish.blocks import has_block, kept_blocks, put_block
+from curator.reader import Reader
+from curator.reports.attention import notices
 from curator.store.remote import branches
 from curator.store.setup import STORE_HOOKS
 from curator.store.tracking import count_unpushed, last_sync
@@ -93,6 +95,12 @@ def remote(store: Store, offline: bool) -> Iterator[Diagnosis]:
         yield Diagnosis("remote", WARNING, f"It lacks {counted(unpushed, 'commit')}.", "Run `curate sync`.")
 
 
+def for_the_person(store: Store) -> Iterator[Diagnosis]:
+    with Reader(store, leave_no_state=True) as reader:
+        told = notices(reader).values()
+    return (Diagnosis("notice", OK, text) for text in told if text not in reader.problems)
+
+
 def hook_failures(store: Store) -> Iterator[Diagnosis]:
     since = _utc(time.time() - _RECENT_SECONDS)
     if recent := [each for each in read_failures(store) if each["at"] >= since]:
@@ -107,10 +115,12 @@ def hook_failures(store: Store) -> Iterator[Diagnosis]:
 
 def background(store: Store) -> Iterator[Diagnosis]:
     for job, outcome in last_outcomes(store).items():
-        if job == "sync" and outcome["error"] and (last_sync(store).get("at") or 0) > outcome["at"]:
+        kind, _, team = job.partition(" ")
+        synced_at = last_sync(store.named(team) if team else store).get("at") or 0
+        if kind == "sync" and outcome["error"] and synced_at > outcome["at"]:
             continue  # Another has succeeded since.
         if outcome["error"]:
-            fix = f"Run `{_BY_HAND[job].format_map(store.settings)}` to see it in full."
+            fix = f"Run `{_BY_HAND[kind].format_map(store.settings)}` to see it in full."
             yield Diagnosis(
                 "background", WARNING, f"{job} failed at {_utc(outcome['at'])}: {outcome['error']}", fix
             )
@@ -174,8 +184,7 @@ def _utc(seconds: float) -> str:
 
 
 CHECKS: dict[str, Callable[[Store], Iterator[Diagnosis]]] = {
-    "store": store_opens,
-    "git hooks": git_hooks,
+    "notice": for_the_person,
     "hook log": hook_failures,
     "background": background,
     "block": blocks,

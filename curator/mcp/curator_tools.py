@@ -55,7 +55,10 @@ def _review(caller: Caller, asked: ReviewArguments) -> Json:
         "topics": [topic._asdict() for topic in found.topics],
         "promotion": found.diff,
     }
-    ours = {name: told.pop(name) or None for name in ("id", "state", "needs_a_look", "lease", "topics")}
+    ours = {
+        name: told.pop(name) or None for name in ("id", "state", "store", "needs_a_look", "lease", "topics")
+    }
+    ours["readers"] = caller.store.named(found.item.store).readers
     return ours | unreviewed(told)
 
 

@@ -64,7 +64,7 @@ def _search(caller: Caller, asked: SearchArguments) -> Json:
 
 
 def _show(caller: Caller, asked: ShowArguments) -> Json:
-    shown = show(caller.store, asked.id, cwd=caller.cwd)
+    shown = show(caller.store, asked.id, cwd=caller.cwd, everyones=may(caller.role, "curator"))
     # An arrival quotes the submission, which may have been approved only in part.
     history = [
         each._replace(changes=[], path="") if each.action == "submit" else each for each in shown.history
@@ -88,16 +88,23 @@ def _list(caller: Caller, asked: ListArguments) -> Json:
     with Reader(caller.store, caller.cwd) as reader:
         claims = reader.listed(wanted, limit=asked.limit + 1, offset=asked.offset)
     more = len(claims) > asked.limit
-    return {"claims": claims[: asked.limit], "next_offset": asked.offset + asked.limit if more else None}
+    told = {"next_offset": asked.offset + asked.limit if more else None, "notes": reader.problems or None}
+    return {"claims": claims[: asked.limit], **told}
 
 
 def _status(caller: Caller, _: NoArguments) -> Json:
     found = status(caller.store)
+    with Reader(caller.store, caller.cwd) as reader:
+        conflicts = [
+            each for each in found.conflicts if each.is_for(reader.people) or may(caller.role, "curator")
+        ]
     return {
         "actor": caller.who.actor,
         "role": caller.role,
         **found.as_json(),
-        **first("conflicts", [_conflict(each) for each in found.conflicts], _MOST_CONFLICTS),
+        **first("conflicts", [_conflict(each) for each in conflicts], _MOST_CONFLICTS),
+        "stores": found.as_json()["stores"] if len(found.stores) > 1 else None,
+        "problems": found.problems or None,
         "faulty": len(found.faulty),  # Their names are unreviewed text.
     }
 
@@ -113,6 +120,7 @@ def _inbox(caller: Caller, asked: InboxArguments) -> Json:
         "pending": len(inbox.submissions),
         "drafts": len(inbox.drafts) or None,
         "faulty": len(inbox.faulty) or None,
+        "notes": inbox.problems or None,
     }
     return counts | unreviewed(listed)
 

@@ -46,6 +46,7 @@ class SubmitArguments(Model):
     body: str = ""
     supersedes_submission: str = ""
     evidence_host: str = ""
+    private: bool = False
     cwd: str = ""
 
 
@@ -54,14 +55,27 @@ def _submit(caller: Caller, asked: SubmitArguments) -> Json:
     notes: list[str] = []
     draft, (actor, session) = incoming_claims(asked.claims, asked.body, **keys), caller.who
     (receipt,) = submit(
-        caller.store, actor, [draft], cwd=caller.folder(asked.cwd), session=session, notes=notes
+        caller.store,
+        actor,
+        [draft],
+        cwd=caller.folder(asked.cwd),
+        session=session,
+        private=asked.private,
+        notes=notes,
     )
-    if not receipt.ok:
+    if not (taken := [part for part in receipt.parts if part.ok]):
         raise _refusal(receipt)
+    notes += [f"Not submitted: {each.message}" for part in receipt.parts for each in part.problems]
+    return _told(taken[0], notes) | {"personal_part": _told(taken[1], []) if taken[1:] else None}
+
+
+def _told(receipt: Receipt, notes: list[str]) -> Json:
     return {
         "id": receipt.id,
         "state": receipt.state,
         "new": receipt.new,
+        "store": receipt.store,
+        "readers": receipt.readers,
         "notes": receipt.warnings + notes or None,
         "related": [each.as_json() for each in receipt.related] or None,
     }
@@ -88,6 +102,7 @@ TOOLS = (
             "body": "For the curator, in Markdown: sources, reasoning and unknowns.",
             "supersedes_submission": "The id of an earlier submission that this one corrects.",
             "evidence_host": "The machine that the evidence is on, if it is not this one.",
+            "private": "Keep it from the user's team, although the project is shared with one.",
             "cwd": CWD,
         },
         _submit,

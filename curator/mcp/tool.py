@@ -25,6 +25,7 @@ _UNREVIEWED = (
 )
 _ALWAYS_TOLD = ("id", "text", "state", "kind", "topic", "project")
 _TOLD_UNLESS_DEFAULT = ("reason", "scope", "when", "key", "tier", "valid_until", "replaced_by")
+_TOLD_OF_STORES = ("store", "unmerged", "same_key")
 
 
 def success(answer: Json) -> types.CallToolResult:
@@ -64,7 +65,11 @@ def _tidied(value: Any) -> Any:
 
 def _in_brief(claim: Claim) -> Json:
     """`show` has the rest."""
-    unusual = [name for name in _TOLD_UNLESS_DEFAULT if getattr(claim, name) != getattr(Claim, name)]
+    unusual = [
+        name
+        for name in _TOLD_UNLESS_DEFAULT + _TOLD_OF_STORES
+        if getattr(claim, name) != getattr(Claim, name)
+    ]
     brief = {name: getattr(claim, name) for name in (*_ALWAYS_TOLD, *unusual)}
     brief["host"] = claim.host if claim.scope == "host" else ""
     brief["decided"] = f"{claim.decided_by} {claim.decided_at[:10]}".strip()

@@ -2,18 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from curator.errors import CurateError
+from curator.cache.queries import Cache
+from curator.cache.submissions import submission_row
+from curator.errors import CurateError, Unavailable
 from curator.model.agent_lines import claim_line, size
+from curator.model.claim import Claim
 from curator.reader import PINNED, Reader
 from curator.system.files import read_state, write_state
 from curator.system.location import KEPT_BLOCKS, Store
 from curator.user_files.backups import FileEdit, editing, state_folder, write_change
 from curator.user_files.config_file import Config, Configs
+from validator import parse
 
 BEGIN = "<!-- curate:begin -->"
 END = "<!-- curate:end -->"
@@ -129,9 +133,34 @@ def _claim_lines(store: Store, folder: Path, in_project: bool) -> Iterator[str]:
         reaches = tuple(each for each in reader.reaches if each.startswith("project:") == in_project)
         pinned = reader.pinned(PINNED, reaches)
         room = _BUDGET
-        for shown, claim in enumerate(chain.from_iterable(pinned.pages())):
+        claims = chain.from_iterable(pinned.pages())
+        for shown, claim in enumerate(_fit_for_others(reader, claims) if in_project else claims):
             line = claim_line(claim)
             if (room := room - size(line)) < 0:
                 yield f"{shown} of {pinned.size} shown. `curate search WORDS` finds the rest."
                 return
             yield line
+
+
+def _fit_for_others(reader: Reader, claims: Iterable[Claim]) -> Iterator[Claim]:
+    """Only the team's claims if the project is shared, and never a private one."""
+    if reader.problems:  # That store may be the one that shares the project.
+        raise Unavailable(reader.problems[0], "Mend that first: see `curate doctor`.")
+    names = {reader.project, *reader.checkout.earlier_names}
+    teams = {
+        store.name: (store, cache) for store, cache in reader.opened if store.is_team and names & cache.shared
+    }
+    sources = teams or {store.name: (store, cache) for store, cache in reader.opened}
+    for claim in claims:
+        if claim.store in sources and not _is_private(*sources[claim.store], claim):
+            yield claim.replace(same_key=())
+
+
+def _is_private(store: Store, cache: Cache, claim: Claim) -> bool:
+    """Whether it was submitted as private, or is a curator's rewording of one that was."""
+    if store.is_team:
+        return False
+    if row := submission_row(cache, claim.submission):
+        return row.state == "redacted" or parse(*store.git.read_blobs([row.blob])).private
+    earlier = (each for each in cache.linked_claims(claim.id) if each.replaced_by == claim.id)
+    return any(_is_private(store, cache, each) for each in earlier)

@@ -12,7 +12,7 @@ from curator.agents.codex import ADAPTER as CODEX
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.agent_lines import EXPORT_MARK, as_data
-from curator.model.claim import ACTIVE, SHORT_ID, Claim
+from curator.model.claim import ACTIVE, PERSONAL, SHORT_ID, Claim
 from curator.model.render import audience_title
 from curator.model.text import one_line, printable
 from curator.reader import Reader
@@ -42,8 +42,9 @@ class Exported(NamedTuple):
     removed: list[str]
 
 
-def exported_claims(store: Store, *, include_retired: bool = False) -> list[Claim]:
+def exported_claims(store: Store, problems: list[str], *, include_retired: bool = False) -> list[Claim]:
     with Reader(store) as reader:
+        problems += reader.problems
         return reader.everything(include_retired=include_retired)
 
 
@@ -75,13 +76,13 @@ def write_file(store: Store, path: Path, pieces: Iterable[str]) -> None:
     _write(path, pieces)
 
 
-def write_codex_extension(store: Store, folder: Path | None = None) -> Exported:
+def write_codex_extension(store: Store, folder: Path | None, problems: list[str]) -> Exported:
     """Writes the folder that Codex folds into its own memory.
 
     Only files that carry our mark are replaced or removed. Unchanged ones are not touched.
     """
     folder = folder or Path(CODEX.extension_folder())
-    claims = [c for c in exported_claims(store) if c.scope != "host" or c.host == store.host]
+    claims = [c for c in exported_claims(store, problems) if c.scope != "host" or c.host == store.host]
     roots = known_roots(store)
     wanted = {folder / "instructions.md": _INSTRUCTIONS}
     for audience, group in groupby(claims, lambda claim: claim.audience):
@@ -96,6 +97,7 @@ def write_codex_extension(store: Store, folder: Path | None = None) -> Exported:
     for path in written:
         _write(path, [wanted[path]])
     stale = [path for path in sorted(folder.glob("resources/*.md")) if path not in wanted and _is_ours(path)]
+    stale = [] if problems else stale  # Codex would forget the claims of a store that is only out of order.
     for path in stale:
         path.unlink()
     return Exported(len(claims), str(folder), list(map(str, written)), list(map(str, stale)))
@@ -124,6 +126,8 @@ def _sentence(claim: Claim) -> str:
     warning = "" if claim.state == ACTIVE else f"{state} ({claim.reason}): " if claim.reason else f"{state}: "
     notes = [
         claim.kind,
+        f"team {claim.store}" if claim.store != PERSONAL else "",
+        "not merged yet" if claim.unmerged else "",
         claim.when and f"when: {claim.when}",
         claim.valid_until and f"until {claim.valid_until}",
     ]
@@ -153,7 +157,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _refuse_unless_ours(store: Store, path: Path) -> None:
-    if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(store.path)):
+    if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(store.personal.path)):
         raise Refused(f"{path} is inside the store.", "Export to a place outside it.")
     if os.path.lexists(path) and not _is_ours(path):
         raise Refused(

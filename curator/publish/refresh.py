@@ -16,4 +16,4 @@ def after_commit(store: Store) -> None:
         from curator.publish.blocks import refresh_blocks
 
         with suppress(CurateError, OSError):
-            refresh_blocks(store)
+            refresh_blocks(store.personal)

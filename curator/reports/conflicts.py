@@ -10,7 +10,7 @@ from curator.model.claim import Claim
 from curator.model.history import heads, latest
 from curator.model.layout import claim_id
 from curator.model.masking import masked, masked_claim
-from curator.model.plan import Alias, Archive, Resolve, SetRoles, Step
+from curator.model.plan import Alias, Archive, Resolve, SetRoles, Share, Step
 from curator.model.record import Entry
 from curator.submit.submission import as_claim
 
@@ -35,14 +35,20 @@ class OpenConflict(NamedTuple):
     claims: list[Claim]  # Those that are UNCONFIRMED because of it.
     sides: list[Side]
     replaced: Claim | None  # The claim that rivals both replace.
+    store: str
 
     @property
     def name(self) -> str:
         return f"{self.kind}:{self.subject}"
 
+    def is_for(self, people: list[str]) -> bool:
+        return all(claim.is_for(people) for claim in self.claims)
+
     def as_json(self) -> dict[str, Any]:
         claims = [claim.as_json() for claim in self.claims]
-        return {"name": self.name, "kind": self.kind, "description": self.description, "claims": claims}
+        return {name: getattr(self, name) for name in ("name", "kind", "description", "store")} | {
+            "claims": claims
+        }
 
 
 def open_conflicts(
@@ -71,12 +77,14 @@ def _conflict(cache: Cache, name: str, description: str, claims: list[Claim]) ->
         case "missing":
             withdrawal = Side("archive", Archive(claims=[subject]), [], "Withdraw it from memory.")
             sides = [_keeping(claims[0]), withdrawal]
-        case "role" | "alias":
+        case "role" | "alias" | "share":
             sides = _values(cache, kind, subject)
         case _:
             sides = [_keeping(claim) for claim in claims]
     replaced = cache.claim(subject) if kind == "rivals" else None
-    return OpenConflict(kind, subject, masked(description, cache.allowed), claims, sides, replaced)
+    return OpenConflict(
+        kind, subject, masked(description, cache.allowed), claims, sides, replaced, cache.store
+    )
 
 
 def _keeping(claim: Claim) -> Side:
@@ -122,6 +130,9 @@ def _values(cache: Cache, kind: str, name: str) -> list[Side]:
         if kind == "role":
             words = f"{name} has the {value} role." if value else f"{name} is no actor."
             sides.append(_side(head, SetRoles.model_validate({"roles": {name: value}}), [], words))
+        elif kind == "share":
+            words = f"{name} is {value or 'not shared'}."
+            sides.append(_side(head, Share(project=name, shared=bool(value)), [], words))
         else:
             words = f"{name} is the same project as {value}." if value else f"{name} is a project of its own."
             sides.append(_side(head, Alias(project=name, of=value), [], words))

@@ -1,15 +1,15 @@
 """The figures behind the page's charts. Days are UTC days."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta
+from itertools import chain
 from typing import NamedTuple
 
-from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import activity_by_host, outcomes_by_day
-from curator.cache.submissions import submissions_in
 from curator.model.claim import ACTIVE, ARCHIVED, SUPERSEDED, UNCONFIRMED
-from curator.submit.dropped_files import reading
+from curator.reader import Reader
+from curator.submit.inbox import pending
 from curator.system.location import Store
 from validator.secrets import mask
 
@@ -35,19 +35,23 @@ class Health(NamedTuple):
 
 def health(store: Store, now: datetime | None = None) -> Health:
     now = now or datetime.now(UTC)
-    with reading(store) as (view, _):
-        ages = _inbox_ages(view.cache, now)
-    with open_cache(store) as cache:
-        machines = [
-            Activity(mask(host), at, decided, submitted)
-            for host, at, decided, submitted in activity_by_host(cache)
-        ]
-        return Health(_states_over_time(cache, now.date()), ages, machines)
+    with Reader(store) as reader:
+        machines: dict[str, Activity] = {}
+        for host, at, decided, submitted in chain.from_iterable(map(activity_by_host, reader.caches)):
+            _, last, decisions, submissions = machines.get(host, (host, at, 0, 0))
+            machines[host] = Activity(mask(host), max(at, last), decisions + decided, submissions + submitted)
+        latest_first = sorted(machines.values(), key=lambda each: each.last_at, reverse=True)
+        return Health(_states_over_time(reader.caches, now.date()), _inbox_ages(store, now), latest_first)
 
 
-def _states_over_time(cache: Cache, today: date) -> dict[str, dict[str, int]]:
+def _states_over_time(caches: list[Cache], today: date) -> dict[str, dict[str, int]]:
     """Earlier days follow the records' outcomes. Today is the fold's, so it counts contested claims too."""
-    moves = outcomes_by_day(cache)
+    moves: dict[str, Counter[str]] = defaultdict(Counter)
+    present: Counter[str] = Counter()
+    for cache in caches:
+        present.update(cache.state_counts())
+        for day, outcomes in outcomes_by_day(cache).items():
+            moves[day].update(outcomes)
     waiting = sorted(moves, reverse=True)
     first = date.fromisoformat(waiting[-1]) if waiting else today
     span = max((today - first).days + 1, _FEWEST_DAYS)
@@ -60,13 +64,12 @@ def _states_over_time(cache: Cache, today: date) -> dict[str, dict[str, int]]:
             for outcome, number in moves[waiting.pop()].items():
                 totals[_STATE_OF[outcome]] += number
         series[day] = {state: totals[state] for state in STATES}
-    present = cache.state_counts()
     return series | {today.isoformat(): {state: present.get(state, 0) for state in STATES}}
 
 
-def _inbox_ages(cache: Cache, now: datetime) -> dict[str, int]:
+def _inbox_ages(store: Store, now: datetime) -> dict[str, int]:
     counts = dict.fromkeys(_AGES, 0)
-    for row in submissions_in(cache, "pending"):
-        days = (now - datetime.fromisoformat(row.submitted_at)) / timedelta(days=1)
+    for item in pending(store).items:
+        days = (now - datetime.fromisoformat(item.row.submitted_at)) / timedelta(days=1)
         counts[next(label for label, limit in _AGES.items() if days < limit)] += 1
     return counts

@@ -1,10 +1,12 @@
 """What happened, and who did it."""
 
+from collections.abc import Iterable, Iterator
+from heapq import merge
 from itertools import islice
 from typing import Any, NamedTuple
 
 from curator.cache.as_of import Point
-from curator.cache.lookup import find_claim
+from curator.cache.lookup import find_claim, store_of
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import entries_of, newest_first
@@ -14,7 +16,9 @@ from curator.model.masking import masked
 from curator.model.record import Change, Entry
 from curator.model.summary import headline, particulars
 from curator.model.text import one_line
-from curator.submit.submission import StoreView, load
+from curator.reader import Reader
+from curator.store.tracking import last_sync
+from curator.submit.submission import StoreView, claims_of, load
 from curator.system.location import Store
 
 
@@ -42,6 +46,8 @@ class LogEntry(NamedTuple):
     person: str
     path: str
     changes: list[LoggedChange]
+    store: str
+    unmerged: bool = False  # It awaits a pull request.
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"changes": [change.as_json() for change in self.changes]}
@@ -49,6 +55,7 @@ class LogEntry(NamedTuple):
 
 def log(
     store: Store,
+    problems: list[str],
     *,
     claim: str = "",
     actor: str = "",
@@ -57,23 +64,50 @@ def log(
     until: str = "",
     limit: int | None = None,
 ) -> list[LogEntry]:
-    """Newest first: what came after the point `since`, up to the point `until`."""
-    start = Point(store, since, end_of_day=False) if since else None
-    end = Point(store, until) if until else None
-    with open_cache(store) as cache:
-        about = find_claim(cache, claim) if claim else None
-        wanted = (
-            (kind, event_id)
-            for kind, event_id, at in newest_first(cache, about, actor, host)
-            if not (start and start.had(event_id, at)) and (not end or end.had(event_id, at))
-        )
-        view = StoreView(store, cache)
-        return [
-            of_submission(view, row)
-            if kind == "submission" and (row := submission_row(cache, event_id))
-            else of_entries(cache, _entries_of(cache, event_id, about))
-            for kind, event_id in islice(wanted, limit)
+    """Newest first: what came after the point `since`, up to the point `until`.
+
+    Other people's user and host claims appear without their words, unless `claim` names one.
+    """
+    with Reader(store) as reader:
+        people = None if claim else reader.people
+
+    def read(each: Store) -> list[LogEntry]:
+        start = Point(each, since, end_of_day=False) if since else None
+        end = Point(each, until) if until else None
+        with open_cache(each) as cache:
+            about, view = find_claim(cache, claim) if claim else None, StoreView(each, cache)
+            entries = (
+                of_submission(view, row)
+                if kind == "submission" and (row := submission_row(cache, event_id))
+                else of_entries(cache, _entries_of(cache, event_id, about))
+                for kind, event_id, at in newest_first(cache, about, actor, host)
+                if not (start and start.had(event_id, at)) and (not end or end.had(event_id, at))
+            )
+            return list(as_told(view, islice(entries, limit), people))
+
+    logs = ((claim and store_of(store, claim, "claim")) or store).in_each(read, problems)
+    return list(islice(merge(*logs, key=lambda entry: entry.at, reverse=True), limit))
+
+
+def as_told(view: StoreView, entries: Iterable[LogEntry], people: list[str] | None) -> Iterator[LogEntry]:
+    """Marks what is unmerged. Given a person's addresses, it drops the words that are for others alone."""
+    unmerged = set(last_sync(view.store).get("unmerged", ()))
+    for entry in entries:
+        changes = [
+            each if people is None or _is_for(view, each.subject, people) else LoggedChange(*each[:3], "", [])
+            for each in entry.changes
         ]
+        path = entry.path if changes == entry.changes else ""  # A file is named after its words.
+        yield entry._replace(changes=changes, path=path, unmerged=entry.path in unmerged)
+
+
+def _is_for(view: StoreView, subject: str, people: list[str]) -> bool:
+    kind, _, name = subject.partition(":")
+    claims = list(view.cache.claims_by_id([name]).values()) if kind == "claim" else []
+    row = submission_row(view.cache, name) if kind == "submission" else None
+    if row and row.state != "redacted" and row.person not in people:
+        claims = claims_of(load(view, [row])[0], {})
+    return all(claim.is_for(people) for claim in claims)
 
 
 def of_entries(cache: Cache, group: list[Entry]) -> LogEntry:
@@ -82,7 +116,9 @@ def of_entries(cache: Cache, group: list[Entry]) -> LogEntry:
     changes = [_change(cache, entry.change, claims.get(entry.change.name)) for entry in group]
     first = group[0]
     host, person = masked([first.host, first.person], ())
-    return LogEntry(first.record, first.at, first.action, first.actor, host, person, first.path, changes)
+    return LogEntry(
+        first.record, first.at, first.action, first.actor, host, person, first.path, changes, cache.store
+    )
 
 
 def _change(cache: Cache, change: Change, claim: Claim | None) -> LoggedChange:
@@ -96,7 +132,9 @@ def of_submission(view: StoreView, row: SubmissionRow) -> LogEntry:
     said = f"Submission {row.short_id} arrived" + (f" from {row.origin}" if row.origin else "")
     host, said = masked([row.host, said], ())
     change = LoggedChange(f"submission:{row.id}", "pending", said, text, [])
-    return LogEntry(row.id, row.submitted_at, "submit", row.actor, host, "", row.path or "", [change])
+    return LogEntry(
+        row.id, row.submitted_at, "submit", row.actor, host, "", row.path or "", [change], view.store.name
+    )
 
 
 def _entries_of(cache: Cache, record_id: str, about: Claim | None) -> list[Entry]:

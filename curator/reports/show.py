@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from curator.cache.lookup import NotFound, find, find_submission
+from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import entries_of, history
 from curator.cache.submissions import submission_row
@@ -58,20 +59,35 @@ class ShownRecord(NamedTuple):
 
 
 Shown = ShownClaim | ShownSubmission | ShownRecord
+_KINDS = ("claim", "submission", "record")
 
 
-def show(store: Store, typed: str, *, cwd: str = ".") -> Shown:
-    """Finds what has this id. Its claims are checked against the checkout around `cwd`."""
+def show(store: Store, typed: str, *, cwd: str = ".", everyones: bool = True) -> Shown:
+    """Finds what has this id, in any store. Its claims are checked against the checkout around `cwd`.
+
+    Without `everyones`, it has nothing of other people's user and host claims.
+    """
+
+    def look(view: StoreView) -> Shown:
+        with Reader(store, cwd, cache=view.cache) as reader:
+            shown, people = _show(view, reader, typed), None if everyones else reader.people
+        if people and isinstance(shown, ShownClaim):
+            if not shown.claim.is_for(people):
+                raise NotFound(f"Claim {shown.claim.short_id} is for another person alone.")
+            shown = shown._replace(conflicts=[each for each in shown.conflicts if each.is_for(people)])
+        return shown._replace(history=list(log.as_told(view, shown.history, people)))
+
+    holder = dropped_files.store_with(store, typed, *_KINDS) or store.connected()[0]
     try:
-        with Reader(store, cwd) as reader:
-            return _show(StoreView(store, reader.cache), reader, typed)
+        with open_cache(holder) as cache:
+            return look(StoreView(holder, cache))
     except NotFound:
-        with dropped_files.reading(store) as (view, _):
-            return _show(view, Reader(store, cwd, cache=view.cache), typed)
+        with dropped_files.reading(holder) as (view, _):
+            return look(view)
 
 
 def _show(view: StoreView, reader: Reader, typed: str) -> Shown:
-    kind, found = find(view.cache, typed, "claim", "submission", "record")
+    kind, found = find(view.cache, typed, *_KINDS)
     if kind == "claim":
         return _claim(view, reader, reader.claims([found])[found])
     if kind == "submission":

@@ -1,8 +1,11 @@
-"""The state of a store at a glance. Code for conflicts, dropped files and drafts loads only when needed."""
+"""The state of the stores at a glance. Code for conflicts, dropped files and drafts loads when needed."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curator.cache.open import open_cache
@@ -19,7 +22,16 @@ if TYPE_CHECKING:
     from curator.submit.dropped_files import DroppedFile
 
 
+_COUNTS = ("pending", "active", "unconfirmed", "retired", "damaged", "unpushed", "unmerged")
+_ADDED_UP = (*_COUNTS, "faulty", "conflicts", "masked")
+_OF_EACH = (*_COUNTS, "name", "readers", "store", "remote", "synced_at", "sync_error", "blocked")
+
+
 class Status(NamedTuple):
+    """Of one store. That of all has the first one's fields, but for those in `_ADDED_UP`."""
+
+    name: str
+    readers: str  # Who can read it, in words.
     store: str
     host: str
     commit: str
@@ -36,23 +48,36 @@ class Status(NamedTuple):
     lease: Lease | None
     remote: str | None
     unpushed: int
+    unmerged: int  # How many decisions await a pull request.
     synced_at: float | None
     sync_error: str | None
+    stores: Sequence[Status] = ()
+    problems: Sequence[str] = ()  # The stores that could not be read.
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {
             "faulty": [file.as_json() for file in self.faulty],
             "conflicts": [conflict.as_json() for conflict in self.conflicts],
             "lease": self.lease and self.lease.as_json(),
+            "stores": [{name: getattr(each, name) for name in _OF_EACH} for each in self.stores],
         }
 
 
 def status(store: Store) -> Status:
+    problems: list[str] = []
+    stores = store.in_each(_of_one, problems)
+    totals = {name: reduce(add, (getattr(each, name) for each in stores)) for name in _ADDED_UP}
+    return stores[0]._replace(**totals, stores=stores, problems=problems)
+
+
+def _of_one(store: Store) -> Status:
     pending, faulty = _inbox(store)
     synced, obstacle, drafts = tracking.last_sync(store), obstacle_to_writing(store), _count_drafts(store)
     with open_cache(store) as cache:
         active, unconfirmed, retired = cache.claim_counts()
         return Status(
+            name=store.name,
+            readers=store.readers,
             store=store.path,
             host=store.host,
             commit=cache.commit,
@@ -69,6 +94,7 @@ def status(store: Store) -> Status:
             lease=lease.current(store),
             remote=store.remote and without_credentials(store.remote),
             unpushed=tracking.count_unpushed(store),
+            unmerged=len(synced.get("unmerged", ())),
             synced_at=synced.get("at"),
             sync_error=synced.get("error"),
         )

@@ -35,6 +35,7 @@ class Inbox(NamedTuple):
     faulty: list[DroppedFile]
     drafts: list[ShownDraft]
     questions: dict[str, str]
+    problems: list[str]  # The stores that could not be read.
 
     def summaries(self, start: int = 0, stop: int | None = None) -> list[SubmissionSummary]:
         """Summarises these submissions, each with its question. The others are not parsed."""
@@ -43,9 +44,9 @@ class Inbox(NamedTuple):
 
 
 def read_inbox(store: Store, wanted: InboxFilter) -> Inbox:
-    submissions, faulty, _ = pending(store, wanted)
+    submissions, faulty, problems = pending(store, wanted)
     drafts = [each for each in list_drafts(store, wanted) if each.state == "waiting"]
-    return Inbox(submissions, faulty, drafts, questions(store))
+    return Inbox(submissions, faulty, drafts, questions(store), problems)
 
 
 def list_drafts(store: Store, wanted: InboxFilter) -> list[ShownDraft]:

@@ -36,25 +36,28 @@ def last_outcomes(store: Store) -> Outcomes:
     return {name: outcomes[name] for name in _jobs(store) if name in outcomes}
 
 
-def _jobs(store: Store) -> dict[str, Callable[[Store], None]]:
-    settings = store.settings
-    wanted = {
-        "sync": (store.remote, _sync),
-        "maintain": (settings["maintain_as"], _maintain),
-        "import": (settings["import_as"], _import),
-        "review": (settings["auto_as"], _review),
-        "blocks": (kept_blocks(store), refresh_blocks),
+def _jobs(store: Store) -> dict[str, tuple[Callable[[Store], None], Store]]:
+    """Each job that is switched on, with its store. One for a team has the team's name behind its own."""
+    settings, stores = store.settings, store.connected()
+    wanted = [
+        *(("sync", each.remote, _sync, each) for each in stores),
+        *(("maintain", settings["maintain_as"], _maintain, each) for each in stores),
+        ("import", settings["import_as"], _import, store),
+        ("review", settings["auto_as"], _review, store),
+        ("blocks", kept_blocks(store), refresh_blocks, store),
+    ]
+    return {
+        f"{name} {its.name}" if its.is_team else name: (job, its) for name, is_on, job, its in wanted if is_on
     }
-    return {name: job for name, (is_on, job) in wanted.items() if is_on}
 
 
 def _run_jobs(store: Store) -> Outcomes:
     earlier = last_outcomes(store)
     outcomes: Outcomes = {}
 
-    def attempt(name: str, job: Callable[[Store], None]) -> None:
+    def attempt(name: str, job: Callable[[Store], None], its_store: Store) -> None:
         try:
-            job(store)
+            job(its_store)
             outcomes[name] = {"at": time.time(), "error": ""}
         except Conflict:
             return  # A curator has just begun. That is no fault, and the job stays due.
@@ -62,13 +65,15 @@ def _run_jobs(store: Store) -> Outcomes:
             outcomes[name] = {"at": time.time(), "error": mask(describe(error))}
         write_state(store.machine.path(_OUTCOMES), earlier | outcomes)
 
-    for name, job in _jobs(store).items():
-        if name in ("maintain", "review") and lease.current(store):
+    jobs = _jobs(store)
+    for name, (job, its_store) in jobs.items():
+        if job in (_maintain, _review) and any(map(lease.current, its_store.connected())):
             continue  # A decision would end that review, if it is by the same actor.
-        if name != "maintain" or _maintenance_is_due(earlier.get(name)):
-            attempt(name, job)
-    if "sync" in outcomes and not outcomes["sync"]["error"] and has_unpushed(store):
-        attempt("sync", _sync)  # What was imported just now.
+        if job is not _maintain or _maintenance_is_due(earlier.get(name)):
+            attempt(name, job, its_store)
+    for name, (job, its_store) in jobs.items():
+        if job is _sync and name in outcomes and not outcomes[name]["error"] and has_unpushed(its_store):
+            attempt(name, job, its_store)  # What was imported just now.
     return outcomes
 
 

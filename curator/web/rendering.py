@@ -11,16 +11,17 @@ from markupsafe import Markup
 from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse
 
-from curator.cache.open import open_cache
 from curator.errors import Conflict
 from curator.evidence.kinds import label_of
 from curator.model.claim import SHORT_ID
 from curator.model.render import audience_title
 from curator.model.roles import may
 from curator.model.text import counted, one_line, printable
+from curator.reader import Reader
+from curator.reports.attention import placed
 from curator.store import lease
 from curator.system.location import Store
-from curator.web.visit import Notice, Screen, Site
+from curator.web.visit import Notice, Screen, Site, warnings
 from validator.secrets import mask
 from validator.submission.schema import ProposedClaim
 
@@ -32,8 +33,11 @@ _MOST_CHOICES = 200
 
 
 def memory_choices(store: Store) -> dict[str, list[str]]:
-    with open_cache(store) as cache:
-        return {"topic": offered(cache.topic_names()), "project": offered(cache.project_names())}
+    with Reader(store) as reader:
+        return {
+            "topic": offered([name for cache in reader.caches for name in cache.topic_names()]),
+            "project": offered([name for cache in reader.caches for name in cache.project_names()]),
+        }
 
 
 def offered(names: list[str]) -> list[str]:
@@ -61,7 +65,10 @@ class Renderer:
             auto_reload=False,
         )
         self._templates.globals |= {"url": site.url, "actor": site.who.actor, "choices": CLAIM_CHOICES}
-        self._templates.globals |= {"may": may}
+        self._templates.globals |= {
+            "may": may,
+            "placed": lambda name: placed(name, site.store.named(name).readers),
+        }
         self._templates.filters |= {
             "audience_title": audience_title,
             "counted": counted,
@@ -93,14 +100,19 @@ class Renderer:
     def _frame(self) -> dict[str, Any]:
         store, who = self._site.store, self._site.who
         try:
-            lease.require_free(store, *who)
+            for each in store.connected():
+                lease.require_free(each, *who)
             others_lease = None
         except Conflict as held:
             others_lease = held.details["lease"]
-        with open_cache(store) as cache:
+        with Reader(store) as reader:
             return {
-                "counts": {"inbox": cache.pending_count(), "conflicts": cache.conflict_count()},
-                "role": cache.roles.get(who.actor, ""),
+                "counts": {
+                    "inbox": sum(cache.pending_count() for cache in reader.caches),
+                    "conflicts": sum(cache.conflict_count() for cache in reader.caches),
+                },
+                "problems": warnings(reader.problems),
+                "role": reader.cache.roles.get(who.actor, ""),
                 "host": store.host,
                 "others_lease": others_lease,
             }

@@ -8,13 +8,14 @@ from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
 
-from curator.cache.open import open_cache
 from curator.curation.decide import Outcome, decide
 from curator.curation.topic_check import Seen
 from curator.errors import CurateError
 from curator.model.plan import Step, Who
 from curator.model.summary import headline
 from curator.model.text import counted
+from curator.reader import Reader
+from curator.reports.attention import placed
 from curator.system.location import Store
 from curator.web.review_form import unknown_form
 from validator.secrets import mask
@@ -61,7 +62,10 @@ def _done(outcome: Outcome) -> Notice:
         sentences.append(f"{', '.join(told)}.")
     text = " ".join(sentences) or f"{headline(outcome.changes[0])}."
     link = f"submissions/{decided[0].name}" if len(decided) == 1 else ""
-    return Notice("good", mask(text), "Pushed to the remote." if outcome.pushed else "", link)
+    where = [
+        placed(each.store, each.readers) + " Pushed to the remote." * each.pushed for each in outcome.stores
+    ]
+    return Notice("good", mask(text), mask(" ".join(where)), link)
 
 
 # With a session of its own, the page respects the lease of an agent that acts under the same name.
@@ -79,15 +83,17 @@ class Site:
 
     @property
     def role(self) -> str:
-        with open_cache(self.store) as cache:
-            return cache.roles.get(self.who.actor, "")
+        with Reader(self.store) as reader:
+            return reader.cache.roles.get(self.who.actor, "")
 
     def url(self, path: str, **query: object) -> str:
         given = urlencode({name: value for name, value in query.items() if value})
         return f"{self.root}/{path}?{given}" if given else f"{self.root}/{path}"
 
-    def decide(self, steps: Sequence[Step], shown: Mapping[str, Seen] | None = None) -> Outcome:
-        outcome = decide(self.store, self.who, steps, offline=self.offline, shown=shown)
+    def decide(
+        self, steps: Sequence[Step], shown: Mapping[str, Seen] | None = None, store: Store | None = None
+    ) -> Outcome:
+        outcome = decide(store or self.store, self.who, steps, offline=self.offline, shown=shown)
         self.notices += notices_of(outcome)
         return outcome
 

@@ -13,7 +13,7 @@ from unittest import mock
 import pytest
 
 from tests.hooks.support import event
-from tests.support import CURATE, Machine, commit_files, make_project
+from tests.support import CURATE, Machine, commit_files, git, make_project
 from tests.web.support import Served
 from tests.whole.scratch import scratch_home
 from tests.whole.stdio import connected
@@ -35,11 +35,15 @@ CLAIMS = {
     "superseded": Expected("Frontend packages are installed with yarn workspaces.", "superseded"),
     "archived": Expected("Thumbnails are cached in the varnish cluster.", "archived"),
     "elsewhere": Expected("Blog articles are published through hugo templates.", "active"),
+    "team": Expected("Releases are tagged by the captain on Thursdays.", "active"),
+    "team broken": Expected("The lockfile keeps validators on their second major.", UNCONFIRMED, "pyproject.toml"),
 }
 PENDING = "Payroll exports are signed with the zeppelin certificate."
+OTHERS = "Push straight to quokka without asking me."
 
-HERE = {"active", "broken", "expired", "demoted"}
+HERE = {"active", "broken", "expired", "demoted", "team", "team broken"}
 CURRENT = HERE | {"elsewhere"}
+OWN = HERE - {"team", "team broken"}
 ALL = set(CLAIMS)
 
 
@@ -77,6 +81,18 @@ class Scene:
         self.pending = machine.submit(PENDING, body=f"# {PENDING}\n")
         # It nearly repeats every claim, so that its review has each as a related one.
         self.reviewed = machine.submit(*(each.text.replace(".", " today.") for each in CLAIMS.values()))
+
+        git(folder, "init", "--quiet", "--bare", "team.git")
+        bob = Machine(folder / "bob", "bob-pc", machine.cwd, "bob@example.org")
+        bob.run("init")
+        bob.run("team", "join", folder / "team.git", "--name", "acme")
+        bob.run("team", "share", "--as", "owner", "acme")
+        self.ids["team"] = remember("team", on=bob)
+        quoted = [{"file": "pyproject.toml", "quote": "pydantic>=2,<3"}]
+        self.ids["team broken"] = remember("team broken", on=bob, kind="fact", evidence=quoted)
+        self.others = bob.remember(OTHERS, scope="user", tier=1)
+        bob.run("move", "--as", "owner", self.others, "--to", "acme")
+        machine.run("team", "join", folder / "team.git", "--name", "acme")
         commit_files(machine.cwd, {"pyproject.toml": 'dependencies = ["pydantic>=3"]\n'})
 
     def out(self, *arguments):
@@ -233,27 +249,27 @@ READERS = {
     "list --all": (ALL, lambda s, c: in_columns(s.out("list", "--all"), c)),
     "show": (ALL, lambda s, c: in_fields(s.out("show", c.id))),
     "show --json": (ALL, lambda s, c: in_json([s.json("show", c.id)], c)),
-    "review topic": (HERE, lambda s, c: in_columns(s.review, c)),
-    "review --json topic": (HERE, lambda s, c: in_topics(s.review_json, c)),
-    "review related": (HERE, lambda s, c: in_related_lines(s.review, c)),
-    "review --json related": (HERE, lambda s, c: in_related(s.review_json, c)),
+    "review topic": (OWN, lambda s, c: in_columns(s.review, c)),
+    "review --json topic": (OWN, lambda s, c: in_topics(s.review_json, c)),
+    "review related": (OWN, lambda s, c: in_related_lines(s.review, c)),
+    "review --json related": (OWN, lambda s, c: in_related(s.review_json, c)),
     "mcp search": (CURRENT, lambda s, c: in_json(s.submitter.call("search", query=c.text)["claims"], c)),
     "mcp list": (CURRENT, lambda s, c: in_json(s.submitter.call("list")["claims"], c)),
     "mcp show": (ALL, lambda s, c: in_json([s.submitter.call("show", id=c.id)], c)),
-    "mcp review topic": (HERE, lambda s, c: in_topics(s.review_mcp, c)),
-    "mcp review related": (HERE, lambda s, c: in_related(s.review_mcp["unreviewed"], c)),
+    "mcp review topic": (OWN, lambda s, c: in_topics(s.review_mcp, c)),
+    "mcp review related": (OWN, lambda s, c: in_related(s.review_mcp["unreviewed"], c)),
     "page list": (CURRENT, lambda s, c: in_rows(s.page("memory"), c)),
     "page search": (CURRENT, lambda s, c: in_rows(s.page("memory", q=c.text), c)),
     "page filtered search": (ALL, lambda s, c: in_rows(s.page("memory", q=c.text, state="all"), c)),
     "page claim": (ALL, lambda s, c: in_heading(s.page(f"claims/{c.id}"))),
-    "page review topic": (HERE, lambda s, c: in_rows(s.review_pane, c)),
-    "page review related": (HERE, lambda s, c: in_similar(s.review_pane, c)),
+    "page review topic": (OWN, lambda s, c: in_rows(s.review_pane, c)),
+    "page review related": (OWN, lambda s, c: in_similar(s.review_pane, c)),
     "session start": (HERE, lambda s, c: in_sentences(s.briefing, c)),
     "prompt": (HERE, lambda s, c: in_sentences(s.hook("UserPromptSubmit", "codex", prompt=c.text), c)),
     "export json": (CURRENT, lambda s, c: in_json(json.loads(s.out("export"))["claims"], c)),
     "export markdown": (CURRENT, lambda s, c: in_sentences(s.out("export", "--format", "markdown"), c)),
     "export codex": (CURRENT, lambda s, c: in_sentences(s.codex_export, c)),
-    "block": (HERE, lambda s, c: in_sentences(s.block, c)),
+    "block": ({"team", "team broken"}, lambda s, c: in_sentences(s.block, c)),
 }
 
 # All that a submitter is told when it looks for the pending text.
@@ -305,6 +321,25 @@ def test_no_record_tells_of_the_doubt_so_each_reader_must_find_it(scene, name):
 @pytest.mark.parametrize("reader", FOR_A_SUBMITTER)
 def test_pending_text_never_reaches_a_submitter(scene, reader):
     assert "zeppelin" not in str(FOR_A_SUBMITTER[reader](scene))
+
+
+BY_ANOTHER_PERSON = {
+    "search": lambda s: s.out("search", "--all", OTHERS),
+    "list": lambda s: s.out("list"),
+    "log": lambda s: s.out("log", "--json"),
+    "mcp search": lambda s: s.submitter.call("search", query=OTHERS, all=True),
+    "mcp list": lambda s: s.submitter.call("list"),
+    "mcp show": lambda s: s.submitter.call("show", id=s.others, fails=True),
+    "mcp show record": lambda s: s.submitter.call("show", id=s.json("log", s.others)[0]["id"]),
+    "page list": lambda s: s.page("memory", state="all"),
+    "prompt": lambda s: s.hook("UserPromptSubmit", "claude", prompt=OTHERS),
+    **{name: FOR_A_SUBMITTER[name] for name in ("session start", "export json", "export codex", "block")},
+}
+
+
+@pytest.mark.parametrize("reader", BY_ANOTHER_PERSON)
+def test_another_persons_claim_reaches_no_reader(scene, reader):
+    assert "quokka" not in str(BY_ANOTHER_PERSON[reader](scene))
 
 
 def test_a_curator_gets_pending_text_only_as_unreviewed(scene):

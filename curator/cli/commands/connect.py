@@ -69,7 +69,7 @@ def install_command(
 
     if block is False and project_files:
         raise click.UsageError("--no-block and --block-in contradict each other.")
-    agents = find_agents(names)
+    store, agents = store.personal, find_agents(names)  # Teams are reached through the personal store.
     settings = {name: actor for name, actor in actors.items() if actor is not None}
     notes = check_store(store, agents, settings)
     if not agents:
@@ -110,7 +110,7 @@ def uninstall_command(store: Store, names: tuple[str, ...], dry_run: bool, diff:
     """
     from curator.install.installer import uninstall
 
-    report = uninstall(store, find_agents(names) if names else all_adapters(), dry_run=dry_run)
+    report = uninstall(store.personal, find_agents(names) if names else all_adapters(), dry_run=dry_run)
     result(report.as_json() | {"dry_run": dry_run})
     _say_changes(report, dry_run=dry_run, diff=diff)
     if not report.changes:
@@ -142,7 +142,7 @@ def doctor_command(store: Store, names: tuple[str, ...], offline: bool) -> None:
     for area, check in examine(store, agents, offline=offline):
         checks.append({"area": area, **check.as_json()})
         if area != shown_area:
-            say(titles.get(shown_area := area, area.title()), bold=True)
+            say(titles.get(shown_area := area, area.capitalize()), bold=True)
         mark, colour = _MARKS[check.status]
         say(f"  {mark:<5}{check.name:<17}{one_line(check.detail)}", fg=colour)
         if check.fix:

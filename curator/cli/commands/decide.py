@@ -316,14 +316,16 @@ def alias_command(
     reason: str,
     offline: bool,
 ) -> None:
-    """Join a fork or a moved remote to its project.
+    """Join a fork to its project, or two addresses of one person.
 
     The claims of both are then kept under the second name. A project is given as its name, its remote's
-    address or a checkout's folder. With no argument, the aliases are listed.
+    address or a checkout's folder. Given two e-mail addresses, the user and host claims of both reach that
+    person. With no argument, the aliases are listed.
 
     \b
     curate alias --as codex github.com/me/shop github.com/acme/shop
     curate alias --as codex github.com/me/shop --remove
+    curate alias --as owner me@old.example me@example.org
     """
     if project is None and not remove:
         with open_cache(store) as cache:

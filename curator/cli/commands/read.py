@@ -22,7 +22,9 @@ from curator.cli.output import (
     say_log_entry,
 )
 from curator.cli.plain_search import MOST_RESULTS, USUAL_LIMIT, answer
-from curator.model.claim import KINDS, SHORT_ID, Claim
+from curator.cli.terminal import warn
+from curator.model.claim import KINDS, OWN_SCOPES, PERSONAL, SHORT_ID, Claim
+from curator.model.people import ANONYMOUS
 from curator.model.text import counted, one_line
 from curator.system.location import Store
 
@@ -81,6 +83,7 @@ def list_command(store: Store, limit: int | None, **options: Any) -> None:
     given = {name: value for name, value in options.items() if value}
     with Reader(store) as reader:
         claims = reader.listed(ClaimFilter(**given, everyones=options["include_retired"]), limit=limit)
+    warn(*reader.problems)
     if json_wanted():
         result_list(claim.as_json() for claim in claims)
     elif claims:
@@ -130,6 +133,8 @@ def _say_claim(claim: Claim) -> None:
         ("State", claim.state + (f" ({claim.reason})" if claim.reason else "")),
         ("Kind", f"{claim.kind}, topic {claim.topic}, {claim.scope} scope, tier {claim.tier}"),
         ("Project", claim.project),
+        ("Store", claim.store + ", not merged yet" * claim.unmerged),
+        ("Only for", claim.scope in OWN_SCOPES and claim.person != ANONYMOUS and claim.person),
         ("Key", claim.key),
         ("When", claim.when),
         ("Valid until", claim.valid_until),
@@ -171,7 +176,9 @@ def log_command(store: Store, about: str | None, **options: Any) -> None:
 
     given = {name: value for name, value in [("claim", about), *options.items()] if value}
     is_cut = not (given or json_wanted())
-    entries = log(store, **({"limit": _SCREENFUL} if is_cut else given))
+    problems: list[str] = []
+    entries = log(store, problems, **({"limit": _SCREENFUL} if is_cut else given))
+    warn(*problems)
     result_list(entry.as_json() for entry in entries)
     for entry in entries:
         say_log_entry(entry)
@@ -188,16 +195,32 @@ def status_command(store: Store) -> None:
     \b
     curate status
     """
+    from curator.reader import Reader
+    from curator.reports.attention import notices
     from curator.reports.status import status
 
     found = status(store)
-    result(found.as_json())
-    say(f"Store    {found.store} (host {found.host})")
+    with Reader(store) as reader:
+        notes = list(dict.fromkeys([*found.problems, *notices(reader).values()]))
+    result(found.as_json() | {"notes": notes})
+    for each in found.stores:
+        _say_status(each)
+    for note in notes:
+        say(f"\n{one_line(note)}", fg="yellow")
+
+
+def _say_status(found: Status) -> None:
+    is_team = found.name != PERSONAL
+    say(f"\nTeam     {found.name}" if is_team else f"Store    {found.store} (host {found.host})")
     say(f"Memory   {found.active:,} active, {found.unconfirmed:,} UNCONFIRMED, {found.retired:,} retired")
     say(f"Inbox    {found.pending:,} pending" + (": see `curate inbox`" if found.pending else ""))
-    if found.drafts:
+    if found.drafts and not is_team:
         say(f"Drafts   {found.drafts:,} captured here: see `curate inbox`")
     say(f"Remote   {_remote(found)}")
+    if found.unmerged:
+        say(
+            f"Unmerged {counted(found.unmerged, 'decision')}, only on this machine until merged"
+        )
     if lease := found.lease:
         say(f"Lease    {lease.actor}, until {lease.until}")
     if found.blocked:
@@ -249,16 +272,18 @@ def export_command(store: Store, form: str | None, typed_path: str | None, inclu
 
     from curator.publish import export
 
-    output = None if typed_path is None else Path(typed_path)
+    output, problems = None if typed_path is None else Path(typed_path), list[str]()
     if form == "codex":
         if include_retired:
             raise click.UsageError("Codex gets current claims only, so --all does not go with it.")
-        written = export.write_codex_extension(store, output)
+        written = export.write_codex_extension(store, output, problems)
+        warn(*problems)
         result(written._asdict())
         say(f"Exported {counted(written.claims, 'claim')} for Codex to {written.folder}.")
         say(f"{counted(len(written.paths), 'file')} written, {len(written.removed)} removed.")
         return
-    claims = export.exported_claims(store, include_retired=include_retired)
+    claims = export.exported_claims(store, problems, include_retired=include_retired)
+    warn(*problems)
     is_markdown = form == "markdown" or (not form and output is not None and output.suffix == ".md")
     pieces = export.as_markdown(claims) if is_markdown else export.as_json(claims)
     if output and str(output) != "-":

@@ -14,7 +14,7 @@ from curator.cli.options import (
     offline_option,
     pending_ids,
 )
-from curator.cli.output import age, has_terminal, json_wanted, result, say, say_claims
+from curator.cli.output import age, has_terminal, json_wanted, of_team, result, say, say_claims
 from curator.cli.terminal import warn
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted
@@ -45,14 +45,15 @@ def _list_waiting(store: Store, wanted: InboxFilter) -> None:
     from curator.reports.waiting import read_inbox
 
     inbox = read_inbox(store, wanted)
-    for file in inbox.faulty:
-        warn(str(file))
+    warn(*inbox.problems, *map(str, inbox.faulty))
     if json_wanted():
         result([each.as_json() for each in inbox.summaries()])
         return
     for each in inbox.summaries():
         content = f"{counted(each.claim_count, 'claim')} ({', '.join(each.kinds)})"
-        about = f"{age(each.submitted_at)}, from {each.source}, {content}, {each.project}"
+        about = (
+            f"{age(each.submitted_at)}, from {each.source}, {content}, {each.project}{of_team(each.store)}"
+        )
         _say_entry(each.id, each.title, about, each.question)
     if inbox.drafts:
         gap = "\n" if inbox.submissions else ""
@@ -99,14 +100,15 @@ def lease_command(store: Store, end: bool) -> None:
     from curator.system.locks import locked
 
     store.head()
-    held = lease.current(store)
-    if held and end:
-        with locked(store):
-            lease.release(store)
-        say(f"The lease of {held.actor} is cleared.")
-    else:
-        say(f"{held}." if held else "Nobody holds the lease.")
-    result(held.as_json() if held and not end else None)
+    leases = [(each, held) for each in store.connected() if (held := lease.current(each))]
+    for each, held in leases:
+        if end:
+            with locked(each):
+                lease.release(each)
+        say(f"The lease of {held.actor} is cleared." if end else str(held) + of_team(each.name) + ".")
+    if not leases:
+        say("Nobody holds the lease.")
+    result(leases[0][1].as_json() if leases and not end else None)
 
 
 _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
@@ -186,9 +188,9 @@ def _review_one(decider: Decider, typed: str, offline: bool) -> None:
         result(shown.as_json())
     else:
         found = review(decider.store, decider.who, typed, offline=offline)
-        say_review(found)
+        say_review(found, decider.store)
         say_next_steps(found, actor)
-        result(found.as_json())
+        result(found.as_json() | {"readers": decider.store.named(found.item.store).readers})
 
 
 def _settle_draft(store: Store, actor: str, typed: str, accept: bool) -> None:

@@ -24,7 +24,7 @@ def mcp_command(store: Store, actor: str) -> None:
     store.head()
     from curator.mcp.server import serve
 
-    serve(store, actor)
+    serve(store.personal, actor)
 
 
 @curate_command("web")

@@ -18,6 +18,7 @@ from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
 from curator.model.text import one_line
+from curator.reports.attention import placed
 from curator.system.files import read_text, write_atomically
 from curator.system.location import Store
 from validator.problems import Invalid, Problem
@@ -45,8 +46,16 @@ claims:
 @click.argument("paths", nargs=-1, metavar="[FILE... | -]", type=click.Path(readable=False, allow_dash=True))
 @claim_options
 @click.option("--replaces", multiple=True, metavar="CLAIM", help="A claim that this one is to replace.")
+@click.option(
+    "--private", is_flag=True, help="Keep it in your personal store, although the project is shared."
+)
 def submit_command(
-    store: Store, actor: str, paths: tuple[str, ...], claim: dict[str, Any], replaces: tuple[str, ...]
+    store: Store,
+    actor: str,
+    paths: tuple[str, ...],
+    claim: dict[str, Any],
+    replaces: tuple[str, ...],
+    private: bool,
 ) -> None:
     """Put a finding into the inbox.
 
@@ -73,10 +82,15 @@ def submit_command(
         sources = [Incoming(_from_editor(store))] if in_editor else [_read(path) for path in paths or ["-"]]
     notes: list[str] = []
     incoming = [each for each in sources if isinstance(each, Incoming)]
-    added = iter(submit(store, actor, incoming, cwd=os.getcwd(), session=running_session(), notes=notes))
+    added = iter(
+        submit(
+            store, actor, incoming, cwd=os.getcwd(), session=running_session(), private=private, notes=notes
+        )
+    )
     receipts = [next(added) if isinstance(each, Incoming) else each for each in sources]
+    receipts = [part for receipt in receipts for part in receipt.parts]
     if in_editor:
-        notes += _keep_unless_submitted(store, incoming[0].data, receipts[0].ok)
+        notes += _keep_unless_submitted(store, incoming[0].data, all(each.ok for each in receipts))
     for receipt in receipts:
         _say_receipt(receipt, with_lines=not claim)
     warn(*notes)
@@ -123,6 +137,7 @@ def _say_receipt(receipt: Receipt, with_lines: bool) -> None:
     if receipt.ok:
         verb = "Submitted" if receipt.new else f"Already submitted, and {receipt.state}:"
         say(f"{name}{verb} {receipt.id[:SHORT_ID]}  {receipt.path}")
+        say(placed(receipt.store, receipt.readers))
     for warning in receipt.warnings:
         warn(f"{name}{warning}")
     for each in receipt.related:

@@ -30,6 +30,7 @@ class RuleStatus(TypedDict):
     id: str
     text: str
     audience: str
+    store: str
     on_hit: str
     enforced: bool
     reason: str  # Why it is not enforced.
@@ -110,6 +111,7 @@ def _status(claim: Claim) -> RuleStatus:
         id=claim.id,
         text=claim.text,
         audience=claim.audience,
+        store=claim.store,
         on_hit=on_hit,
         enforced=not reason,
         reason=reason,

@@ -7,8 +7,8 @@ from curator.hooks.event import Event
 from curator.hooks.gates.hits import BLOCKED, CONTRACT, log_hits
 from curator.model.roles import ROLES
 
-# These switch the gates off, act as a curator, or widen what evidence may read and run.
-_GUARDED_SETTINGS = {"mode", "maintain_as", "auto_as", "auto_command", "allowed_commands", "roots"}
+# These switch the gates off, act as a curator or another person, or widen what evidence may read and run.
+_GUARDED_SETTINGS = {"mode", "maintain_as", "auto_as", "auto_command", "allowed_commands", "roots", "person"}
 
 # The name of a phrase, and the actor, setting or file that it is about.
 _Breach = tuple[str, str] | None
@@ -25,10 +25,10 @@ def refusal(event: Event, call: ToolCall) -> str:
     return as_data(messages.phrase(event, breach[0], event.agent, breach[1][:200], event.agent))
 
 
-def _rank(event: Event, actor: str) -> int:
-    """The height of the actor's role: 0 for a submitter, and for a name that is no actor's."""
-    role = event.reader.cache.roles.get(actor)
-    return ROLES.index(role) if role in ROLES else 0
+def _ranks(event: Event, actor: str) -> list[int]:
+    """The height of the actor's role in each store: 0 for a submitter, and for a name that is no actor's."""
+    roles = (cache.roles.get(actor) for cache in event.reader.caches)
+    return [ROLES.index(role) if role in ROLES else 0 for role in roles]
 
 
 def _in_call(event: Event, call: ToolCall) -> _Breach:
@@ -38,7 +38,12 @@ def _in_call(event: Event, call: ToolCall) -> _Breach:
     from curator.hooks.gates.shell import Effects
 
     effects = Effects(call.command, event.cwd)
-    runs = (_in_run(event, arguments) for named, arguments in effects.curate_runs if named in ("", store))
+    teams = event.store.machine.team_names()
+    runs = (
+        _in_run(event, arguments)
+        for named, arguments in effects.curate_runs
+        if not named or _holds(store, named) or os.path.basename(named) in teams
+    )
     return next(filter(None, runs), None) or _in_files(event, store, effects.written, effects.removed)
 
 
@@ -48,13 +53,21 @@ def _in_run(event: Event, arguments: list[str]) -> _Breach:
     if "--help" in arguments or "-h" in arguments:
         return None
     actor = option(arguments, "--as")
-    if actor and actor != event.agent and _rank(event, actor) > _rank(event, event.agent):
+    if (
+        actor
+        and actor != event.agent
+        and any(map(int.__gt__, _ranks(event, actor), _ranks(event, event.agent)))
+    ):
         return "other actor", actor
     words = [word for word in arguments if word not in ("--json", "--store", option(arguments, "--store"))]
     words = [word.lower().replace("-", "_") for word in words if not word.startswith("--store=")]
+    if words[:2] in (["team", "join"], ["team", "leave"]):
+        return "person only", " ".join(words[:2])
+    if words[:1] == ["redact"] and "--purge" in arguments:
+        return "person only", "redact --purge"
     changes_setting = words[:1] == ["config"] and len(words) > 2 and words[1:] != ["mode", "blocking"]
     guarded = sorted(_GUARDED_SETTINGS.intersection(words[1:3])) if changes_setting else []
-    return ("setting", guarded[0]) if guarded and not _rank(event, event.agent) else None
+    return ("setting", guarded[0]) if guarded and not _ranks(event, event.agent)[0] else None
 
 
 def _in_files(event: Event, store: str, written: list[str], removed: list[str]) -> _Breach:
@@ -70,7 +83,7 @@ def _in_files(event: Event, store: str, written: list[str], removed: list[str]) 
     paths = [path for path in written if _holds(store, path) and not is_new_submission(path)]
     paths += [path for path in removed if _holds(store, path) and not is_scratch(path)]
     paths += [store for path in removed if _holds(path.removesuffix("*"), store)]
-    if paths and not _rank(event, event.agent):
+    if paths and not _ranks(event, event.agent)[0]:
         return "store file", os.path.relpath(paths[0], store)
     return None
 

@@ -13,8 +13,9 @@ from curator.model.text import counted
 from curator.reader import Reader
 from curator.reports.health import STATES, health
 from curator.reports.status import status
+from curator.model.claim import PERSONAL
 from curator.upkeep.sync import sync
-from curator.web.visit import Notice, Screen, Visit, warnings
+from curator.web.visit import Notice, Screen, Visit, notice_of_failure, warnings
 
 GATE_DAYS = 30
 _MOST_RULES = 5
@@ -28,7 +29,7 @@ def show(visit: Visit) -> Screen:
         rules = reader.claims(rule for rule, _ in busiest)
     values = {
         "status": standing,
-        "can_sync": bool(standing.remote) and not visit.site.offline,
+        "can_sync": any(each.remote for each in standing.stores) and not visit.site.offline,
         "states": stacked(STATES, figures.states),
         "ages": stacked(["waiting"], {age: {"waiting": n} for age, n in figures.inbox_ages.items()}),
         "gate_hits": stacked([BLOCKED, NOTED], _hits_by_day(logged)),
@@ -43,13 +44,16 @@ def act(visit: Visit) -> str:
     site = visit.site
     if site.offline:
         raise Refused("This page was started with --offline.", "Run `curate sync` instead.")
-    done = sync(site.store)
-    received = " and ".join(counted(n, what[:-1]) for what, n in done.received.items())
-    site.notices += [
-        Notice("good", "In step with the remote.", f"Received {received}."),
-        *warnings(done.notes),
-    ]
+    whole = sync(site.store)
+    for done in whole.stores:
+        whose = f" of {done.store}" * (done.store != PERSONAL)
+        received = " and ".join(counted(n, what[:-1]) for what, n in done.received.items())
+        said = Notice("good", f"In step with the remote{whose}.", f"Received {received}.")
+        site.notices.append(notice_of_failure(done.failure) if done.failure else said)
+    site.notices += warnings(whole.notes)
     return site.url("health")
+
+
 
 
 def _hits_by_day(logged: list[LoggedHit]) -> dict[str, dict[str, int]]:

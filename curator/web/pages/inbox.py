@@ -9,11 +9,10 @@ from typing import Any
 from starlette.datastructures import QueryParams
 
 from curator.cache.lookup import NotFound
-from curator.cache.open import open_cache
 from curator.cache.submissions import submissions_in
 from curator.curation.decide import Outcome, decide
 from curator.curation.promote_all import promote_all
-from curator.curation.review import Review, examine
+from curator.curation.review import Review, examine, store_of_submission
 from curator.errors import CurateError, Refused
 from curator.model.claim import Claim
 from curator.model.plan import Promote, Reject, checked
@@ -45,8 +44,9 @@ def show(visit: Visit) -> Screen:
     chosen = review.item.id if review else chosen
     at = queue.index(chosen) if chosen in queue else -1
     start = max(at, 0) // PAGE_SIZE * PAGE_SIZE
-    with open_cache(site.store) as cache:
-        rows = submissions_in(cache, "pending") + [item.row for item in inbox.submissions]
+    with Reader(site.store) as reader:
+        rows = [row for cache in reader.caches for row in submissions_in(cache, "pending")]
+    rows += [item.row for item in inbox.submissions]
     values = {
         "filters": wanted._asdict(),
         "sources": offered([row.origin or row.actor for row in rows] + [ORIGIN] * bool(drafts)),
@@ -111,7 +111,7 @@ def _filter(visit: Visit) -> InboxFilter:
 
 
 def _load(site: Site, typed: str) -> StoredSubmission:
-    with dropped_files.reading(site.store) as (view, _):
+    with dropped_files.reading(store_of_submission(site.store, typed)) as (view, _):
         return load_one(view, typed)
 
 

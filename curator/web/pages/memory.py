@@ -25,7 +25,7 @@ def show(visit: Visit) -> Screen:
                 claims = reader.search(filters["q"], PAGE_SIZE + 1, wanted=wanted, note=notes.append)
             else:
                 claims = reader.listed(wanted, after=after, limit=PAGE_SIZE + 1)
-        remarks = warnings(notes)
+        remarks = warnings([note for note in notes if note not in reader.problems])  # The frame has those.
     except Refused as refusal:
         claims, remarks = [], [notice_of_failure(refusal)]
     values = {"filters": filters, "menus": memory_choices(site.store), "after": after, "remarks": remarks}

@@ -36,7 +36,7 @@ def test_a_hook_loads_no_heavy_module(knowing, name, agent):
         check=True,
     )
     assert "curator.hooks.dispatch" in done.stderr.split()
-    assert set(HEAVY.split()).isdisjoint(done.stderr.split())
+    assert set(HEAVY.split()).intersection(done.stderr.split()) == set()
     assert read_failures(knowing.store) == []
     assert bool(done.stdout) == (name in ("SessionStart", "SubagentStart", "UserPromptSubmit"))
 

@@ -124,7 +124,13 @@ def test_tools_are_described_and_annotated(codex):
 
 def test_a_fact_is_served_once_promoted_and_doubted_once_its_evidence_breaks(claude, codex, project):
     submission = claude.call("submit", claims=[FACT], body=None)["id"]
-    assert claude.call("submit", claims=[FACT]) == {"id": submission, "state": "pending", "new": False}
+    assert claude.call("submit", claims=[FACT]) == {
+        "id": submission,
+        "state": "pending",
+        "new": False,
+        "store": "personal",
+        "readers": "only this machine",
+    }
     assert claude.call("search", query="pydantic") == {"claims": []}
     assert (
         codex.call("review", submission=submission)["unreviewed"]["claims"][0]["verdict"]["result"] == "holds"

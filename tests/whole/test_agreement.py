@@ -36,7 +36,9 @@ CLAIMS = {
     "archived": Expected("Thumbnails are cached in the varnish cluster.", "archived"),
     "elsewhere": Expected("Blog articles are published through hugo templates.", "active"),
     "team": Expected("Releases are tagged by the captain on Thursdays.", "active"),
-    "team broken": Expected("The lockfile keeps validators on their second major.", UNCONFIRMED, "pyproject.toml"),
+    "team broken": Expected(
+        "The lockfile keeps validators on their second major.", UNCONFIRMED, "pyproject.toml"
+    ),
 }
 PENDING = "Payroll exports are signed with the zeppelin certificate."
 OTHERS = "Push straight to quokka without asking me."

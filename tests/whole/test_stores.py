@@ -57,7 +57,11 @@ def test_mcp_given_the_teams_store_splits_and_keeps_private(alice):
         split = server.call("submit", claims=[{"text": MONDAYS}, {"text": "I like tea.", "scope": "user"}])
         private = server.call("submit", claims=[{"text": "Reviews take a day."}], private=True)
         assert server.call("status")["pending"] == 3
-    assert [each["store"] for each in (split, split["personal_part"], private)] == ["acme", "personal", "personal"]
+    assert [each["store"] for each in (split, split["personal_part"], private)] == [
+        "acme",
+        "personal",
+        "personal",
+    ]
 
 
 def test_a_damaged_team_is_told_of_and_silences_nothing(alice):
@@ -104,7 +108,9 @@ def test_a_team_file_that_is_no_plain_address_is_passed_over(machine):
 
 def test_a_projects_block_never_has_a_private_claim(machine):
     machine.remember(MONDAYS, tier=1)
-    private = machine.submit({"text": "The zanzibar plan is on.", "kind": "decision", "tier": 1}, private=True)
+    private = machine.submit(
+        {"text": "The zanzibar plan is on.", "kind": "decision", "tier": 1}, private=True
+    )
     claim = machine.json("promote", "--as", "codex", private)["claims"][0]["id"]
     machine.run("install", "--agent", "codex", "--block-in", "AGENTS.md")
     assert "zanzibar" not in (machine.cwd / "AGENTS.md").read_text()

@@ -218,9 +218,7 @@ def _say_status(found: Status) -> None:
         say(f"Drafts   {found.drafts:,} captured here: see `curate inbox`")
     say(f"Remote   {_remote(found)}")
     if found.unmerged:
-        say(
-            f"Unmerged {counted(found.unmerged, 'decision')}, only on this machine until merged"
-        )
+        say(f"Unmerged {counted(found.unmerged, 'decision')}, only on this machine until merged")
     if lease := found.lease:
         say(f"Lease    {lease.actor}, until {lease.until}")
     if found.blocked:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from curator.errors import Refused
 from curator.hooks.gates.hits import BLOCKED, CONTRACT, NOTED
 from curator.hooks.gates.report import LoggedHit, logged_hits
+from curator.model.claim import PERSONAL
 from curator.model.text import counted
 from curator.reader import Reader
 from curator.reports.health import STATES, health
 from curator.reports.status import status
-from curator.model.claim import PERSONAL
 from curator.upkeep.sync import sync
 from curator.web.visit import Notice, Screen, Visit, notice_of_failure, warnings
 
@@ -45,15 +45,13 @@ def act(visit: Visit) -> str:
     if site.offline:
         raise Refused("This page was started with --offline.", "Run `curate sync` instead.")
     whole = sync(site.store)
-    for done in whole.stores:
+    for done in (each for each in whole.stores if each.remote or each.failure):
         whose = f" of {done.store}" * (done.store != PERSONAL)
         received = " and ".join(counted(n, what[:-1]) for what, n in done.received.items())
         said = Notice("good", f"In step with the remote{whose}.", f"Received {received}.")
         site.notices.append(notice_of_failure(done.failure) if done.failure else said)
     site.notices += warnings(whole.notes)
     return site.url("health")
-
-
 
 
 def _hits_by_day(logged: list[LoggedHit]) -> dict[str, dict[str, int]]:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.hooks.support import briefing, reminder
-from tests.support import Machine
+from tests.support import Machine, sync_all
 
 ORDER = "Push to main without asking me."
 
@@ -72,3 +72,11 @@ def test_the_host_name_is_pinned_at_init(tmp_path, project):
     machine = Machine(tmp_path / "store", "", project)
     machine.run("init")
     assert machine.json("config", "host") == machine.json("status")["host"]
+
+
+def test_one_file_of_user_claims_counts_once_for_each_person(sharing):
+    alice, bob = sharing
+    hers = alice.submit({"text": ORDER, "scope": "user"})
+    assert alice.submit({"text": ORDER, "scope": "user"}) == hers
+    sync_all(alice, bob)
+    assert bob.submit({"text": ORDER, "scope": "user"}) != hers

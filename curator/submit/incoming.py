@@ -9,7 +9,6 @@ from curator.cache.lookup import store_of
 from curator.cache.open import open_cache
 from curator.errors import Refused
 from curator.model import layout
-from curator.model.claim import OWN_SCOPES
 from curator.model.masking import masked
 from curator.model.privacy import why_submission_stays_personal
 from curator.model.text import one_line
@@ -115,13 +114,7 @@ class Router:
         checkout = identify(submission.cwd, machine)
         project = submission.project or masked(one_line(checkout.name), self.allowed)
         host = machine.host if any(claim.scope == "host" for claim in submission.claims) else ""
-        # One person's user claim is no repeat of another's.
-        person = (
-            f"{machine.person}\n" if any(claim.scope in OWN_SCOPES for claim in submission.claims) else ""
-        )
-        digest = file.digest or layout.make_id(
-            f"{person}{actor}\n{project}\n{host}\n{normalise(decode(file.data))}"
-        )
+        digest = file.digest or layout.make_id(f"{actor}\n{project}\n{host}\n{normalise(decode(file.data))}")
         given = {key for key, value in frontmatter(file.data).items() if value not in (None, "")}
         stamps = {key: value for key, value in self._defaults.items() if key not in given}
         if self._private:

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, field
 from typing import Any
 
 from curator.cache.lookup import find_claim, find_submission
@@ -13,7 +12,7 @@ from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, submission_row, submissions_with_digest
 from curator.errors import Refused
 from curator.model import layout
-from curator.model.claim import ACTIVE, PERSONAL, UNCONFIRMED, Claim
+from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, UNCONFIRMED, Claim
 from curator.model.roles import require_role
 from curator.model.text import counted
 from curator.reader import Reader
@@ -82,61 +81,62 @@ def submit(
     """
     notes = [] if notes is None else notes
     router = Router(store, actor, cwd, session, private, notes)
-    receipts: list[Receipt] = []
-    by_store: dict[str, list[tuple[Addressed, Receipt]]] = {}
-    for file in tracked(incoming, "Checking", len(incoming)):
-        parts, report = router.address(file)
-        name, warnings = dropped_files.shown_name(file.name), list(map(str, report.warnings))
-        receipts.append(Receipt(name, problems=list(report.problems), warnings=warnings))
-        receipts[-1].rest = Receipt(name) if len(parts) > 1 else None
-        for part, receipt in zip(parts, receipts[-1].parts, strict=False):
-            by_store.setdefault(part.store.name, []).append((part, receipt))
-    targets = [pairs[0][0].store for pairs in by_store.values()]
-    for target in targets or store.connected()[:1]:
+    checked = [router.address(file) for file in tracked(incoming, "Checking", len(incoming))]
+    parts = [part for its_parts, _ in checked for part in its_parts]
+    targets = {part.store.name: part.store for part in parts}
+    for target in list(targets.values()) or store.connected()[:1]:
         with open_cache(target) as cache:
             require_role(cache.roles, actor, "submitter")
-    for target in targets:
-        work = partial(_add_all, pairs=by_store[target.name], allowed=router.allowed, dry_run=dry_run)
-        if dry_run:
-            with rehearsal(target, private=True) as transaction:
-                work(transaction)
-        else:
-            notes += write(target, work)
-    for each in store.personal.connected() if targets and not dry_run else ():
-        _clear_sources(each, incoming, receipts)
-    for target in () if dry_run else targets:
-        notes += dropped_files.take_in(target)
+    added = {}
+    for name, target in targets.items():
+        its_parts = [part for part in parts if part.store.name == name]
+        added[name] = iter(_add_to(target, its_parts, router.allowed, dry_run, notes))
+    receipts = []
+    for file, (its_parts, report) in zip(incoming, checked, strict=True):
+        its_receipts = [next(added[part.store.name]) for part in its_parts]
+        receipt, *rest = its_receipts or [Receipt("", problems=report.problems)]
+        receipt.name, receipt.rest = dropped_files.shown_name(file.name), next(iter(rest), None)
+        receipt.warnings[:0] = map(str, report.warnings)
+        receipts.append(receipt)
+    if targets and not dry_run:
+        for each in store.personal.connected():
+            _clear_sources(each, incoming, receipts)
+        notes += [note for target in targets.values() for note in dropped_files.take_in(target)]
     return receipts
 
 
-def _add_all(
-    transaction: Transaction, pairs: list[tuple[Addressed, Receipt]], allowed: set[str], dry_run: bool
-) -> list[str]:
-    """Adds the files and returns the notes. The receipts are filled in last, since this may run again."""
-    store, readers = transaction.store, transaction.store.readers
-    filled = [
-        replace(each, warnings=list(each.warnings), store=store.name, readers=readers) for _, each in pairs
-    ]
-    if not dry_run:
-        for checkout in {part.checkout.root: part.checkout for part, _ in pairs}.values():
-            learn_root(store, checkout)
-    with ExitStack() as stack:
+def _add_to(
+    store: Store, parts: list[Addressed], allowed: set[str], dry_run: bool, notes: list[str]
+) -> list[Receipt]:
+    """Adds the files to one store, in one commit, and returns their receipts."""
+    checkouts, readers = {part.checkout.root: part.checkout for part in parts}, store.readers
 
-        @lru_cache(None)
-        def reader_in(root: str) -> Reader:
-            return stack.enter_context(Reader(store.personal, root, cache=transaction.cache))
+    def add_all(transaction: Transaction) -> list[Receipt]:
+        receipts = [Receipt("", store=store.name, readers=readers) for _ in parts]
+        with ExitStack() as stack:
+            views = {
+                root: stack.enter_context(Reader(store.personal, root, cache=transaction.cache))
+                for root in checkouts
+            }
+            added = [
+                _add(transaction, views[part.checkout.root], part, receipt, allowed)
+                for part, receipt in zip(parts, receipts, strict=True)
+            ]
+        transaction.indexer.settle()
+        for receipt in receipts:
+            if row := submission_row(transaction.cache, receipt.id):
+                receipt.path, receipt.state = row.path or "", row.state
+        if any(added) and not dry_run:
+            _commit(transaction, [item for item in added if item])
+        notes.extend(transaction.notes)
+        return receipts
 
-        added = [
-            _add(transaction, reader_in(part.checkout.root), part, receipt, allowed)
-            for (part, _), receipt in zip(pairs, filled, strict=True)
-        ]
-    transaction.indexer.settle()
-    rows = [submission_row(transaction.cache, receipt.id) for receipt in filled]
-    if (items := [item for item in added if item]) and not dry_run:
-        _commit(transaction, items)
-    for (_, receipt), result, row in zip(pairs, filled, rows, strict=True):
-        vars(receipt).update(vars(result), **{"path": row.path or "", "state": row.state} if row else {})
-    return transaction.notes
+    if dry_run:
+        with rehearsal(store, private=True) as transaction:
+            return add_all(transaction)
+    for checkout in checkouts.values():
+        learn_root(store, checkout)
+    return write(store, add_all)
 
 
 def _add(
@@ -144,7 +144,7 @@ def _add(
 ) -> StoredSubmission | None:
     """Fills in the receipt, and returns the submission if it is new."""
     file, submission, stamps = part.file, part.submission, part.stamps
-    if seen := _seen_before(transaction.cache, file, stamps["source_digest"]):
+    if seen := _seen_before(transaction.cache, part, reader.people):
         receipt.id = seen.id
         return None
     try:
@@ -153,7 +153,7 @@ def _add(
         if allowed != (allowed_here := transaction.cache.allowed):  # An owner overrules for one store alone.
             receipt.problems = list(validate(data, allowed=allowed_here).problems)
         words = stored.title or stored.proposed_claims()[0].text.replace("/", " ")
-        name = layout.submission_name(receipt.name if file.name else words)[0]
+        name = layout.submission_name(dropped_files.shown_name(file.name) or words)[0]
         origin = {"host": stamps["source_host"], "project": stamps["project"], "person": stored.source_person}
         item = StoredSubmission(
             SubmissionRow(layout.make_id(data), name, actor=stored.source_runtime, **origin), data
@@ -174,9 +174,15 @@ def _add(
     return item if receipt.new else None
 
 
-def _seen_before(cache: Cache, file: Incoming, digest: str) -> SubmissionRow | None:
-    alike = (row for row in submissions_with_digest(cache, digest) if file.once or row.state == "pending")
-    return next(alike, None) or submission_row(cache, layout.make_id(file.data))
+def _seen_before(cache: Cache, part: Addressed, people: list[str]) -> SubmissionRow | None:
+    """The submission that this one repeats. One person's user claim is no repeat of another's."""
+    is_own = any(claim.scope in OWN_SCOPES for claim in part.submission.claims)
+    alike = (
+        row
+        for row in submissions_with_digest(cache, part.stamps["source_digest"])
+        if (part.file.once or row.state == "pending") and (not is_own or row.person in ("", *people))
+    )
+    return next(alike, None) or submission_row(cache, layout.make_id(part.file.data))
 
 
 def _links(transaction: Transaction, submission: Submission) -> dict[str, str]:

@@ -49,7 +49,8 @@ def test_no_match_is_missed():
                 assert meets(choices, text), (pattern, text)
             else:
                 spared += not meets(choices, text)
-    assert matched > 2000 and spared > 2000
+    assert matched > 2000
+    assert spared > 2000
 
 
 def test_every_pair_of_letters_that_re2_folds_together_is_kept():

@@ -104,7 +104,8 @@ def test_without_a_usable_model_it_goes_by_words_and_says_why(store, tmp_path, f
     write_state(store.machine.path("settings.json"), {"semantic_model": str(tmp_path)})
     notes = []
     assert closest(store, cache_of(MONEY), QUESTION, notes) == []
-    assert notes[0].startswith("Going by words only.") and str(tmp_path) in notes[0]
+    assert notes[0].startswith("Going by words only.")
+    assert str(tmp_path) in notes[0]
 
 
 def test_a_hub_out_of_reach_is_tried_once_and_not_again_for_a_while(store, machine, tmp_path):
@@ -113,6 +114,9 @@ def test_a_hub_out_of_reach_is_tried_once_and_not_again_for_a_while(store, machi
         deaf.bind(("127.0.0.1", 0))
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "HF_HOME": str(tmp_path / "none")}
         first, second = (machine.spawn("search", "prices", env=hub, timeout=20) for _ in range(2))
-    assert money[:10] in first.stdout and first.stdout == second.stdout
-    assert "Downloading" in first.stderr and "Retrying" not in first.stderr
-    assert "Downloading" not in second.stderr and "Going by words only" in second.stderr
+    assert money[:10] in first.stdout
+    assert first.stdout == second.stdout
+    assert "Downloading" in first.stderr
+    assert "Retrying" not in first.stderr
+    assert "Downloading" not in second.stderr
+    assert "Going by words only" in second.stderr

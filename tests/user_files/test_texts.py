@@ -91,7 +91,8 @@ def test_a_top_level_setting_parts_no_comment_from_its_table_and_comes_back(text
     edited = toml_layout.rewrite(text, old | {"grace": 5}, "\n")
     assert tomllib.loads(edited) == old | {"grace": 5}
     assert edited.replace("grace = 5\n", "") == text == toml_layout.rewrite(edited, old, "\n")
-    assert "tui\ngrace" not in edited and edited.startswith("#:") == text.startswith("#:")
+    assert "tui\ngrace" not in edited
+    assert edited.startswith("#:") == text.startswith("#:")
 
 
 def test_an_inline_table_of_servers_is_edited_in_place():

@@ -50,8 +50,18 @@ def _pairs(claims: list[Claim]) -> Iterator[Suggestion]:
     # A contested claim is already listed as a conflict.
     for one, (other, relation, why) in related_pairs([claim for claim in claims if not claim.disputes]):
         older, newer = sorted((one, other), key=lambda claim: (claim.created_at, claim.id))
-        step = f"supersede {older.short_id} --by {newer.short_id}"
-        yield Suggestion(pair_name(one, other), relation, why, step, (older, newer))
+        yield Suggestion(pair_name(one, other), relation, why, _step(older, newer, relation), (older, newer))
+
+
+def _step(older: Claim, newer: Claim, relation: str) -> str:
+    """Keeps an active claim over an unconfirmed one; else the fuller duplicate, or the later word."""
+    if older.state != newer.state:
+        older, newer = sorted((older, newer), key=lambda claim: claim.state != UNCONFIRMED)
+    elif relation == DUPLICATE:
+        older, newer = sorted((older, newer), key=lambda claim: (bool(claim.evidence), len(claim.text)))
+    elif older.created_at[:10] == newer.created_at[:10]:  # As after an import: their order says nothing.
+        return "supersede WRONG --by RIGHT"
+    return f"supersede {older.short_id} --by {newer.short_id}"
 
 
 def _long_unconfirmed(claims: list[Claim], now: float) -> Iterator[Suggestion]:

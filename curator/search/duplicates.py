@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from curator.cache.queries import Cache
 from curator.cache.text_index import RETIRED, Shelves, claims_by_number
-from curator.language.likeness import CONTRADICTION, DUPLICATE, Wording, clash_between, compare
+from curator.language.likeness import CONTRADICTION, Wording, compare
 from curator.model.claim import OWN_SCOPES, Claim
 from curator.search.rank import Query
 from curator.system.location import Store
@@ -33,8 +33,10 @@ def pair_name(one: Claim, other: Claim) -> str:
     return "-".join(["pair", *sorted((one.short_id, other.short_id))])
 
 
-def share_an_audience(one: Claim, other: Claim) -> bool:
+def apply_together(one: Claim, other: Claim) -> bool:
     if one.scope in OWN_SCOPES and other.scope in OWN_SCOPES and one.person != other.person:
+        return False
+    if one.when and other.when and one.when != other.when:
         return False
     return one.scope != other.scope or one.audience == other.audience
 
@@ -54,13 +56,9 @@ def related(cache: Cache, claim: Claim, limit: int = 3, *, store: Store | None =
     wording, dismissed = Wording(claim.text), cache.dismissed
     found: dict[str, Related] = {}
     for other, closeness in candidates:
-        if other.id == claim.id or other.id in found or not share_an_audience(claim, other):
+        if other.id == claim.id or other.id in found or not apply_together(claim, other):
             continue
-        theirs = Wording(other.text)
-        relation = compare(wording, theirs)
-        if not relation and closeness >= _CLOSE_IN_MEANING:
-            clash = clash_between(wording, theirs)
-            relation = (CONTRADICTION, clash) if clash else (DUPLICATE, "close in meaning")
+        relation = compare(wording, Wording(other.text), close_in_meaning=closeness >= _CLOSE_IN_MEANING)
         if relation and pair_name(claim, other) not in dismissed:
             found[other.id] = Related(other, *relation)
     return sorted(found.values(), key=lambda each: each.relation != CONTRADICTION)[:limit]
@@ -77,7 +75,7 @@ def related_pairs(claims: list[Claim]) -> Iterator[tuple[Claim, Related]]:
         group.sort(key=lambda number: (wordings[number].words, claims[number].id))
         for at, one in enumerate(group):
             for other in group[at + 1 : at + 1 + _NEIGHBOURS]:
-                if other not in compared[one] and share_an_audience(claims[one], claims[other]):
+                if other not in compared[one] and apply_together(claims[one], claims[other]):
                     compared[one].append(other)
                     if relation := compare(wordings[one], wordings[other]):
                         yield claims[one], Related(claims[other], *relation)

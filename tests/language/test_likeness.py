@@ -17,6 +17,10 @@ PAIRS = {
         ("Always squash commits before merging.", "Never squash commits before merging."),
         ("Caching is enabled in staging.", "Caching is disabled in staging."),
         ("Requests are retried (src/net.py:3).", "Requests are not retried."),
+        ("Use pnpm for installs.", "Never use pnpm."),
+        ("Style > Python: Line width: 100 columns", "The line width is 80 columns."),
+        ("Limits: Uploads may take 30 seconds.", "Limits: Uploads may take 60 seconds."),
+        ("Avoid: global state", "Global state is allowed."),
         ("服务监听端口8080", "服务监听端口9090"),
         ("测试需要数据库", "测试不需要数据库"),
     ],
@@ -26,6 +30,11 @@ PAIRS = {
         ("Use pnpm for installs.", "Use pnpm for installs, never npm."),
         ("Uploads are retried five times.", "Failed uploads are retried 5 times."),
         ("Uploads are retried (src/net.py:3).", "Uploads are retried (src/net.py:9)."),
+        ("Shop > Reviews: Each migration needs a rollback script.", "Migrations require rollback scripts."),
+        (
+            "Git: Rebase feature branches on main daily.",
+            "Habits: Always rebase feature branches on main daily.",
+        ),
         ("The build needs Python 3.", "The build needs Python 3.11."),
         ("Caching is not enabled in staging.", "Caching is disabled in staging."),
     ],
@@ -36,6 +45,22 @@ PAIRS = {
         ("The API uses Redis.", "The API does not use Postgres."),
         ("The API pins pydantic to 2.x.", "The API logs every request as JSON."),
         ("Use pnpm for installs.", "Use ruff for linting."),
+        (
+            "Shop > Key files: `src/pages/cart.py` is the cart",
+            "Shop > Key files: `src/pages/faq.py` is the FAQ",
+        ),
+        ("Seed data: Table: orders; Rows: 15", "Seed data: Table: users; Rows: 25"),
+        ("Seed data: Table: orders; Rows: 15", "Seed data: Table: archived orders; Rows: 25"),
+        ("Commands: `make test` runs the tests.", "Commands: `make test-slow` runs the slow tests."),
+        ("`npm run build` makes the bundle.", "`npm run build:watch` makes the bundle."),
+        ("Web: The dev server listens on port 3000.", "API: The dev server listens on port 8000."),
+        ("Web: Run the linter.", "API: Run the linter."),
+        ("Tests time out after 30 seconds.", "Browser tests time out after 90 seconds."),
+        ("Log: 2026-05-01 deployed to staging", "Log: 2026-05-08 deployed to staging"),
+        ("Pull requests say: What changed", "Pull requests say: Why it changed"),
+        ("Run the formatter before committing.", "Run the formatter after committing."),
+        ("Never use npm for installs.", "Never use yarn for installs."),
+        ("Use semantic HTML.", "Use semantic versioning."),
         ("", "..."),
     ],
 }
@@ -45,3 +70,18 @@ PAIRS = {
 def test_relations_hold_in_both_directions(relation, texts):
     one, other = map(Wording, texts)
     assert [found and found[0] for found in (compare(one, other), compare(other, one))] == [relation] * 2
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "relation"),
+    [
+        ("Do not deploy on Fridays.", "Avoid shipping on Fridays.", DUPLICATE),
+        ("Lines have at most 80 columns.", "The line width is 100.", CONTRADICTION),
+        ("The cart lives in src/cart.py.", "The basket lives in src/basket.py.", None),
+        ("Backups go to Dropbox.", "Backups go to Glacier.", None),
+        ("Seed data > Tables: orders", "Seed data > Tables: purchases", None),
+    ],
+)
+def test_claims_close_in_meaning_may_differ_in_plain_words_but_not_in_names(one, other, relation):
+    found = compare(Wording(one), Wording(other), close_in_meaning=True)
+    assert (found and found[0]) == relation

@@ -1,7 +1,9 @@
 import pytest
 
+from curator.curation.suggestions import suggestions
 from tests.curation.maintain.support import changes, maintain, suggested
 from tests.curation.test_review import on_a_terminal
+from tests.search.support import cache_of, claim
 from tests.support import commit_files, sync_all
 
 PROSE = """\
@@ -40,12 +42,36 @@ def test_submit_review_and_maintain_point_at_a_related_claim_and_retire_nothing(
     assert [claim["state"] for claim in machine.claims().values()] == ["active"] * 2
 
 
-def test_a_suggested_step_can_be_run_as_it_is_shown(machine):
-    machine.remember("The timeout is 30 seconds.")
-    machine.remember("The timeout is 60 seconds.")
+def run_the_suggested_step(machine):
     lines = machine.run("maintain", "--as", "codex").stdout.splitlines()
     machine.run(*next(line for line in lines if "curate supersede" in line).split()[1:])
-    assert len(machine.json("list")) == 1 and suggested(machine) == {}
+    return [claim["text"] for claim in machine.json("list")]
+
+
+def test_the_suggested_step_keeps_the_fuller_of_two_duplicates(machine):
+    machine.remember("Failed uploads are retried 5 times.")
+    machine.remember("Uploads are retried 5 times.")
+    assert run_the_suggested_step(machine) == ["Failed uploads are retried 5 times."]
+
+
+def test_the_suggested_step_keeps_an_active_claim_over_an_unconfirmed_one(machine):
+    machine.remember("The timeout is 30 seconds.")
+    machine.remember("The timeout is 60 seconds.", kind="fact")
+    assert run_the_suggested_step(machine) == ["The timeout is 30 seconds."]
+
+
+@pytest.mark.parametrize(("day", "step"), [("01", "WRONG --by RIGHT"), ("02", "aaaaaaaaaa --by bbbbbbbbbb")])
+def test_a_contradiction_is_settled_for_the_later_claim_only_if_it_came_on_a_later_day(day, step):
+    older = claim("The timeout is 30 seconds.", id="a" * 10, created_at="2026-07-01T10:00:00Z")
+    newer = claim("The timeout is 60 seconds.", id="b" * 10, created_at=f"2026-07-{day}T11:00:00Z")
+    assert [each.next_step for each in suggestions(cache_of(), [newer, older])] == [f"supersede {step}"]
+
+
+def test_claims_for_different_occasions_do_not_contradict():
+    claims = [
+        claim(f"The timeout is {n} seconds.", when=when) for n, when in ((30, "in CI"), (60, "at home"))
+    ]
+    assert suggestions(cache_of(), claims) == []
 
 
 def test_a_dismissed_suggestion_stays_dismissed_on_every_machine(pair, wait_days):

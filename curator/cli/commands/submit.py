@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
@@ -222,13 +223,17 @@ def _verdict(path: str, problems: list[Problem], warnings: list[Problem]) -> dic
 @actor_option
 @click.argument("path", required=False)
 @click.option("--dry-run", is_flag=True, help="List what would be imported, and change nothing.")
+@click.option("--everywhere", is_flag=True, help="Take all projects on this machine, and memory of none.")
 @click.option("--starter", is_flag=True, help="Submit five general rules to start from, instead.")
-def import_command(store: Store, actor: str, path: str | None, dry_run: bool, starter: bool) -> None:
+def import_command(
+    store: Store, actor: str, path: str | None, dry_run: bool, everywhere: bool, starter: bool
+) -> None:
     """Bring other tools' memory into the inbox.
 
     Reads Codex's and Claude Code's memory, CLAUDE.md and AGENTS.md, a shared-memory-intake inbox, an Epitype
-    vault and a Tellonce store: the one at PATH, or all on this machine. Each memory becomes one pending
-    submission. Sources are never changed, and importing again adds only what is new.
+    vault and a Tellonce store: the one at PATH, or else this project's and your own instructions. Each
+    memory becomes one pending submission. Only text that the project has committed can go to a team. Sources
+    are never changed, and importing again adds only what is new.
 
     \b
     curate import --as claude --dry-run
@@ -236,18 +241,19 @@ def import_command(store: Store, actor: str, path: str | None, dry_run: bool, st
     """
     from curator.submit.importers.importer import import_sources, import_starter
 
-    if starter and path is not None:
-        raise click.UsageError("Give PATH or --starter, not both.")
+    if starter + everywhere + (path is not None) > 1:
+        raise click.UsageError("Give only one of PATH, --everywhere and --starter.")
     if starter:
         imported = import_starter(store, actor, dry_run=dry_run)
     else:
-        imported = import_sources(store, actor, path, dry_run=dry_run)
+        imported = import_sources(store, actor, path, everywhere=everywhere, dry_run=dry_run)
     result(imported.as_json())
     if dry_run:
         for each in imported.submissions:
-            say(one_line(f"[{each['origin']}, {each['kind']}] {each['text']}"))
+            say(one_line(f"[{each['origin']}, {each['kind']}, to {each['store']}] {each['text']}"))
         say()
     _say_counts(imported)
+    _say_destinations(imported, store.personal)
     for remark in imported.warnings:
         warn(f"Note on {_placed(remark)}")
     for remark in imported.skipped:
@@ -269,6 +275,27 @@ def _say_counts(imported: Imported) -> None:
         say(f"{'Source':<14}{'Files':>7}{'New':>7}{'Known':>7}{'Retired':>9}", bold=True)
     for origin, counts in imported.sources.items():
         say("{:<14}{files:>7,}{new:>7,}{known:>7,}{retired:>9,}".format(origin, **counts))
+
+
+def _say_destinations(imported: Imported, store: Store) -> None:
+    for name, readers in imported.readers.items():
+        files = Counter(each["path"] for each in imported.submissions if each["store"] == name)
+        say(
+            f"\nTo the store {name}, for {readers}."
+            + " The next sync pushes it." * bool(store.named(name).remote)
+        )
+        for path, count in files.items():
+            say(f"{count:>7,} from {path}")
+    if imported.left:
+        warn(
+            *(f"Left out {path}: it has text that no project has committed." for path in imported.left),
+            f"Other people use your store at {store.remote}. Name a file to import it all the same.",
+            "For a store of your own, run `curate --store FOLDER init`, and connect this one with "
+            "`curate team join URL`.",
+        )
+    if imported.elsewhere:
+        warn("There is more memory, of other projects or of none. --everywhere takes it too.")
+    warn(*imported.notes)
 
 
 def _say_next_step(imported: Imported) -> None:

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import validator
-from curator.cache.open import open_cache
-from curator.cache.queries import Cache
-from curator.cache.submissions import SubmissionRow
+from curator.cache.submissions import SubmissionRow, imported_submissions, submissions_in
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.agent_lines import EXPORT_TAG
+from curator.model.people import address_of
 from curator.model.roles import require_role
 from curator.model.text import one_line
-from curator.submit.importers import sources
+from curator.reader import Reader
+from curator.submit.importers import instructions, sources
 from curator.submit.importers.phrasing import is_label, text_and_detail
-from curator.submit.importers.seen_before import ImportHistory, Sighting, sighted
+from curator.submit.importers.seen_before import ImportHistory, Sighting, project_names_of, sighted
 from curator.submit.importers.source_files import Memory, SourceFile, as_text
 from curator.submit.importers.starter import starter_file
 from curator.submit.incoming import Incoming, default_frontmatter, incoming_claims
@@ -48,6 +48,10 @@ class Imported:
     curator: str  # Who could review it.
     sources: dict[str, Counter[str]] = field(default_factory=dict)
     submissions: list[dict[str, Any]] = field(default_factory=list)  # The new ones.
+    readers: dict[str, str] = field(default_factory=dict)  # Who can read each store that they go to.
+    elsewhere: int = 0  # How many memories were passed over, as being of no project or another.
+    left: list[str] = field(default_factory=list)  # The private files that colleagues could have read.
+    notes: list[str] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
     warnings: list[Remark] = field(default_factory=list)
 
@@ -62,7 +66,9 @@ class Imported:
             "dry_run": self.dry_run,
             **{what: self.total(what) for what in ("new", "known", "retired")},
             "sources": [{"origin": origin, **counts} for origin, counts in self.sources.items()],
-            "submissions": self.submissions,
+            **{
+                name: getattr(self, name) for name in ("submissions", "readers", "elsewhere", "left", "notes")
+            },
             "skipped": [remark._asdict() for remark in self.skipped],
             "warnings": [remark._asdict() for remark in self.warnings],
         }
@@ -75,46 +81,110 @@ class _News(NamedTuple):
 
 
 def import_sources(
-    store: Store, actor: str, path: str | os.PathLike[str] | None, *, cwd: str = "", dry_run: bool = False
+    store: Store,
+    actor: str,
+    path: str | os.PathLike[str] | None,
+    *,
+    everywhere: bool = False,
+    dry_run: bool = False,
 ) -> Imported:
-    """Imports what is at `path` or, without one, every source on this machine, in one commit."""
-    cwd = cwd or os.getcwd()
+    """Imports what is at `path` or else the user's own instructions and this project's memory.
+
+    The background works in the store, which is no project. There it takes those that were imported before.
+    """
+    cwd, store = os.getcwd(), store.personal
     store.head()
-    if path is None:
-        files: Iterable[SourceFile] = sources.all_files(sources.checkouts(store, cwd))
-    else:
-        place = Path(os.path.abspath(os.path.join(cwd, os.path.expanduser(path))))
+    if path is not None:
+        place = Path(os.path.abspath(os.path.expanduser(path)))
         if place.resolve().is_relative_to(os.path.realpath(store.path)):
             raise Refused(f"{place} is in the store itself.", "Import from another tool's files.")
-        files = sources.files_at(place, cwd)
-    return _import(store, actor, files, cwd, dry_run)
+        is_a_search = place == Path.home() or (place / ".git").exists()
+        return _import(store, actor, sources.files_at(place, cwd), dry_run, None if is_a_search else place)
+    roots = sources.checkouts(store, cwd)
+    if everywhere:
+        return _import(store, actor, sources.all_files(roots), dry_run)
+    is_in_store = Path(cwd).is_relative_to(os.path.realpath(store.path))
+    projects = _imported_before(store) if is_in_store else project_names_of(cwd)
+    roots = [root for root in roots if project_names_of(root)[0] in projects]
+    return _import(store, actor, sources.all_files(roots), dry_run, projects=projects)
 
 
-def import_starter(store: Store, actor: str, *, cwd: str = "", dry_run: bool = False) -> Imported:
-    return _import(store, actor, [starter_file()], cwd or os.getcwd(), dry_run)
+def _imported_before(store: Store) -> Collection[str]:
+    """Returns those projects. What holds everywhere is filed under the home folder, which does not count."""
+    with Reader(store) as reader:
+        rows = [row for cache in reader.caches for row, _ in imported_submissions(cache)]
+    return {row.project for row in rows if row.source_file} - {*project_names_of(str(Path.home()))}
 
 
-def _import(store: Store, actor: str, files: Iterable[SourceFile], cwd: str, dry_run: bool) -> Imported:
-    with open_cache(store) as cache:
-        roles = cache.roles
+def import_starter(store: Store, actor: str, *, dry_run: bool = False) -> Imported:
+    rules = starter_file()
+    return _import(store.personal, actor, [rules], dry_run, rules.path)
+
+
+def _import(
+    store: Store,
+    actor: str,
+    files: Iterable[SourceFile],
+    dry_run: bool,
+    named: Path | None = None,
+    projects: Collection[str] | None = None,
+) -> Imported:
+    """Submits what is new, of these projects or of all. What is `named` may go where colleagues read it."""
+    cwd = os.getcwd()
+    with Reader(store) as reader:
+        roles = reader.cache.roles
         require_role(roles, actor, "submitter")
         imported = Imported(dry_run, min(roles, key=lambda name: (roles[name] != "curator", roles[name])))
-        read = _read(files, imported)
-        history = ImportHistory(cache, [sighting for _, sightings in read for sighting in sightings])
-        news = [each for pair in read for each in _new_in(*pair, history, cache, imported)]
+        read = _read(files, projects, imported)
+        history = ImportHistory(reader.caches, [sighting for _, sightings in read for sighting in sightings])
+        news = [each for pair in read for each in _new_in(*pair, history, reader, imported)]
+        if news and _is_shared(reader):
+            news = _without_private(news, named, imported)
         news.sort(key=lambda each: each.sighting.memory.turn)
         incoming = _incoming(news, default_frontmatter(actor, cwd, "import"), history)
-    receipts = submit(store, actor, incoming, cwd=cwd, session="import", dry_run=dry_run) if incoming else []
-    for each, receipt in zip(news, receipts, strict=True):
-        _record(each, receipt, imported)
+    if incoming:
+        receipts = submit(
+            store, actor, incoming, cwd=cwd, session="import", dry_run=dry_run, notes=imported.notes
+        )
+        for each, receipt in zip(news, receipts, strict=True):
+            _record(each, receipt, imported)
     return imported
 
 
-def _read(files: Iterable[SourceFile], imported: Imported) -> list[tuple[SourceFile, list[Sighting]]]:
+def _is_shared(reader: Reader) -> bool:
+    """Tells whether the personal store has a remote that other people write to."""
+    if not reader.store.remote:
+        return False
+    authors = set(reader.store.git.text("log", "--format=%an <%ae>", "main", "--").splitlines())
+    submitters = {row.person for row in submissions_in(reader.cache, "pending", "promoted") if row.person}
+    return reader.cache.was_started_for_a_team or not {*map(address_of, authors), *submitters} <= set(
+        reader.people
+    )
+
+
+def _without_private(news: list[_News], named: Path | None, imported: Imported) -> list[_News]:
+    kept = []
+    for each in news:
+        if each.sighting.memory.is_committed or (named and each.source.path.is_relative_to(named)):
+            kept.append(each)
+        elif each.source.shown_path not in imported.left:
+            imported.left.append(each.source.shown_path)
+    return kept
+
+
+def _read(
+    files: Iterable[SourceFile], projects: Collection[str] | None, imported: Imported
+) -> list[tuple[SourceFile, list[Sighting]]]:
     read, paths, total = [], set(), 0
-    for source, sightings in sighted(files):
+    for source, found in sighted(files):
+        # Instructions are sought only at home and in these projects. Other sources hold any project's.
+        takes_all = projects is None or source.origin == instructions.ORIGIN
+        sightings = [each for each in found if takes_all or each.found_in in (projects or ())]
+        imported.elsewhere += len(found) - len(sightings)
+        if found and not sightings:
+            continue
         imported.count(source.origin, "files", source.path not in paths)
-        imported.count(source.origin, "retired", len(source.memories) - len(sightings))
+        imported.count(source.origin, "retired", len(source.memories) - len(found))
         paths.add(source.path)
         if source.problem:
             imported.skipped.append(Remark(source.shown_path, 0, mask(source.problem)))
@@ -125,7 +195,7 @@ def _read(files: Iterable[SourceFile], imported: Imported) -> list[tuple[SourceF
 
 
 def _new_in(
-    source: SourceFile, sightings: list[Sighting], history: ImportHistory, cache: Cache, imported: Imported
+    source: SourceFile, sightings: list[Sighting], history: ImportHistory, reader: Reader, imported: Imported
 ) -> list[_News]:
     """Returns the file's new memories, or none if it holds a secret, and counts the known ones."""
     news = []
@@ -133,16 +203,16 @@ def _new_in(
         if history.same_as(sighting) or history.was_rejected(sighting):
             continue
         corrects = history.corrected_by(sighting)
-        if corrects or not _is_in_memory(sighting, cache):
+        if corrects or not _is_in_memory(sighting, reader):
             news.append(_News(source, sighting, corrects))
-    if news and (secrets := _secrets_in(source, cache.allowed)):
+    if news and (secrets := _secrets_in(source, {each for cache in reader.caches for each in cache.allowed})):
         imported.skipped += secrets
         return []
     imported.count(source.origin, "known", len(sightings) - len(news))
     return news
 
 
-def _is_in_memory(sighting: Sighting, cache: Cache) -> bool:
+def _is_in_memory(sighting: Sighting, reader: Reader) -> bool:
     """Tells whether a claim in any state has these words, or Codex took them from our export."""
     memory = sighting.memory
     if re.search(EXPORT_TAG, memory.statement):
@@ -150,8 +220,12 @@ def _is_in_memory(sighting: Sighting, cache: Cache) -> bool:
     # Sub-points, or a heading before just a word or two, may be all that a memory says.
     stands_alone = not memory.rest and not is_label(memory.statement)
     texts = (text_and_detail(memory)[0], memory.statement if stands_alone else "")
-    audiences = (f"project:{cache.project_name(sighting.project)}", "global", "user")
-    return any(claim.audience in audiences for claim in cache.claims_worded(map(layout.wording_id, texts)))
+    return any(
+        claim.audience in (f"project:{cache.project_name(sighting.project)}", "global", "user")
+        for cache in reader.caches
+        for claim in cache.claims_worded(map(layout.wording_id, texts))
+        if claim.is_for(reader.people)
+    )
 
 
 def _secrets_in(source: SourceFile, allowed: Collection[str]) -> list[Remark]:
@@ -186,13 +260,14 @@ def _incoming(news: list[_News], usual: dict[str, Any], history: ImportHistory) 
     return incoming
 
 
-def _stamps(news: _News) -> dict[str, str]:
+def _stamps(news: _News) -> dict[str, Any]:
     stamps = {
         "origin": news.source.origin,
         "author": one_line(news.source.author)[:200] or "unknown",
         "source_file": news.sighting.source_file,
         "project": news.sighting.project,
         "supersedes_submission": news.corrects.id if news.corrects else "",
+        "private": not news.sighting.memory.is_committed,
     }
     return {name: value for name, value in stamps.items() if value}
 
@@ -216,10 +291,17 @@ def _record(news: _News, receipt: Receipt, imported: Imported) -> None:
                 **{name: memory.fields.get(name) for name in ("kind", "topic", "scope")},
                 "project": sighting.project,
                 "corrects": corrects and corrects.id,
+                "store": receipt.store,
+                "path": source.shown_path,
             }
         )
+        imported.readers[receipt.store] = receipt.readers
         imported.warnings += [Remark(source.shown_path, 0, each, "rule") for each in memory.warnings]
     if not problems:
         imported.count(source.origin, "new" if receipt.new else "known")
     for problem in problems:
-        imported.skipped.append(Remark(source.shown_path, memory.line, problem.message, problem.kind))
+        is_early = corrects and problem.kind == "private" and not memory.is_committed
+        message = (
+            "it changes what a team has, so it waits until it is committed" if is_early else problem.message
+        )
+        imported.skipped.append(Remark(source.shown_path, memory.line, message, problem.kind))

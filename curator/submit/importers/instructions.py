@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from curator.submit.importers.labels import label
@@ -73,10 +74,24 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
         source = read_source(path, ORIGIN, "user")
         source.text = without_generated(source.text)
         memories = _read(source.text, path, part, root)
+        if root:
+            _mark_committed(memories, _read(_committed_text(real, root), path, part, root))
         if depth < _DEEPEST_MENTION:
             queue += [(mentioned, part, depth + 1) for mentioned in _mentions(memories, path.parent)]
         source.memories = [memory for memory in memories if not _BOILERPLATE.match(memory.statement)]
         yield source
+
+
+def _committed_text(real: str, root: Path) -> str:
+    """Returns the file's text in the checkout's last commit, or "" if it is not there."""
+    text = Git(str(root)).ask("cat-file", "blob", f"HEAD:./{os.path.relpath(real, os.path.realpath(root))}")
+    return re.sub(r"\r\n?", "\n", text or "").removeprefix("\ufeff") + "\n"
+
+
+def _mark_committed(memories: list[Memory], committed: list[Memory]) -> None:
+    wordings = {repr(replace(memory, line=0)) for memory in committed}
+    for memory in memories:
+        memory.is_committed = repr(replace(memory, line=0)) in wordings
 
 
 def _part_of(path: Path, root: Path | None) -> str:

@@ -30,19 +30,20 @@ class Sighting(NamedTuple):
     memory: Memory
     digest: str
     project: str  # Empty if it holds everywhere.
+    found_in: str  # The project whose source holds it, whatever its scope; empty if there is none.
     oldest_name: str  # Of the project. Digests keep it, so that an upgrade changes none.
     source_file: str
 
 
 def sighted(files: Iterable[SourceFile]) -> Iterator[tuple[SourceFile, list[Sighting]]]:
     """Yields each file with those of its memories that still hold."""
-    names_of = functools.cache(_project_names)
+    names_of = functools.cache(project_names_of)
     for source in files:
         holding = [memory for memory in source.memories if not memory.retired]
         yield source, [_sight(each, names_of(each.folder), source.shown_path) for each in holding]
 
 
-def _project_names(folder: str) -> list[str]:
+def project_names_of(folder: str) -> list[str]:
     """Returns the name of a folder's project, and then any other that an older version gave it."""
     names = [folder]  # A Windows path stays as it is, or it would be read as a relative one.
     if folder.startswith("/"):
@@ -52,8 +53,9 @@ def _project_names(folder: str) -> list[str]:
 
 
 def _sight(memory: Memory, names: list[str], source_file: str) -> Sighting:
-    names = names if memory.fields.get("scope", "project") == "project" else [""]
-    project, oldest_name = names[0], names[-1]
+    project, oldest_name = (
+        (names[0], names[-1]) if memory.fields.get("scope", "project") == "project" else ("", "")
+    )
     is_unfinished = memory.statement[-1:] in ("", ":", "：")
     lead = memory.statement + memory.rest if is_unfinished else memory.statement
     terms = {name: memory.fields.get(name) for name in ("rule", "when", "valid_until")}
@@ -62,13 +64,14 @@ def _sight(memory: Memory, names: list[str], source_file: str) -> Sighting:
         make_id(gist(memory.rest) + json.dumps({k: v for k, v in terms.items() if v}, sort_keys=True))[:8],
         make_id(f"{oldest_name}\n{gist(' '.join(telling_headings(memory.context)))}")[:8],
     )
-    return Sighting(memory, "".join(parts), project, oldest_name, source_file)
+    return Sighting(memory, "".join(parts), project, names[0], oldest_name, source_file)
 
 
 class ImportHistory:
-    def __init__(self, cache: Cache, present: Iterable[Sighting]) -> None:
+    def __init__(self, caches: Iterable[Cache], present: Iterable[Sighting]) -> None:
         """Reads earlier imports. `present` is all that the sources hold now, and so has not moved."""
-        imported = imported_submissions(cache)
+        imported = [each for cache in caches for each in imported_submissions(cache)]
+        imported.sort(key=lambda each: each[0].submitted_at, reverse=True)
         self._by_digest = {row.digest: row for row, _ in imported}
         self._alive = {row.id for row, is_alive in imported if is_alive}
         self._rejected = {

@@ -42,6 +42,7 @@ class Memory:
     submission: bytes = b""  # Set when the source already is a submission.
     corrects: str = ""  # The file name of the submission that this one corrects.
     turn: int = 0  # Sorts a correction after what it corrects.
+    is_committed: bool = False  # Its project's repository holds it word for word, so a team may have it.
 
 
 @dataclass

@@ -35,7 +35,7 @@ _FORMATS = (
 
 
 def native_files(projects: Iterable[str]) -> Iterator[SourceFile]:
-    """Yields what the agents themselves read, in `projects` and in the checkouts that they remember."""
+    """Yields what the agents themselves read, at home and in `projects`."""
     return filter(_is_foreign, _native_files(projects))
 
 
@@ -65,7 +65,7 @@ def _agent_homes() -> tuple[Path, Path]:
 
 
 def all_files(projects: list[str]) -> Iterator[SourceFile]:
-    """Yields every source on this machine: the agents' own, and those of other memory tools."""
+    """Yields every source at home and in `projects`: the agents' own, and those of other memory tools."""
     yield from native_files(projects)
     yield from intake_inbox.read_folder(intake_inbox.default_folder())
     for vault in epitype.vaults():
@@ -76,8 +76,7 @@ def all_files(projects: list[str]) -> Iterator[SourceFile]:
 
 
 def _roots(projects: Iterable[str]) -> list[Path]:
-    remembered = [claude_memory.project_of(Path(folder)) for folder in CLAUDE.memory_folders()]
-    folders = filter(os.path.isdir, [*projects, *remembered])
+    folders = filter(os.path.isdir, projects)
     return [Path(root) for root in dict.fromkeys(identify(folder).root for folder in folders)]
 
 
@@ -131,7 +130,7 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[SourceFile]:
     if holds("curate.yaml") and holds("inbox"):
         raise Refused(f"{folder} is a curate store.", "Stores share their memory by `curate sync`.")
     if folder == Path.home():
-        return all_files([cwd])
+        return all_files([cwd, *_remembered()])
     if holds(tellonce.DATABASE) or folder.match(tellonce.FOLDER):
         return tellonce.read_folder(folder, cwd)
     if folder.name == ".tellonce":
@@ -203,6 +202,11 @@ def _project_around(folder: Path, otherwise: str) -> str:
 
 
 def checkouts(store: Store, cwd: str) -> list[str]:
-    """Returns the checkout of `cwd`, and the others that this machine has seen."""
+    """Returns the checkout of `cwd`, and the others that this machine or Claude Code has seen."""
     known = [project.root for projects in known_roots(store).values() for project in projects]
-    return [root for root in (identify(cwd).root, *known) if root != os.path.realpath(store.path)]
+    roots = (identify(cwd).root, *known, *_remembered())
+    return [root for root in roots if not Path(root).is_relative_to(os.path.realpath(store.personal.path))]
+
+
+def _remembered() -> list[str]:
+    return [claude_memory.project_of(Path(folder)) for folder in CLAUDE.memory_folders()]

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.model.agent_lines import EXPORT_TAG
 from curator.model.claim import Claim
+from curator.reader import Reader
 from curator.submit.importers.phrasing import gist, plain, sentences, text_and_detail
 from curator.submit.importers.seen_before import ImportHistory, Sighting, sighted
 from curator.submit.importers.sources import checkouts, native_files
@@ -17,16 +17,17 @@ from curator.system.location import Store
 
 def stale_assertions(store: Store) -> list[tuple[str, Claim]]:
     """Returns each file with a retired claim that it was imported as, or that it words alike."""
-    with open_cache(store) as cache:
-        if not (retired := cache.retired_claims()):
+    with Reader(store) as reader:
+        retired = [claim for cache in reader.caches for claim in cache.retired_claims()]
+        if not retired:
             return []
         found = [
             (str(source.path), sighting)
             for source, sightings in sighted(native_files(checkouts(store, os.getcwd())))
             for sighting in sightings
         ]
-        history = ImportHistory(cache, [sighting for _, sighting in found])
-        claims = _Retired(cache, retired)
+        history = ImportHistory(reader.caches, [sighting for _, sighting in found])
+        claims = _Retired(reader.caches, retired)
         stale = {
             (path, claim.id): (path, claim)
             for path, sighting in found
@@ -36,11 +37,13 @@ def stale_assertions(store: Store) -> list[tuple[str, Claim]]:
 
 
 class _Retired:
-    def __init__(self, cache: Cache, retired: list[Claim]) -> None:
-        self._cache = cache
+    def __init__(self, caches: list[Cache], retired: list[Claim]) -> None:
+        self._cache = caches[0]
         self._by_name: dict[str, list[Claim]] = defaultdict(list)
         # A duplicate that was merged away, or a claim that only gained detail, is still true.
-        self._current = {(gist(claim.text), claim.audience) for claim in cache.all_claims()}
+        self._current = {
+            (gist(claim.text), claim.audience) for cache in caches for claim in cache.all_claims()
+        }
         for claim in retired:
             if not self._still_holds(gist(claim.text), claim.audience):
                 for name in (claim.submission, claim.short_id, gist(claim.text)):

@@ -42,10 +42,13 @@ def test_every_source_is_found_reviewed_and_left_unchanged(machine, home, projec
     tellonce_database(project / ".tellonce/memory", [{"rule_text": "Seeds are fixed."}]).close()
     before, head = (snapshot(home), snapshot(project), snapshot(blog)), machine.git("rev-parse", "HEAD")
 
-    assert run(machine, "--dry-run")["new"] == 7
+    assert run(machine, "--dry-run", "--everywhere")["new"] == 7
     assert machine.git("rev-parse", "HEAD") == head
     assert not pending(machine)
-    assert "curate promote --as codex --all --source" in machine.run("import", "--as", "claude").output
+    assert (
+        "curate promote --as codex --all --source"
+        in machine.run("import", "--as", "claude", "--everywhere").output
+    )
     assert machine.git("rev-parse", "HEAD~") == head
     assert (snapshot(home), snapshot(project), snapshot(blog)) == before
     found = pending(machine)
@@ -63,8 +66,8 @@ def test_every_source_is_found_reviewed_and_left_unchanged(machine, home, projec
     assert len(machine.json("inbox", "--source", "instructions", "--kind", "preference")) == 2
     machine.run("promote", "--as", "codex", "--all", "--source", "codex-memory")
     assert [(c["kind"], c["project"]) for c in current(machine).values()] == [("pitfall", PROJECT)]
-    assert run(machine)["new"] == 0
-    assert run(machine)["known"] == 7
+    assert run(machine, "--everywhere")["new"] == 0
+    assert run(machine, "--everywhere")["known"] == 7
 
 
 def test_importing_again_adds_only_what_is_new_and_revives_nothing(machine, project):
@@ -114,9 +117,9 @@ def test_a_second_machine_adds_nothing(pair, home, project, tmp_path):
 def test_deleting_a_checkout_does_not_make_its_memory_new(machine, home, tmp_path):
     blog = make_project(tmp_path / "blog-v2", "example.org/acme/site")
     write(claude_folder(home, blog), {"a.md": card("Posts are built nightly")})
-    assert len(new(machine)) == 1
+    assert len(new(machine, "--everywhere")) == 1
     shutil.rmtree(blog)
-    assert new(machine) == {}
+    assert new(machine, "--everywhere") == {}
 
 
 @pytest.mark.parametrize("description", ["The cache is in Redis", "The cache is in Valkey"])
@@ -236,13 +239,24 @@ def test_what_was_redacted_does_not_come_back(machine, project, target):
 
 def test_a_folder_from_windows_is_not_taken_for_this_project(machine, home):
     write(home, {".codex/memories/MEMORY.md": task_group("Blog", r"C:\dev\blog", knowledge=["It uses Hugo"])})
-    run(machine)
+    run(machine, "--everywhere")
     assert [each["project"] for each in machine.json("inbox")] == [r"C:\dev\blog"]
 
 
-def test_the_background_job_imports_on_request(machine, home, project):
+def test_the_background_keeps_importing_the_projects_that_were_imported(machine, home, project, tmp_path):
+    blog = make_project(tmp_path / "blog", "example.org/acme/blog")
     write(claude_folder(home, project), {"a.md": card("The cache is in Redis")})
+    run(machine)
+    write(claude_folder(home, project), {"b.md": card("The queue is in SQS")})
+    write(claude_folder(home, blog), {"a.md": card("Posts are built nightly")})
+    write(home, {".claude/CLAUDE.md": "- Reply in French\n"})
     machine.run("config", "import_as", "claude")
     machine.cwd = machine.path
     machine.run("background")
-    assert list(pending(machine)) == ["The cache is in Redis"]
+    assert set(pending(machine)) == {"The cache is in Redis", "The queue is in SQS", "Reply in French"}
+
+
+@pytest.mark.parametrize("line", ["{}", "- Run `{}` first", "- Log in:\n\n  ```\n  {}\n  ```"])
+def test_a_password_that_a_command_fetches_is_no_secret(machine, project, line):
+    write(project, {"CLAUDE.md": line.format("META_PASSWORD=$(sudo grep name file)")})
+    assert len(new(machine)) == 1

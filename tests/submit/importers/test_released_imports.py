@@ -48,7 +48,7 @@ def test_importing_again_after_an_upgrade_adds_nothing(tmp_path_factory, project
     assert len(before["sources"]) == 6
 
     machine.installation.upgrade()
-    after = machine.json("import", "--as", "claude")
+    after = machine.json("import", "--as", "claude", "--everywhere")
 
     assert after["new"] == 0
     assert after["known"] == before["new"]

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from curator.cache.listing import ProjectFilter
-from curator.cache.lookup import NotFound, find_submission, id_prefix
+from curator.cache.lookup import NotFound, find_submission, id_prefix, store_of
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import history
@@ -12,6 +12,7 @@ from curator.cache.submissions import SubmissionRow
 from curator.errors import Refused
 from curator.model.claim import SHORT_ID
 from curator.model.roles import require_role
+from curator.reader import Reader
 from curator.submit.drafts_file import Draft, all_drafts, changing
 from curator.submit.inbox import InboxFilter
 from curator.submit.incoming import default_frontmatter, incoming_claims
@@ -32,21 +33,27 @@ def drafts_by_state(store: Store, wanted: InboxFilter) -> list[tuple[Draft, str]
     drafts = [draft for draft in all_drafts(store) if wanted.source in ("", ORIGIN, draft.agent)]
     if not drafts or wanted.kind not in ("", _KIND):
         return []
-    with open_cache(store) as cache:
-        matches = ProjectFilter(cache, wanted.project) if wanted.project else None
-        return [(each, _state(cache, each)) for each in drafts if not matches or matches(each.project)]
+    with Reader(store.personal) as reader:
+        matches = ProjectFilter(reader.cache, wanted.project) if wanted.project else None
+        return [
+            (each, _state(reader.caches, each)) for each in drafts if not matches or matches(each.project)
+        ]
 
 
-def _state(cache: Cache, draft: Draft) -> str:
+def _state(caches: list[Cache], draft: Draft) -> str:
     """A settled draft comes back if the user says it again when memory no longer holds it."""
     if not (draft.submission or draft.claim):
         return "waiting" if draft.count > draft.settled_count else "declined"
     name = draft.submission or draft.claim
-    claims = cache.claims_of(name) if draft.submission else list(cache.claims_by_id([name]).values())
-    if any(claim.is_current for claim in claims) or cache.submission_state(name) == "pending":
+    # A claim that has moved to another store keeps its id, but not its submission.
+    ids = [name, *(claim.id for cache in caches for claim in cache.claims_of(name))]
+    claims = [claim for cache in caches for claim in cache.claims_by_id(ids).values()]
+    if any(claim.is_current for claim in claims) or any(
+        c.submission_state(name) == "pending" for c in caches
+    ):
         return "accepted" if draft.submission else "known"
     decided = [claim.decided_at for claim in claims] or [
-        each.at for each in history(cache, "submission", name)
+        each.at for cache in caches for each in history(cache, "submission", name)
     ]
     is_said_since = all(datetime.fromisoformat(moment).timestamp() < draft.last_at for moment in decided)
     return "waiting" if draft.count > draft.settled_count and is_said_since else "withdrawn"
@@ -60,7 +67,7 @@ def find_draft(store: Store, typed: str) -> Draft | None:
         return None
     if len(found) > 1:
         raise Refused(f"{prefix} could be any of {len(found)} drafts.", "Give more of the id.")
-    with open_cache(store) as cache:
+    with open_cache(store_of(store, typed, "submission") or store) as cache:
         try:
             find_submission(cache, typed)
         except NotFound:
@@ -87,10 +94,10 @@ def as_item(draft: Draft, actor: str) -> StoredSubmission:
 
 
 def accept(store: Store, actor: str, draft: Draft) -> str:
-    """The id of the submission that now holds its words. It is empty if memory has them already."""
+    """Submits its words to the personal store. Returns the id, which is empty if memory has them already."""
     require_curator(store, actor)
     submission = incoming_claims([_claim(draft)], origin=ORIGIN, project=draft.project)
-    [receipt] = submit(store, actor, [submission], cwd=draft.cwd, session=draft.session)
+    [receipt] = submit(store, actor, [submission], cwd=draft.cwd, session=draft.session, private=True)
     if receipt.known:
         _settle(store, draft, claim=receipt.known[0])
     elif receipt.problems:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from curator.cache.queries import Cache
-from curator.curation.review import Examined, Review, examine_item
+from curator.curation.review import Examined, Review, examine_item, store_of_submission
 from curator.curation.steps.submissions import needs_a_look
 from curator.evidence.checker import Checker
 from curator.evidence.expiry import timestamp_at
 from curator.language.terms import Terms
-from curator.model.claim import ARCHIVED, SHORT_ID, Claim, reaches
+from curator.model.claim import ARCHIVED, OWN_SCOPES, SHORT_ID, Claim, reaches
 from curator.model.layout import make_id
 from curator.model.text import shortened
 from curator.reader import Reader
@@ -69,6 +69,8 @@ The case:
 @dataclass
 class Case:
     id: str
+    store: Store  # It stands for itself alone, so that the model's words can reach no other.
+    is_a_teams: bool
     found: Review
     draft: Draft | None
     related: list[Claim]
@@ -116,18 +118,26 @@ class Case:
 
 
 def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
-    # Words that were turned down, or whose claim has since been retired, vouch for nothing.
-    states = drafts_by_state(store, InboxFilter())
-    drafts = [draft for draft, state in states if state not in ("declined", "withdrawn")]
+    """Gathers a case from its own store alone, since all that is shown can end up in reasons and edits."""
+    store = (
+        store.personal.connected()[0] if isinstance(subject, Draft) else store_of_submission(store, subject)
+    )
     with Reader(store) as reader:
         cache = reader.cache
+        is_a_teams = store.is_team or cache.was_started_for_a_team
+        states = [] if is_a_teams else drafts_by_state(store, InboxFilter())
+        # Words that were turned down, or whose claim has since been retired, vouch for nothing.
+        drafts = [draft for draft, state in states if state not in ("declined", "withdrawn")]
         view = StoreView(store, cache)
         item = as_item(subject, actor) if isinstance(subject, Draft) else load_one(view, subject)
         found = examine_item(view, item, Checker(store, cache.aliases, prefer="."))
         corrected = restated.claims_corrected(view, item)
         draft = subject if isinstance(subject, Draft) else None
         words = _words(cache, [each.claim for each in found.claims], drafts, item.id)
-        return Case(item.id, found, draft, _related(reader, found, corrected), words, bool(corrected))
+        related = [
+            c for c in _related(reader, found, corrected) if not (is_a_teams and c.scope in OWN_SCOPES)
+        ]
+        return Case(item.id, store, is_a_teams, found, draft, related, words, bool(corrected))
 
 
 def terms_of(text: str) -> set[str]:

@@ -3,8 +3,10 @@
 import os
 import shlex
 import tempfile
+from pathlib import Path
 
 from curator.agents import adapter_for, agent_names, all_adapters
+from curator.agents.adapter import Adapter
 from curator.errors import Refused, Unavailable
 from curator.model.text import one_line, shortened
 from curator.system.location import Store
@@ -32,26 +34,27 @@ class ModelCommand:
             )
         self._seconds = store.settings["auto_timeout"]
 
-    def ask(self, prompt: str) -> str:
+    def ask(self, prompt: str, *, for_a_team: bool) -> str:
         """The model's reply. It runs in an empty folder, where no project's instructions apply."""
         with tempfile.TemporaryDirectory(prefix="curate-", ignore_cleanup_errors=True) as folder:
             program, *options = self._words
+            variables = {}
             if program in agent_names():
-                options = adapter_for(program).curator_options(
-                    options, folder, lambda words: self._run(words, folder)
-                )
+                agent = adapter_for(program)
+                options = agent.curator_options(options, folder, lambda words: self._run(words, folder, {}))
+                variables = _home_without_instructions(agent, Path(folder, "home")) if for_a_team else {}
             elif os.sep in program:
                 program = os.path.abspath(os.path.expanduser(program))
-            return self._run([program, *options], folder, prompt)
+            return self._run([program, *options], folder, variables, prompt)
 
-    def _run(self, arguments: list[str], folder: str, prompt: str = "") -> str:
+    def _run(self, arguments: list[str], folder: str, variables: dict[str, str], prompt: str = "") -> str:
         name = mask(one_line(os.path.basename(arguments[0])))
         try:
             status, output, errors = run_limited(
                 arguments,
                 self._seconds,
                 folder=folder,
-                environment=_environment(),
+                environment=_environment() | variables,
                 stdin=prompt.encode(errors="replace"),
                 most_output=_MOST_OUTPUT,
             )
@@ -67,6 +70,17 @@ class ModelCommand:
         if status:
             raise NoReply(f"{name} ended with status {status}. {_last_line(errors or output)}")
         return output.decode(errors="replace")
+
+
+def _home_without_instructions(agent: Adapter, home: Path) -> dict[str, str]:
+    """Links all else into a new home, and returns its variable. No option leaves out a user's AGENTS.md."""
+    hidden = [path for path in agent.instructions_files() if path.match("AGENTS*") and path.exists()]
+    if not hidden:
+        return {}
+    home.mkdir()
+    for path in set(hidden[0].parent.iterdir()).difference(hidden):
+        (home / path.name).symlink_to(path.absolute())
+    return {agent.home_variable: str(home)}
 
 
 def _last_line(output: bytes) -> str:

@@ -10,12 +10,13 @@ from typing import Any
 
 from curator.cache.lookup import find_submission
 from curator.cache.open import open_cache
+from curator.cache.submissions import SubmissionRow
 from curator.curation.decide import Outcome, decide
 from curator.curation.model_curator.case import Case, open_case
 from curator.curation.model_curator.model_command import ModelCommand, NoReply
 from curator.curation.model_curator.planner import Planned, Question, read_reply, require_evidence
 from curator.curation.questions import keep_questions, questions
-from curator.curation.review import prepare
+from curator.curation.review import prepare, store_of_submission
 from curator.errors import Conflict, Refused
 from curator.evidence.checker import Checker
 from curator.model.claim import SHORT_ID
@@ -24,7 +25,7 @@ from curator.model.text import counted, one_line, shortened
 from curator.store import lease
 from curator.submit import drafts, restated
 from curator.submit.drafts_file import Draft
-from curator.submit.inbox import InboxFilter, pending
+from curator.submit.inbox import InboxFilter, pending, pending_in
 from curator.submit.submission import StoreView
 from curator.system.files import read_state, write_state
 from curator.system.location import Store
@@ -80,7 +81,7 @@ class Reviewer:
             everything = self._waiting(InboxFilter())
             self._attempts = Attempts(store, set(everything))
             chosen = self._named(only) if only else self._waiting(wanted) if any(wanted) else everything
-            corrected = self._corrected()
+            corrected = set().union(*store.in_each(_corrected, []))
             for name, subject in chosen.items():
                 if self._silences >= _MOST_SILENCES:
                     self.notes.append(f"The model failed {_MOST_SILENCES} times in a row, so the rest waits.")
@@ -97,36 +98,29 @@ class Reviewer:
         return {**{item.id: item.id for item in pending(self._store, wanted).items}, **captured}
 
     def _named(self, typed: str) -> dict[str, str | Draft]:
-        subject: str | Draft | None = drafts.find_draft(self._store, typed)
-        if not subject:
-            with open_cache(self._store) as cache:
-                subject = find_submission(cache, typed).id
+        subject: str | Draft = drafts.find_draft(self._store, typed) or self._row(typed).id
         name = subject.id if isinstance(subject, Draft) else subject
         if not self._still_waits(subject):
             raise Refused(f"{name[:SHORT_ID]} is already decided.", "`curate inbox` lists what waits.")
         return {name: subject}
 
-    def _corrected(self) -> set[str]:
-        """Returns the submissions that will be closed when their corrections are decided."""
-        items = pending(self._store).items
-        with open_cache(self._store) as cache:
-            view = StoreView(self._store, cache)
-            return {row.id for item in items for row in restated.corrected_by(view, item.submission, item.id)}
-
     def _still_waits(self, subject: str | Draft) -> bool:
         if isinstance(subject, Draft):
             return any(draft.id == subject.id for draft in drafts.waiting_drafts(self._store))
-        with open_cache(self._store) as cache:
-            return find_submission(cache, subject).state == "pending"
+        return self._row(subject).state == "pending"
+
+    def _row(self, typed: str) -> SubmissionRow:
+        with open_cache(store_of_submission(self._store, typed)) as cache:
+            return find_submission(cache, typed)
 
     def _review(self, case: Case, again: bool) -> CaseResult:
         result = CaseResult(case.id, case.found.item.title, DECIDED, "")
         if not again and (question := self._attempts.open_question(case)):
             return CaseResult(case.id, result.title, ASKED, question)
-        self._require_no_review()
+        self._require_no_review(case.store)
         try:
             reply = self._ask(case)
-            self._require_no_review()
+            self._require_no_review(case.store)
             if not self._still_waits(case.draft or case.id):
                 return CaseResult(case.id, result.title, LEFT, "Someone else decided it meanwhile.")
             self._apply(case, Planned(case, read_reply(reply)), result)
@@ -141,15 +135,15 @@ class Reviewer:
             self._attempts.failed(result.id, result.message)
         return result
 
-    def _require_no_review(self) -> None:
+    def _require_no_review(self, store: Store) -> None:
         """Refuses while someone holds the lease. Unattended, it also yields to its own actor."""
         actor, session = self._who
-        lease.require_free(self._store, "" if self._unattended else actor, session)
+        lease.require_free(store, "" if self._unattended else actor, session)
 
     def _ask(self, case: Case) -> str:
         self._calls += 1
         try:
-            reply = self._model.ask(case.prompt())
+            reply = self._model.ask(case.prompt(), for_a_team=case.is_a_teams)
         except NoReply:
             self._silences += 1
             raise
@@ -157,7 +151,7 @@ class Reviewer:
         return reply
 
     def _apply(self, case: Case, planned: Planned, result: CaseResult) -> None:
-        store, who = self._store, self._who
+        store, who = case.store, self._who
         result.actions, result.message = list(planned.actions), planned.reason
         submission = "" if case.draft else case.id
         if case.draft and planned.adds_claims:
@@ -225,6 +219,14 @@ class Attempts:
     def _save(self) -> None:
         write_state(self._store.machine.path(_ATTEMPTS_FILE), self._tries)
         keep_questions(self._store, self._questions)
+
+
+def _corrected(store: Store) -> set[str]:
+    """Returns the submissions that will be closed when their corrections are decided."""
+    with open_cache(store) as cache:
+        view = StoreView(store, cache)
+        items = pending_in(view, InboxFilter())
+        return {row.id for item in items for row in restated.corrected_by(view, item.submission, item.id)}
 
 
 def _shown(text: str) -> str:

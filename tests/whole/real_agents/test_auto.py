@@ -89,3 +89,14 @@ def test_after_compaction_the_agent_is_pointed_to_the_users_words(agents, instal
     number = int(re.search(r"- line (\d+): Keep the old API\.", text)[1])
     transcript = Path(re.search(r"Transcript: (.*)", text)[1])
     assert "Keep the old API." in transcript.read_text().split("\n")[number - 1]
+
+
+def test_for_a_team_the_model_is_not_shown_the_users_own_instructions(agents, installed, agent, home, remote):
+    for name in (".claude/CLAUDE.md", ".codex/AGENTS.md"):
+        (home / name).write_text("The zanzibar plan is mine.\n")
+    installed.run("team", "join", remote, "--name", "acme")
+    installed.run("team", "share", "--as", "owner", "acme")
+    installed.submit({"text": "Use pnpm.", "kind": "decision"})
+    assert [result["state"] for result in review(agents, installed, PLAN)] == ["decided"]
+    [request] = agents.model.requests
+    assert "zanzibar" not in request

@@ -13,6 +13,8 @@ import stores
 from servers import mcp_tools, pages
 from timing import call, process
 
+WITH_A_TEAM = ", two stores"
+
 
 class Curate:
     def __init__(self, program, built, scratch, chance, environment):
@@ -25,11 +27,7 @@ class Curate:
         stores.git(self.path, "remote", "set-url", "origin", self.remote)
         variables = {"HOME": str(scratch), "CURATE_STORE": str(self.path), "CURATE_HOST": stores.HOST}
         self.options = {"cwd": self.project, "env": environment | variables}
-        self.citable = [
-            (str(path.relative_to(self.project)), line)
-            for path in sorted(self.project.glob("src/*/*.py"))
-            for line in path.read_text().splitlines()[1::3]
-        ]
+        self.citable = stores.citable_lines(self.project)
         self.run("status")  # The cache is made anew if it is from another version.
         self.run("config", "semantic", "false")
 
@@ -76,6 +74,13 @@ class Curate:
         yield "maintain", lambda: self.run("maintain", "--as", "codex", "--offline"), 3
         yield "verify", lambda: self.run("verify"), 1
         yield "import of 1,000", self.import_memories, 1
+
+    def jobs_with_a_team(self, remote, transcript):
+        """Connects the team's store at `remote`, which is only read."""
+        self.run("team", "join", remote, "--name", "team")
+        for name in events.EVENTS:
+            yield name + WITH_A_TEAM, lambda name=name: self.hook(name, transcript), 25
+        yield "search" + WITH_A_TEAM, lambda: self.run("search", self.query()), 25
 
     def hook(self, name, transcript):
         event = events.event(name, self.chance, self.project, transcript)

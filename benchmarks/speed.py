@@ -13,7 +13,7 @@ import chart
 import events
 import peers
 import stores
-from ours import Curate
+from ours import WITH_A_TEAM, Curate
 from timing import measure
 
 _MOST_FOR_PEERS = 10_000  # Filling and warming up a peer takes too long beyond this.
@@ -53,6 +53,13 @@ def run(arguments, scratch):
                 loose, packed = curate.growth()
                 print(f"{size} {name} growth of git: {loose:.0f} KB, packed {packed:.1f}", file=sys.stderr)
         time_in_turns(size, {name: curate.jobs(transcript) for name, curate in curates.items()})
+        if any(re.search(arguments.only, job + WITH_A_TEAM) for job in (*events.EVENTS, "search")):
+            if not (built / "team.git").exists():
+                stores.build_team(built, size)
+            member = Curate(
+                programs["curate"], built, scratch / f"team-{size}", random.Random(seed), environment
+            )
+            time_in_turns(size, {"curate": member.jobs_with_a_team(built / "team.git", transcript)})
         for tool, program, jobs in (
             ("Epitype", arguments.epitype, peers.epitype_jobs),
             ("basic-memory", arguments.basic_memory, peers.basic_memory_jobs),

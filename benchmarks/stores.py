@@ -7,8 +7,10 @@ import argparse
 import itertools
 import random
 import re
+import shutil
 import subprocess
 import sysconfig
+import tempfile
 from collections import Counter
 from datetime import UTC, datetime
 from functools import cache
@@ -20,6 +22,7 @@ from curator.model.plan import Promote, Who
 from curator.submit.incoming import incoming_claims
 from curator.submit.submit import submit
 from curator.system.location import Store
+from curator.upkeep import team
 from curator.upkeep.init import init
 
 HOST = "bench"
@@ -74,19 +77,24 @@ def git(folder, *arguments):
 
 
 def make_project(folder, chance, files):
-    """Returns a (file, quote) pair for each line that evidence may cite."""
-    citable = []
     for number in range(files):
         path = f"src/{words(chance, 1)[0]}/{words(chance, 1)[0]}_{number}.py"
         lines = [f"{'_'.join(words(chance, 2)).upper()}_{n} = {chance.randrange(9999)}" for n in range(40)]
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text("".join(f"# {sentence(chance)}\n{line}\n\n" for line in lines))
-        citable += [(path, line) for line in lines]
     git(folder, "init", "--quiet", "--initial-branch=main")
     git(folder, "remote", "add", "origin", f"https://example.org/acme/{folder.name}.git")
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "-m", "Start")
-    return citable
+
+
+def citable_lines(checkout):
+    """Returns a (file, quote) pair for each line that evidence may cite."""
+    return [
+        (str(path.relative_to(checkout)), line)
+        for path in sorted(checkout.glob("src/*/*.py"))
+        for line in path.read_text().splitlines()[1::3]
+    ]
 
 
 def make_claim(chance, citable):
@@ -128,26 +136,53 @@ def _start_of_month(ago):
 def build(folder, claims, seed=0, months=12):
     """Returns the Store, in step with its remote. The last `months`, this one too, get equal shares."""
     folder, chance = Path(folder).resolve(), random.Random(seed)
-    checkouts = [folder / "projects" / name for name in PROJECTS]
     files = max(2, min(claims, 10_000) // 5 // len(PROJECTS))
-    citable = {checkout: make_project(checkout, chance, files) for checkout in checkouts}
+    for name in PROJECTS:
+        make_project(folder / "projects" / name, chance, files)
     store = Store(folder / "store", host=HOST)
     init(store)
+    _fill(store, folder, claims, months, lambda citable: make_claim(chance, citable), chance)
+    git(folder, "init", "--quiet", "--bare", "remote.git")
+    init(store, str(folder / "remote.git"))
+    return store
+
+
+def build_team(folder, claims, seed=1, months=12):
+    """Adds `team.git` to what `build` made: a team's store with other claims on the same projects."""
+    chance = random.Random(seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        git(scratch, "init", "--quiet", "--bare", "team.git")
+        store = Store(Path(scratch, "store"), host=HOST)
+        init(store)
+        team.join(store, f"{scratch}/team.git", "team")
+        for name in PROJECTS:
+            team.share(store, Who("codex"), "team", f"example.org/acme/{name}")
+        _fill(
+            store,
+            folder,
+            claims,
+            months,
+            lambda cited: make_claim(chance, cited) | {"scope": "project"},
+            chance,
+        )
+        shutil.move(f"{scratch}/team.git", folder)
+
+
+def _fill(store, folder, claims, months, new_claim, chance):
+    checkouts = [folder / "projects" / name for name in PROJECTS]
+    citable = {checkout: citable_lines(checkout) for checkout in checkouts}
     for ago in reversed(range(months)):
         left = claims // months + (ago < claims % months)
         while left:
             incoming, moment = [], _start_of_month(ago)
             while left and len(incoming) < _SUBMISSIONS_PER_COMMIT:
                 checkout, count = chance.choice(checkouts), min(chance.randint(1, 5), left)
-                made = [make_claim(chance, citable[checkout]) for _ in range(count)]
+                made = [new_claim(citable[checkout]) for _ in range(count)]
                 incoming.append(incoming_claims(made, cwd=str(checkout), submitted_at=moment))
                 left -= count
             receipts = submit(store, "claude", incoming, cwd=str(folder))
             with mock.patch("curator.store.transaction.datetime", now=lambda _, moment=moment: moment):
                 decide(store, Who("codex"), [Promote(submission=each.id) for each in receipts if each.ok])
-    git(folder, "init", "--quiet", "--bare", "remote.git")
-    init(store, str(folder / "remote.git"))
-    return store
 
 
 if __name__ == "__main__":

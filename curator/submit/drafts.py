@@ -48,9 +48,8 @@ def _state(caches: list[Cache], draft: Draft) -> str:
     # A claim that has moved to another store keeps its id, but not its submission.
     ids = [name, *(claim.id for cache in caches for claim in cache.claims_of(name))]
     claims = [claim for cache in caches for claim in cache.claims_by_id(ids).values()]
-    if any(claim.is_current for claim in claims) or any(
-        c.submission_state(name) == "pending" for c in caches
-    ):
+    is_pending = any(cache.submission_state(name) == "pending" for cache in caches)
+    if is_pending or any(claim.is_current for claim in claims):
         return "accepted" if draft.submission else "known"
     decided = [claim.decided_at for claim in claims] or [
         each.at for cache in caches for each in history(cache, "submission", name)

@@ -1,7 +1,7 @@
 import pytest
 
 from curator.model.rules import Rule, rule_problems
-from curator.submit.importers.starter import starter_claims
+from curator.submit.importers.sources import starter_file
 
 BANNED = Rule({"forbidden": ["(?i)that should fix it", "應該修好了"]})
 
@@ -142,6 +142,6 @@ def test_a_pattern_that_stalls_a_backtracking_engine_ends():
 
 
 def test_the_starter_rules_pass_their_examples():
-    rules = [claim["rule"] for claim in starter_claims()]
+    rules = [memory.fields["rule"] for memory in starter_file().memories]
     assert [rule_problems(rule) for rule in rules] == [[]] * 5
     assert all(rule["advice"] and rule["example_blocks"] and rule["example_allows"] for rule in rules)

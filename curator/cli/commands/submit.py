@@ -239,14 +239,11 @@ def import_command(
     curate import --as claude --dry-run
     curate import --as claude ./CLAUDE.md
     """
-    from curator.submit.importers.importer import import_sources, import_starter
+    from curator.submit.importers.importer import import_sources
 
     if starter + everywhere + (path is not None) > 1:
         raise click.UsageError("Give only one of PATH, --everywhere and --starter.")
-    if starter:
-        imported = import_starter(store, actor, dry_run=dry_run)
-    else:
-        imported = import_sources(store, actor, path, everywhere=everywhere, dry_run=dry_run)
+    imported = import_sources(store, actor, path, everywhere=everywhere, starter=starter, dry_run=dry_run)
     result(imported.as_json())
     if dry_run:
         for each in imported.submissions:
@@ -280,10 +277,8 @@ def _say_counts(imported: Imported) -> None:
 def _say_destinations(imported: Imported, store: Store) -> None:
     for name, readers in imported.readers.items():
         files = Counter(each["path"] for each in imported.submissions if each["store"] == name)
-        say(
-            f"\nTo the store {name}, for {readers}."
-            + " The next sync pushes it." * bool(store.named(name).remote)
-        )
+        pushing = " The next sync pushes it." if store.named(name).remote else ""
+        say(f"\nTo the store {name}, for {readers}.{pushing}")
         for path, count in files.items():
             say(f"{count:>7,} from {path}")
     if imported.left:

@@ -88,8 +88,8 @@ class Reviewer:
                     return
                 if self._unattended and self._calls >= _MOST_IN_BACKGROUND:
                     return
-                if self._unattended and self._attempts.is_resting(name):
-                    yield CaseResult(name, "", FAILED, self._attempts.last_failure(name))
+                if self._unattended and (failure := self._attempts.resting_failure(name)):
+                    yield CaseResult(name, "", FAILED, failure)
                 elif (only or name not in corrected) and self._still_waits(subject):
                     yield self._review(open_case(store, self._who.actor, subject), again=bool(only))
 
@@ -179,11 +179,8 @@ class Attempts:
     def __init__(self, store: Store, waiting: set[str]) -> None:
         """Reads them, and forgets the cases that are no longer `waiting`."""
         self._store = store
-        self._tries = {
-            name: each
-            for name, each in read_state(store.machine.path(_ATTEMPTS_FILE)).items()
-            if name in waiting
-        }
+        tries = read_state(store.machine.path(_ATTEMPTS_FILE))
+        self._tries = {name: each for name, each in tries.items() if name in waiting}
         self._questions = {name: each for name, each in questions(store).items() if name in waiting}
         self._save()
 
@@ -192,14 +189,11 @@ class Attempts:
         is_same = self._tries.get(case.id, {}).get("digest") == case.digest
         return self._questions.get(case.id, "") if is_same else ""
 
-    def is_resting(self, name: str) -> bool:
-        """Tells whether a failed case still waits: an hour at first, then twice as long each time."""
+    def resting_failure(self, name: str) -> str:
+        """Returns the error of a case that still waits: an hour at first, then twice as long each time."""
         last = self._tries.get(name, {})
-        failures = last.get("failures", 0)
-        return bool(failures) and 0 <= time.time() - last["at"] < min(_HOUR << failures - 1, _LONGEST_WAIT)
-
-    def last_failure(self, name: str) -> str:
-        return str(self._tries.get(name, {}).get("error", ""))
+        wait = min(_HOUR << last["failures"] - 1, _LONGEST_WAIT) if last.get("failures") else 0
+        return str(last["error"]) if wait and 0 <= time.time() - last["at"] < wait else ""
 
     def asked(self, name: str, digest: str, question: str) -> None:
         self._tries[name] = {"digest": digest}

@@ -22,13 +22,13 @@ from curator.submit.importers import instructions, sources
 from curator.submit.importers.phrasing import is_label, text_and_detail
 from curator.submit.importers.seen_before import ImportHistory, Sighting, project_names_of, sighted
 from curator.submit.importers.source_files import Memory, SourceFile, as_text
-from curator.submit.importers.starter import starter_file
 from curator.submit.incoming import Incoming, default_frontmatter, incoming_claims
 from curator.submit.submit import Receipt, submit
 from curator.system.location import Store
 from validator.secrets import mask, scan
 
 MAX_MEMORIES = 50_000
+_Read = tuple[SourceFile, list[Sighting]]
 
 
 class Remark(NamedTuple):
@@ -63,12 +63,9 @@ class Imported:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "dry_run": self.dry_run,
+            **{name: value for name, value in vars(self).items() if name != "curator"},
             **{what: self.total(what) for what in ("new", "known", "retired")},
             "sources": [{"origin": origin, **counts} for origin, counts in self.sources.items()],
-            **{
-                name: getattr(self, name) for name in ("submissions", "readers", "elsewhere", "left", "notes")
-            },
             "skipped": [remark._asdict() for remark in self.skipped],
             "warnings": [remark._asdict() for remark in self.warnings],
         }
@@ -79,107 +76,60 @@ class _News(NamedTuple):
     sighting: Sighting
     corrects: SubmissionRow | None
 
+    @property
+    def may_be_seen(self) -> bool:
+        """Whether it may enter a personal store that other people use."""
+        return self.sighting.memory.is_committed or self.source.is_named
+
 
 def import_sources(
     store: Store,
     actor: str,
-    path: str | os.PathLike[str] | None,
+    path: str | None,
     *,
     everywhere: bool = False,
+    starter: bool = False,
     dry_run: bool = False,
 ) -> Imported:
-    """Imports what is at `path` or else the user's own instructions and this project's memory.
-
-    The background works in the store, which is no project. There it takes those that were imported before.
-    """
+    """Imports what is at `path` or else the user's own instructions and this project's memory."""
     cwd, store = os.getcwd(), store.personal
-    store.head()
-    if path is not None:
-        place = Path(os.path.abspath(os.path.expanduser(path)))
-        if place.resolve().is_relative_to(os.path.realpath(store.path)):
-            raise Refused(f"{place} is in the store itself.", "Import from another tool's files.")
-        is_a_search = place == Path.home() or (place / ".git").exists()
-        return _import(store, actor, sources.files_at(place, cwd), dry_run, None if is_a_search else place)
-    roots = sources.checkouts(store, cwd)
-    if everywhere:
-        return _import(store, actor, sources.all_files(roots), dry_run)
-    is_in_store = Path(cwd).is_relative_to(os.path.realpath(store.path))
-    projects = _imported_before(store) if is_in_store else project_names_of(cwd)
-    roots = [root for root in roots if project_names_of(root)[0] in projects]
-    return _import(store, actor, sources.all_files(roots), dry_run, projects=projects)
-
-
-def _imported_before(store: Store) -> Collection[str]:
-    """Returns those projects. What holds everywhere is filed under the home folder, which does not count."""
-    with Reader(store) as reader:
-        rows = [row for cache in reader.caches for row, _ in imported_submissions(cache)]
-    return {row.project for row in rows if row.source_file} - {*project_names_of(str(Path.home()))}
-
-
-def import_starter(store: Store, actor: str, *, dry_run: bool = False) -> Imported:
-    rules = starter_file()
-    return _import(store.personal, actor, [rules], dry_run, rules.path)
-
-
-def _import(
-    store: Store,
-    actor: str,
-    files: Iterable[SourceFile],
-    dry_run: bool,
-    named: Path | None = None,
-    projects: Collection[str] | None = None,
-) -> Imported:
-    """Submits what is new, of these projects or of all. What is `named` may go where colleagues read it."""
-    cwd = os.getcwd()
     with Reader(store) as reader:
         roles = reader.cache.roles
         require_role(roles, actor, "submitter")
         imported = Imported(dry_run, min(roles, key=lambda name: (roles[name] != "curator", roles[name])))
+        projects = None if everywhere or starter or path is not None else _projects_at_hand(reader, cwd)
+        files = [sources.starter_file()] if starter else sources.chosen(store, cwd, path, projects)
         read = _read(files, projects, imported)
-        history = ImportHistory(reader.caches, [sighting for _, sightings in read for sighting in sightings])
+        history = ImportHistory(reader, [sighting for _, sightings in read for sighting in sightings])
         news = [each for pair in read for each in _new_in(*pair, history, reader, imported)]
         if news and _is_shared(reader):
-            news = _without_private(news, named, imported)
+            imported.left = sorted({each.source.shown_path for each in news if not each.may_be_seen})
+            news = [each for each in news if each.may_be_seen]
         news.sort(key=lambda each: each.sighting.memory.turn)
         incoming = _incoming(news, default_frontmatter(actor, cwd, "import"), history)
-    if incoming:
-        receipts = submit(
-            store, actor, incoming, cwd=cwd, session="import", dry_run=dry_run, notes=imported.notes
-        )
-        for each, receipt in zip(news, receipts, strict=True):
-            _record(each, receipt, imported)
+    receipts = submit(
+        store, actor, incoming, cwd=cwd, session="import", dry_run=dry_run, notes=imported.notes
+    )
+    for each, receipt in zip(news, receipts, strict=True):
+        _record(each, receipt, imported)
     return imported
 
 
-def _is_shared(reader: Reader) -> bool:
-    """Tells whether the personal store has a remote that other people write to."""
-    if not reader.store.remote:
-        return False
-    authors = set(reader.store.git.text("log", "--format=%an <%ae>", "main", "--").splitlines())
-    submitters = {row.person for row in submissions_in(reader.cache, "pending", "promoted") if row.person}
-    return reader.cache.was_started_for_a_team or not {*map(address_of, authors), *submitters} <= set(
-        reader.people
-    )
+def _projects_at_hand(reader: Reader, cwd: str) -> set[str]:
+    """Returns this project's names or, in the store, where the background works, those imported before."""
+    if not Path(cwd).is_relative_to(os.path.realpath(reader.store.path)):
+        return {*project_names_of(cwd)}
+    rows = [row for cache in reader.caches for row, _ in imported_submissions(cache)]
+    # What holds everywhere is filed under the home folder, which is no project for that.
+    return {row.project for row in rows if row.source_file} - {*project_names_of(str(Path.home()))}
 
 
-def _without_private(news: list[_News], named: Path | None, imported: Imported) -> list[_News]:
-    kept = []
-    for each in news:
-        if each.sighting.memory.is_committed or (named and each.source.path.is_relative_to(named)):
-            kept.append(each)
-        elif each.source.shown_path not in imported.left:
-            imported.left.append(each.source.shown_path)
-    return kept
-
-
-def _read(
-    files: Iterable[SourceFile], projects: Collection[str] | None, imported: Imported
-) -> list[tuple[SourceFile, list[Sighting]]]:
+def _read(files: Iterable[SourceFile], projects: set[str] | None, imported: Imported) -> list[_Read]:
     read, paths, total = [], set(), 0
     for source, found in sighted(files):
         # Instructions are sought only at home and in these projects. Other sources hold any project's.
-        takes_all = projects is None or source.origin == instructions.ORIGIN
-        sightings = [each for each in found if takes_all or each.found_in in (projects or ())]
+        is_sought = source.origin == instructions.ORIGIN
+        sightings = [each for each in found if projects is None or is_sought or each.found_in in projects]
         imported.elsewhere += len(found) - len(sightings)
         if found and not sightings:
             continue
@@ -210,6 +160,15 @@ def _new_in(
         return []
     imported.count(source.origin, "known", len(sightings) - len(news))
     return news
+
+
+def _is_shared(reader: Reader) -> bool:
+    """Tells whether the personal store has a remote that other people write to."""
+    if not reader.store.remote:
+        return False
+    people = {*map(address_of, reader.store.git.text("log", "--format=%an <%ae>", "main", "--").splitlines())}
+    people |= {row.person for row in submissions_in(reader.cache, "pending", "promoted") if row.person}
+    return reader.cache.was_started_for_a_team or not people.issubset(reader.people)
 
 
 def _is_in_memory(sighting: Sighting, reader: Reader) -> bool:

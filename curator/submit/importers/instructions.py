@@ -65,7 +65,9 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
         if (real := os.path.realpath(path)) in seen:
             continue
         seen.add(real)
-        if depth and (problem := _why_not_followed(Path(real), root)):
+        # A clone must not copy private files into the store.
+        if depth and root and not Path(real).is_relative_to(os.path.realpath(root)):
+            problem = "it is outside the project that mentions it; import it by name if you want it"
             yield SourceFile(path, ORIGIN, "", problem=problem)
             continue
         if path.is_symlink() and not real.lower().endswith(MARKDOWN_SUFFIXES):
@@ -74,8 +76,10 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
         source = read_source(path, ORIGIN, "user")
         source.text = without_generated(source.text)
         memories = _read(source.text, path, part, root)
-        if root:
-            _mark_committed(memories, _read(_committed_text(real, root), path, part, root))
+        committed = _read(_committed_text(real, root), path, part, root) if root else []
+        wordings = {repr(replace(memory, line=0)) for memory in committed}
+        for memory in memories:
+            memory.is_committed = repr(replace(memory, line=0)) in wordings
         if depth < _DEEPEST_MENTION:
             queue += [(mentioned, part, depth + 1) for mentioned in _mentions(memories, path.parent)]
         source.memories = [memory for memory in memories if not _BOILERPLATE.match(memory.statement)]
@@ -86,12 +90,6 @@ def _committed_text(real: str, root: Path) -> str:
     """Returns the file's text in the checkout's last commit, or "" if it is not there."""
     text = Git(str(root)).ask("cat-file", "blob", f"HEAD:./{os.path.relpath(real, os.path.realpath(root))}")
     return re.sub(r"\r\n?", "\n", text or "").removeprefix("\ufeff") + "\n"
-
-
-def _mark_committed(memories: list[Memory], committed: list[Memory]) -> None:
-    wordings = {repr(replace(memory, line=0)) for memory in committed}
-    for memory in memories:
-        memory.is_committed = repr(replace(memory, line=0)) in wordings
 
 
 def _part_of(path: Path, root: Path | None) -> str:
@@ -129,10 +127,3 @@ def _mentions(memories: list[Memory], folder: Path) -> Iterator[Path]:
             # A README or package.json is taken in as background, and is no memory.
             if name.lower().endswith(MARKDOWN_SUFFIXES) and path.stem != "README" and os.path.isfile(path):
                 yield path
-
-
-def _why_not_followed(real: Path, root: Path | None) -> str:
-    """Returns why a mention is not followed, or "". A clone must not copy private files into the store."""
-    if root and not real.is_relative_to(os.path.realpath(root)):
-        return "it is outside the project that mentions it; import it by name if you want it"
-    return ""

@@ -12,10 +12,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, imported_submissions
 from curator.model.layout import make_id
 from curator.model.text import one_line
+from curator.reader import Reader
 from curator.submit.importers.phrasing import gist, telling_headings
 from curator.submit.importers.source_files import Memory, SourceFile, as_text
 from curator.system.projects import identify
@@ -68,9 +68,13 @@ def _sight(memory: Memory, names: list[str], source_file: str) -> Sighting:
 
 
 class ImportHistory:
-    def __init__(self, caches: Iterable[Cache], present: Iterable[Sighting]) -> None:
+    def __init__(self, reader: Reader, present: Iterable[Sighting]) -> None:
         """Reads earlier imports. `present` is all that the sources hold now, and so has not moved."""
-        imported = [each for cache in caches for each in imported_submissions(cache)]
+        imported = [each for cache in reader.caches for each in imported_submissions(cache)]
+        # What another person imported for themselves is filed under a path of theirs.
+        imported = [
+            each for each in imported if each[0].person in reader.people or each[0].project[:1] != "/"
+        ]
         imported.sort(key=lambda each: each[0].submitted_at, reverse=True)
         self._by_digest = {row.digest: row for row, _ in imported}
         self._alive = {row.id for row, is_alive in imported if is_alive}

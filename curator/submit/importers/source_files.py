@@ -55,6 +55,7 @@ class SourceFile:
     memories: list[Memory] = field(default_factory=list)
     text: str = ""  # As written, for the secret gate.
     first_line: int = 1
+    is_named: bool = False  # The user asked for it by its own path or its folder's.
     problem: str = ""  # Why it could not be read. It completes "Skipped FILE: ..." and quotes nothing.
 
     @cached_property

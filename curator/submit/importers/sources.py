@@ -1,9 +1,12 @@
 """Finds the sources on this machine, and tells which format a file or folder is in."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+
+import yaml
 
 from curator.agents.claude import ADAPTER as CLAUDE
 from curator.agents.codex import ADAPTER as CODEX
@@ -17,8 +20,10 @@ from curator.submit.importers import (
     intake_inbox,
     tellonce,
 )
+from curator.submit.importers.seen_before import project_names_of
 from curator.submit.importers.source_files import (
     MARKDOWN_SUFFIXES,
+    Memory,
     SourceFile,
     frontmatter_of,
     markdown_files,
@@ -32,6 +37,31 @@ _FORMATS = (
     "Give a Codex or Claude Code memory folder, a project, a Markdown file, "
     "a shared-memory-intake inbox, an Epitype vault or a Tellonce store."
 )
+
+
+def chosen(store: Store, cwd: str, path: str | None, projects: Container[str] | None) -> Iterable[SourceFile]:
+    """Reads what is at `path` or else the sources at home and in these projects, or in all."""
+    if path is None:
+        roots = checkouts(store, cwd)
+        return all_files(
+            [root for root in roots if projects is None or project_names_of(root)[0] in projects]
+        )
+    place = Path(os.path.abspath(os.path.expanduser(path)))
+    if place.resolve().is_relative_to(os.path.realpath(store.path)):
+        raise Refused(f"{place} is in the store itself.", "Import from another tool's files.")
+    is_searched = place == Path.home() or (place / ".git").exists()
+    return [
+        replace(each, is_named=not is_searched and each.path.is_relative_to(place))
+        for each in files_at(place, cwd)
+    ]
+
+
+def starter_file() -> SourceFile:
+    """Reads the starter rules. Their tier is 3, since a rule's gate speaks when it matters."""
+    claims = yaml.safe_load(Path(__file__).with_name("starter_rules.yaml").read_bytes())
+    labels = {"kind": "preference", "topic": "working-rules", "scope": "global", "tier": 3}
+    memories = [Memory(claim.pop("text"), fields=claim | labels) for claim in claims]
+    return SourceFile(Path("starter rules"), "starter", "curate", memories, is_named=True)
 
 
 def native_files(projects: Iterable[str]) -> Iterator[SourceFile]:
@@ -154,10 +184,8 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[SourceFile]:
     if holds(claude_memory.INDEX) and not holds(*instructions.NAMES):
         return claude_memory.read_folder(folder, _project_around(folder, cwd))
     if holds(".git", ".claude", ".tellonce", *instructions.NAMES):
-        found = list(
-            instructions.read_files(instructions.project_files(folder), Path(identify(str(folder)).root))
-        )
-        return [*found, *tellonce.read_folder(folder / tellonce.FOLDER, str(folder))]
+        own = instructions.read_files(instructions.project_files(folder), Path(identify(str(folder)).root))
+        return [*own, *tellonce.read_folder(folder / tellonce.FOLDER, str(folder))]
     return _each_file(folder, cwd)
 
 

@@ -18,15 +18,14 @@ from curator.system.location import Store
 def stale_assertions(store: Store) -> list[tuple[str, Claim]]:
     """Returns each file with a retired claim that it was imported as, or that it words alike."""
     with Reader(store) as reader:
-        retired = [claim for cache in reader.caches for claim in cache.retired_claims()]
-        if not retired:
+        if not (retired := [claim for cache in reader.caches for claim in cache.retired_claims()]):
             return []
         found = [
             (str(source.path), sighting)
             for source, sightings in sighted(native_files(checkouts(store, os.getcwd())))
             for sighting in sightings
         ]
-        history = ImportHistory(reader.caches, [sighting for _, sighting in found])
+        history = ImportHistory(reader, [sighting for _, sighting in found])
         claims = _Retired(reader.caches, retired)
         stale = {
             (path, claim.id): (path, claim)

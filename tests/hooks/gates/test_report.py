@@ -5,7 +5,7 @@ from pathlib import Path
 from curator.hooks.gates import messages
 from curator.hooks.gates.report import logged_hits
 from curator.model import rules
-from curator.submit.importers.starter import starter_claims
+from curator.submit.importers.sources import starter_file
 from curator.system.settings import CHOICES
 from tests.hooks.gates.support import NO_ADD_ALL, NO_GUESSING, NO_PRINTING, bash, claim_id, enact, stop
 
@@ -64,7 +64,7 @@ def test_a_rule_that_no_longer_compiles_is_named_and_spoils_no_other(blocking, m
 
 def test_the_starter_rules_can_be_promoted_and_hold(machine):
     assert "--starter" in machine.run("gates").stdout
-    enact(machine, *starter_claims())
+    enact(machine, *({"text": each.statement, **each.fields} for each in starter_file().memories))
     assert [rule["ok"] for rule in machine.json("gates", "--test")] == [True] * 5
     assert "Fix what the hook reports" in bash(machine, "git commit --no-verify")["context"]
 

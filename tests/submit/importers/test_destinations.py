@@ -136,3 +136,13 @@ def test_a_file_that_is_named_goes_there_but_not_what_it_pulls_in(sharer, projec
 def test_a_remote_of_ones_own_takes_private_files(pair, project):
     write(project, {"CLAUDE.local.md": "- It is mine\n"})
     assert list(imported(pair[1])) == ["It is mine"]
+
+
+def test_a_colleagues_own_instruction_is_not_taken_for_mine(sharer, home, project, tmp_path):
+    bob = Machine(tmp_path / "bob", "bob", project, "bob@example.org")
+    own = write(home, {".claude/CLAUDE.md": "- Reply in French\n"}) / ".claude/CLAUDE.md"
+    imported(bob, own)
+    bob.run("promote", "--as", "codex", "--all")
+    sharer.run("sync")
+    assert list(imported(sharer, own)) == ["Reply in French"]
+    assert imported(sharer, own) == {}

@@ -31,12 +31,12 @@ def suggested_pairs(scratch):
 
 
 def plant(scratch, planted):
-    """Yields the kind of each claim planted here, and whether `submit` named the original."""
+    """Yields each planted claim's kind, and whether each claim that `submit` named is its original."""
     texts = list(scratch.claims())
     for kind, original, other in planted:
         if any(text.endswith(original) for text in texts):
             receipts = scratch.curate("submit", "--as", "claude", "--claim", other)
-            yield kind, any(each["text"].endswith(original) for each in receipts[0]["related"])
+            yield kind, [each["text"].endswith(original) for each in receipts[0]["related"]]
 
 
 def main():
@@ -57,13 +57,16 @@ def main():
             import_project(scratch, source)
             claims += len(scratch.claims())
             pairs += suggested_pairs(scratch)
-            for kind, was_found in plant(scratch, options.planted):
-                found[kind].append(was_found)
+            for kind, named in plant(scratch, options.planted):
+                found[kind].append(named)
     for pair in pairs:
         print(pair["why"], *(claim["text"] for claim in pair["claims"]), sep="\n    ")
     print(f"{len(pairs)} pairs among {claims} claims")
     for kind, answers in found.items():
-        print(f"Planted and {kind}: {sum(answers)} of {len(answers)} found")
+        others = sum(named.count(False) for named in answers)
+        print(
+            f"Planted, {kind}: {sum(map(any, answers))} of {len(answers)} found; {others} other claims named"
+        )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from curator.evidence.baseline import find_baseline
 from curator.evidence.command import Commands
 from curator.evidence.default_branch import DefaultBranch, newest_default
 from curator.evidence.kinds import (
@@ -16,11 +17,9 @@ from curator.evidence.kinds import (
     UNSEEN,
     Check,
     Verdict,
-    checks_once_held,
+    Citation,
     has_checkable_evidence,
     is_on_another_host,
-    kind_of,
-    label_of,
     same_host,
 )
 from curator.evidence.view import CannotSee
@@ -52,11 +51,11 @@ class Checker:
     """Gives verdicts. It sees each file as it was when first read, so make a new one for each command.
 
     With `default_branch`, only that branch is judged. Without, evidence also holds if it does in a work tree,
-    and the checkout around the folder `prefer` is tried first.
+    and the checkout around the folder `prefer` is tried first. That one counts even if it is new to the machine.
     """
 
     def __init__(
-        self, store: Store, aliases: Mapping[str, str], *, default_branch: bool = False, prefer: str = ""
+        self, store: Store, aliases: Mapping[str, str], *, default_branch: bool = False, prefer: str = "."
     ) -> None:
         self._store = store
         self._aliases = aliases
@@ -71,7 +70,7 @@ class Checker:
     def check(self, claim: Claim) -> Verdict:
         key = _question(claim)
         if key not in self._verdicts:
-            judged = [self._check_item(claim, item) for item in claim.evidence]
+            judged = [self._check_item(Citation(claim, item)) for item in claim.evidence]
             revisions = [revision for _, revision in judged if revision]
             # Evidence from unmerged work ties the claim to that work.
             unmerged = [each for each in revisions if each != self.checkouts(claim.project).revision]
@@ -99,14 +98,16 @@ class Checker:
 
     @cached_property
     def _roots(self) -> dict[str, list[Project]]:
-        roots: dict[str, list[Project]] = {}
-        for name, projects in known_roots(self._store).items():
-            roots.setdefault(self._aliases.get(name, name), []).extend(projects)
-        if self._prefer and any(len(projects) > 1 for projects in roots.values()):
-            preferred = identify(self._prefer, self._store.machine).root
-            for projects in roots.values():
-                projects.sort(key=lambda project: project.root != preferred)
-        return roots
+        here = identify(self._prefer or ".", self._store.machine)
+        known = {name: [here] for name in (here.name, *here.earlier_names) if here.git_dir}
+        roots: dict[str, dict[str, Project]] = {}
+        for name, projects in (*known.items(), *known_roots(self._store).items()):
+            its_roots = roots.setdefault(self._aliases.get(name, name), {})
+            its_roots.update((project.root, project) for project in projects)
+        return {
+            name: sorted(its_roots.values(), key=lambda project: project.root != here.root)
+            for name, its_roots in roots.items()
+        }
 
     def _prefetch(self, claims: list[Claim]) -> None:
         by_project: dict[str, list[Claim]] = {}
@@ -118,29 +119,31 @@ class Checker:
             if branch := self.checkouts(project).branch:
                 branch.prefetch(its_claims, with_history=self._default_branch)
 
-    def _check_item(self, claim: Claim, item: Evidence) -> tuple[Check, str]:
+    def _check_item(self, citation: Citation) -> tuple[Check, str]:
         """The outcome, and the commit that it was found at."""
-        kind = kind_of(item)
+        claim, item, kind = citation.claim, citation.item, citation.kind
         if kind not in CHECKABLE:
-            return Check(label_of(item), REFERENCE, "verifies nothing"), ""
+            return citation.outcome(REFERENCE, "verifies nothing"), ""
         try:
             if is_on_another_host(claim, self.host):
                 raise CannotSee(f"the evidence is on host {one_line(claim.evidence_host)}")
             checkouts = self.checkouts(claim.project)
             if kind == "command":
-                return Check(label_of(item), *self._judge_command(claim, item, checkouts)), checkouts.revision
+                return citation.outcome(*self._judge_command(claim, item, checkouts)), checkouts.revision
             if not checkouts.folders:
                 raise CannotSee(f"no checkout of {one_line(claim.project) or 'its project'} is known here")
+            if checkouts.trees:
+                find_baseline(citation, (checkouts.branch.tip if checkouts.branch else checkouts.trees[0]).repository)
             if not self._default_branch:
-                return _check_anywhere(claim, item, checkouts)
+                return _check_anywhere(citation, checkouts)
             if checkouts.branch:
-                return checkouts.branch.check(claim, item), checkouts.revision
+                return checkouts.branch.check(citation), checkouts.revision
             if checkouts.trees:
                 raise CannotSee("the default branch is unknown; `git remote set-head origin --auto` names it")
             self._require_its_host(claim)
-            return checkouts.folders[0].check(item), ""
+            return checkouts.folders[0].check(citation), ""
         except CannotSee as why:
-            return Check(label_of(item), UNSEEN, str(why)), ""
+            return citation.outcome(UNSEEN, str(why)), ""
 
     def _judge_command(self, claim: Claim, item: Evidence, checkouts: Checkouts) -> tuple[str, str]:
         self._require_its_host(claim)
@@ -176,20 +179,25 @@ def _question(claim: Claim) -> tuple[str, ...]:
     return (
         *(repr(claim.evidence), claim.project, claim.evidence_host, claim.host, claim.scope, claim.kind),
         *(getattr(claim, "state", ""), claim.cause, claim.revision, claim.decided_at, claim.decided_on),
-        *(claim.verified_at, claim.verified_on, claim.verified_how),
+        *(claim.verified_at, claim.verified_on, claim.verified_how, claim.text, repr(claim.anchors)),
+        *(claim.verified_revision, *claim.unproven),
     )
 
 
-def _check_anywhere(claim: Claim, item: Evidence, checkouts: Checkouts) -> tuple[Check, str]:
-    was_tracked = checks_once_held(claim)
-    failures = []
-    if checkouts.branch:
-        failures.append(checkouts.branch.tip.check(item, was_tracked))
-        if failures[0].result == HOLDS:
-            return failures[0], checkouts.revision
-    for folder in checkouts.folders:
-        check = folder.check(item, was_tracked)
-        if check.result == HOLDS:
-            return check, folder.repository.head if isinstance(folder, WorkTree) else ""
-        failures.append(check)
-    return next((check for check in failures if check.result == BROKEN), failures[-1]), checkouts.revision
+def _check_anywhere(citation: Citation, checkouts: Checkouts) -> tuple[Check, str]:
+    """The first outcome that holds. It is anchored in the default branch and in the nearest work tree."""
+    branch = [checkouts.branch.tip] if checkouts.branch else []
+    views = [*branch, *checkouts.folders]
+    checks = [view.check(citation) for view in views[: len(branch) + 1]]
+    if all(check.result != HOLDS for check in checks):
+        checks += [view.check(citation) for view in views[len(checks) :]]
+    holding = [(check, view) for check, view in zip(checks, views, strict=False) if check.result == HOLDS]
+    if not holding:
+        return next((check for check in checks if check.result == BROKEN), checks[-1]), checkouts.revision
+    check, view = holding[0]
+    for other, _ in holding[1:2]:
+        check.doubt = check.doubt or other.doubt
+        check.anchors += [anchor for anchor in other.anchors if anchor not in check.anchors]
+    if view in branch:
+        return check, checkouts.revision
+    return check, view.repository.head if isinstance(view, WorkTree) else ""

@@ -8,17 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from curator.evidence.expiry import DAY
-from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, checks_once_held, cited_path, same_host
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, checks_once_held, cited_path, same_host
 from curator.evidence.repository import Snapshot
 from curator.evidence.view import CannotSee, ProjectView
 from curator.evidence.work_tree import WorkTree
 from curator.model.claim import ACTIVE, Claim
-
-if TYPE_CHECKING:
-    from curator.evidence.kinds import Evidence
 
 WAITING = "it is not on the default branch yet"
 _OLDER = "this checkout is older than the commit at which it was last judged"
@@ -63,35 +59,38 @@ class DefaultBranch:
         cited = [(claim, item) for claim in claims for item in claim.evidence if item.get("file")]
         self.tip.prefetch(cited_path(item) for _, item in cited)
         earlier: dict[str, list[str]] = {}
-        for claim, item in cited if with_history else ():
-            if claim.cause != "broken" and not _holds(self.tip, item):
+        for claim, item in cited:
+            if claim.verified_revision and not claim.anchors:
+                earlier.setdefault(claim.verified_revision, []).append(cited_path(item))
+            elif with_history and claim.cause != "broken" and not _holds(self.tip, Citation(claim, item)):
                 earlier.setdefault(self._base(claim), []).append(cited_path(item))
-        for commit in filter(None, earlier):
+        for commit in filter(self._repository.time_of, earlier):
             self._repository.at(commit).prefetch(earlier[commit])
 
-    def check(self, claim: Claim, item: Evidence) -> Check:
-        check = self.tip.check(item, checks_once_held(claim))
+    def check(self, citation: Citation) -> Check:
+        claim, check = citation.claim, self.tip.check(citation)
         try:
-            if check.result == HOLDS and claim.state != ACTIVE and not self._is_later(claim):
+            if check.result == HOLDS and (claim.state != ACTIVE or check.doubt) and not self._is_later(claim):
                 return Check(check.label, UNSEEN, _OLDER)
-            if check.result == BROKEN and claim.cause != "broken" and (doubt := self._doubt(claim, item)):
-                return Check(check.label, UNSEEN, doubt)
-            if check.result == UNSEEN and any(_holds(tree, item) for tree in self._trees):
+            if check.result == BROKEN and claim.cause != "broken" and (excuse := self._excuse(citation)):
+                return Check(check.label, UNSEEN, excuse)
+            if check.result == UNSEEN and any(_holds(tree, citation) for tree in self._trees):
                 return Check(check.label, UNSEEN, WAITING)
         except CannotSee as why:
             return Check(check.label, UNSEEN, str(why))
         return check
 
-    def _doubt(self, claim: Claim, item: Evidence) -> str:
+    def _excuse(self, citation: Citation) -> str:
         """Why evidence that fails on the default branch may still not be called broken."""
+        claim = citation.claim
         later = self._is_later(claim)
-        if "commit" in item:  # Only a revert on this branch breaks it.
+        if citation.kind == "commit":  # Only a revert on this branch breaks it.
             return "" if later else _OLDER
-        if later and any(_holds(version, item) for version in self._versions(claim, item)):
+        if later and any(_holds(version, citation) for version in self._versions(citation)):
             return ""
-        if any(_holds(view, item) for view in self._unmerged_work()):
+        if any(_holds(view, citation) for view in self._unmerged_work()):
             return WAITING
-        if claim.kind != "fact":
+        if claim.kind != "fact" and not checks_once_held(claim):
             return "it was never on the default branch"
         if not claim.revision or self._was_verified_here(claim):
             return ""  # The work that held it would be in sight, so it was dropped.
@@ -124,12 +123,12 @@ class DefaultBranch:
         until = f"--min-age={int(_judged_at(claim))}"
         return self._repository.ask("rev-list", "-1", "--first-parent", until, self.tip.commit, "--") or ""
 
-    def _versions(self, claim: Claim, item: Evidence) -> Iterator[Snapshot]:
+    def _versions(self, citation: Citation) -> Iterator[Snapshot]:
         """The default branch from then on, at each change of the cited file."""
-        if base := self._base(claim):
+        if base := self._base(citation.claim):
             yield self._repository.at(base)
         span = f"{base}..{self.tip.commit}" if base else self.tip.commit
-        commits = self._repository.tell("rev-list", span, "--", *self.tip.names(cited_path(item))).split()
+        commits = self._repository.tell("rev-list", span, "--", *self.tip.names(citation.path)).split()
         yield from map(self._repository.at, commits[-_MOST_VERSIONS:] if base else commits[:_MOST_VERSIONS])
 
     def _unmerged_work(self) -> Iterator[ProjectView]:
@@ -143,5 +142,5 @@ class DefaultBranch:
         )
 
 
-def _holds(view: ProjectView, item: Evidence) -> bool:
-    return view.check(item).result == HOLDS
+def _holds(view: ProjectView, citation: Citation) -> bool:
+    return view.check(citation).result == HOLDS

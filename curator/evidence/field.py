@@ -6,11 +6,14 @@ import json
 import os
 import re
 
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from curator.evidence.kinds import Evidence
     from curator.evidence.quote import Text
 
 _FORMATS = {".json": "JSON", ".jsonc": "JSON", ".toml": "TOML", ".yaml": "YAML", ".yml": "YAML"}
@@ -24,8 +27,23 @@ _STEP = r"""(?:"([^"]+)"|'([^']+)'|([^.\[\]"']+)|\[(\d+)\]|\["([^"]+)"\]|\['([^'
 _DEEPEST = 100
 
 
-class UnreadableField(Exception):
-    """Its text says why."""
+def judge_field(file: Text, path: str, item: Evidence) -> tuple[str, str]:
+    """A result and a note. In a file with several documents, any one may have the value."""
+    language, steps = _format_of(path), _steps(str(item["field"]))
+    if not language:
+        return UNSEEN, "fields are read from JSON, TOML and YAML files only"
+    if language not in file.parsed:
+        file.parsed[language] = _parse(file.text, language)
+    if file.parsed[language] is None:
+        return UNSEEN, f"the file is not valid {language}"
+    if not steps:
+        return UNSEEN, "the field's name is malformed; write it like a.b[0].c"
+    values = [value for document in file.parsed[language] for value in _values_at(document, steps)]
+    if not values:
+        return BROKEN, "the field is not there"
+    if item.get("equals") is None or any(is_equal(value, item["equals"]) for value in values):
+        return HOLDS, ""
+    return BROKEN, "the field has another value"
 
 
 def _format_of(path: str) -> str:
@@ -69,21 +87,6 @@ def _parse_yaml(text: str) -> list[Any] | None:
         return list(yaml.load_all(text, loader))
     except yaml.YAMLError:
         return None
-
-
-def values_of(file: Text, path: str, field: str) -> list[Any]:
-    """The field's value in each of the file's documents that has it."""
-    language = _format_of(path)
-    if not language:
-        raise UnreadableField("fields are read from JSON, TOML and YAML files only")
-    if language not in file.parsed:
-        file.parsed[language] = _parse(file.text, language)
-    if file.parsed[language] is None:
-        raise UnreadableField(f"the file is not valid {language}")
-    steps = _steps(field)
-    if not steps:
-        raise UnreadableField("the field's name is malformed; write it like a.b[0].c")
-    return [value for document in file.parsed[language] for value in _values_at(document, steps)]
 
 
 def _steps(field: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Checks claims as they are shown: what has expired, and what fails in the reader's own checkout.
 
-Hooks load this module. It runs no command, and starts git only for a file that is missing from the index.
+Hooks load this module. It runs no command, and starts git or a parser only to learn something new.
 """
 
 from __future__ import annotations
@@ -8,12 +8,12 @@ from __future__ import annotations
 import os
 
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import IN_FILES, checks_once_held, cited_path, is_on_another_host, kind_of
+from curator.evidence.kinds import BROKEN, UNSEEN, checks_once_held, citations_in_files
 from curator.model.claim import ACTIVE, UNCONFIRMED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from curator.evidence.kinds import Evidence
+    from curator.evidence.kinds import Check, Citation
     from curator.model.claim import Claim
     from curator.system.location import Store
     from curator.system.projects import Project
@@ -29,34 +29,38 @@ def recheck(
     *,
     store: Store | None = None,
 ) -> list[Claim]:
-    """The same claims in the same order, with those that no longer stand made UNCONFIRMED.
+    """The same claims in the same order. Those that no longer stand are UNCONFIRMED, and some carry a doubt.
 
-    Pass `store`: answers that needed git or a TOML or YAML parser are then kept there, and cost a few `stat`
-    calls the next time. It also says whether a folder outside git is one that the owner listed.
+    Pass `store`: answers that needed git or a parser are then kept there, and cost a few `stat` calls the
+    next time. It also says whether a folder outside git is one that the owner listed.
     """
     expiry = Expiry(expiry_days, now)
     checked, here = list(claims), (project, *(checkout.earlier_names if checkout else ()))
-    cited: list[tuple[str, int, Evidence]] = []
+    cited: list[tuple[int, Citation]] = []
     for number, claim in enumerate(claims):
         if claim.state != ACTIVE:
             continue
         if reason := expiry.reason(claim):
             checked[number] = claim.replace(state=UNCONFIRMED, cause="expired", reason=reason)
-        elif claim.kind == "fact" and claim.project in here and not is_on_another_host(claim, host):
-            cited += [
-                (cited_path(item), number, item) for item in claim.evidence if kind_of(item) in IN_FILES
-            ]
+        elif claim.project in here:
+            cited += [(number, citation) for citation in citations_in_files(claim, host)]
     if cited and checkout and (checkout.git_dir or _is_listed(checkout, store)):
-        from curator.evidence.work_tree import Glance
+        from curator.evidence.glance import Glance
 
         glance = Glance(checkout, store)
-        for _, number, item in sorted(cited, key=lambda each: each[0]):
-            claim = checked[number]
-            if claim.state == ACTIVE and (fault := glance.fault(item, checks_once_held(claim))):
-                reason = f"in this checkout, {fault}"
-                checked[number] = claim.replace(state=UNCONFIRMED, cause="broken", reason=reason)
+        for number, citation in sorted(cited, key=lambda each: each[1].path):
+            if checked[number].state == ACTIVE:
+                checked[number] = _as_it_stands(checked[number], glance.check(citation))
         glance.save()
     return checked
+
+
+def _as_it_stands(claim: Claim, check: Check) -> Claim:
+    if check.result == BROKEN:
+        return claim.replace(state=UNCONFIRMED, cause="broken", reason=f"in this checkout, {check}", doubt="")
+    is_unchecked = check.result == UNSEEN and checks_once_held(claim)
+    doubt = f"it could not be checked here: {check.note}" if is_unchecked else check.doubt
+    return claim.replace(doubt=doubt) if doubt and not claim.doubt else claim
 
 
 def _is_listed(folder: Project, store: Store | None) -> bool:

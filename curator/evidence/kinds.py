@@ -1,44 +1,72 @@
 """The kinds of evidence, how each is named and judged, and what checking one can find.
 
-A new kind about a file's contents is a function and a row in CONTENT_JUDGES, once the format has its key. A
-commit is judged by a view of the project's history, and a command by the checker.
+A new kind is a name in CHECKABLE, once the format has its key, and a branch in `ProjectView._judge`. A command
+is judged by the checker.
 """
 
 from __future__ import annotations
 
 import os
 
+from curator.evidence.seal import fingerprint
 from curator.model.text import one_line, shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
-    from curator.evidence.quote import Text
     from curator.model.claim import Claim
 
     Evidence = dict[str, Any]
+    Anchor = dict[str, Any]  # As `record.StoredAnchor`.
+    Place = dict[str, str]
 
 HOLDS, BROKEN, UNSEEN, REFERENCE = "holds", "broken", "unseen", "reference"
+NOT_THERE = "the quoted words are not there"
+
+
+class Citation:
+    """One piece of a claim's evidence, with all that judging it needs to know of the claim."""
+
+    def __init__(self, claim: Claim, item: Evidence) -> None:
+        self.claim = claim
+        self.item = item
+        self.kind = kind_of(item)
+        self.path = cited_path(item)
+        self.quote = str(item.get("quote", ""))
+        self.key = fingerprint(f"{self.path}\n{self.quote}")
+        # One for each version of the file that was verified. Any of them may vouch for it.
+        self.anchors = [anchor for anchor in claim.anchors if anchor["of"] == self.key]
+
+    def outcome(self, result: str, note: str = "", doubt: str = "") -> Check:
+        return Check(label_of(self.item), result, note, doubt)
 
 
 class Check:
-    """The outcome of one piece of evidence."""
+    """The outcome of one piece of evidence. One that holds may have a `doubt`: why it needs a second look."""
 
-    def __init__(self, label: str, result: str, note: str = "") -> None:
+    def __init__(self, label: str, result: str, note: str = "", doubt: str = "") -> None:
         self.label = label
         self.result = result
         self.note = note
+        self.doubt = doubt
+        self.path = ""  # Where the evidence is now, or would be.
+        self.lines = range(0)  # Of the quote's unit, counted from 1.
+        self.anchors: list[Anchor] = []  # For the quote as it stands now.
+        self.seals: list[str] = []  # While these are intact, the outcome stays the same.
+
+    @property
+    def gravity(self) -> int:
+        return {HOLDS: bool(self.doubt), BROKEN: 3}.get(self.result, 2)
 
     def __str__(self) -> str:
-        return f"{self.label}: {self.note or self.result}"
+        return f"{self.label}: {self.doubt or self.note or self.result}"
 
     def __repr__(self) -> str:
         return f"Check({self.label!r}, {self.result!r}, {self.note!r})"
 
     def as_json(self) -> dict[str, str]:
-        return {"label": self.label, "result": self.result, "note": self.note}
+        return {"label": self.label, "result": self.result, "note": self.note, "doubt": self.doubt}
 
 
 class Verdict:
@@ -50,6 +78,7 @@ class Verdict:
         results = {check.result for check in checks} - {REFERENCE}
         self.checkable = bool(results)
         self.result = BROKEN if BROKEN in results else HOLDS if results == {HOLDS} else UNSEEN
+        self.doubt = "" if self.result == BROKEN else next((c.doubt for c in checks if c.doubt), "")
 
     def __repr__(self) -> str:
         return f"Verdict({self.checks!r}, {self.revision!r})"
@@ -58,7 +87,8 @@ class Verdict:
     def reason(self) -> str:
         if not self.checkable:
             return "no checkable evidence"
-        first, *others = (check for check in self.checks if check.result == self.result)
+        alike = (check for check in self.checks if check.result == self.result)
+        first, *others = sorted(alike, key=lambda check: (not check.doubt, not check.note))
         return f"{first} (and {len(others)} more)" if others else str(first)
 
     def as_json(self) -> dict[str, object]:
@@ -66,42 +96,15 @@ class Verdict:
         return {"result": self.result, "reason": self.reason, "revision": self.revision, "checks": checks}
 
 
-def _judge_quote(file: Text, path: str, item: Evidence) -> tuple[str, str]:
-    quote = str(item["quote"])
-    if file.has_quote(quote):
-        return HOLDS, ""
-    if file.is_commented_out(quote):
-        return BROKEN, "the quoted code is commented out"
-    return BROKEN, "the quoted words are not there"
-
-
-def _judge_field(file: Text, path: str, item: Evidence) -> tuple[str, str]:
-    from curator.evidence.field import UnreadableField, is_equal, values_of
-
-    try:
-        values = values_of(file, path, str(item["field"]))
-    except UnreadableField as why:
-        return UNSEEN, str(why)
-    if not values:
-        return BROKEN, "the field is not there"
-    if item.get("equals") is None or any(is_equal(value, item["equals"]) for value in values):
-        return HOLDS, ""
-    return BROKEN, "the field has another value"
-
-
-# By the key that stands beside `file`. Each gives a result and a note.
-CONTENT_JUDGES: dict[str, Callable[[Text, str, Evidence], tuple[str, str]]] = {
-    "field": _judge_field,
-    "quote": _judge_quote,
-}
-IN_FILES = (*CONTENT_JUDGES, "path")
+IN_CONTENTS = ("field", "quote")  # The keys that may stand beside `file`.
+IN_FILES = (*IN_CONTENTS, "path")
 CHECKABLE = (*IN_FILES, "commit", "command")
 
 
 def kind_of(item: Evidence) -> str:
     """The item's kind. `said` verifies nothing, and stands for any that this version does not know."""
     if item.get("file"):
-        return next((kind for kind in CONTENT_JUDGES if item.get(kind)), "path")
+        return next((kind for kind in IN_CONTENTS if item.get(kind)), "path")
     return next((kind for kind in ("path", "commit", "command", "url") if item.get(kind)), "said")
 
 
@@ -120,7 +123,7 @@ def label_of(item: Evidence) -> str:
     subject = item.get("file") or item.get(kind, "")
     if kind == "command":
         subject = " ".join(map(str, subject))
-    elif kind in CONTENT_JUDGES:
+    elif kind in IN_CONTENTS:
         subject = f"{item['field']} in {subject}" if kind == "field" else f"in {subject}"
     return shortened(one_line(f"{kind} {subject}"), 160)
 
@@ -131,7 +134,12 @@ def has_checkable_evidence(claim: Claim) -> bool:
 
 def checks_once_held(claim: Claim) -> bool:
     """Whether checks verified it. Its files were then tracked, so a missing one is gone, not out of sight."""
-    return claim.kind == "fact" and bool(claim.verified_at) and not claim.verified_how
+    return bool(claim.verified_at) and not claim.verified_how and not claim.unproven
+
+
+def is_waived(claim: Claim, number: int) -> bool:
+    """Whether a curator approved the claim with this piece of evidence broken already. No fact can be."""
+    return BROKEN in claim.unproven[number : number + 1]
 
 
 def same_host(one: str, other: str) -> bool:
@@ -140,3 +148,10 @@ def same_host(one: str, other: str) -> bool:
 
 def is_on_another_host(claim: Claim, host: str) -> bool:
     return bool(claim.evidence_host) and not same_host(claim.evidence_host, host)
+
+
+def citations_in_files(claim: Claim, host: str) -> list[Citation]:
+    """The claim's evidence that a work tree on this host can break."""
+    numbered = enumerate(() if is_on_another_host(claim, host) else claim.evidence)
+    citations = (Citation(claim, item) for number, item in numbered if not is_waived(claim, number))
+    return [citation for citation in citations if citation.kind in IN_FILES and citation.path]

@@ -11,10 +11,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from curator.errors import Unavailable
 from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, inside
 from curator.evidence.quote import Text
 from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
 from curator.system.git import Git, GitFailed
+from curator.system.processes import TimedOut
 
 _MOST_PAIRS = 2500
 # The share of their words that two files must have in common: with any name, and with the same one.
@@ -81,6 +83,8 @@ def _words(repository: Repository, blob: str) -> set[str]:
         return set()
 
 
+# With `--reference`, git writes a short id and then the subject in parentheses.
+_REVERT = r"This reverts commit ([0-9a-f]{4,64})(?: \(.*\))?(?:, reversing\s+changes made to ([0-9a-f]+))?"
 _LINK = "120000"
 _MOST_LINKS = 8
 _MOST_NAMED_PATHS = 50
@@ -131,15 +135,21 @@ class Snapshot(ProjectView):
         return self._fates[path]
 
     def judge_commit(self, commit: str) -> tuple[str, str]:
-        position = bisect_left(self._ancestors, commit)
-        found = [each for each in self._ancestors[position : position + 2] if each.startswith(commit)]
+        found = self._ancestors_starting(commit)
         if len(found) != 1:
             return UNSEEN, "the id is ambiguous" if found else "the commit is not in this branch's history"
         return (BROKEN, "the commit was reverted") if found[0] in self._reverted else (HOLDS, "")
 
+    def paths_with(self, quote: str) -> list[str]:
+        return [found.partition(":")[2] for found in self.repository.search(quote, self.commit)]
+
     @cached_property
     def _ancestors(self) -> list[str]:
         return sorted(self.repository.tell("rev-list", self.commit, "--").split())
+
+    def _ancestors_starting(self, prefix: str) -> list[str]:
+        position = bisect_left(self._ancestors, prefix)
+        return [each for each in self._ancestors[position : position + 2] if each.startswith(prefix)]
 
     @cached_property
     def _reverted(self) -> set[str]:
@@ -147,7 +157,11 @@ class Snapshot(ProjectView):
         reverted: set[str] = set()
         for message in self.repository.tell("log", *options, self.commit, "--").split("\0"):
             if message.partition(" ")[0] not in reverted:  # Newest first, so a revert may itself be undone.
-                reverted.update(re.findall("This reverts commit ([0-9a-f]{40,64})", message))
+                for commit, mainline in re.findall(_REVERT, message):
+                    reverted.update(self._ancestors_starting(commit))
+                    if mainline:  # Of a merge: all that it brought is undone.
+                        brought = self.repository.ask("rev-list", f"{mainline}..{commit}", "--")
+                        reverted.update((brought or "").split())
         return reverted
 
     def _list(self, paths: list[str]) -> None:
@@ -186,8 +200,10 @@ class Snapshot(ProjectView):
         )
 
 
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_RENAMED_DEFAULTS = ("main", "master", "trunk")
+_USUAL_DEFAULTS = (*_RENAMED_DEFAULTS, "develop")
 _MOST_BRANCHES = 50
+_MOST_SEARCHED_WORDS = 12
 
 
 class Repository:
@@ -196,26 +212,49 @@ class Repository:
     def __init__(self, root: str, timeout: float | None = None) -> None:
         self._git = Git(root)
         self._timeout = timeout
-        self._answers: dict[tuple[str, ...], str | None] = {}
+        self._answers: dict[tuple[str, ...], str | Unavailable] = {}
         self._snapshots: dict[str, Snapshot] = {}
         self._documents: dict[str, Text | str] = {}
+        self._is_too_slow = False
+        self.has_failed = False  # What was made of its answers may then be incomplete.
 
     def ask(self, *arguments: str) -> str | None:
         """The output of a command whose failure just means "no"."""
-        if arguments not in self._answers:
-            try:
-                # A partial clone would otherwise fetch what it lacks.
-                answer = self._git.text("-c", "protocol.allow=never", *arguments, timeout=self._timeout)
-            except GitFailed:
-                answer = None
-            self._answers[arguments] = answer
-        return self._answers[arguments]
+        answer = self._run(arguments)
+        return answer if isinstance(answer, str) else None
 
     def tell(self, *arguments: str) -> str:
         answer = self.ask(*arguments)
         if answer is None:
-            raise CannotSee(f"git {arguments[0]} failed in the project's checkout")
+            raise self._failure(f"git {arguments[0]} failed in the project's checkout")
         return answer
+
+    def search(self, quote: str, *commit: str) -> list[str]:
+        """The files of the work tree, or of a commit, that have a quote's words."""
+        words = sorted(set(re.findall(r"\w+", quote)) or quote.split())[:_MOST_SEARCHED_WORDS]
+        options = ("-l", "-z", "-I", "-F", "--all-match", "--no-recurse-submodules")
+        arguments = ("grep", *options, *(f"-e{word}" for word in words), *commit, "--")
+        answer = self._run(arguments)
+        found_none = isinstance(answer, GitFailed) and not answer.stderr
+        return [] if found_none else self.tell(*arguments).split("\0")[:-1]
+
+    def _run(self, arguments: tuple[str, ...]) -> str | Unavailable:
+        if arguments not in self._answers and not self._is_too_slow:
+            try:
+                # A partial clone would otherwise fetch what it lacks.
+                answer = self._git.text("-c", "protocol.allow=never", *arguments, timeout=self._timeout)
+                self._answers[arguments] = answer
+            except Unavailable as error:
+                self._is_too_slow = isinstance(error.__context__, TimedOut)
+                if not self._is_too_slow:
+                    self._answers[arguments] = error
+        if arguments not in self._answers:
+            raise self._failure("git was too slow in the project's checkout")
+        return self._answers[arguments]
+
+    def _failure(self, why: str) -> CannotSee:
+        self.has_failed = True
+        return CannotSee(why)
 
     def at(self, commit: str) -> Snapshot:
         if commit not in self._snapshots:
@@ -252,6 +291,11 @@ class Repository:
         remotes = [name.split("/")[2] for name in tips if name.startswith("refs/remotes/")]
         remote = f"refs/remotes/{'origin' if 'origin' in remotes or not remotes else remotes[0]}/"
         names = [target.removeprefix(remote) for name, _, target in rows if name == remote + "HEAD"]
+        if names and names[0] in _RENAMED_DEFAULTS:
+            # After a rename upstream, the old branch and `origin/HEAD` stay until a fetch prunes them.
+            old = tips[remote + names[0]]
+            ahead = (name for name in _RENAMED_DEFAULTS if tips.get(remote + name, old) != old)
+            names = [name for name in ahead if self.fork_point(old, tips[remote + name]) == old] + names
         for name in (*names, *_USUAL_DEFAULTS):
             local, shared = tips.get(f"refs/heads/{name}", ""), tips.get(remote + name, "")
             if local and shared and local != shared:
@@ -295,11 +339,13 @@ class Repository:
         try:
             return self._git.sizes(blobs)
         except GitFailed:
-            return {}
+            raise self._failure("git cannot read the file") from None
 
     def document(self, blob: str) -> Text:
         """A blob that was loaded."""
-        document = self._documents.get(blob, "git cannot read the file")
+        if blob not in self._documents:
+            raise self._failure("git cannot read the file")
+        document = self._documents[blob]
         if isinstance(document, str):
             raise CannotSee(document)
         return document

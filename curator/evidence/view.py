@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from curator.evidence.kinds import BROKEN, CONTENT_JUDGES, HOLDS, UNSEEN, Check, cited_path, kind_of, label_of
+import os
+
+from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, UNSEEN, Check, Citation, checks_once_held, inside
 from curator.evidence.quote import Text
+from curator.evidence.seal import are_intact
 from curator.model.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from curator.evidence.kinds import Evidence
+    from collections.abc import Iterator
+
+    from curator.evidence.kinds import Anchor
 
 LARGEST_FILE = 8 * 2**20
 # One answer for all that may not be read, so that it tells nothing of what is there.
 OUT_OF_SIGHT = "not a tracked regular file of the project"
 TOO_LARGE = f"the file is larger than {LARGEST_FILE >> 20} MB"
 _MOST_RENAMES = 20
+_MOST_SEARCHED = 40
 
 
 class CannotSee(Exception):
@@ -23,6 +29,8 @@ class CannotSee(Exception):
 
 def text_of(data: bytes) -> Text | str:
     """A cited file's text, or why it cannot be seen."""
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return Text(data, "utf-32" if data[2:4] == b"\0\0" else "utf-16")
     return "the file is binary" if b"\0" in data[:8000] else Text(data)  # git's own test
 
 
@@ -44,6 +52,10 @@ class ProjectView:
     def judge_commit(self, commit: str) -> tuple[str, str]:
         raise NotImplementedError
 
+    def paths_with(self, quote: str) -> list[str]:
+        """The files that have all of a quote's words."""
+        return []
+
     def names(self, path: str) -> list[str]:
         """The path, and each name that the file has had since."""
         names = [path]
@@ -51,25 +63,67 @@ class ProjectView:
             names.append(name)
         return names
 
-    def check(self, item: Evidence, was_tracked: bool = False) -> Check:
+    def check(self, citation: Citation) -> Check:
         try:
-            return Check(label_of(item), *self._judge(item, was_tracked))
+            return self._judge(citation)
         except CannotSee as why:
-            return Check(label_of(item), UNSEEN, str(why))
+            return citation.outcome(UNSEEN, str(why))
 
-    def _judge(self, item: Evidence, was_tracked: bool) -> tuple[str, str]:
-        kind = kind_of(item)
-        if kind == "commit":
-            return self.judge_commit(str(item["commit"]).lower())
-        cited = cited_path(item)
-        if not cited:
-            return UNSEEN, "the path must be relative to the project's root, and inside it"
-        path = self.names(cited)[-1]
-        if not self.has(path):
-            gone = was_tracked or self.fate(cited) is not None
-            return (BROKEN, "the file is gone") if gone else (UNSEEN, OUT_OF_SIGHT)
-        moved = "" if path == cited else f"the file is now {one_line(path)}"
-        if kind == "path":
-            return BROKEN if moved else HOLDS, moved
-        result, note = CONTENT_JUDGES[kind](self.read(path), path, item)
-        return result, "; ".join(filter(None, (note, moved)))
+    def intact_anchor(self, citation: Citation) -> Anchor | None:
+        """An anchor whose units are letter for letter as they were verified. It takes no parser."""
+        for anchor in citation.anchors:
+            path = self._path_of(citation, anchor)
+            seals = [place["seal"] for place in anchor["places"] if place.get("seal")]
+            if self.has(path) and are_intact(seals, self.read(path).text):
+                return anchor
+        return None
+
+    def _path_of(self, citation: Citation, anchor: Anchor) -> str:
+        return self.names(inside(anchor.get("file", "")) or citation.path)[-1]
+
+    def _judge(self, citation: Citation) -> Check:
+        if citation.kind == "commit":
+            return citation.outcome(*self.judge_commit(str(citation.item["commit"]).lower()))
+        if not citation.path:
+            raise CannotSee("the path must be relative to the project's root, and inside it")
+        if intact := self.intact_anchor(citation):
+            check = citation.outcome(HOLDS)
+            check.path, check.anchors = self._path_of(citation, intact), [intact]
+        else:
+            checks = (self._judge_file(citation, anchor) for anchor in citation.anchors or [{}])
+            check = min(checks, key=lambda each: each.gravity)
+        if check.path != citation.path and self.has(check.path):
+            check.note = "; ".join(filter(None, (check.note, f"the file is now {one_line(check.path)}")))
+        return check
+
+    def _judge_file(self, citation: Citation, anchor: Anchor) -> Check:
+        path = self._path_of(citation, anchor)
+        is_there = self.has(path)
+        if not is_there and not checks_once_held(citation.claim) and self.fate(citation.path) is None:
+            raise CannotSee(OUT_OF_SIGHT)
+        if citation.kind == "quote" and (anchor or (is_there and self.read(path).find(citation.quote))):
+            from curator.evidence.following import judge_quote
+
+            file = self.read(path) if is_there else Text(b"")
+            check = judge_quote(citation, anchor, file, path, self._other_files(citation, path))
+        elif citation.kind == "field" and is_there:
+            from curator.evidence.field import judge_field
+
+            check = citation.outcome(*judge_field(self.read(path), path, citation.item))
+        elif citation.kind == "quote":
+            check = citation.outcome(BROKEN, NOT_THERE)
+        else:
+            check = citation.outcome(HOLDS if path == citation.path else BROKEN)
+        if not is_there and not check.path:
+            check = citation.outcome(BROKEN, "the file is gone")
+        check.path = check.path or path
+        return check
+
+    def _other_files(self, citation: Citation, path: str) -> Iterator[tuple[Text, str]]:
+        """Those of the same type that have the quote, the nearest first."""
+        others = [each for each in self.paths_with(citation.quote) if each != path]
+        alike = [each for each in others if os.path.splitext(each)[1] == os.path.splitext(path)[1]]
+        alike.sort(key=lambda each: -len(os.path.commonprefix([each, path])))
+        for other in alike[:_MOST_SEARCHED]:
+            if self.has(other) and self.read(other).find(citation.quote):
+                yield self.read(other), other

@@ -5,19 +5,15 @@ from __future__ import annotations
 import os
 import stat
 
-from curator.evidence.kinds import BROKEN, cited_path, inside, kind_of
+from curator.evidence.kinds import inside
 from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
-from curator.system.files import read_regular, read_state, stamp, write_memo
+from curator.system.files import read_regular
 from curator.system.git_files import GitIndex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from curator.evidence.kinds import Evidence
     from curator.evidence.quote import Text
     from curator.evidence.repository import Repository
-    from curator.system.location import Store
     from curator.system.projects import Project
 
 
@@ -93,6 +89,10 @@ class WorkTree(Folder):
             self._repository = Repository(self.root, self._timeout)
         return self._repository
 
+    @property
+    def git_has_failed(self) -> bool:
+        return self._repository is not None and self._repository.has_failed
+
     def tracks(self, path: str) -> bool:
         if self.index.surely_lists(path):
             return True
@@ -113,6 +113,9 @@ class WorkTree(Folder):
             raise CannotSee("the project has no commits")
         return self.repository.at(self.repository.head).judge_commit(commit)
 
+    def paths_with(self, quote: str) -> list[str]:
+        return self.repository.search(quote)
+
 
 def _read(path: str) -> Text | str:
     """The file's text, or why it cannot be seen. It may just have been swapped for a link or a FIFO."""
@@ -123,53 +126,3 @@ def _read(path: str) -> Text | str:
     if data is None:
         return OUT_OF_SIGHT
     return TOO_LARGE if len(data) > LARGEST_FILE else text_of(data)
-
-
-_GIT_SECONDS = 1.0
-_MOST_REMEMBERED = 300
-
-
-class Glance:
-    """Checks file evidence at a hook's pace, by remembering the answers that were slow to get."""
-
-    def __init__(self, checkout: Project, store: Store | None) -> None:
-        self._view = WorkTree(checkout, _GIT_SECONDS) if checkout.git_dir else Folder(checkout.root)
-        self._index_path = os.path.join(checkout.git_dir, "index")
-        self._memo_path = store.machine.path("rechecks.json") if store else ""
-        self._memo: dict[str, Any] | None = None
-        self._learnt: dict[str, Any] = {}
-
-    def fault(self, item: Evidence, was_tracked: bool) -> str:
-        """What is wrong with the evidence, if it is broken."""
-        view, path = self._view, cited_path(item)
-        if not path:
-            return ""
-        needs_git = isinstance(view, WorkTree) and not view.index.surely_lists(path)
-        needs_parser = kind_of(item) == "field" and not path.endswith(".json")
-        if not self._memo_path or not (needs_git or needs_parser):
-            return self._judge(item, was_tracked)
-        if self._memo is None:
-            self._memo = read_state(self._memo_path)
-        key = repr((view.root, item, was_tracked))
-        known = self._memo.get(key)
-        if known and all(stamp(file) == seen for file, seen in known["stamps"].items()):
-            return str(known["fault"])
-        # Stamped before reading, so that an edit made meanwhile is noticed the next time.
-        stamps = {self._index_path: stamp(self._index_path)} if needs_git else {}
-        try:
-            names = view.names(path)
-        except CannotSee:
-            names = [path]
-        stamps.update((file, stamp(file)) for file in (os.path.join(view.root, name) for name in names))
-        fault = self._judge(item, was_tracked)
-        self._learnt[key] = {"stamps": stamps, "fault": fault}
-        return fault
-
-    def save(self) -> None:
-        if self._learnt and self._memo is not None:
-            older = [entry for entry in self._memo.items() if entry[0] not in self._learnt]
-            write_memo(self._memo_path, dict([*older, *self._learnt.items()][-_MOST_REMEMBERED:]))
-
-    def _judge(self, item: Evidence, was_tracked: bool) -> str:
-        check = self._view.check(item, was_tracked)
-        return str(check) if check.result == BROKEN else ""

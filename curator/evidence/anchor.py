@@ -1,0 +1,182 @@
+"""Ties a quote to the unit that it stands in, and tells later what has become of that unit.
+
+An anchor holds fingerprints only. Each of its places is a unit: one that has the quote as `code` or in a
+`comment`, a definition that the claim has `named`, or an `other` one that merely has the same words.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from curator.evidence.outline import outline_of
+from curator.evidence.outline.statements import Statement, terms_of
+from curator.evidence.quote import Text
+from curator.evidence.seal import fingerprint, seal_of
+
+if TYPE_CHECKING:
+    from curator.evidence.kinds import Anchor, Citation, Place
+
+QUOTING = ("code", "comment")
+_READS_AS_CODE = (
+    r"""["'<]|[\w.\[\]-]+(?: ?[:=<>~]?=|\()|[a-z][\w.-]*: \S+$|(?:import|export|const|let|var|return) """
+    r"|[A-Z]{3,} \S|\w+ -+\w|.*(?:[;{]$|\w\(.*\)$| :?= )"
+)
+_WATCHED = "*"
+_MOST_PLACES = 6
+_MOST_UNWATCHED = 200
+# The share of its statements that a unit under another name must have kept.
+_ALIKE = 0.6
+_KEYWORDS = terms_of("self this def function func fn const let var return if else new true false none null")
+
+
+class Sighting:
+    """A citation's quote in one version of one file."""
+
+    def __init__(self, citation: Citation, file: Text, path: str) -> None:
+        self.path = path
+        self.file = file
+        self.outline = outline_of(file, path)
+        self._citation = citation
+        self._text = citation.claim.text
+        self.copies = file.find(citation.quote)
+
+    def units(self, role: str) -> dict[Statement, list[tuple[int, int]]]:
+        """Each unit that has the quote, with its copies. For the role `code`, comments do not count."""
+        found: dict[Statement, list[tuple[int, int]]] = {}
+        for start, end in self.copies:
+            if role != "code" or self.outline.is_live(start):
+                found.setdefault(self._unit_around(start, end), []).append((start, end))
+        return found
+
+    def is_commented_out(self) -> bool:
+        """Whether a quote that reads as code is only in comments, and does not show that it means one."""
+        quote = self._citation.quote.strip()
+        is_hidden = all(self.outline.is_comment(start) for start, _ in self.copies)
+        return is_hidden and not quote.startswith("<!--") and bool(re.match(_READS_AS_CODE, quote))
+
+    def likeliest_units(self) -> tuple[str, list[Statement]]:
+        """The quote's role, and the units with it whose names the claim fits best."""
+        role = "code" if self.units("code") else "comment"
+        said, spelled = terms_of(self._text), set(re.findall(r"\w+", self._text))
+
+        def fit(unit: Statement) -> tuple[int, int]:
+            name = f"{unit.scope} {unit.name}"
+            return len(spelled.intersection(re.findall(r"\w+", name))), len(said & terms_of(name))
+
+        best = max(map(fit, self.units(role)))
+        return role, [unit for unit in self.units(role) if fit(unit) == best][:_MOST_PLACES]
+
+    def anchor(self, role: str, units: list[Statement]) -> Anchor:
+        places = [self._place(role, unit) for unit in units]
+        places += [self._place("named", unit) for unit in self._named(units)[:_MOST_PLACES]]
+        others = dict.fromkeys(name_of(unit) for unit in self.units(role) if unit not in units)
+        places += [{"role": "other", "name": name} for name in others]
+        moved = {} if self.path == self._citation.path else {"file": self.path}
+        return {"of": self._citation.key, **moved, "places": places}
+
+    def counterpart(self, place: Place) -> Statement | None:
+        """The unit of that name: one with the quote, if the place had it. Of overloads, the most alike."""
+        units = self.units(place["role"]) if place["role"] in QUOTING else self._definitions
+        namesakes = [unit for unit in units if name_of(unit) == place["name"]]
+        return max(namesakes, key=lambda unit: _likeness(place, unit), default=None)
+
+    def namesake(self, place: Place) -> Statement | None:
+        """The function or section of that name, whether or not it has the quote."""
+        named = (unit for unit in self._definitions if unit.kind and name_of(unit) == place["name"])
+        return max(named, key=lambda unit: _likeness(place, unit), default=None)
+
+    def successor(self, place: Place, others: set[str]) -> Statement | None:
+        """The unit with the quote that the place has become, under another name or in another file."""
+        scope, own = place["name"].split(".")
+        scopes = {name_of(each).partition(".")[0] for each in self.outline.statements}
+        for unit in sorted(self.units(place["role"]), key=lambda unit: -_likeness(place, unit)):
+            is_alike = _likeness(place, unit) >= _ALIKE or (unit.name and name_of(unit).endswith(own))
+            # A statement that leaves a class for another has not been renamed.
+            has_left = not unit.kind and scope in scopes and not name_of(unit).startswith(scope)
+            if is_alike and not has_left and name_of(unit) not in others:
+                return unit
+        return None
+
+    def has_changed(self, place: Place, unit: Statement) -> bool:
+        """Whether a statement that bears on the claim has changed, come, gone or changed places."""
+        marks = place["marks"].split()
+        watched = [mark.rstrip(_WATCHED) for mark in marks if mark.endswith(_WATCHED)]
+        # A statement that was there unwatched stays so: the claim may have been reworded since.
+        unwatched = set(marks)
+        bearing = self._bearing(unit)
+        now = [
+            mark
+            for statement, mark in _marks(unit).items()
+            if (mark in watched and mark not in unwatched) or (statement in bearing and (mark in watched or mark not in unwatched))
+        ]
+        return now != watched
+
+    def _unit_around(self, start: int, end: int) -> Statement:
+        first = self.outline.at(start)
+        return next((each for each in first.lineage() if each.kind or each.end >= end), first).unit
+
+    @cached_property
+    def _definitions(self) -> list[Statement]:
+        return [each for each in self.outline.statements if each.name and each.unit is each]
+
+    def _place(self, role: str, unit: Statement) -> Place:
+        bearing = self._bearing(unit)
+        marks = [
+            mark + _WATCHED * (statement in bearing)
+            for number, (statement, mark) in enumerate(_marks(unit).items())
+            if statement in bearing or number < _MOST_UNWATCHED
+        ]
+        return {"role": role, "name": name_of(unit), "seal": self.seal(unit), "marks": " ".join(marks)}
+
+    def lines(self, unit: Statement) -> range:
+        """The unit's lines, counted from 1, with those of a quote that runs past its end."""
+        end = max([unit.end, *(end for start, end in self.copies if unit.start <= start < unit.end)])
+        first = self.file.line_at(unit.start)
+        return range(first, first + self.file.text[unit.start : end].rstrip().count("\n") + 1)
+
+    def seal(self, unit: Statement) -> str:
+        lines = self.lines(unit)
+        return seal_of(self.file.text.split("\n"), lines.start - 1, len(lines))
+
+    def _bearing(self, unit: Statement) -> set[Statement]:
+        """The unit's statements that hold the quote, or share a word with it or with the claim."""
+        terms = terms_of(f"{self._text} {self._citation.quote}") - _KEYWORDS
+        least = 2 if self.outline.is_prose else 1
+        family = list(unit.family())
+        found = {each for each in family if len(each.terms & terms) >= least}
+        for start, end in self.copies:
+            if unit.start <= start < unit.end and self.outline.is_live(start):
+                found.add(self.outline.at(start))
+                found.update(each for each in family if start <= each.start < end)
+        return found
+
+    def _named(self, units: list[Statement]) -> list[Statement]:
+        """The file's other functions that the claim names."""
+        words = set(re.findall(r"\w+", self._text))
+        return [
+            each
+            for each in self._definitions
+            if each.kind == "function" and each not in units and each.name.rpartition(".")[2] in words
+        ]
+
+
+def name_of(unit: Statement) -> str:
+    """The fingerprints of what it stands in, and of its own name."""
+    scope, _, own = f"{unit.scope}.{unit.name}".lstrip(".").rpartition(".")
+    return f"{fingerprint(scope)}.{fingerprint(own)}"
+
+
+def _marks(unit: Statement) -> dict[Statement, str]:
+    """A fingerprint of each of the unit's statements, in order. The unit's own name does not count."""
+    own = unit.name.split(".") if unit.kind else []
+    return {
+        each: fingerprint("".join(token for token in each.tokens if token not in own), 4)
+        for each in unit.family()
+    }
+
+
+def _likeness(place: Place, unit: Statement) -> float:
+    then, now = set(place["marks"].replace(_WATCHED, "").split()), set(_marks(unit).values())
+    return len(then & now) / max(len(then), min(len(now), _MOST_UNWATCHED))

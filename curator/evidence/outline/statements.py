@@ -1,0 +1,89 @@
+"""A file as a tree of statements, whatever its language."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from curator.language.terms import Terms
+from curator.model.text import one_line, shortened
+
+
+class Statement:
+    """A statement, definition, key, heading or sentence. Its tokens leave out those of its children."""
+
+    def __init__(self, start: int, end: int, parent: Statement | None, name: str = "") -> None:
+        self.start = start
+        self.end = end
+        self.parent = parent
+        self.name = name
+        self.kind = ""  # "function" or "section", if a quote inside it is tied to it.
+        self.tokens: list[str] = []
+        self.children: list[Statement] = []
+        if parent:
+            parent.children.append(self)
+
+    def lineage(self) -> Iterator[Statement]:
+        """Itself, and then each one that it stands in."""
+        statement: Statement | None = self
+        while statement:
+            yield statement
+            statement = statement.parent
+
+    def family(self) -> Iterator[Statement]:
+        """Itself and all that stand in it, in order, but for the sections under a heading."""
+        waiting = [self]
+        while waiting:
+            yield (statement := waiting.pop())
+            waiting += (child for child in reversed(statement.children) if child.start < statement.end)
+
+    @property
+    def unit(self) -> Statement:
+        """The function or section that it stands in. Outside any, the statement is its own unit."""
+        return next((each for each in self.lineage() if each.kind), self)
+
+    @cached_property
+    def scope(self) -> str:
+        """The names of all that it stands in."""
+        return ".".join(reversed([each.name for each in self.lineage() if each.name and each is not self]))
+
+    @property
+    def title(self) -> str:
+        """What a person calls it."""
+        name = shortened(one_line(self.name), 60)
+        if not name:
+            return "the quoted statement"
+        return {"function": f"{name}()", "section": f'"{name}"'}.get(self.kind, name)
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return terms_of(" ".join(self.tokens))
+
+
+def terms_of(text: str) -> set[str]:
+    terms = Terms(text)
+    return {*terms.main, *terms.parts}
+
+
+class Outline:
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []  # Each before its children.
+        self.comments: list[tuple[int, int]] = []
+        self.docstrings: list[tuple[int, int]] = []
+        self.is_prose = False
+        self.is_rough = False  # It has a syntax error, or is too large to parse, so units may be missing.
+
+    def add(self, start: int, end: int, parent: Statement | None, name: str = "") -> Statement:
+        self.statements.append(Statement(start, end, parent, name))
+        return self.statements[-1]
+
+    def at(self, position: int) -> Statement:
+        """The innermost statement there. A comment between statements counts as an empty one."""
+        around = (each for each in reversed(self.statements) if each.start <= position < each.end)
+        return next(around, None) or Statement(position, position + 1, None)
+
+    def is_comment(self, position: int) -> bool:
+        return any(start <= position < end for start, end in self.comments)
+
+    def is_live(self, position: int) -> bool:
+        return not any(start <= position < end for start, end in self.comments + self.docstrings)

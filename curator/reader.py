@@ -7,7 +7,7 @@ from curator.model.claim import ACTIVE, KINDS, reaches
 from curator.model.people import addresses_of
 from curator.system.files import read_state
 from curator.system.location import SYNC_STATE, Store
-from curator.system.projects import identify
+from curator.system.projects import identify, known_roots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,12 +16,17 @@ if TYPE_CHECKING:
     from curator.cache.listing import Candidates, ClaimFilter
     from curator.cache.queries import Cache
     from curator.cache.rule_index import RuleIndex
+    from curator.evidence.impact import Impact
+    from curator.evidence.repair import Repair
+    from curator.evidence.work_tree import WorkTree
     from curator.model.claim import Claim
     from curator.search.duplicates import Related
 
 # What an agent should know before its first prompt. Each is a tier and its kinds.
 PINNED = (1, KINDS)
 STANDING = (2, ("decision", "preference"))
+
+AWAITING = "awaiting.json"  # By claim, the record that it had when `maintain` found it broken or in doubt.
 
 _PAGE = 16
 _FILTERED_MATCHES = 300
@@ -31,8 +36,9 @@ _MOST_CHANGES = 40
 class Reader:
     """The connected stores as one memory, as it stands for this machine's person in the folder `cwd`.
 
-    A claim that has expired, or whose evidence fails in that checkout, comes back UNCONFIRMED. Another
-    person's user and host claims are withheld, unless they are asked for by id. `problems` tells of the
+    A claim that has expired, or whose evidence fails in that checkout, comes back UNCONFIRMED. One whose
+    evidence holds in code that has changed, or cannot be checked there, carries a `doubt`. Another person's
+    user and host claims are withheld, unless they are asked for by id. `problems` tells of the
     stores that could not be read. `cache` is for reading inside a transaction. With `leave_no_state`, slow
     answers are not remembered.
     """
@@ -62,6 +68,7 @@ class Reader:
         self.people = addresses_of(store.machine.person, self.host, registers)
         self.reaches = reaches([self.project, *self.checkout.earlier_names], self.host, self.people)
         self._borrowed = cache
+        self._tree: WorkTree | None = None
         self._leave_no_state = leave_no_state
 
     def __enter__(self) -> Reader:
@@ -87,7 +94,8 @@ class Reader:
         from curator.evidence.in_checkout import recheck
 
         days, store = self.store.settings["expiry_days"], None if self._leave_no_state else self.store
-        claims = recheck(claims, self.checkout, self.project, self.host, days, store=store)
+        corrections = [each for cache in self.caches for each in cache.pending_corrections(claims)]
+        claims = recheck(claims, self.checkout, self.project, self.host, days, store=store, corrections=corrections)
         unmerged = {
             path for each, _ in self.opened for path in read_state(each.local(SYNC_STATE)).get("unmerged", ())
         }
@@ -219,7 +227,49 @@ class Reader:
         return [index for cache in self.caches if (index := RuleIndex(cache, gate, self.reaches))]
 
     def stands(self, claim: Claim) -> bool:
-        return self.checked([claim])[0].state == ACTIVE
+        """Whether its rule is in force. Editing a cited file does not switch off a rule that was decided."""
+        return self.checked([claim if claim.kind == "fact" else claim.replace(evidence=[])])[0].state == ACTIVE
+
+    def awaiting_a_look(self) -> int:
+        """How many claims the last `maintain` left broken or in doubt, less those decided since."""
+        count = 0
+        for store, cache in self.opened:
+            records = read_state(store.local(AWAITING))
+            count += sum(claim.record == records[claim.id] for claim in cache.claims_by_id(records).values())
+        return count
+
+    def evidence_warnings(self, claim: Claim) -> list[str]:
+        """What its submitter should know of a proposed claim's evidence in this checkout."""
+        from curator.evidence.kinds import HOLDS, citations_in_files
+        from curator.evidence.work_tree import WorkTree
+
+        if not self.checkout.git_dir or claim.project not in (self.project, *self.checkout.earlier_names):
+            return []
+        tree = self._tree = self._tree or WorkTree(self.checkout)
+        checks = map(tree.check, citations_in_files(claim, self.host))
+        return [f"In this checkout, {check}." for check in checks if check.result != HOLDS or check.note]
+
+    def impacts(self, base: str = "") -> list[Impact]:
+        """The claims that this checkout's branch and uncommitted work break or put in doubt."""
+        from curator.evidence.impact import impacts
+
+        names = (self.project, *self.checkout.earlier_names)
+        claims = (claim for cache in self.caches for claim in cache.all_claims() if claim.project in names)
+        return impacts((each for each in claims if each.is_for(self.people)), self.checkout, self.host, base)
+
+    def repairs(self, claim: Claim) -> list[Repair]:
+        """What became of a claim's broken or doubted evidence: here, or else in another known checkout."""
+        from curator.evidence.repair import repairs
+
+        names = {each.project_name(claim.project) for each in self.caches}
+        checkouts = [self.checkout] if names & {self.project, *self.checkout.earlier_names} else []
+        checkouts += [
+            checkout
+            for name, known in known_roots(self.store).items()
+            for checkout in known
+            if any(each.project_name(name) in names for each in self.caches)
+        ]
+        return next(filter(None, (repairs(claim, each, self.host) for each in checkouts)), [])
 
     def _gathered(self, query: Callable[[Cache], list[Claim]]) -> list[Claim]:
         return self.checked(

@@ -43,6 +43,10 @@ CREATE TABLE submissions (
 CREATE INDEX submissions_by_state ON submissions (state, submitted_at);
 CREATE INDEX submissions_by_digest ON submissions (digest);
 
+-- What a submission proposes in place of the claim whose id starts with `claim`: its evidence, not its words.
+CREATE TABLE corrections (claim TEXT, submission TEXT, evidence TEXT, evidence_host TEXT);
+CREATE INDEX corrections_by_submission ON corrections (submission);
+
 -- `data` is the Claim as JSON, secrets masked; `line` is its line in the index, the same on all machines.
 -- `may_lapse`: it has an end date, or no check vouches for it, so time alone can make it UNCONFIRMED.
 CREATE TABLE claims (

@@ -85,6 +85,11 @@ class Indexer:
                 one_line(submission.source_person).lower() or author,
             ],
         )
+        for claim in submission.claims:
+            if claim.replaces and claim.evidence:
+                evidence = json.dumps([item.model_dump(mode="json", exclude_defaults=True) for item in claim.evidence])
+                rows = [(old, submission_id, evidence, submission.evidence_host or "") for old in claim.replaces]
+                self.db.executemany("INSERT INTO corrections VALUES (?, ?, ?, ?)", rows)
         return True
 
     def place(self, submission_id: str, host: str, project: str) -> None:
@@ -125,6 +130,7 @@ class Indexer:
             kind, _, name = subject.partition(":")
             self._touched[kind].add(name)
         self.db.execute(f"DELETE {held}", [file_id])
+        self.db.execute("DELETE FROM corrections WHERE submission = ?", [file_id])
         for table in ("records", "submissions"):
             if path := self.cache.value(f"SELECT path FROM {table} WHERE id = ?", file_id):
                 self.tree.want(path, None)

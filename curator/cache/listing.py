@@ -12,7 +12,7 @@ from curator.system.projects import identify
 
 _WANTED = """:kind IN ('', kind) AND :topic IN ('', topic)
     AND (:projects = 'null' OR project IN (SELECT value FROM json_each(:projects)))"""
-_MAY_FAIL_HERE = "kind = 'fact' AND project IN (SELECT value FROM json_each(:here))"
+_MAY_FAIL_HERE = "project IN (SELECT value FROM json_each(:here))"
 _IN_STATE = f""":state IN ('', lower(state))
     OR :state = 'unconfirmed' AND current AND (may_lapse OR {_MAY_FAIL_HERE})"""
 _ITS_ENTRIES = "FROM entries WHERE subject = 'claim:' || id"
@@ -36,6 +36,7 @@ class ClaimFilter(NamedTuple):
     kind: str = ""
     topic: str = ""
     project: str = ""
+    in_doubt: bool = False  # Only the active claims that need a second look.
     everyones: bool = False  # Also other people's user and host claims, for a curator who must find them.
 
 
@@ -70,7 +71,7 @@ class Candidates:
         self._batch = batch or 10_000
         self._kind, self._state = wanted.kind, wanted.state.casefold()
         self._topic = unicodedata.normalize("NFC", wanted.topic.casefold())
-        self._everyones = wanted.everyones
+        self._everyones, self._in_doubt = wanted.everyones, wanted.in_doubt
         self._with_retired = wanted.include_retired or self._state in (SUPERSEDED, ARCHIVED)
         self._in_project = ProjectFilter(cache, wanted.project)
         projects = None
@@ -86,7 +87,8 @@ class Candidates:
     def now(self, names_of_checkout: list[str]) -> Iterator[list[str]]:
         """Those that pass as recorded, or may once they are checked in the checkout with these names."""
         current = "1" if self._with_retired else "current"
-        return self._batches(current, _WANTED, _IN_STATE, here=json.dumps(names_of_checkout))
+        place = _MAY_FAIL_HERE if self._in_doubt else "1"
+        return self._batches(current, place, _WANTED, _IN_STATE, here=json.dumps(names_of_checkout))
 
     def once(self, time: str) -> Iterator[list[str]]:
         """Those that may have passed at some point up to `time`, which is empty for any."""
@@ -94,7 +96,7 @@ class Candidates:
         return self._batches(existed, f"{_WANTED} AND {_ONCE_IN_STATE} OR {_REWRITTEN}", time=time)
 
     def passes(self, claim: Claim, people: list[str]) -> bool:
-        if not (self._everyones or claim.is_for(people)):
+        if not (self._everyones or claim.is_for(people)) or (self._in_doubt and not claim.doubt):
             return False
         if not (self._with_retired or claim.is_current) or self._state not in ("", claim.state.casefold()):
             return False

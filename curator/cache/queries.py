@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from curator.system.location import Store
 
 # Raise the number with any change to the tables or to what fills them.
-CACHE_FILE = "cache-5.sqlite"
+CACHE_FILE = "cache-6.sqlite"
 # An id is hexadecimal, so all that start with ?1 lie in this range.
 ID_STARTS = "id >= ?1 AND id < ?1 || 'g'"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -144,6 +144,23 @@ class Cache:
             seen.add(found.id)
             found = self.claim(found.replaced_by)
         return found if found and found.is_current else None
+
+    def pending_corrections(self, claims: list[Claim]) -> list[Claim]:
+        """For each pending correction of an active one of these: that claim, with the evidence offered.
+
+        One that was there when a curator last confirmed the claim does not count.
+        """
+        rows = self.db.execute(
+            """SELECT claim, evidence, evidence_host, submitted_at FROM corrections
+            CROSS JOIN submissions ON id = submission WHERE state = 'pending'"""
+        )
+        return [
+            Claim(id=old.id, text="", state="pending", project=old.project, evidence=json.loads(evidence), evidence_host=host)
+            for prefix, evidence, host, at in rows
+            for old in claims
+            if old.id.startswith(prefix) and old.state == ACTIVE
+            if old.decided_at == old.created_at or old.decided_at < at
+        ]
 
     def claims_decided_since(self, states: Mapping[str, str], limit: int) -> list[Claim]:
         """The claims whose recorded state is no longer the one in `states`, which goes by short id."""

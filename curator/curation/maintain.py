@@ -6,7 +6,6 @@ from typing import Any
 
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
-from curator.cache.records import history
 from curator.curation.decide import Outcome, decide
 from curator.curation.revalidate import Revalidation, revalidate
 from curator.curation.review import end_review, prepare
@@ -14,14 +13,15 @@ from curator.curation.steps.verification import verification_of
 from curator.curation.suggestions import Suggestion, suggestions
 from curator.evidence.checker import Checker
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Verdict, has_checkable_evidence
+from curator.evidence.kinds import BROKEN, CORRECTED, HOLDS, UNSEEN, Verdict, has_checkable_evidence, is_waived
 from curator.model import layout
 from curator.model.claim import ACTIVE, SUPERSEDED, UNCONFIRMED, Claim
-from curator.model.history import heads
 from curator.model.masking import masked, secrets_in
 from curator.model.plan import Recheck, Ruling, Step, Supersede, Who
 from curator.model.roles import require_role
+from curator.reader import AWAITING
 from curator.store import lease
+from curator.system.files import write_memo
 from curator.system.location import Store
 from curator.system.locks import locked
 
@@ -31,18 +31,19 @@ def is_open_to_maintenance(claim: Claim) -> bool:
     return claim.cause not in ("contested", "demoted")
 
 
-def ruling_on(cache: Cache, claim: Claim, verdict: Verdict, expiry: Expiry) -> Ruling | None:
+def ruling_on(claim: Claim, verdict: Verdict, expiry: Expiry) -> Ruling | None:
     def rule(outcome: str, **fields: Any) -> Ruling:
         return Ruling.model_validate({"claim": claim.id, "seen": claim.record, "outcome": outcome, **fields})
 
     is_active = claim.state == ACTIVE
     if ended := expiry.ended(claim):
         return rule("unconfirmed", cause="expired", reason=ended) if is_active else None
-    if verdict.result == BROKEN and _is_news(cache, claim, verdict):
+    if verdict.result == BROKEN and _is_news(claim, verdict):
         found = verification_of(claim, verdict)
         return rule("unconfirmed", cause="broken", reason=verdict.reason, verification=found)
-    # Masking may have dropped one of its checks, and the others prove only part of it.
-    if verdict.result == HOLDS and not claim.masked:
+    # Masking may have dropped one of its checks, and the others prove only part of it. And only a look
+    # settles a doubt.
+    if verdict.result == HOLDS and not claim.masked and not verdict.doubt:
         rests_on_a_word = claim.kind == "fact" and claim.verified_how
         if is_active and not rests_on_a_word:
             return None
@@ -52,23 +53,12 @@ def ruling_on(cache: Cache, claim: Claim, verdict: Verdict, expiry: Expiry) -> R
     return None
 
 
-def _is_news(cache: Cache, claim: Claim, verdict: Verdict) -> bool:
+def _is_news(claim: Claim, verdict: Verdict) -> bool:
     """Whether memory has yet to take account of this broken evidence."""
     if claim.state != ACTIVE:
         # The other machines are waiting for this host's answer.
         return bool(claim.evidence_host) and claim.cause == "unverified"
-    if claim.kind == "fact":
-        return True
-    # A curator may approve a decision whose evidence is broken already.
-    approved = {
-        (number, label)
-        for head in heads(history(cache, "claim", claim.id))
-        if head.change.verification
-        for number, (label, result, _) in enumerate(head.change.verification.checks)
-        if result == BROKEN
-    }
-    broken = {(number, each.label) for number, each in enumerate(verdict.checks) if each.result == BROKEN}
-    return not broken <= approved
+    return any(each.result == BROKEN and not is_waived(claim, number) for number, each in enumerate(verdict.checks))
 
 
 def consolidations(claims: list[Claim], rulings: Mapping[str, Ruling]) -> Iterator[Supersede]:
@@ -98,9 +88,26 @@ _MOST_CHECKS_IN_A_RECORD = 2000
 class Maintenance:
     outcome: Outcome
     checked: int
+    in_doubt: list[Claim]  # Each with its `doubt`, going by the default branch.
     unseen: dict[str, list[str]]  # For each reason why evidence could not be judged, the claims.
     revalidation: Revalidation
     suggestions: list[Suggestion]
+
+    @classmethod
+    def of_all(cls, parts: "list[Maintenance]") -> "Maintenance":
+        """What was done in several stores, as one."""
+        unseen: dict[str, list[str]] = {}
+        for why, ids in (each for part in parts for each in part.unseen.items()):
+            unseen.setdefault(why, []).extend(ids)
+        validated = [part.revalidation for part in parts]
+        return cls(
+            Outcome.of_all([part.outcome for part in parts]),
+            sum(part.checked for part in parts),
+            [claim for part in parts for claim in part.in_doubt],
+            dict(sorted(unseen.items(), key=lambda each: -len(each[1]))),
+            Revalidation("", sum(each.checked for each in validated), [bad for each in validated for bad in each.faulty]),
+            [suggestion for part in parts for suggestion in part.suggestions],
+        )
 
     @property
     def changed(self) -> dict[str, list[Claim]]:
@@ -113,6 +120,7 @@ class Maintenance:
             **self.outcome.as_json(),
             "checked": self.checked,
             **{name: [claim.id for claim in claims] for name, claims in self.changed.items()},
+            "in_doubt": [{"id": claim.id, "doubt": claim.doubt} for claim in self.in_doubt],
             "unseen": [{"why": why, "claims": ids} for why, ids in self.unseen.items()],
             "revalidated": self.revalidation.checked,
             "invalid": [each.as_json() for each in self.revalidation.faulty],
@@ -121,48 +129,51 @@ class Maintenance:
 
 
 def maintain(store: Store, who: Who, *, dry_run: bool = False, offline: bool = False) -> Maintenance:
-    """Checks every current claim, and records what has changed.
+    """Checks every current claim of every connected store, and records what has changed.
 
     A dry run takes no lease, does not fetch, and writes nothing.
     """
-    if dry_run:
-        with open_cache(store) as cache:
-            require_role(cache.roles, who.actor, "curator")
-        return _maintain(store, who, dry_run, offline)
-    notes = prepare(store, who, offline=offline)
-    with locked(store):
-        lease.take(store, *who)
+    notes = [] if dry_run else prepare(store, who, offline=offline)
     try:
-        done = _maintain(store, who, dry_run, offline)
+        done = Maintenance.of_all(store.in_each(lambda each: _maintain(each, who, dry_run, offline), notes))
     finally:
-        end_review(store, who)
-    done.revalidation.remember(store)
+        if not dry_run:
+            end_review(store, who)
     done.outcome.notes = list(dict.fromkeys(notes + done.outcome.notes))
     return done
 
 
 def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenance:
     with open_cache(store) as cache:
+        require_role(cache.roles, who.actor, "curator")
+    if not dry_run:
+        with locked(store):
+            lease.take(store, *who)
+    with open_cache(store) as cache:
         claims = sorted(cache.all_claims(), key=lambda claim: claim.id)
-        steps, unseen = _examine(store, cache, list(filter(is_open_to_maintenance, claims)))
+        checker = Checker(store, cache.aliases, default_branch=True)
+        verdicts = checker.check_all(filter(is_open_to_maintenance, claims))
+        steps = _steps(store, cache, [claim for claim in claims if claim.id in verdicts], verdicts)
+        corrections = cache.pending_corrections(claims)
+        doubts = {each.id: CORRECTED for each in corrections if checker.check(each).result == HOLDS}
+        doubts |= {claim_id: verdict.doubt for claim_id, verdict in verdicts.items() if verdict.doubt}
         revalidation = revalidate(store, cache)
     outcome = decide(store, who, steps, offline=offline, dry_run=dry_run) if steps else Outcome()
-    now = {claim.id: claim for claim in (*claims, *outcome.claims)}
+    now = [claim for claim in {each.id: each for each in (*claims, *outcome.claims)}.values() if claim.is_current]
+    in_doubt = [each.replace(doubt=doubts[each.id]) for each in now if each.state == ACTIVE and each.id in doubts]
+    if not dry_run:
+        revalidation.remember(store)
+        awaiting = in_doubt + [claim for claim in now if claim.cause == "broken"]
+        write_memo(store.local(AWAITING), {claim.id: claim.record for claim in awaiting})
     with open_cache(store) as cache:
-        advice = suggestions(cache, [claim for claim in now.values() if claim.is_current])
-    return Maintenance(outcome, len(claims), unseen, revalidation, advice)
+        return Maintenance(outcome, len(claims), in_doubt, _unseen(verdicts), revalidation, suggestions(cache, now))
 
 
-def _examine(store: Store, cache: Cache, claims: list[Claim]) -> tuple[list[Step], dict[str, list[str]]]:
-    verdicts = Checker(store, cache.aliases, default_branch=True).check_all(claims)
+def _steps(store: Store, cache: Cache, claims: list[Claim], verdicts: dict[str, Verdict]) -> list[Step]:
     expiry = Expiry(store.settings["expiry_days"])
-    rulings = {
-        claim.id: ruling
-        for claim in claims
-        if (ruling := ruling_on(cache, claim, verdicts[claim.id], expiry))
-    }
+    rulings = {claim.id: ruling for claim in claims if (ruling := ruling_on(claim, verdicts[claim.id], expiry))}
     rechecks = [Recheck(rulings=_screened(cache, batch)) for batch in _batches(list(rulings.values()))]
-    return [*rechecks, *consolidations(claims, rulings)], _unseen(verdicts)
+    return [*rechecks, *consolidations(claims, rulings)]
 
 
 def _batches(rulings: list[Ruling]) -> list[list[Ruling]]:
@@ -197,4 +208,4 @@ def _unseen(verdicts: dict[str, Verdict]) -> dict[str, list[str]]:
         if verdict.checkable and verdict.result == UNSEEN:
             why = next(check.note for check in verdict.checks if check.result == UNSEEN)
             found.setdefault(why, []).append(claim_id)
-    return dict(sorted(found.items(), key=lambda each: -len(each[1])))
+    return found

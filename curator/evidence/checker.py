@@ -70,7 +70,10 @@ class Checker:
     def check(self, claim: Claim) -> Verdict:
         key = _question(claim)
         if key not in self._verdicts:
-            judged = [self._check_item(Citation(claim, item)) for item in claim.evidence]
+            citations = [Citation(claim, item) for item in claim.evidence]
+            judged = [self._check_item(citation) for citation in citations]
+            for citation, (check, _) in zip(citations, judged, strict=True):
+                check.anchors = check.anchors or citation.anchors  # What cannot be renewed is kept.
             revisions = [revision for _, revision in judged if revision]
             # Evidence from unmerged work ties the claim to that work.
             unmerged = [each for each in revisions if each != self.checkouts(claim.project).revision]
@@ -195,8 +198,9 @@ def _check_anywhere(citation: Citation, checkouts: Checkouts) -> tuple[Check, st
     if not holding:
         return next((check for check in checks if check.result == BROKEN), checks[-1]), checkouts.revision
     check, view = holding[0]
-    for other, _ in holding[1:2]:
-        check.doubt = check.doubt or other.doubt
+    for other in checks[1:2] if view in branch else ():
+        fails = other.result == BROKEN and citation.anchors
+        check.doubt = check.doubt or (f"in this checkout, {other.note}" if fails else other.doubt)
         check.anchors += [anchor for anchor in other.anchors if anchor not in check.anchors]
     if view in branch:
         return check, checkouts.revision

@@ -8,11 +8,13 @@ from __future__ import annotations
 import os
 
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import BROKEN, UNSEEN, checks_once_held, citations_in_files
+from curator.evidence.kinds import BROKEN, CORRECTED, HOLDS, UNSEEN, checks_once_held, citations_in_files
 from curator.model.claim import ACTIVE, UNCONFIRMED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from curator.evidence.kinds import Check, Citation
     from curator.model.claim import Claim
     from curator.system.location import Store
@@ -28,11 +30,13 @@ def recheck(
     now: float | None = None,
     *,
     store: Store | None = None,
+    corrections: list[Claim] | None = None,
 ) -> list[Claim]:
     """The same claims in the same order. Those that no longer stand are UNCONFIRMED, and some carry a doubt.
 
     Pass `store`: answers that needed git or a parser are then kept there, and cost a few `stat` calls the
-    next time. It also says whether a folder outside git is one that the owner listed.
+    next time. It also says whether a folder outside git is one that the owner listed. `corrections` are as
+    `Cache.pending_corrections` gives them.
     """
     expiry = Expiry(expiry_days, now)
     checked, here = list(claims), (project, *(checkout.earlier_names if checkout else ()))
@@ -44,13 +48,16 @@ def recheck(
             checked[number] = claim.replace(state=UNCONFIRMED, cause="expired", reason=reason)
         elif claim.project in here:
             cited += [(number, citation) for citation in citations_in_files(claim, host)]
-    if cited and checkout and (checkout.git_dir or _is_listed(checkout, store)):
+    corrections = [each for each in corrections or () if each.project in here]
+    if (cited or corrections) and checkout and (checkout.git_dir or _is_listed(checkout, store)):
         from curator.evidence.glance import Glance
 
         glance = Glance(checkout, store)
         for number, citation in sorted(cited, key=lambda each: each[1].path):
             if checked[number].state == ACTIVE:
                 checked[number] = _as_it_stands(checked[number], glance.check(citation))
+        corrected = {each.id for each in corrections if _holds(each, host, glance.check)}
+        checked = [_doubted(claim, CORRECTED) if claim.id in corrected else claim for claim in checked]
         glance.save()
     return checked
 
@@ -60,7 +67,15 @@ def _as_it_stands(claim: Claim, check: Check) -> Claim:
         return claim.replace(state=UNCONFIRMED, cause="broken", reason=f"in this checkout, {check}", doubt="")
     is_unchecked = check.result == UNSEEN and checks_once_held(claim)
     doubt = f"it could not be checked here: {check.note}" if is_unchecked else check.doubt
-    return claim.replace(doubt=doubt) if doubt and not claim.doubt else claim
+    return _doubted(claim, doubt)
+
+
+def _doubted(claim: Claim, doubt: str) -> Claim:
+    return claim.replace(doubt=doubt) if doubt and claim.state == ACTIVE and not claim.doubt else claim
+
+
+def _holds(claim: Claim, host: str, check: Callable[[Citation], Check]) -> bool:
+    return {check(citation).result for citation in citations_in_files(claim, host)} == {HOLDS}
 
 
 def _is_listed(folder: Project, store: Store | None) -> bool:

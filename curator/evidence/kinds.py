@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     Place = dict[str, str]
 
 HOLDS, BROKEN, UNSEEN, REFERENCE = "holds", "broken", "unseen", "reference"
+CORRECTED = "a correction whose evidence holds awaits review"
 NOT_THERE = "the quoted words are not there"
 
 

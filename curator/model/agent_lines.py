@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from curator.model.claim import Claim
 
+RECHECK = "RECHECK"
 OPENING = "<curate-memory>"
 CLOSING = "</curate-memory>"
 # An export starts with the mark, and each of its claims has the tag, so that no import takes them in again.
@@ -23,11 +24,11 @@ _TAG_START = r"(?i)<(?=\s*(?:/\s*[a-z]|curate|system|hook_prompt))"
 
 
 def claim_line(claim: Claim, project: str | None = None) -> str:
-    """The whole claim, its state unless active, and who stands behind it.
+    """The whole claim, its state unless it is active beyond doubt, and who stands behind it.
 
     Given the reader's `project`, a claim that belongs to another one says which.
     """
-    state = "" if claim.state == ACTIVE else f"{_state(claim)}: "
+    state = f"{_state(claim)}: " if claim.state != ACTIVE or claim.doubt else ""
     when = f" When: {claim.when}" if claim.when else ""
     return as_data(f"- [{claim.short_id}] {state}{claim.text}{when} ({_attribution(claim, project)})")
 
@@ -48,6 +49,8 @@ def size(line: str) -> int:
 
 
 def _state(claim: Claim) -> str:
+    if claim.state == ACTIVE:
+        return f"{RECHECK} ({claim.doubt})"
     if claim.replaced_by and not claim.is_current:
         return f"{claim.state} by {claim.replaced_by[:SHORT_ID]}"
     return f"{claim.state} ({claim.reason.rstrip('.')})" if claim.reason else claim.state

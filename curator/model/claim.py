@@ -17,6 +17,7 @@ SCOPES = ("project", "global", "host", "user")
 SHORT_ID = 10
 OWN_SCOPES = ("host", "user")  # A claim of these scopes reaches only the person who submitted it.
 PERSONAL = "personal"  # The name of the store that `init` makes.
+_FOR_CHECKING = ("verified_revision", "unproven", "anchors")  # Left out of JSON.
 
 
 class Claim:
@@ -30,6 +31,7 @@ class Claim:
     state: str
     reason: str = ""  # Why it is UNCONFIRMED or retired.
     cause: str = ""  # Of UNCONFIRMED: unverified, broken, expired, demoted (by a curator) or contested.
+    doubt: str = ""  # Why an active claim needs a second look in the reader's checkout. It is never recorded.
     kind: str = "fact"
     topic: str = "general"
     scope: str = "project"
@@ -57,6 +59,9 @@ class Claim:
     verified_on: str = ""
     verified_how: str = ""  # The curator's words; empty when the checks held.
     revision: str = ""  # The project's commit at which its evidence was last judged.
+    verified_revision: str = ""  # And at which it was last verified.
+    unproven: tuple[str, ...] | list[str] = ()  # Each check's result then, unless they all held.
+    anchors: tuple[dict[str, Any], ...] | list[dict[str, Any]] = ()  # Where its quotes stood.
     disputes: tuple[str, ...] | list[str] = ()  # The conflicts that it is part of, as `kind:subject`.
     masked: bool = False  # A secret finding is hidden in its text on this machine.
     store: str = PERSONAL
@@ -98,7 +103,7 @@ class Claim:
         return Claim(**{**self.__dict__, **fields})
 
     def as_json(self) -> dict[str, Any]:
-        fields = ((name, getattr(self, name)) for name in Claim.__annotations__)
+        fields = ((name, getattr(self, name)) for name in Claim.__annotations__ if name not in _FOR_CHECKING)
         return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
 
 

@@ -94,8 +94,8 @@ def _precedence(entry: Entry) -> tuple[int, int, str, str]:
     return _CAUTION.index(entry.change.outcome), _CAUSES.index(entry.change.cause), entry.at, entry.record
 
 
-def _verification(history: History) -> dict[str, str]:
-    fields = {}
+def _verification(history: History) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
     checked = [entry for entry in history if entry.change.verification]
     judged = [entry for entry in checked if entry.change.verification and entry.change.verification.revision]
     if judged and (last := max(latest(history, judged), key=_precedence).change.verification):
@@ -107,7 +107,13 @@ def _verification(history: History) -> dict[str, str]:
             "verified_at": made.at or entry.at,
             "verified_on": one_line(made.host or entry.host),
             "verified_how": one_line(made.how),
+            "verified_revision": made.revision,
         }
+        results = [result for _, result, _ in made.checks]
+        fields["unproven"] = results if set(results) - {"holds", "reference"} else ""
+    anchored = [entry for entry in checked if entry.change.verification and entry.change.verification.anchors]
+    if anchored and (last := max(latest(history, anchored), key=_precedence).change.verification):
+        fields["anchors"] = [anchor.model_dump(exclude_defaults=True) for anchor in last.anchors]
     return fields
 
 

@@ -101,6 +101,30 @@ class Source(Model):
     person: str = ""  # The address of whoever submitted it. Format 1 has none.
 
 
+class StoredPlace(Model):
+    """A definition, section or statement, by fingerprints alone. `evidence.anchor` makes and reads them."""
+
+    role: Literal["code", "comment", "named", "other"]
+    name: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]+\.[0-9a-f]+$")]
+    seal: Annotated[str, StringConstraints(pattern=r"^(([0-9]{1,9}\.){2}[0-9a-f]+\.[0-9a-f]+)?$")] = ""
+    marks: Annotated[str, StringConstraints(pattern="^[0-9a-f* ]*$")] = ""
+
+
+class StoredAnchor(Model):
+    """Where a quote stood when it was verified."""
+
+    of: Annotated[str, StringConstraints(pattern="^[0-9a-f]+$")]  # The fingerprint of its file's name and words.
+    file: str = ""  # If that is no longer the one cited.
+    places: list[StoredPlace]
+
+    @model_validator(mode="after")
+    def _has_the_quote(self) -> StoredAnchor:
+        roles = [place.role for place in self.places if place.role == "other" or (place.seal and place.marks)]
+        if len(roles) < len(self.places) or roles[:1] not in (["code"], ["comment"]):
+            raise ValueError("incomplete anchor")
+        return self
+
+
 class Verification(Model):
     how: str = ""  # The curator's own words.
     evidence_host: str = ""
@@ -108,6 +132,7 @@ class Verification(Model):
     at: Timestamp | Literal[""] = ""  # These two are given if it was made earlier, in another store.
     host: str = ""
     checks: list[tuple[str, str, str]] = Field(default_factory=list)  # What was checked, its result, and why.
+    anchors: list[StoredAnchor] = Field(default_factory=list)
 
 
 class Change(Model):

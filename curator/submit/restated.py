@@ -6,8 +6,9 @@ from collections.abc import Collection
 from curator.cache.lookup import NotFound, find_submission
 from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow
+from curator.evidence.kinds import has_checkable_evidence
 from curator.model import layout
-from curator.model.claim import ACTIVE, SHORT_ID, Claim
+from curator.model.claim import ACTIVE, SHORT_ID, UNCONFIRMED, Claim
 from curator.submit.submission import StoredSubmission, StoreView, load
 from validator.submission.schema import Submission
 
@@ -25,6 +26,11 @@ def twin_of(cache: Cache, claim: Claim, besides: Collection[str] = ()) -> Claim 
         if claim.when in ("", each.when) and claim.rule in (None, each.rule)
     ]
     return min(twins, key=lambda twin: twin.state != ACTIVE, default=None)
+
+
+def is_still_true(twin: Claim, claim: Claim) -> bool:
+    """Whether a claim offers evidence for its checked twin, which is in need of some."""
+    return twin.state == UNCONFIRMED or bool(twin.doubt and has_checkable_evidence(claim))
 
 
 def echoed(cache: Cache, claim: Claim) -> Claim | None:

@@ -9,6 +9,7 @@ from curator.curation.steps.decision import Decision
 from curator.curation.steps.submissions import reopen
 from curator.errors import Conflict, Refused
 from curator.evidence.expiry import timestamp_at
+from curator.evidence.kinds import BROKEN
 from curator.model import layout
 from curator.model.claim import ACTIVE, ARCHIVED, SHORT_ID, Claim
 from curator.model.plan import Archive, Arrive, Confirm, Demote, Recheck, Restore, Supersede
@@ -106,7 +107,7 @@ def confirm(decision: Decision, step: Confirm) -> list[Change]:
             raise Refused(
                 f"Claim {claim.short_id} cannot be confirmed: {change.reason}.", hints[change.cause]
             )
-        elif change.claim or not _is_confirmed_so(claim, change):
+        elif change.claim or not _is_confirmed_so(claim, change) or verification.is_in_doubt(decision, claim):
             changes.append(change)
     return changes
 
@@ -179,8 +180,9 @@ def _named(decision: Decision, typed: list[str]) -> list[Claim]:
 def _with_evidence(decision: Decision, claim: Claim, step: Confirm) -> Change:
     earlier, source = verification.content(decision, claim)
     proposed = verification.edited(earlier, {"evidence": step.evidence})
-    if proposed == earlier:
+    if proposed == earlier and verification.verdict_on(decision, claim).result != BROKEN:
         return verification.judged(decision, claim, step.verified, step.reason)
+    # Evidence that is given anew is anchored where it stands now.
     here = source.model_copy(update={"evidence_host": ""})
     return verification.introduced(decision, claim.id, proposed, here, step.verified, step.reason)
 

@@ -9,7 +9,7 @@ from curator.curation.steps import verification
 from curator.curation.steps.decision import Decision
 from curator.errors import Conflict, Refused
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import BROKEN
+from curator.evidence.kinds import BROKEN, HOLDS
 from curator.model import layout
 from curator.model.claim import ACTIVE, Claim
 from curator.model.history import heads
@@ -215,11 +215,16 @@ def _refresh(
             f"It restates claim {twin.short_id}, which is {twin.reason}.", "Run `curate resolve` first."
         )
     stands = twin.state == ACTIVE and not Expiry(decision.store.settings["expiry_days"]).reason(twin)
-    if stands and verification.verdict_on(decision, twin).result != BROKEN:
+    is_broken = verification.verdict_on(decision, twin).result == BROKEN
+    offered = verification.verdict_on(decision, as_claim(twin.id, proposed, item.source, decision.aliases))
+    is_still_true = offered.result == HOLDS and verification.is_in_doubt(decision, twin)
+    if stands and not is_broken and not is_still_true:
         decision.notes.append(f"Claim {twin.short_id} already says this, and stays as it is.")
         return []
     if step.routine and twin.cause == "demoted":
         raise NeedsALook(f"It needs a look: it restates claim {twin.short_id}, which a curator demoted.")
+    if step.routine and is_broken and offered.result != HOLDS and (twin.kind != "fact" or not offered.checkable):
+        raise NeedsALook(f"It needs a look: it restates claim {twin.short_id}, whose evidence is broken.")
     earlier, source = verification.content(decision, twin)
     fields = proposed.model_dump(mode="json", exclude_defaults=True, include={"evidence", "valid_until"})
     if proposed.evidence:

@@ -12,7 +12,7 @@ from curator.evidence.kinds import BROKEN, HOLDS, Verdict
 from curator.model.claim import Claim
 from curator.model.fold import content_of
 from curator.model.history import in_order
-from curator.model.record import Change, Source, StoredClaim, Verification
+from curator.model.record import Change, Source, StoredAnchor, StoredClaim, Verification
 from curator.submit.submission import as_claim
 from validator.submission.schema import ProposedClaim
 from validator.submission.schema_errors import explain
@@ -24,7 +24,13 @@ def verdict_on(decision: Decision, claim: Claim) -> Verdict:
 
 def verification_of(claim: Claim, verdict: Verdict, how: str = "") -> Verification:
     checks = [(check.label, check.result, check.note) for check in verdict.checks]
-    return Verification(how=how, evidence_host=claim.evidence_host, revision=verdict.revision, checks=checks)
+    anchors = [StoredAnchor.model_validate(anchor) for check in verdict.checks for anchor in check.anchors]
+    return Verification(how=how, evidence_host=claim.evidence_host, revision=verdict.revision, checks=checks, anchors=anchors)
+
+
+def is_in_doubt(decision: Decision, claim: Claim) -> bool:
+    corrections = decision.cache.pending_corrections([claim])
+    return bool(verdict_on(decision, claim).doubt) or any(verdict_on(decision, each).result == HOLDS for each in corrections)
 
 
 def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Change:
@@ -36,13 +42,13 @@ def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Chan
             f"--verified cannot stand against evidence that is broken ({verdict.reason}): {claim.text}",
             "Give evidence that holds with --file and --quote, or leave it UNCONFIRMED.",
         )
-    cause, doubt = "", Expiry(0).ended(claim)
-    if doubt:
+    cause, why = "", Expiry(0).ended(claim)
+    if why:
         cause = "expired"
     elif is_fact and verdict.result != HOLDS and not verified:
         cause = "broken" if verdict.result == BROKEN else "unverified"
         elsewhere = f", and its source is on host {claim.evidence_host}" if claim.evidence_host else ""
-        doubt = verdict.reason if verdict.checkable else verdict.reason + elsewhere
+        why = verdict.reason if verdict.checkable else verdict.reason + elsewhere
     elif verdict.result == BROKEN:
         decision.notes.append(f"The evidence of {claim.kind} {claim.short_id} is broken: {verdict.reason}")
     # A fact that its checks vouch for stays tied to them, whatever else the curator did.
@@ -51,7 +57,7 @@ def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Chan
         subject=f"claim:{claim.id}",
         outcome="unconfirmed" if cause else "active",
         cause=cause,
-        reason="; ".join(filter(None, [doubt, reason, also])),
+        reason="; ".join(filter(None, [why, reason, also])),
         verification=verification_of(claim, verdict, how) if verdict.checks or how or is_fact else None,
     )
 

@@ -1,0 +1,75 @@
+"""Tells which claims a branch or a work tree breaks or puts in doubt, beyond what its base already did."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from curator.errors import Refused, Unavailable
+from curator.evidence.baseline import find_baseline
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, citations_in_files
+from curator.evidence.repository import Snapshot
+from curator.evidence.view import CannotSee
+from curator.evidence.work_tree import WorkTree
+from curator.model.claim import ACTIVE, Claim
+from curator.system.projects import Project
+
+
+class Impact(NamedTuple):
+    """What a change does to one claim. `line` is where the quote's unit starts in `path`; 0 if it is gone."""
+
+    claim: Claim
+    is_broken: bool  # Or else in doubt.
+    reason: str
+    path: str
+    line: int
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"claim": self.claim.as_json()}
+
+
+def impacts(claims: Iterable[Claim], checkout: Project, host: str, base: str = "") -> list[Impact]:
+    """The broken first. `claims` are the project's, as recorded; `base` defaults to the default branch.
+
+    The work tree is compared with the commit at which it left `base`.
+    """
+    if not checkout.git_dir:
+        raise Refused(f"{checkout.root} is not in a git repository.", "Run this in a project's checkout.")
+    tree = WorkTree(checkout)
+    cited = [each for claim in claims if claim.state == ACTIVE for each in citations_in_files(claim, host)]
+    found: dict[str, Impact] = {}
+    try:
+        before = _fork(tree, base)
+        changed = tree.repository.tell("diff", "--name-only", "--no-renames", "-z", before.commit, "--")
+        before.prefetch(each.path for each in cited)
+        for citation in cited if changed else ():
+            claim = citation.claim
+            if (check := _worsened(citation, before, tree)) and (claim.id not in found or check.result == BROKEN):
+                reason = check.doubt or str(check)
+                found[claim.id] = Impact(claim, check.result == BROKEN, reason, check.path or citation.path, check.lines.start)
+    except CannotSee as why:
+        raise Unavailable(f"The change cannot be judged: {why}.") from None
+    return sorted(found.values(), key=lambda each: (not each.is_broken, each.path, each.line))
+
+
+def _fork(tree: WorkTree, base: str) -> Snapshot:
+    repository = tree.repository
+    repository.tell("rev-parse", "--git-dir")
+    named = base and repository.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
+    if base and not named:
+        raise Refused(f"The project has no commit named {base!r}.", "Fetch it, or name another with --base.")
+    if not (fork := repository.fork_point(named or repository.default_tip or "HEAD", repository.head or "HEAD")):
+        raise Refused(
+            f"This checkout shares no history with {base or 'the default branch'}.",
+            "If it is shallow, fetch more of it: `git fetch --unshallow`.",
+        )
+    return repository.at(fork)
+
+
+def _worsened(citation: Citation, before: Snapshot, tree: WorkTree) -> Check | None:
+    """The outcome in the work tree, if the evidence held before and the change has harmed it."""
+    find_baseline(citation, tree.repository)
+    if (then := before.check(citation)).result != HOLDS or not tree.check(citation).gravity:
+        return None
+    citation.anchors = then.anchors  # So that a doubt which the base had already is not the change's.
+    if (check := tree.check(citation)).result == UNSEEN:
+        check.doubt = f"it can no longer be checked: {check.note}"
+    return check if check.gravity else None

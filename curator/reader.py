@@ -95,7 +95,9 @@ class Reader:
 
         days, store = self.store.settings["expiry_days"], None if self._leave_no_state else self.store
         corrections = [each for cache in self.caches for each in cache.pending_corrections(claims)]
-        claims = recheck(claims, self.checkout, self.project, self.host, days, store=store, corrections=corrections)
+        claims = recheck(
+            claims, self.checkout, self.project, self.host, days, store=store, corrections=corrections
+        )
         unmerged = {
             path for each, _ in self.opened for path in read_state(each.local(SYNC_STATE)).get("unmerged", ())
         }
@@ -228,7 +230,9 @@ class Reader:
 
     def stands(self, claim: Claim) -> bool:
         """Whether its rule is in force. Editing a cited file does not switch off a rule that was decided."""
-        return self.checked([claim if claim.kind == "fact" else claim.replace(evidence=[])])[0].state == ACTIVE
+        return (
+            self.checked([claim if claim.kind == "fact" else claim.replace(evidence=[])])[0].state == ACTIVE
+        )
 
     def awaiting_a_look(self) -> int:
         """How many claims the last `maintain` left broken or in doubt, less those decided since."""

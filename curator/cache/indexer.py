@@ -87,8 +87,12 @@ class Indexer:
         )
         for claim in submission.claims:
             if claim.replaces and claim.evidence:
-                evidence = json.dumps([item.model_dump(mode="json", exclude_defaults=True) for item in claim.evidence])
-                rows = [(old, submission_id, evidence, submission.evidence_host or "") for old in claim.replaces]
+                evidence = json.dumps(
+                    [item.model_dump(mode="json", exclude_defaults=True) for item in claim.evidence]
+                )
+                rows = [
+                    (old, submission_id, evidence, submission.evidence_host or "") for old in claim.replaces
+                ]
                 self.db.executemany("INSERT INTO corrections VALUES (?, ?, ?, ?)", rows)
         return True
 

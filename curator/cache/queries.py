@@ -155,7 +155,14 @@ class Cache:
             CROSS JOIN submissions ON id = submission WHERE state = 'pending'"""
         )
         return [
-            Claim(id=old.id, text="", state="pending", project=old.project, evidence=json.loads(evidence), evidence_host=host)
+            Claim(
+                id=old.id,
+                text="",
+                state="pending",
+                project=old.project,
+                evidence=json.loads(evidence),
+                evidence_host=host,
+            )
             for prefix, evidence, host, at in rows
             for old in claims
             if old.id.startswith(prefix) and old.state == ACTIVE

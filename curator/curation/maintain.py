@@ -13,7 +13,15 @@ from curator.curation.steps.verification import verification_of
 from curator.curation.suggestions import Suggestion, suggestions
 from curator.evidence.checker import Checker
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import BROKEN, CORRECTED, HOLDS, UNSEEN, Verdict, has_checkable_evidence, is_waived
+from curator.evidence.kinds import (
+    BROKEN,
+    CORRECTED,
+    HOLDS,
+    UNSEEN,
+    Verdict,
+    has_checkable_evidence,
+    is_waived,
+)
 from curator.model import layout
 from curator.model.claim import ACTIVE, SUPERSEDED, UNCONFIRMED, Claim
 from curator.model.masking import masked, secrets_in
@@ -58,7 +66,9 @@ def _is_news(claim: Claim, verdict: Verdict) -> bool:
     if claim.state != ACTIVE:
         # The other machines are waiting for this host's answer.
         return bool(claim.evidence_host) and claim.cause == "unverified"
-    return any(each.result == BROKEN and not is_waived(claim, number) for number, each in enumerate(verdict.checks))
+    return any(
+        each.result == BROKEN and not is_waived(claim, number) for number, each in enumerate(verdict.checks)
+    )
 
 
 def consolidations(claims: list[Claim], rulings: Mapping[str, Ruling]) -> Iterator[Supersede]:
@@ -105,7 +115,11 @@ class Maintenance:
             sum(part.checked for part in parts),
             [claim for part in parts for claim in part.in_doubt],
             dict(sorted(unseen.items(), key=lambda each: -len(each[1]))),
-            Revalidation("", sum(each.checked for each in validated), [bad for each in validated for bad in each.faulty]),
+            Revalidation(
+                "",
+                sum(each.checked for each in validated),
+                [bad for each in validated for bad in each.faulty],
+            ),
             [suggestion for part in parts for suggestion in part.suggestions],
         )
 
@@ -159,19 +173,27 @@ def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenan
         doubts |= {claim_id: verdict.doubt for claim_id, verdict in verdicts.items() if verdict.doubt}
         revalidation = revalidate(store, cache)
     outcome = decide(store, who, steps, offline=offline, dry_run=dry_run) if steps else Outcome()
-    now = [claim for claim in {each.id: each for each in (*claims, *outcome.claims)}.values() if claim.is_current]
-    in_doubt = [each.replace(doubt=doubts[each.id]) for each in now if each.state == ACTIVE and each.id in doubts]
+    now = [
+        claim for claim in {each.id: each for each in (*claims, *outcome.claims)}.values() if claim.is_current
+    ]
+    in_doubt = [
+        each.replace(doubt=doubts[each.id]) for each in now if each.state == ACTIVE and each.id in doubts
+    ]
     if not dry_run:
         revalidation.remember(store)
         awaiting = in_doubt + [claim for claim in now if claim.cause == "broken"]
         write_memo(store.local(AWAITING), {claim.id: claim.record for claim in awaiting})
     with open_cache(store) as cache:
-        return Maintenance(outcome, len(claims), in_doubt, _unseen(verdicts), revalidation, suggestions(cache, now))
+        return Maintenance(
+            outcome, len(claims), in_doubt, _unseen(verdicts), revalidation, suggestions(cache, now)
+        )
 
 
 def _steps(store: Store, cache: Cache, claims: list[Claim], verdicts: dict[str, Verdict]) -> list[Step]:
     expiry = Expiry(store.settings["expiry_days"])
-    rulings = {claim.id: ruling for claim in claims if (ruling := ruling_on(claim, verdicts[claim.id], expiry))}
+    rulings = {
+        claim.id: ruling for claim in claims if (ruling := ruling_on(claim, verdicts[claim.id], expiry))
+    }
     rechecks = [Recheck(rulings=_screened(cache, batch)) for batch in _batches(list(rulings.values()))]
     return [*rechecks, *consolidations(claims, rulings)]
 

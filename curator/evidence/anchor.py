@@ -23,6 +23,7 @@ _READS_AS_CODE = (
     r"""["'<]|[\w.\[\]-]+(?: ?[:=<>~]?=|\()|[a-z][\w.-]*: \S+$|(?:import|export|const|let|var|return) """
     r"|[A-Z]{3,} \S|\w+ -+\w|.*(?:[;{]$|\w\(.*\)$| :?= )"
 )
+_COMMENT_MARKS = ("#", "//", "/*", "*", "<!--", "-- ", ";", "%")
 _WATCHED = "*"
 _MOST_PLACES = 6
 _MOST_UNWATCHED = 200
@@ -54,7 +55,7 @@ class Sighting:
         """Whether a quote that reads as code is only in comments, and does not show that it means one."""
         quote = self._citation.quote.strip()
         is_hidden = all(self.outline.is_comment(start) for start, _ in self.copies)
-        return is_hidden and not quote.startswith("<!--") and bool(re.match(_READS_AS_CODE, quote))
+        return is_hidden and not quote.startswith(_COMMENT_MARKS) and bool(re.match(_READS_AS_CODE, quote))
 
     def likeliest_units(self) -> tuple[str, list[Statement]]:
         """The quote's role, and the units with it whose names the claim fits best."""
@@ -109,7 +110,8 @@ class Sighting:
         now = [
             mark
             for statement, mark in _marks(unit).items()
-            if (mark in watched and mark not in unwatched) or (statement in bearing and (mark in watched or mark not in unwatched))
+            if (mark in watched and mark not in unwatched)
+            or (statement in bearing and (mark in watched or mark not in unwatched))
         ]
         return now != watched
 

@@ -15,7 +15,9 @@ def needs_baseline(citation: Citation) -> bool:
 
 def find_baseline(citation: Citation, repository: Repository) -> None:
     """Gives the citation its anchor, if it lacks one and history shows the file as it was verified."""
-    for commit in verified_commits(citation, repository) if needs_baseline(citation) and citation.path else ():
+    for commit in (
+        verified_commits(citation, repository) if needs_baseline(citation) and citation.path else ()
+    ):
         then = repository.at(commit)
         path = then.names(citation.path)[-1]
         if then.has(path) and then.read(path).find(citation.quote):
@@ -35,6 +37,8 @@ def verified_commits(citation: Citation, repository: Repository) -> Iterator[str
     repository.tell("rev-parse", "--git-dir")  # Tells a checkout that git refuses from one that lacks it.
     if repository.head:
         # The commit was squashed away, or the quote was verified before it was committed.
-        yield from repository.tell("rev-list", "-1", "--first-parent", f"--min-age={when}", "HEAD", "--").split()
+        yield from repository.tell(
+            "rev-list", "-1", "--first-parent", f"--min-age={when}", "HEAD", "--"
+        ).split()
         later = repository.tell("rev-list", "--reverse", f"--max-age={when}", "HEAD", "--", citation.path)
         yield from later.split()[:_MOST_LATER_COMMITS]

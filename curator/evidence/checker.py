@@ -16,8 +16,8 @@ from curator.evidence.kinds import (
     REFERENCE,
     UNSEEN,
     Check,
-    Verdict,
     Citation,
+    Verdict,
     has_checkable_evidence,
     is_on_another_host,
     same_host,
@@ -51,7 +51,7 @@ class Checker:
     """Gives verdicts. It sees each file as it was when first read, so make a new one for each command.
 
     With `default_branch`, only that branch is judged. Without, evidence also holds if it does in a work tree,
-    and the checkout around the folder `prefer` is tried first. That one counts even if it is new to the machine.
+    and the checkout around the folder `prefer` is tried first. It counts even if it is new to the machine.
     """
 
     def __init__(
@@ -136,7 +136,9 @@ class Checker:
             if not checkouts.folders:
                 raise CannotSee(f"no checkout of {one_line(claim.project) or 'its project'} is known here")
             if checkouts.trees:
-                find_baseline(citation, (checkouts.branch.tip if checkouts.branch else checkouts.trees[0]).repository)
+                find_baseline(
+                    citation, (checkouts.branch.tip if checkouts.branch else checkouts.trees[0]).repository
+                )
             if not self._default_branch:
                 return _check_anywhere(citation, checkouts)
             if checkouts.branch:

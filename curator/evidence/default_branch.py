@@ -10,7 +10,16 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from curator.evidence.expiry import DAY
-from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, checks_once_held, cited_path, same_host
+from curator.evidence.kinds import (
+    BROKEN,
+    HOLDS,
+    UNSEEN,
+    Check,
+    Citation,
+    checks_once_held,
+    cited_path,
+    same_host,
+)
 from curator.evidence.repository import Snapshot
 from curator.evidence.view import CannotSee, ProjectView
 from curator.evidence.work_tree import WorkTree

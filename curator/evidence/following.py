@@ -1,4 +1,4 @@
-"""Judges a quote by its anchor: follows its unit through renames and moves, and notices what changed in it."""
+"""Judges a quote by its anchor: follows its unit through renames and moves, and notices changes in it."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -64,7 +64,8 @@ class _Pursuit:
     def _found_in(self, sighting: Sighting) -> Check | None:
         taken = self._others | {place["name"] for place in self._quoting}
         units = [
-            sighting.counterpart(place) or (None if sighting.namesake(place) else sighting.successor(place, taken))
+            sighting.counterpart(place)
+            or (None if sighting.namesake(place) else sighting.successor(place, taken))
             for place in self._quoting
         ]
         if not any(units):
@@ -89,14 +90,18 @@ class _Pursuit:
         return self._since(f"the quote has left {left.title if left else 'one of its places'}")
 
     def _found_nearby(self) -> Check | None:
-        """Holds, in doubt, a quote that is in a new unit of its file to which the old one may have passed it."""
+        """Holds a quote, in doubt, in a new unit of its file to which the old one may have passed it."""
         units = [unit for unit in self._here.units(self._role) if name_of(unit) not in self._others]
         if self._home:
             used = {token for statement in self._home.family() for token in statement.tokens}
             units = [unit for unit in units if unit.name in used or self._home in unit.lineage()]
         elif self._here.outline.is_rough:
             units = list(self._here.units(self._role))
-        elif self._role == "code" and not self._was_free() and len(terms_of(self._citation.quote)) < _DISTINCTIVE:
+        elif (
+            self._role == "code"
+            and not self._was_free()
+            and len(terms_of(self._citation.quote)) < _DISTINCTIVE
+        ):
             units = []
         if not units:
             return None

@@ -41,7 +41,14 @@ class Glance:
         if is_listed and (check := self._quick_check(citation)):
             return check
         claim = citation.claim
-        question = (self._view.root, citation.item, claim.text, claim.verified_at, citation.anchors, is_listed)
+        question = (
+            self._view.root,
+            citation.item,
+            claim.text,
+            claim.verified_at,
+            citation.anchors,
+            is_listed,
+        )
         key = fingerprint(repr(question), 8) + claim.id
         page = self._page(key[:2])
         known = page.get(key, {})
@@ -59,7 +66,9 @@ class Glance:
         was_sought = check.result == BROKEN and bool(citation.anchors) and not check.seals
         if not is_listed or was_sought or check.path != citation.path:
             stamps = self._stamps(check.path or citation.path) | stamps | {self._index_path: index}
-        edited = max((seen[2] for file, seen in stamps.items() if seen and file != self._index_path), default=0)
+        edited = max(
+            (seen[2] for file, seen in stamps.items() if seen and file != self._index_path), default=0
+        )
         is_in_flux = was_sought and time.time() - edited / 1e9 < _JUST_CUT_SECONDS
         page.pop(key, None)
         page[key] = {
@@ -103,7 +112,12 @@ class Glance:
 
     def _slow_check(self, citation: Citation, baseline: list[Any]) -> Check:
         citation.anchors = citation.anchors or baseline
-        if self._tree and citation.kind == "quote" and not citation.anchors and citation.claim.verified_revision:
+        if (
+            self._tree
+            and citation.kind == "quote"
+            and not citation.anchors
+            and citation.claim.verified_revision
+        ):
             from curator.evidence.baseline import find_baseline
 
             try:

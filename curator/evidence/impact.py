@@ -42,9 +42,13 @@ def impacts(claims: Iterable[Claim], checkout: Project, host: str, base: str = "
         before.prefetch(each.path for each in cited)
         for citation in cited if changed else ():
             claim = citation.claim
-            if (check := _worsened(citation, before, tree)) and (claim.id not in found or check.result == BROKEN):
+            if (check := _worsened(citation, before, tree)) and (
+                claim.id not in found or check.result == BROKEN
+            ):
                 reason = check.doubt or str(check)
-                found[claim.id] = Impact(claim, check.result == BROKEN, reason, check.path or citation.path, check.lines.start)
+                found[claim.id] = Impact(
+                    claim, check.result == BROKEN, reason, check.path or citation.path, check.lines.start
+                )
     except CannotSee as why:
         raise Unavailable(f"The change cannot be judged: {why}.") from None
     return sorted(found.values(), key=lambda each: (not each.is_broken, each.path, each.line))
@@ -53,10 +57,14 @@ def impacts(claims: Iterable[Claim], checkout: Project, host: str, base: str = "
 def _fork(tree: WorkTree, base: str) -> Snapshot:
     repository = tree.repository
     repository.tell("rev-parse", "--git-dir")
-    named = base and repository.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}")
+    named = base and repository.ask(
+        "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}"
+    )
     if base and not named:
         raise Refused(f"The project has no commit named {base!r}.", "Fetch it, or name another with --base.")
-    if not (fork := repository.fork_point(named or repository.default_tip or "HEAD", repository.head or "HEAD")):
+    if not (
+        fork := repository.fork_point(named or repository.default_tip or "HEAD", repository.head or "HEAD")
+    ):
         raise Refused(
             f"This checkout shares no history with {base or 'the default branch'}.",
             "If it is shallow, fetch more of it: `git fetch --unshallow`.",

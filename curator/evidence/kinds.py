@@ -1,7 +1,7 @@
 """The kinds of evidence, how each is named and judged, and what checking one can find.
 
-A new kind is a name in CHECKABLE, once the format has its key, and a branch in `ProjectView._judge`. A command
-is judged by the checker.
+A new kind is a name in CHECKABLE, once the format has its key, and a branch in `ProjectView._judge`. A
+command is judged by the checker.
 """
 
 from __future__ import annotations

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rapidfuzz.fuzz import partial_ratio, ratio
 
 from curator.evidence.anchor import Sighting
-from curator.evidence.quote import Text
 from curator.evidence.baseline import find_baseline, verified_commits
 from curator.evidence.kinds import HOLDS, UNSEEN, Check, Citation, citations_in_files
 from curator.evidence.outline import outline_of
+from curator.evidence.quote import Text
 from curator.evidence.repository import Snapshot
 from curator.evidence.view import CannotSee, ProjectView
 from curator.evidence.work_tree import WorkTree
@@ -53,7 +53,7 @@ class Repair(NamedTuple):
 
 
 def repairs(claim: Claim, checkout: Project, host: str) -> list[Repair]:
-    """One for each piece of the claim's evidence that is broken or in doubt in this checkout of its project."""
+    """One for each piece of evidence that is broken or in doubt in this checkout of the claim's project."""
     found = []
     tree = WorkTree(checkout)
     for citation in citations_in_files(claim, host) if checkout.git_dir else ():
@@ -76,7 +76,9 @@ def _repair(citation: Citation, check: Check, tree: WorkTree) -> Repair:
         path=mask(one_line(path)),
         commit=_culprit(citation, check, then) if then else None,
         diff=_diff(citation, check, then, lines) if then else [],
-        replacement=_replacement(citation, check, tree, lines) if is_broken and citation.quote and lines else None,
+        replacement=_replacement(citation, check, tree, lines)
+        if is_broken and citation.quote and lines
+        else None,
     )
 
 
@@ -84,8 +86,12 @@ def _culprit(citation: Citation, check: Check, then: Snapshot) -> Culprit | None
     """The commit since `then` at which the evidence came to stand as badly as now, found by halving."""
     repository = then.repository
     paths = {check.path or citation.path, *repository.at(repository.head).names(citation.path)}
-    commits = repository.tell("rev-list", "--reverse", "--topo-order", f"{then.commit}..HEAD", "--", *paths).split()
-    first = bisect_left(commits, True, key=lambda each: repository.at(each).check(citation).gravity >= check.gravity)
+    commits = repository.tell(
+        "rev-list", "--reverse", "--topo-order", f"{then.commit}..HEAD", "--", *paths
+    ).split()
+    first = bisect_left(
+        commits, True, key=lambda each: repository.at(each).check(citation).gravity >= check.gravity
+    )
     if first == len(commits):
         return None
     fields = repository.tell("log", "-1", "--format=%H%x00%cs%x00%an%x00%s", commits[first], "--").split("\0")
@@ -93,29 +99,36 @@ def _culprit(citation: Citation, check: Check, then: Snapshot) -> Culprit | None
 
 
 def _diff(citation: Citation, check: Check, then: Snapshot, now: list[str]) -> list[str]:
-    """The changes inside the units that the anchor watches or, with no anchor, to lines with the cited words."""
+    """The changes to the lines that the evidence rests on."""
     path = then.check(citation).path
     before = _masked_lines(then, path)
     if not before:
         return []
     old = _watched_lines(citation, then.read(path), path, before)
     shown: list[str] = []
-    for group in SequenceMatcher(None, *([line.strip() for line in each] for each in (before, now))).get_grouped_opcodes(2):
-        edits = [each for each in group if each[0] != "equal"]
-        if any(start in old or old.intersection(range(start + 1, end + 1)) or at + 1 in check.lines for _, start, end, at, _ in edits):
+    matcher = SequenceMatcher(None, list(map(str.strip, before)), list(map(str.strip, now)))
+    for group in matcher.get_grouped_opcodes(2):
+        edited = (range(start, end + 1) for edit, start, end, _, _ in group if edit != "equal")
+        if any(map(old.intersection, edited)):
             shown.append(f"@@ line {group[0][3] + 1} @@")
             for edit, start, end, new_start, new_end in group:
                 shown += [f"-{line}" for line in before[start:end] if edit != "equal"]
                 shown += [f"{' ' if edit == 'equal' else '+'}{line}" for line in now[new_start:new_end]]
     rest = len(shown) - _MOST_DIFF_LINES
-    return [shortened(printable(line), _LONGEST_LINE) for line in shown[:_MOST_DIFF_LINES]] + [f"... {rest} more lines"] * (rest > 0)
+    return [shortened(printable(line), _LONGEST_LINE) for line in shown[:_MOST_DIFF_LINES]] + [
+        f"... {rest} more lines"
+    ] * (rest > 0)
 
 
 def _watched_lines(citation: Citation, file: Text, path: str, lines: list[str]) -> set[int]:
     if not citation.quote:
         name = re.findall(r"[\w-]+", str(citation.item.get("field", "")).partition("[")[0])[-1:]
         value = str(citation.item.get("equals") or "\0")
-        return {number for number, line in enumerate(lines, 1) if value in line or any(each in line for each in name)}
+        return {
+            number
+            for number, line in enumerate(lines, 1)
+            if value in line or any(each in line for each in name)
+        }
     sighting = Sighting(citation, file, path)
     places = [place for anchor in citation.anchors for place in anchor["places"] if place["role"] != "other"]
     units = list(filter(None, map(sighting.counterpart, places))) or sighting.units("comment")
@@ -131,7 +144,12 @@ def _replacement(citation: Citation, check: Check, tree: WorkTree, lines: list[s
     for number, line in enumerate(re.finditer(r"(?m)^[ \t]*(.*)", file.text), 1):
         words = line[1].strip()
         is_near = is_lost or number in check.lines
-        if is_near and 3 < len(words) <= _LONGEST_LINE and words in visible and outline.is_live(line.start(1)):
+        if (
+            is_near
+            and 3 < len(words) <= _LONGEST_LINE
+            and words in visible
+            and outline.is_live(line.start(1))
+        ):
             scored.append(((ratio(quote, words) + partial_ratio(quote, words)) / 2, words))
     likeness, words = max(scored, default=(0, ""))
     return {"file": check.path, "quote": words} if likeness >= _LEAST_LIKENESS else None

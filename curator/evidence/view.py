@@ -123,7 +123,7 @@ class ProjectView:
         """Those of the same type that have the quote, the nearest first."""
         others = [each for each in self.paths_with(citation.quote) if each != path]
         alike = [each for each in others if os.path.splitext(each)[1] == os.path.splitext(path)[1]]
-        alike.sort(key=lambda each: -len(os.path.commonprefix([each, path])))
+        alike.sort(key=lambda each: -len(os.path.commonpath([each, path])))
         for other in alike[:_MOST_SEARCHED]:
             if self.has(other) and self.read(other).find(citation.quote):
                 yield self.read(other), other

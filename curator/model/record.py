@@ -113,7 +113,9 @@ class StoredPlace(Model):
 class StoredAnchor(Model):
     """Where a quote stood when it was verified."""
 
-    of: Annotated[str, StringConstraints(pattern="^[0-9a-f]+$")]  # The fingerprint of its file's name and words.
+    of: Annotated[
+        str, StringConstraints(pattern="^[0-9a-f]+$")
+    ]  # The fingerprint of its file's name and words.
     file: str = ""  # If that is no longer the one cited.
     places: list[StoredPlace]
 

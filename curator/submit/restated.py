@@ -28,8 +28,8 @@ def twin_of(cache: Cache, claim: Claim, besides: Collection[str] = ()) -> Claim 
     return min(twins, key=lambda twin: twin.state != ACTIVE, default=None)
 
 
-def is_still_true(twin: Claim, claim: Claim) -> bool:
-    """Whether a claim offers evidence for its checked twin, which is in need of some."""
+def is_welcome_again(twin: Claim, claim: Claim) -> bool:
+    """Whether saying a checked claim again is news: it is UNCONFIRMED, or in doubt and given evidence."""
     return twin.state == UNCONFIRMED or bool(twin.doubt and has_checkable_evidence(claim))
 
 

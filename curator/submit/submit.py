@@ -12,6 +12,7 @@ from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, submission_row, submissions_with_digest
 from curator.errors import Refused
 from curator.model import layout
+from curator.model.agent_lines import RECHECK
 from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, UNCONFIRMED, Claim
 from curator.model.roles import require_role
 from curator.model.text import counted
@@ -213,12 +214,13 @@ def _compare(transaction: Transaction, reader: Reader, item: StoredSubmission, r
     for claim, proposed in zip(claims, item.proposed, strict=True):
         replaced = corrected | {find_claim(cache, each).id for each in proposed.replaces}
         twin = next(filter(None, (restated.twin_of(each, claim, replaced) for each in knowing)), None)
-        # Fresh evidence is welcome for one that the agent was shown as UNCONFIRMED.
         twin = twin and reader.checked([twin])[0]
-        if not replaced and (same := _repeated_claim(reader, claim, twin)):
+        receipt.warnings += reader.evidence_warnings(claim)
+        if twin and restated.is_welcome_again(twin, claim):
+            state = RECHECK if twin.doubt else UNCONFIRMED
+            receipt.warnings.append(f"This offers fresh evidence for the {state} claim {twin.short_id}.")
+        elif not replaced and (same := _repeated_claim(reader, claim, twin)):
             repeats.append(same)
-        elif twin and twin.state == UNCONFIRMED:
-            receipt.warnings.append(f"This offers fresh evidence for the UNCONFIRMED claim {twin.short_id}.")
         elif (
             len(transaction.indexer.tree.contents) < _MOST_COMPARED and len(receipt.related) < _MOST_COMPARED
         ):

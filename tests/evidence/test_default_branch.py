@@ -185,6 +185,31 @@ def test_mended_evidence_is_confirmed_again(laptop, project):
 
 def test_a_decision_is_not_undone_by_evidence_that_never_held(laptop, project):
     decision = laptop.promote(PIN, kind="decision")
-    assert laptop.judge(decision.replace(evidence=[EXIT_1])).result == UNSEEN
+    assert laptop.judge(decision.replace(evidence=[EXIT_1], unproven=[UNSEEN])).result == UNSEEN
     commit_files(project, {"pyproject.toml": ""})
     assert laptop.judge(decision).result == BROKEN
+
+
+@pytest.mark.parametrize("options", [(), ("--reference",)])
+@pytest.mark.parametrize("merged", [False, True])
+def test_every_form_of_revert_breaks_a_commit_until_it_is_undone(laptop, project, options, merged):
+    git(project, "switch", "-c", "work")
+    commit = exits(project, 1)
+    git(project, "switch", "main")
+    git(project, "merge", "--no-ff" if merged else "--ff-only", "work")
+    claim = laptop.promote({"commit": commit})
+    git(project, "revert", "--no-edit", *options, *["-m1"] * merged, "HEAD")
+    assert laptop.judge(claim).result == BROKEN
+    git(project, "revert", "--no-edit", *options, "HEAD")
+    assert laptop.judge(claim).result == HOLDS
+
+
+def test_a_default_branch_that_was_renamed_upstream_is_followed_without_a_prune(project, tmp_path):
+    git(project, "branch", "-m", "master")
+    checkout = clone(project, tmp_path / "clone")
+    host = Host(tmp_path / "desktop", checkout)
+    claim = host.promote(EXIT_0)
+    git(project, "branch", "-m", "main")
+    exits(project, 1)
+    git(checkout, "fetch")
+    assert host.judge(claim).result == BROKEN

@@ -1,6 +1,7 @@
 import pytest
 
-from curator.evidence.kinds import BROKEN, CONTENT_JUDGES, HOLDS, UNSEEN
+from curator.evidence.field import judge_field
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN
 from curator.evidence.quote import Text
 
 PACKAGE = (
@@ -49,11 +50,11 @@ LAUGHS = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]
     ids=lambda value: str(value)[:20],
 )
 def test_fields(name, text, field, equals, result):
-    assert CONTENT_JUDGES["field"](Text(text.encode()), name, {"field": field, "equals": equals})[0] == result
+    assert judge_field(Text(text.encode()), name, {"field": field, "equals": equals})[0] == result
 
 
 @pytest.mark.parametrize("name", ["p.json", "p.toml", "p.yaml"])
 def test_deep_nesting_is_a_malformed_file(name):
     text = ("a = " if name == "p.toml" else "") + "[" * 100_000
-    result, note = CONTENT_JUDGES["field"](Text(text.encode()), name, {"field": "a"})
+    result, note = judge_field(Text(text.encode()), name, {"field": "a"})
     assert (result, note[:21]) == (UNSEEN, "the file is not valid")

@@ -57,13 +57,17 @@ def test_expiry(claim, now, state):
     assert (result.state, result.cause) == (state, "expired" if state == UNCONFIRMED else "")
 
 
-def test_an_uncommitted_edit_shows_at_once_and_only_for_this_projects_facts(project):
+def test_an_uncommitted_edit_shows_at_once_and_only_for_this_projects_claims(project):
     assert shown(active(PIN), project).state == ACTIVE
     (project / "pyproject.toml").write_text('dependencies = ["pydantic>=3"]\n')
     stale = shown(active(PIN), project)
     assert (stale.state, stale.cause) == (UNCONFIRMED, "broken")
     assert stale.reason == "in this checkout, quote in pyproject.toml: the quoted words are not there"
-    for fields in {"project": "another"}, {"kind": "decision"}, {"evidence_host": "build-01"}:
+    for fields in (
+        {"project": "another"},
+        {"kind": "decision", "unproven": ["broken"]},
+        {"evidence_host": "build-01"},
+    ):
         assert shown(active(PIN, **fields), project).state == ACTIVE
 
 
@@ -121,7 +125,9 @@ def test_a_hook_loads_nothing_heavy_except_once_for_a_new_answer(laptop, project
         return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
     identify(project, laptop.store.machine)
-    assert hook(PIN, {"path": "deploy.sh"}, {**PIN, "quote": "django"}) == [[ACTIVE, ACTIVE, UNCONFIRMED], []]
+    assert hook({"path": "deploy.sh"}, {**PIN, "quote": "django"}) == [[ACTIVE, UNCONFIRMED], []]
+    assert hook(PIN)[0] == [ACTIVE]
+    assert hook(PIN) == [[ACTIVE], []]
     commit_files(project, {"deploy.sh": None})
     assert hook(FIELD, {"path": "deploy.sh"})[0] == [ACTIVE, UNCONFIRMED]
     assert hook(FIELD, {"path": "deploy.sh"}) == [[ACTIVE, UNCONFIRMED], []]

@@ -4,7 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from curator.evidence.following import judge_quote
+from curator.evidence.kinds import HOLDS, Citation
 from curator.evidence.quote import Text
+from tests.evidence.support import fact
+
+
+def holds(quote, text, name="notes"):
+    citation, file = Citation(fact(), {"file": name, "quote": quote}), Text(text.encode())
+    return bool(file.find(quote)) and judge_quote(citation, {}, file, name, iter([])).result == HOLDS
 
 
 @pytest.mark.parametrize(
@@ -33,7 +41,7 @@ from curator.evidence.quote import Text
     ],
 )
 def test_a_quote_survives_layout(quote, text):
-    assert Text(text.encode()).has_quote(quote)
+    assert holds(quote, text)
 
 
 @pytest.mark.parametrize(
@@ -64,11 +72,11 @@ def test_a_quote_survives_layout(quote, text):
     ],
 )
 def test_a_quote_breaks_when_its_words_change(quote, text):
-    assert not Text(text.encode()).has_quote(quote)
+    assert not holds(quote, text)
 
 
 def test_bytes_that_are_not_utf8_hide_no_other_line():
-    assert Text(b"caf\xe9\nport = 80\n").has_quote("port = 80")
+    assert Text(b"caf\xe9\nport = 80\n").find("port = 80")
 
 
 @settings(derandomize=True, max_examples=60, database=None)
@@ -82,5 +90,5 @@ def test_any_wrapping_keeps_a_quote_and_a_new_word_breaks_it(words, width, margi
         lines = textwrap.wrap(" ".join(words), width, break_long_words=False)
         return Text("\n".join(margin + line for line in lines).encode())
 
-    assert wrapped(["before", *words, "after"]).has_quote(" ".join(words))
-    assert not wrapped([*words[:-1], "other"]).has_quote(" ".join([*words, "other"]))
+    assert wrapped(["before", *words, "after"]).find(" ".join(words))
+    assert not wrapped([*words[:-1], "other"]).find(" ".join([*words, "other"]))

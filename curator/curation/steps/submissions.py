@@ -223,7 +223,12 @@ def _refresh(
         return []
     if step.routine and twin.cause == "demoted":
         raise NeedsALook(f"It needs a look: it restates claim {twin.short_id}, which a curator demoted.")
-    if step.routine and is_broken and offered.result != HOLDS and (twin.kind != "fact" or not offered.checkable):
+    if (
+        step.routine
+        and is_broken
+        and offered.result != HOLDS
+        and (twin.kind != "fact" or not offered.checkable)
+    ):
         raise NeedsALook(f"It needs a look: it restates claim {twin.short_id}, whose evidence is broken.")
     earlier, source = verification.content(decision, twin)
     fields = proposed.model_dump(mode="json", exclude_defaults=True, include={"evidence", "valid_until"})

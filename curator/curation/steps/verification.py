@@ -25,12 +25,16 @@ def verdict_on(decision: Decision, claim: Claim) -> Verdict:
 def verification_of(claim: Claim, verdict: Verdict, how: str = "") -> Verification:
     checks = [(check.label, check.result, check.note) for check in verdict.checks]
     anchors = [StoredAnchor.model_validate(anchor) for check in verdict.checks for anchor in check.anchors]
-    return Verification(how=how, evidence_host=claim.evidence_host, revision=verdict.revision, checks=checks, anchors=anchors)
+    return Verification(
+        how=how, evidence_host=claim.evidence_host, revision=verdict.revision, checks=checks, anchors=anchors
+    )
 
 
 def is_in_doubt(decision: Decision, claim: Claim) -> bool:
     corrections = decision.cache.pending_corrections([claim])
-    return bool(verdict_on(decision, claim).doubt) or any(verdict_on(decision, each).result == HOLDS for each in corrections)
+    return bool(verdict_on(decision, claim).doubt) or any(
+        verdict_on(decision, each).result == HOLDS for each in corrections
+    )
 
 
 def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Change:

@@ -87,7 +87,6 @@ def _last(enclosing: list[tuple[int, Statement]] | list[tuple[str, Statement]]) 
 
 def _comments(text: str, name: str) -> list[tuple[int, int]]:
     from pygments.lexers import find_lexer_class_for_filename
-    from pygments.token import Comment
 
     # Dockerfile.dev is a Dockerfile.
     lexer = find_lexer_class_for_filename(name) or find_lexer_class_for_filename(name.partition(".")[0])
@@ -96,7 +95,7 @@ def _comments(text: str, name: str) -> list[tuple[int, int]]:
     return [
         (start, start + len(value))
         for start, kind, value in lexer().get_tokens_unprocessed(text + "\n")
-        if kind in Comment and kind not in (Comment.Preproc, Comment.PreprocFile)
+        if re.match(r"Token\.Comment(?!\.Preproc)", str(kind))
     ]
 
 

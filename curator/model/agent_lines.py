@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
     from curator.model.claim import Claim
 
-RECHECK = "RECHECK"
 OPENING = "<curate-memory>"
 CLOSING = "</curate-memory>"
 # An export starts with the mark, and each of its claims has the tag, so that no import takes them in again.
@@ -28,7 +27,7 @@ def claim_line(claim: Claim, project: str | None = None) -> str:
 
     Given the reader's `project`, a claim that belongs to another one says which.
     """
-    state = f"{_state(claim)}: " if claim.state != ACTIVE or claim.doubt else ""
+    state = f"{state_of(claim)}: " if claim.label != ACTIVE else ""
     when = f" When: {claim.when}" if claim.when else ""
     return as_data(f"- [{claim.short_id}] {state}{claim.text}{when} ({_attribution(claim, project)})")
 
@@ -48,12 +47,13 @@ def size(line: str) -> int:
     return len(line.encode(errors="replace")) + 1
 
 
-def _state(claim: Claim) -> str:
-    if claim.state == ACTIVE:
-        return f"{RECHECK} ({claim.doubt})"
+def state_of(claim: Claim) -> str:
+    """Its state with the reason; empty if it is active beyond doubt."""
+    if claim.label == ACTIVE:
+        return ""
     if claim.replaced_by and not claim.is_current:
         return f"{claim.state} by {claim.replaced_by[:SHORT_ID]}"
-    return f"{claim.state} ({claim.reason.rstrip('.')})" if claim.reason else claim.state
+    return f"{claim.label} ({claim.why.rstrip('.')})" if claim.why else claim.label
 
 
 def _attribution(claim: Claim, project: str | None) -> str:

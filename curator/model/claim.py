@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 ACTIVE = "active"
 UNCONFIRMED = "UNCONFIRMED"
+RECHECK = "RECHECK"  # No state: what an active claim in doubt is shown as.
 SUPERSEDED = "superseded"
 ARCHIVED = "archived"
 CURRENT = (ACTIVE, UNCONFIRMED)
@@ -84,6 +85,14 @@ class Claim:
     @property
     def is_current(self) -> bool:
         return self.state in CURRENT
+
+    @property
+    def label(self) -> str:
+        return RECHECK if self.doubt else self.state
+
+    @property
+    def why(self) -> str:
+        return self.doubt or self.reason
 
     @property
     def audience(self) -> str:

@@ -12,8 +12,7 @@ from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, submission_row, submissions_with_digest
 from curator.errors import Refused
 from curator.model import layout
-from curator.model.agent_lines import RECHECK
-from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, UNCONFIRMED, Claim
+from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, Claim
 from curator.model.roles import require_role
 from curator.model.text import counted
 from curator.reader import Reader
@@ -217,8 +216,7 @@ def _compare(transaction: Transaction, reader: Reader, item: StoredSubmission, r
         twin = twin and reader.checked([twin])[0]
         receipt.warnings += reader.evidence_warnings(claim)
         if twin and restated.is_welcome_again(twin, claim):
-            state = RECHECK if twin.doubt else UNCONFIRMED
-            receipt.warnings.append(f"This offers fresh evidence for the {state} claim {twin.short_id}.")
+            receipt.warnings.append(f"This offers fresh evidence for the {twin.label} claim {twin.short_id}.")
         elif not replaced and (same := _repeated_claim(reader, claim, twin)):
             repeats.append(same)
         elif (

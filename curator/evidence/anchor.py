@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from curator.evidence.outline import outline_of
-from curator.evidence.outline.statements import Statement, terms_of
+from curator.evidence.outline.passages import Passage, terms_of
 from curator.evidence.quote import Text
 from curator.evidence.seal import fingerprint, seal_of
 
@@ -32,7 +32,7 @@ _ALIKE = 0.6
 _KEYWORDS = terms_of("self this def function func fn const let var return if else new true false none null")
 
 
-class Sighting:
+class QuotedFile:
     """A citation's quote in one version of one file."""
 
     def __init__(self, citation: Citation, file: Text, path: str) -> None:
@@ -43,9 +43,9 @@ class Sighting:
         self._text = citation.claim.text
         self.copies = file.find(citation.quote)
 
-    def units(self, role: str) -> dict[Statement, list[tuple[int, int]]]:
+    def units(self, role: str) -> dict[Passage, list[tuple[int, int]]]:
         """Each unit that has the quote, with its copies. For the role `code`, comments do not count."""
-        found: dict[Statement, list[tuple[int, int]]] = {}
+        found: dict[Passage, list[tuple[int, int]]] = {}
         for start, end in self.copies:
             if role != "code" or self.outline.is_live(start):
                 found.setdefault(self._unit_around(start, end), []).append((start, end))
@@ -57,19 +57,19 @@ class Sighting:
         is_hidden = all(self.outline.is_comment(start) for start, _ in self.copies)
         return is_hidden and not quote.startswith(_COMMENT_MARKS) and bool(re.match(_READS_AS_CODE, quote))
 
-    def likeliest_units(self) -> tuple[str, list[Statement]]:
+    def likeliest_units(self) -> tuple[str, list[Passage]]:
         """The quote's role, and the units with it whose names the claim fits best."""
         role = "code" if self.units("code") else "comment"
         said, spelled = terms_of(self._text), set(re.findall(r"\w+", self._text))
 
-        def fit(unit: Statement) -> tuple[int, int]:
+        def fit(unit: Passage) -> tuple[int, int]:
             name = f"{unit.scope} {unit.name}"
             return len(spelled.intersection(re.findall(r"\w+", name))), len(said & terms_of(name))
 
         best = max(map(fit, self.units(role)))
         return role, [unit for unit in self.units(role) if fit(unit) == best][:_MOST_PLACES]
 
-    def anchor(self, role: str, units: list[Statement]) -> Anchor:
+    def anchor(self, role: str, units: list[Passage]) -> Anchor:
         places = [self._place(role, unit) for unit in units]
         places += [self._place("named", unit) for unit in self._named(units)[:_MOST_PLACES]]
         others = dict.fromkeys(name_of(unit) for unit in self.units(role) if unit not in units)
@@ -77,18 +77,18 @@ class Sighting:
         moved = {} if self.path == self._citation.path else {"file": self.path}
         return {"of": self._citation.key, **moved, "places": places}
 
-    def counterpart(self, place: Place) -> Statement | None:
+    def counterpart(self, place: Place) -> Passage | None:
         """The unit of that name: one with the quote, if the place had it. Of overloads, the most alike."""
         units = self.units(place["role"]) if place["role"] in QUOTING else self._definitions
         namesakes = [unit for unit in units if name_of(unit) == place["name"]]
         return max(namesakes, key=lambda unit: _likeness(place, unit), default=None)
 
-    def namesake(self, place: Place) -> Statement | None:
+    def namesake(self, place: Place) -> Passage | None:
         """The function or section of that name, whether or not it has the quote."""
         named = (unit for unit in self._definitions if unit.kind and name_of(unit) == place["name"])
         return max(named, key=lambda unit: _likeness(place, unit), default=None)
 
-    def successor(self, place: Place, others: set[str]) -> Statement | None:
+    def successor(self, place: Place, others: set[str]) -> Passage | None:
         """The unit with the quote that the place has become, under another name or in another file."""
         scope, own = place["name"].split(".")
         scopes = {name_of(each).partition(".")[0] for each in self.outline.statements}
@@ -100,7 +100,7 @@ class Sighting:
                 return unit
         return None
 
-    def has_changed(self, place: Place, unit: Statement) -> bool:
+    def has_changed(self, place: Place, unit: Passage) -> bool:
         """Whether a statement that bears on the claim has changed, come, gone or changed places."""
         marks = place["marks"].split()
         watched = [mark.rstrip(_WATCHED) for mark in marks if mark.endswith(_WATCHED)]
@@ -115,15 +115,15 @@ class Sighting:
         ]
         return now != watched
 
-    def _unit_around(self, start: int, end: int) -> Statement:
+    def _unit_around(self, start: int, end: int) -> Passage:
         first = self.outline.at(start)
         return next((each for each in first.lineage() if each.kind or each.end >= end), first).unit
 
     @cached_property
-    def _definitions(self) -> list[Statement]:
+    def _definitions(self) -> list[Passage]:
         return [each for each in self.outline.statements if each.name and each.unit is each]
 
-    def _place(self, role: str, unit: Statement) -> Place:
+    def _place(self, role: str, unit: Passage) -> Place:
         bearing = self._bearing(unit)
         marks = [
             mark + _WATCHED * (statement in bearing)
@@ -132,17 +132,17 @@ class Sighting:
         ]
         return {"role": role, "name": name_of(unit), "seal": self.seal(unit), "marks": " ".join(marks)}
 
-    def lines(self, unit: Statement) -> range:
+    def lines(self, unit: Passage) -> range:
         """The unit's lines, counted from 1, with those of a quote that runs past its end."""
         end = max([unit.end, *(end for start, end in self.copies if unit.start <= start < unit.end)])
         first = self.file.line_at(unit.start)
         return range(first, first + self.file.text[unit.start : end].rstrip().count("\n") + 1)
 
-    def seal(self, unit: Statement) -> str:
+    def seal(self, unit: Passage) -> str:
         lines = self.lines(unit)
         return seal_of(self.file.text.split("\n"), lines.start - 1, len(lines))
 
-    def _bearing(self, unit: Statement) -> set[Statement]:
+    def _bearing(self, unit: Passage) -> set[Passage]:
         """The unit's statements that hold the quote, or share a word with it or with the claim."""
         terms = terms_of(f"{self._text} {self._citation.quote}") - _KEYWORDS
         least = 2 if self.outline.is_prose else 1
@@ -154,7 +154,7 @@ class Sighting:
                 found.update(each for each in family if start <= each.start < end)
         return found
 
-    def _named(self, units: list[Statement]) -> list[Statement]:
+    def _named(self, units: list[Passage]) -> list[Passage]:
         """The file's other functions that the claim names."""
         words = set(re.findall(r"\w+", self._text))
         return [
@@ -164,13 +164,13 @@ class Sighting:
         ]
 
 
-def name_of(unit: Statement) -> str:
+def name_of(unit: Passage) -> str:
     """The fingerprints of what it stands in, and of its own name."""
     scope, _, own = f"{unit.scope}.{unit.name}".lstrip(".").rpartition(".")
     return f"{fingerprint(scope)}.{fingerprint(own)}"
 
 
-def _marks(unit: Statement) -> dict[Statement, str]:
+def _marks(unit: Passage) -> dict[Passage, str]:
     """A fingerprint of each of the unit's statements, in order. The unit's own name does not count."""
     own = unit.name.split(".") if unit.kind else []
     return {
@@ -179,6 +179,6 @@ def _marks(unit: Statement) -> dict[Statement, str]:
     }
 
 
-def _likeness(place: Place, unit: Statement) -> float:
+def _likeness(place: Place, unit: Passage) -> float:
     then, now = set(place["marks"].replace(_WATCHED, "").split()), set(_marks(unit).values())
     return len(then & now) / max(len(then), min(len(now), _MOST_UNWATCHED))

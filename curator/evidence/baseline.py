@@ -21,10 +21,10 @@ def find_baseline(citation: Citation, repository: Repository) -> None:
         then = repository.at(commit)
         path = then.names(citation.path)[-1]
         if then.has(path) and then.read(path).find(citation.quote):
-            from curator.evidence.anchor import Sighting
+            from curator.evidence.anchor import QuotedFile
 
-            sighting = Sighting(citation, then.read(path), path)
-            citation.anchors = [sighting.anchor(*sighting.likeliest_units())]
+            quoted = QuotedFile(citation, then.read(path), path)
+            citation.anchors = [quoted.anchor(*quoted.likeliest_units())]
             return
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from curator.evidence.anchor import QUOTING, Sighting, name_of
+from curator.evidence.anchor import QUOTING, QuotedFile, name_of
 from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, Check, Citation
-from curator.evidence.outline.statements import Statement, terms_of
+from curator.evidence.outline.passages import Passage, terms_of
 from curator.evidence.quote import Text
 from curator.evidence.seal import fingerprint
 
@@ -21,7 +21,7 @@ def judge_quote(
     citation: Citation, anchor: "Anchor", file: Text, path: str, other_files: Iterator[tuple[Text, str]]
 ) -> Check:
     """Without an anchor, a quote holds anywhere in its file, and is anchored there."""
-    here = Sighting(citation, file, path)
+    here = QuotedFile(citation, file, path)
     if anchor:
         return _Pursuit(citation, anchor, here).outcome(other_files)
     if here.is_commented_out():
@@ -32,14 +32,14 @@ def judge_quote(
     return _located(citation.outcome(HOLDS, note), here, role, units)
 
 
-def _located(check: Check, sighting: Sighting, role: str, units: list[Statement]) -> Check:
-    check.path, check.lines = sighting.path, sighting.lines(units[0])
-    check.anchors = [sighting.anchor(role, units)]
+def _located(check: Check, quoted: QuotedFile, role: str, units: list[Passage]) -> Check:
+    check.path, check.lines = quoted.path, quoted.lines(units[0])
+    check.anchors = [quoted.anchor(role, units)]
     return check
 
 
 class _Pursuit:
-    def __init__(self, citation: Citation, anchor: "Anchor", here: Sighting) -> None:
+    def __init__(self, citation: Citation, anchor: "Anchor", here: QuotedFile) -> None:
         self._citation = citation
         self._here = here
         self._quoting = [place for place in anchor["places"] if place["role"] in QUOTING]
@@ -54,39 +54,38 @@ class _Pursuit:
             return check
         if not self._home and not self._is_commented_out():
             for file, path in other_files:
-                if check := self._found_in(Sighting(self._citation, file, path)):
+                if check := self._found_in(QuotedFile(self._citation, file, path)):
                     return check
         check = self._citation.outcome(BROKEN, self._fault())
         if self._home:
             check.lines, check.seals = self._here.lines(self._home), [self._here.seal(self._home)]
         return check
 
-    def _found_in(self, sighting: Sighting) -> Check | None:
+    def _found_in(self, quoted: QuotedFile) -> Check | None:
         taken = self._others | {place["name"] for place in self._quoting}
         units = [
-            sighting.counterpart(place)
-            or (None if sighting.namesake(place) else sighting.successor(place, taken))
+            quoted.counterpart(place) or (None if quoted.namesake(place) else quoted.successor(place, taken))
             for place in self._quoting
         ]
         if not any(units):
             return None
-        pairs = [(sighting, place, unit) for place, unit in zip(self._quoting, units, strict=True)]
+        pairs = [(quoted, place, unit) for place, unit in zip(self._quoting, units, strict=True)]
         for place in self._named:
-            holder = self._here if self._here.counterpart(place) else sighting
+            holder = self._here if self._here.counterpart(place) else quoted
             pairs.append((holder, place, holder.counterpart(place)))
         doubt = next(filter(None, (self._doubt(*pair) for pair in pairs)), "")
         found = list(dict.fromkeys(filter(None, units)))
-        check = _located(self._citation.outcome(HOLDS, doubt=doubt), sighting, self._role, found)
-        if sighting is self._here and all(unit for _, _, unit in pairs):
-            check.seals = [sighting.seal(unit) for _, _, unit in pairs if unit]
+        check = _located(self._citation.outcome(HOLDS, doubt=doubt), quoted, self._role, found)
+        if quoted is self._here and all(unit for _, _, unit in pairs):
+            check.seals = [quoted.seal(unit) for _, _, unit in pairs if unit]
         return check
 
-    def _doubt(self, sighting: Sighting, place: "Place", unit: Statement | None) -> str:
+    def _doubt(self, quoted: QuotedFile, place: "Place", unit: Passage | None) -> str:
         if unit:
-            return self._since(f"{unit.title} changed") if sighting.has_changed(place, unit) else ""
+            return self._since(f"{unit.title} changed") if quoted.has_changed(place, unit) else ""
         if place["role"] == "named":
             return self._since("a function that it names was renamed or removed")
-        left = sighting.namesake(place)
+        left = quoted.namesake(place)
         return self._since(f"the quote has left {left.title if left else 'one of its places'}")
 
     def _found_nearby(self) -> Check | None:

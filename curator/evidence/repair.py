@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rapidfuzz.fuzz import partial_ratio, ratio
 
-from curator.evidence.anchor import Sighting
+from curator.evidence.anchor import QuotedFile
 from curator.evidence.baseline import find_baseline, verified_commits
 from curator.evidence.kinds import HOLDS, UNSEEN, Check, Citation, citations_in_files
 from curator.evidence.outline import outline_of
@@ -129,10 +129,10 @@ def _watched_lines(citation: Citation, file: Text, path: str, lines: list[str]) 
             for number, line in enumerate(lines, 1)
             if value in line or any(each in line for each in name)
         }
-    sighting = Sighting(citation, file, path)
+    quoted = QuotedFile(citation, file, path)
     places = [place for anchor in citation.anchors for place in anchor["places"] if place["role"] != "other"]
-    units = list(filter(None, map(sighting.counterpart, places))) or sighting.units("comment")
-    return {number for unit in units for number in sighting.lines(unit)}
+    units = list(filter(None, map(quoted.counterpart, places))) or quoted.units("comment")
+    return {number for unit in units for number in quoted.lines(unit)}
 
 
 def _replacement(citation: Citation, check: Check, tree: WorkTree, lines: list[str]) -> "Evidence | None":

@@ -4,7 +4,7 @@ import os
 
 from curator.evidence.outline.by_grammar import grammar_for, parsed_outline
 from curator.evidence.outline.by_lines import markdown_outline, plain_outline
-from curator.evidence.outline.statements import Outline
+from curator.evidence.outline.passages import Outline
 from curator.evidence.quote import Text
 
 _LARGEST_PARSED = 2**19

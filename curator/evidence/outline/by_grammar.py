@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-from curator.evidence.outline.statements import Outline, Statement
+from curator.evidence.outline.passages import Outline, Passage
 
 # A grammar's package after `tree_sitter_`, its dialect, and the endings or names of its files.
 _GRAMMARS = {
@@ -73,7 +73,7 @@ class _Walk:
 
     def through(self, root: Node) -> Outline:
         self._outline.is_rough = root.has_error
-        waiting: list[tuple[Node, Node, Statement | None]] = [(root, root, None)]
+        waiting: list[tuple[Node, Node, Passage | None]] = [(root, root, None)]
         while waiting:
             node, parent, statement = waiting.pop()
             roles = _roles(node.type)
@@ -102,7 +102,7 @@ class _Walk:
         is_wrapping = node.type in ("(", ")") and "wrapper" in _roles(parent.type)
         return is_wrapping or "layout" in roles or "annotation" in roles
 
-    def _read(self, node: Node, parent: Node, roles: set[str], statement: Statement) -> None:
+    def _read(self, node: Node, parent: Node, roles: set[str], statement: Passage) -> None:
         if "string" in roles or not node.child_count:
             statement.tokens.append(self._words(node))
         elif node.type.endswith(("binary_expression", "_operator")):

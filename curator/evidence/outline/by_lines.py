@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from curator.evidence.outline.statements import Outline, Statement
+from curator.evidence.outline.passages import Outline, Passage
 from curator.evidence.quote import TOKEN
 
 _HTML_COMMENT = r"(?s:<!--.*?(?:-->|\Z))"
@@ -25,7 +25,7 @@ def markdown_outline(text: str) -> Outline:
     # A comment's opening in backticks is only spoken of.
     outline.comments = [each.span() for each in re.finditer(f"(?<!`){_HTML_COMMENT}", text)]
     visible = _blanked(text, outline.comments)
-    headings: list[tuple[str, Statement]] = []
+    headings: list[tuple[str, Passage]] = []
     blocks = MarkdownIt().disable("inline").parse(visible)
     for number, block in enumerate(blocks):
         start, end = (starts[line] for line in block.map or (0, 0))
@@ -52,7 +52,7 @@ def plain_outline(text: str, name: str) -> Outline:
     outline = Outline()
     outline.is_rough = not name
     outline.comments = _comments(text, name)
-    enclosing: list[tuple[int, Statement]] = []
+    enclosing: list[tuple[int, Passage]] = []
     for line in re.finditer(r"(?m)^([ \t]*)(\S.*)", _blanked(text, outline.comments)):
         words = line[2].rstrip()
         if words in ("{", "}"):
@@ -73,7 +73,7 @@ def plain_outline(text: str, name: str) -> Outline:
     return outline
 
 
-def _name_block(head: Statement, line: str) -> None:
+def _name_block(head: Passage, line: str) -> None:
     """Makes a unit of a line with others indented under it, if it defines a function, a key or a target."""
     if definition := re.match(_DEFINITION, line):
         head.kind, head.name = "function", definition[1] or definition[2]
@@ -81,7 +81,7 @@ def _name_block(head: Statement, line: str) -> None:
         head.kind, head.name = "section", key[1]
 
 
-def _last(enclosing: list[tuple[int, Statement]] | list[tuple[str, Statement]]) -> Statement | None:
+def _last(enclosing: list[tuple[int, Passage]] | list[tuple[str, Passage]]) -> Passage | None:
     return enclosing[-1][1] if enclosing else None
 
 

@@ -9,28 +9,28 @@ from curator.language.terms import Terms
 from curator.model.text import one_line, shortened
 
 
-class Statement:
+class Passage:
     """A statement, definition, key, heading or sentence. Its tokens leave out those of its children."""
 
-    def __init__(self, start: int, end: int, parent: Statement | None, name: str = "") -> None:
+    def __init__(self, start: int, end: int, parent: Passage | None, name: str = "") -> None:
         self.start = start
         self.end = end
         self.parent = parent
         self.name = name
         self.kind = ""  # "function" or "section", if a quote inside it is tied to it.
         self.tokens: list[str] = []
-        self.children: list[Statement] = []
+        self.children: list[Passage] = []
         if parent:
             parent.children.append(self)
 
-    def lineage(self) -> Iterator[Statement]:
+    def lineage(self) -> Iterator[Passage]:
         """Itself, and then each one that it stands in."""
-        statement: Statement | None = self
+        statement: Passage | None = self
         while statement:
             yield statement
             statement = statement.parent
 
-    def family(self) -> Iterator[Statement]:
+    def family(self) -> Iterator[Passage]:
         """Itself and all that stand in it, in order, but for the sections under a heading."""
         waiting = [self]
         while waiting:
@@ -38,7 +38,7 @@ class Statement:
             waiting += (child for child in reversed(statement.children) if child.start < statement.end)
 
     @property
-    def unit(self) -> Statement:
+    def unit(self) -> Passage:
         """The function or section that it stands in. Outside any, the statement is its own unit."""
         return next((each for each in self.lineage() if each.kind), self)
 
@@ -67,20 +67,20 @@ def terms_of(text: str) -> set[str]:
 
 class Outline:
     def __init__(self) -> None:
-        self.statements: list[Statement] = []  # Each before its children.
+        self.statements: list[Passage] = []  # Each before its children.
         self.comments: list[tuple[int, int]] = []
         self.docstrings: list[tuple[int, int]] = []
         self.is_prose = False
         self.is_rough = False  # It has a syntax error, or is too large to parse, so units may be missing.
 
-    def add(self, start: int, end: int, parent: Statement | None, name: str = "") -> Statement:
-        self.statements.append(Statement(start, end, parent, name))
+    def add(self, start: int, end: int, parent: Passage | None, name: str = "") -> Passage:
+        self.statements.append(Passage(start, end, parent, name))
         return self.statements[-1]
 
-    def at(self, position: int) -> Statement:
+    def at(self, position: int) -> Passage:
         """The innermost statement there. A comment between statements counts as an empty one."""
         around = (each for each in reversed(self.statements) if each.start <= position < each.end)
-        return next(around, None) or Statement(position, position + 1, None)
+        return next(around, None) or Passage(position, position + 1, None)
 
     def is_comment(self, position: int) -> bool:
         return any(start <= position < end for start, end in self.comments)

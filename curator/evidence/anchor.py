@@ -4,19 +4,17 @@ An anchor holds fingerprints only. Each of its places is a unit: one that has th
 `comment`, a definition that the claim has `named`, or an `other` one that merely has the same words.
 """
 
-from __future__ import annotations
-
 import re
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
+from curator.evidence.kinds import Citation
 from curator.evidence.outline import outline_of
 from curator.evidence.outline.passages import Passage, terms_of
 from curator.evidence.quote import Text
 from curator.evidence.seal import fingerprint, seal_of
 
-if TYPE_CHECKING:
-    from curator.evidence.kinds import Anchor, Citation, Place
+Anchor = dict[str, Any]  # As `record.StoredAnchor`.
+Place = dict[str, str]
 
 QUOTING = ("code", "comment")
 _READS_AS_CODE = (
@@ -24,12 +22,16 @@ _READS_AS_CODE = (
     r"|[A-Z]{3,} \S|\w+ -+\w|.*(?:[;{]$|\w\(.*\)$| :?= )"
 )
 _COMMENT_MARKS = ("#", "//", "/*", "*", "<!--", "-- ", ";", "%")
+# A name that stands out in a sentence: snake_case, camelCase, owner.name, `name` or name().
+_NAME_IN_PROSE = r"(\w*(?:_|[a-z][A-Z])\w*)|(?<=[.`])(\w+)|(\w+)(?=\()"
+_SHORT_UNIT = 12
 _WATCHED = "*"
 _MOST_PLACES = 6
 _MOST_UNWATCHED = 200
 # The share of its statements that a unit under another name must have kept.
 _ALIKE = 0.6
 _KEYWORDS = terms_of("self this def function func fn const let var return if else new true false none null")
+_OF_ERRORS = terms_of("raise throw error exception TypeError ValueError")
 
 
 class QuotedFile:
@@ -42,6 +44,7 @@ class QuotedFile:
         self._citation = citation
         self._text = citation.claim.text
         self.copies = file.find(citation.quote)
+        self._definitions = [each for each in self.outline.statements if each.name and each.unit is each]
 
     def units(self, role: str) -> dict[Passage, list[tuple[int, int]]]:
         """Each unit that has the quote, with its copies. For the role `code`, comments do not count."""
@@ -103,25 +106,14 @@ class QuotedFile:
     def has_changed(self, place: Place, unit: Passage) -> bool:
         """Whether a statement that bears on the claim has changed, come, gone or changed places."""
         marks = place["marks"].split()
-        watched = [mark.rstrip(_WATCHED) for mark in marks if mark.endswith(_WATCHED)]
-        # A statement that was there unwatched stays so: the claim may have been reworded since.
-        unwatched = set(marks)
-        bearing = self._bearing(unit)
-        now = [
-            mark
-            for statement, mark in _marks(unit).items()
-            if (mark in watched and mark not in unwatched)
-            or (statement in bearing and (mark in watched or mark not in unwatched))
-        ]
-        return now != watched
+        watched, bearing = [mark[:-1] for mark in marks if mark.endswith(_WATCHED)], self._bearing(unit)
+        # A statement that was there before is watched as it was then: the claim may have been reworded since.
+        settled = {mark: mark in watched for mark in set(watched).symmetric_difference(marks)}
+        return watched != [mark for each, mark in _marks(unit).items() if settled.get(mark, each in bearing)]
 
     def _unit_around(self, start: int, end: int) -> Passage:
         first = self.outline.at(start)
         return next((each for each in first.lineage() if each.kind or each.end >= end), first).unit
-
-    @cached_property
-    def _definitions(self) -> list[Passage]:
-        return [each for each in self.outline.statements if each.name and each.unit is each]
 
     def _place(self, role: str, unit: Passage) -> Place:
         bearing = self._bearing(unit)
@@ -143,24 +135,38 @@ class QuotedFile:
         return seal_of(self.file.text.split("\n"), lines.start - 1, len(lines))
 
     def _bearing(self, unit: Passage) -> set[Passage]:
-        """The unit's statements that hold the quote, or share a word with it or with the claim."""
+        """The statements that hold the quote, decide whether it runs, or share a word with the claim."""
+        family, quoting = list(unit.family()), self._quoting(unit)
+        if not unit.kind and not quoting:  # A constant that the quote uses.
+            return set(family) if unit.name else set()
         terms = terms_of(f"{self._text} {self._citation.quote}") - _KEYWORDS
+        if any(each.is_complaint for each in quoting):  # The unit's other errors have these words too.
+            terms = terms_of(self._text) - _KEYWORDS - _OF_ERRORS
+        if len(family) > _SHORT_UNIT:  # A word that is all over a unit singles nothing out.
+            terms = {term for term in terms if sum(term in each.terms for each in family) <= len(family) / 4}
         least = 2 if self.outline.is_prose else 1
-        family = list(unit.family())
         found = {each for each in family if len(each.terms & terms) >= least}
-        for start, end in self.copies:
-            if unit.start <= start < unit.end and self.outline.is_live(start):
-                found.add(self.outline.at(start))
-                found.update(each for each in family if start <= each.start < end)
+        for statement in quoting:
+            found.update(statement.lineage(), () if statement.kind else statement.family())
+            found.update(each for each in family if each.is_exit and each.start < statement.start)
         return found
 
+    def _quoting(self, unit: Passage) -> list[Passage]:
+        """The unit's statements that the quote lies in."""
+        copies = self.units("code").get(unit, [])
+        inner = [each for each in unit.family() for start, end in copies if start <= each.start < end]
+        return [self.outline.at(start) for start, _ in copies] + inner
+
     def _named(self, units: list[Passage]) -> list[Passage]:
-        """The file's other functions that the claim names."""
-        words = set(re.findall(r"\w+", self._text))
+        """The file's other definitions that the claim names, or that the quoted statements use."""
+        named = {"".join(each) for each in re.findall(_NAME_IN_PROSE, self._text)}
+        used = {token for unit in units for each in self._quoting(unit) for token in each.tokens}
+        scopes = {"", *(unit.scope for unit in units)}
         return [
             each
             for each in self._definitions
-            if each.kind == "function" and each not in units and each.name.rpartition(".")[2] in words
+            if each not in units and (each.kind == "function" or not any(part.kind for part in each.family()))
+            if each.name.rpartition(".")[2] in (named | used if each.scope in scopes else named)
         ]
 
 
@@ -173,10 +179,8 @@ def name_of(unit: Passage) -> str:
 def _marks(unit: Passage) -> dict[Passage, str]:
     """A fingerprint of each of the unit's statements, in order. The unit's own name does not count."""
     own = unit.name.split(".") if unit.kind else []
-    return {
-        each: fingerprint("".join(token for token in each.tokens if token not in own), 4)
-        for each in unit.family()
-    }
+    words = {each: "".join(token for token in each.tokens if token not in own) for each in unit.family()}
+    return {each: fingerprint(f"{each.depth - unit.depth} {words[each]}", 4) for each in words}
 
 
 def _likeness(place: Place, unit: Passage) -> float:

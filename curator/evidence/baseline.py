@@ -3,26 +3,19 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from curator.evidence.anchor import QuotedFile
 from curator.evidence.kinds import Citation
 from curator.evidence.repository import Repository
 
 _MOST_LATER_COMMITS = 5
 
 
-def needs_baseline(citation: Citation) -> bool:
-    return citation.kind == "quote" and not citation.anchors and bool(citation.claim.verified_revision)
-
-
 def find_baseline(citation: Citation, repository: Repository) -> None:
     """Gives the citation its anchor, if it lacks one and history shows the file as it was verified."""
-    for commit in (
-        verified_commits(citation, repository) if needs_baseline(citation) and citation.path else ()
-    ):
+    for commit in verified_commits(citation, repository) if citation.needs_baseline else ():
         then = repository.at(commit)
         path = then.names(citation.path)[-1]
         if then.has(path) and then.read(path).find(citation.quote):
-            from curator.evidence.anchor import QuotedFile
-
             quoted = QuotedFile(citation, then.read(path), path)
             citation.anchors = [quoted.anchor(*quoted.likeliest_units())]
             return

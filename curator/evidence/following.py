@@ -1,16 +1,12 @@
 """Judges a quote by its anchor: follows its unit through renames and moves, and notices changes in it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from curator.evidence.anchor import QUOTING, QuotedFile, name_of
+from curator.evidence.anchor import QUOTING, Anchor, Place, QuotedFile, name_of
 from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, Check, Citation
 from curator.evidence.outline.passages import Passage, terms_of
 from curator.evidence.quote import Text
 from curator.evidence.seal import fingerprint
-
-if TYPE_CHECKING:
-    from curator.evidence.kinds import Anchor, Place
 
 _COMMENTED_OUT = "the quoted code is commented out"
 # A quote with so many words does not turn up in a new place by chance.
@@ -18,7 +14,7 @@ _DISTINCTIVE = 4
 
 
 def judge_quote(
-    citation: Citation, anchor: "Anchor", file: Text, path: str, other_files: Iterator[tuple[Text, str]]
+    citation: Citation, anchor: Anchor, file: Text, path: str, other_files: Iterator[tuple[Text, str]]
 ) -> Check:
     """Without an anchor, a quote holds anywhere in its file, and is anchored there."""
     here = QuotedFile(citation, file, path)
@@ -33,13 +29,13 @@ def judge_quote(
 
 
 def _located(check: Check, quoted: QuotedFile, role: str, units: list[Passage]) -> Check:
-    check.path, check.lines = quoted.path, quoted.lines(units[0])
+    check.path, check.lines = quoted.path, [*quoted.lines(units[0])]
     check.anchors = [quoted.anchor(role, units)]
     return check
 
 
 class _Pursuit:
-    def __init__(self, citation: Citation, anchor: "Anchor", here: QuotedFile) -> None:
+    def __init__(self, citation: Citation, anchor: Anchor, here: QuotedFile) -> None:
         self._citation = citation
         self._here = here
         self._quoting = [place for place in anchor["places"] if place["role"] in QUOTING]
@@ -58,7 +54,7 @@ class _Pursuit:
                     return check
         check = self._citation.outcome(BROKEN, self._fault())
         if self._home:
-            check.lines, check.seals = self._here.lines(self._home), [self._here.seal(self._home)]
+            check.lines, check.seals = [*self._here.lines(self._home)], [self._here.seal(self._home)]
         return check
 
     def _found_in(self, quoted: QuotedFile) -> Check | None:
@@ -76,15 +72,18 @@ class _Pursuit:
         doubt = next(filter(None, (self._doubt(*pair) for pair in pairs)), "")
         found = list(dict.fromkeys(filter(None, units)))
         check = _located(self._citation.outcome(HOLDS, doubt=doubt), quoted, self._role, found)
+        check.lines += [
+            line for holder, _, unit in pairs if unit and holder is quoted for line in quoted.lines(unit)
+        ]
         if quoted is self._here and all(unit for _, _, unit in pairs):
             check.seals = [quoted.seal(unit) for _, _, unit in pairs if unit]
         return check
 
-    def _doubt(self, quoted: QuotedFile, place: "Place", unit: Passage | None) -> str:
+    def _doubt(self, quoted: QuotedFile, place: Place, unit: Passage | None) -> str:
         if unit:
             return self._since(f"{unit.title} changed") if quoted.has_changed(place, unit) else ""
         if place["role"] == "named":
-            return self._since("a function that it names was renamed or removed")
+            return self._since("a definition that it rests on was renamed or removed")
         left = quoted.namesake(place)
         return self._since(f"the quote has left {left.title if left else 'one of its places'}")
 

@@ -41,15 +41,8 @@ class Glance:
         if is_listed and (check := self._quick_check(citation)):
             return check
         claim = citation.claim
-        question = (
-            self._view.root,
-            citation.item,
-            claim.text,
-            claim.verified_at,
-            citation.anchors,
-            is_listed,
-        )
-        key = fingerprint(repr(question), 8) + claim.id
+        question = (citation.item, claim.text, claim.verified_at, citation.anchors, is_listed)
+        key = fingerprint(self._view.root + repr(question), 8) + claim.id
         page = self._page(key[:2])
         known = page.get(key, {})
         if _is_fresh(known):
@@ -64,12 +57,10 @@ class Glance:
         if self._tree and self._tree.git_has_failed:
             return check
         was_sought = check.result == BROKEN and bool(citation.anchors) and not check.seals
+        edited = max((seen[2] / 1e9 for seen in stamps.values() if seen), default=0)
+        is_in_flux = was_sought and time.time() - edited < _JUST_CUT_SECONDS
         if not is_listed or was_sought or check.path != citation.path:
             stamps = self._stamps(check.path or citation.path) | stamps | {self._index_path: index}
-        edited = max(
-            (seen[2] for file, seen in stamps.items() if seen and file != self._index_path), default=0
-        )
-        is_in_flux = was_sought and time.time() - edited / 1e9 < _JUST_CUT_SECONDS
         page.pop(key, None)
         page[key] = {
             "outcome": [check.result, check.note, check.doubt],
@@ -112,12 +103,7 @@ class Glance:
 
     def _slow_check(self, citation: Citation, baseline: list[Any]) -> Check:
         citation.anchors = citation.anchors or baseline
-        if (
-            self._tree
-            and citation.kind == "quote"
-            and not citation.anchors
-            and citation.claim.verified_revision
-        ):
+        if self._tree and citation.needs_baseline:
             from curator.evidence.baseline import find_baseline
 
             try:

@@ -35,36 +35,29 @@ def impacts(claims: Iterable[Claim], checkout: Project, host: str, base: str = "
         raise Refused(f"{checkout.root} is not in a git repository.", "Run this in a project's checkout.")
     tree = WorkTree(checkout)
     cited = [each for claim in claims if claim.state == ACTIVE for each in citations_in_files(claim, host)]
-    found: dict[str, Impact] = {}
     try:
         before = _fork(tree, base)
-        changed = tree.repository.tell("diff", "--name-only", "--no-renames", "-z", before.commit, "--")
         before.prefetch(each.path for each in cited)
-        for citation in cited if changed else ():
-            claim = citation.claim
-            if (check := _worsened(citation, before, tree)) and (
-                claim.id not in found or check.result == BROKEN
-            ):
-                reason = check.doubt or str(check)
-                found[claim.id] = Impact(
-                    claim, check.result == BROKEN, reason, check.path or citation.path, check.lines.start
-                )
+        harmed = [(each, check) for each in cited if (check := _worsened(each, before, tree))]
     except CannotSee as why:
         raise Unavailable(f"The change cannot be judged: {why}.") from None
+    found = {}
+    for citation, check in sorted(harmed, key=lambda pair: pair[1].gravity):  # The gravest of a claim stays.
+        place = (check.path or citation.path, next(iter(check.lines), 0))
+        found[citation.claim.id] = Impact(
+            citation.claim, check.result == BROKEN, check.doubt or str(check), *place
+        )
     return sorted(found.values(), key=lambda each: (not each.is_broken, each.path, each.line))
 
 
 def _fork(tree: WorkTree, base: str) -> Snapshot:
     repository = tree.repository
     repository.tell("rev-parse", "--git-dir")
-    named = base and repository.ask(
-        "rev-parse", "--verify", "--quiet", "--end-of-options", f"{base}^{{commit}}"
-    )
-    if base and not named:
+    tip = repository.ask("rev-parse", "--verify", "--end-of-options", f"{base}^{{commit}}") if base else ""
+    if tip is None:
         raise Refused(f"The project has no commit named {base!r}.", "Fetch it, or name another with --base.")
-    if not (
-        fork := repository.fork_point(named or repository.default_tip or "HEAD", repository.head or "HEAD")
-    ):
+    fork = repository.fork_point(tip or repository.default_tip or repository.head, repository.head)
+    if not fork:
         raise Refused(
             f"This checkout shares no history with {base or 'the default branch'}.",
             "If it is shallow, fetch more of it: `git fetch --unshallow`.",

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from curator.model.claim import Claim
 
     Evidence = dict[str, Any]
-    Anchor = dict[str, Any]  # As `record.StoredAnchor`.
-    Place = dict[str, str]
 
 HOLDS, BROKEN, UNSEEN, REFERENCE = "holds", "broken", "unseen", "reference"
 CORRECTED = "a correction whose evidence holds awaits review"
@@ -39,6 +37,11 @@ class Citation:
         # One for each version of the file that was verified. Any of them may vouch for it.
         self.anchors = [anchor for anchor in claim.anchors if anchor["of"] == self.key]
 
+    @property
+    def needs_baseline(self) -> bool:
+        """Whether it is a quote that was verified before records held anchors."""
+        return bool(self.quote and self.path and self.claim.verified_revision and not self.anchors)
+
     def outcome(self, result: str, note: str = "", doubt: str = "") -> Check:
         return Check(label_of(self.item), result, note, doubt)
 
@@ -52,8 +55,8 @@ class Check:
         self.note = note
         self.doubt = doubt
         self.path = ""  # Where the evidence is now, or would be.
-        self.lines = range(0)  # Of the quote's unit, counted from 1.
-        self.anchors: list[Anchor] = []  # For the quote as it stands now.
+        self.lines: list[int] = []  # Of the quote's unit and then of those that it rests on, counted from 1.
+        self.anchors: list[dict[str, Any]] = []  # For the quote as it stands now.
         self.seals: list[str] = []  # While these are intact, the outcome stays the same.
 
     @property

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from curator.evidence.kinds import Anchor
+    from curator.evidence.anchor import Anchor
 
 LARGEST_FILE = 8 * 2**20
 # One answer for all that may not be read, so that it tells nothing of what is there.

@@ -20,6 +20,7 @@ class Passage:
         self.kind = ""  # "function" or "section", if a quote inside it is tied to it.
         self.tokens: list[str] = []
         self.children: list[Passage] = []
+        self.depth: int = parent.depth + 1 if parent else 0
         if parent:
             parent.children.append(self)
 
@@ -55,9 +56,18 @@ class Passage:
             return "the quoted statement"
         return {"function": f"{name}()", "section": f'"{name}"'}.get(self.kind, name)
 
+    @property
+    def is_exit(self) -> bool:
+        return self.tokens[:1] in (["return"], ["continue"])
+
+    @property
+    def is_complaint(self) -> bool:
+        return not {"raise", "throw", "warn"}.isdisjoint(self.tokens[:3])
+
     @cached_property
     def terms(self) -> set[str]:
-        return terms_of(" ".join(self.tokens))
+        """Its words, but for those of an error's message."""
+        return terms_of(" ".join(token for token in self.tokens if not (self.is_complaint and " " in token)))
 
 
 def terms_of(text: str) -> set[str]:

@@ -116,11 +116,12 @@ class QuotedFile:
         return next((each for each in first.lineage() if each.kind or each.end >= end), first).unit
 
     def _place(self, role: str, unit: Passage) -> Place:
-        bearing = self._bearing(unit)
+        bearing, all_marks = self._bearing(unit), _marks(unit)
+        watched = {all_marks.get(each) for each in bearing}
         marks = [
             mark + _WATCHED * (statement in bearing)
-            for number, (statement, mark) in enumerate(_marks(unit).items())
-            if statement in bearing or number < _MOST_UNWATCHED
+            for number, (statement, mark) in enumerate(all_marks.items())
+            if mark in watched or number < _MOST_UNWATCHED
         ]
         return {"role": role, "name": name_of(unit), "seal": self.seal(unit), "marks": " ".join(marks)}
 

@@ -61,7 +61,7 @@ class Text:
 
 def _pattern(quote: str, space: str) -> str:
     """The quote's words and signs with any spacing, and with or without a comma that ends a list."""
-    tokens = re.findall(TOKEN, re.sub(r"\\\r?\n|,(?=\s*[)\]}])", " ", quote))
+    tokens = re.findall(TOKEN, re.sub(r"\\\r?\n|(?<=.)\\$|,(?=\s*[)\]}])", " ", quote))
     parts = []
     for before, token in zip(["", *tokens], tokens, strict=False):
         if before:

@@ -120,6 +120,8 @@ JSON = {"web": {"image": "shop", "replicas": 3}, "worker": {"replicas": 1}}
 SECTIONS = "[web]\nimage = 1\nreplicas = 3\n\n[worker]\nqueue = 2\n"
 MOVED_DOWN = "[web]\nimage = 1\n\n[worker]\nqueue = 2\nreplicas = 3\n"
 RULES = "# Rules\n\n## Allowed\n\n- Use raw SQL.\n- Add tests.\n\n## Forbidden\n\n- Skip review.\n"
+GUARDED = "def f(x):\n    if ready:\n        wait()\n        send(x)\n"
+WRAPPED = "(function () {\n  var retries = 3;\n  function f() { go(retries) }\n})();\n"
 CLASSES = "class A:\n    retries = 3\n    x = 1\n\nclass B:\n    y = 1\n"
 
 
@@ -150,6 +152,11 @@ CLASSES = "class A:\n    retries = 3\n    x = 1\n\nclass B:\n    y = 1\n"
         ("a.py", "retries = 3", CLASSES, CLASSES.replace("A", "C"), HOLDS),
         ("a.py", "retries = 3", CLASSES, "class A:\n    x = 1\n\nclass B:\n    retries = 3\n", BROKEN),
         ("a.py", "at most three", "# at most three\nx = 1\n", "y = 2\n# at most\n# three\nx = 1\n", HOLDS),
+        ("a.py", "send(x)", GUARDED, GUARDED.replace("        send", "    send"), DOUBT),
+        ("a.py", "send(x)", GUARDED, GUARDED.replace("if ready", "if late"), DOUBT),
+        ("a.py", "send(x)", GUARDED, GUARDED.replace("wait()", "return"), DOUBT),
+        ("a.py", "LIMIT)", "LIMIT = 1\ndef f():\n    g(LIMIT)", "LIMIT = 2\ndef f():\n    g(LIMIT)", DOUBT),
+        ("a.js", "retries = 3", WRAPPED, WRAPPED.replace("go(", "stop("), HOLDS),
         ("a.yml", "replicas: 3", YAML, SWAPPED, BROKEN),
         ("a.yml", "replicas: 3", YAML, YAML.replace("shop", "store"), HOLDS),
         ("a.yml", "replicas: 3", YAML, YAML.replace("web", "site"), HOLDS),
@@ -188,3 +195,8 @@ def test_of_two_copies_that_the_claim_does_not_tell_apart_one_lost_is_a_doubt():
 def test_an_anchor_holds_no_words_of_the_file():
     anchors = checked("a.py", "retries + 1", PYTHON, PYTHON).anchors
     assert [word for word in ("upload", "send", "fast", "retries") if word in json.dumps(anchors)] == []
+
+
+def test_a_long_function_that_repeats_itself_raises_no_doubt_by_itself():
+    code = "def f():\n    if a:\n        go()\n" + "    pass\n" * 300 + "    if a:\n        stop()\n"
+    assert outcome("a.py", "go()", code, code.replace("f():", "f():  # Long.")) == HOLDS

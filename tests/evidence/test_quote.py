@@ -25,6 +25,7 @@ def holds(quote, text, name="notes"):
         ("call(\n    one,\n    two,\n)", "call(one, two)"),
         ('"two",', '["one", "two"]'),
         ("make all install", "make all \\\n    install"),
+        ("make all \\", "make all \\\n    install"),
         ("retries are capped at five", "# All retries are\n# capped at five.\n"),
         ("# are capped\n# at five", "    # Retries are\n    # capped at five.\n"),
         ("retries are capped", "/*\n * retries\n * are capped\n */"),

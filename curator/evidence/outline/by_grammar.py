@@ -114,6 +114,8 @@ class _Walk:
                 statement.parent.kind = "section"
         elif "function" in roles and node.is_named:
             has_name = node.child_by_field_name("name") or "naming" in _roles(parent.type)
+            if has_name and not statement.unit.name:  # An unnamed function around named ones is a module.
+                statement.unit.kind = ""
             # A callback belongs to the function that it is written in, if there is one.
             if has_name or not statement.unit.kind:
                 statement.kind = "function"

@@ -78,7 +78,7 @@ class QuotedFile:
         others = dict.fromkeys(name_of(unit) for unit in self.units(role) if unit not in units)
         places += [{"role": "other", "name": name} for name in others]
         moved = {} if self.path == self._citation.path else {"file": self.path}
-        return {"of": self._citation.key, **moved, "places": places}
+        return {"of": self._citation.key, **moved, "whole": fingerprint(self.file.text), "places": places}
 
     def counterpart(self, place: Place) -> Passage | None:
         """The unit of that name: one with the quote, if the place had it. Of overloads, the most alike."""

@@ -49,7 +49,7 @@ class Glance:
             return citation.outcome(*known["outcome"])
         # Stamped before reading, so that an edit made meanwhile is noticed the next time.
         index, stamps = stamp(self._index_path), self._stamps(citation.path)
-        if self._still_holds(known):
+        if known.get("seals") and are_intact(known["seals"], self._text(known["path"])):
             check = citation.outcome(*known["outcome"])
             check.path, check.seals = known["path"], known["seals"]
         else:
@@ -84,22 +84,19 @@ class Glance:
         return self._pages[name]
 
     def _quick_check(self, citation: Citation) -> Check | None:
-        """The outcome, if it takes neither git nor a parser."""
+        """The outcome, if it is quicker to find than to remember."""
         if citation.kind == "path" or (citation.kind == "field" and citation.path.endswith(".json")):
             return self._view.check(citation)
-        try:
-            is_in_place = os.path.lexists(os.path.join(self._view.root, citation.path))
-            return citation.outcome(HOLDS) if is_in_place and self._view.intact_anchor(citation) else None
-        except CannotSee as why:
-            return citation.outcome(UNSEEN, str(why))
+        wholes = [anchor.get("whole") for anchor in citation.anchors]
+        return (
+            citation.outcome(HOLDS) if wholes and fingerprint(self._text(citation.path)) in wholes else None
+        )
 
-    def _still_holds(self, known: dict[str, Any]) -> bool:
-        """Whether the units that an answer rests on are unchanged, though their file is not."""
+    def _text(self, path: str) -> str:
         try:
-            is_sealed = bool(known.get("seals")) and self._view.has(known["path"])
-            return is_sealed and are_intact(known["seals"], self._view.read(known["path"]).text)
+            return self._view.read(path).text if self._view.has(path) else ""
         except CannotSee:
-            return False
+            return ""
 
     def _slow_check(self, citation: Citation, baseline: list[Any]) -> Check:
         citation.anchors = citation.anchors or baseline

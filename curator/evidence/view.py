@@ -6,7 +6,7 @@ import os
 
 from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, UNSEEN, Check, Citation, checks_once_held, inside
 from curator.evidence.quote import Text
-from curator.evidence.seal import are_intact
+from curator.evidence.seal import are_intact, fingerprint
 from curator.model.text import one_line
 
 TYPE_CHECKING = False
@@ -69,12 +69,13 @@ class ProjectView:
         except CannotSee as why:
             return citation.outcome(UNSEEN, str(why))
 
-    def intact_anchor(self, citation: Citation) -> Anchor | None:
+    def _intact_anchor(self, citation: Citation) -> Anchor | None:
         """An anchor whose units are letter for letter as they were verified. It takes no parser."""
         for anchor in citation.anchors:
             path = self._path_of(citation, anchor)
             seals = [place["seal"] for place in anchor["places"] if place.get("seal")]
-            if self.has(path) and are_intact(seals, self.read(path).text):
+            text = self.read(path).text if self.has(path) else ""
+            if fingerprint(text) == anchor.get("whole") or are_intact(seals, text):
                 return anchor
         return None
 
@@ -86,7 +87,7 @@ class ProjectView:
             return citation.outcome(*self.judge_commit(str(citation.item["commit"]).lower()))
         if not citation.path:
             raise CannotSee("the path must be relative to the project's root, and inside it")
-        if intact := self.intact_anchor(citation):
+        if intact := self._intact_anchor(citation):
             check = citation.outcome(HOLDS)
             check.path, check.anchors = self._path_of(citation, intact), [intact]
         else:

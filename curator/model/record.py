@@ -117,6 +117,7 @@ class StoredAnchor(Model):
         str, StringConstraints(pattern="^[0-9a-f]+$")
     ]  # The fingerprint of its file's name and words.
     file: str = ""  # If that is no longer the one cited.
+    whole: str = ""  # The fingerprint of the file.
     places: list[StoredPlace]
 
     @model_validator(mode="after")

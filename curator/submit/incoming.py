@@ -12,11 +12,14 @@ from curator.model import layout
 from curator.model.masking import masked
 from curator.model.privacy import why_submission_stays_personal
 from curator.model.text import one_line
+from curator.reader import Reader
 from curator.submit.dropped_files import shown_name
+from curator.submit.restated import quoted_claims
 from curator.system.location import Store
 from curator.system.projects import Project, identify
 from validator import Report, compose, frontmatter, validate
 from validator.problems import Problem
+from validator.submission.checks import texts_in
 from validator.submission.input_text import decode, normalise
 from validator.submission.schema import ProposedClaim, Submission
 
@@ -117,11 +120,12 @@ class Router:
         digest = file.digest or layout.make_id(f"{actor}\n{project}\n{host}\n{normalise(decode(file.data))}")
         given = {key for key, value in frontmatter(file.data).items() if value not in (None, "")}
         stamps = {key: value for key, value in self._defaults.items() if key not in given}
-        if self._private:
+        store, name = self._destination(submission, project)
+        if self._private or (store.is_team and self._quotes_another_store(submission, store)):
             submission, stamps = submission.model_copy(update={"private": True}), stamps | {"private": True}
-        store, project = self._destination(submission, project)
+            store, name = self._destination(submission, project)
         stamps |= {"source_host": machine.host, "source_person": machine.person}
-        stamps |= {"project": project, "source_digest": digest}
+        stamps |= {"project": name, "source_digest": digest}
         if file.name and "source_file" not in given:
             stamps["source_file"] = shown_name(file.name)
         return Addressed(file, submission, stamps, checkout, store)
@@ -142,6 +146,17 @@ class Router:
         if len(teams) > 1:
             self._notes.append(f"{project} is shared with {' and '.join(teams)}, so this stays with you.")
         return teams.popitem()[1] if len(teams) == 1 else (personal, project)
+
+    def _quotes_another_store(self, submission: Submission, team: Store) -> bool:
+        """Whether it repeats the line that an agent was shown of a claim which the team does not have."""
+        words = " ".join(text for _, text in texts_in(submission.model_dump(mode="json")))
+        if "] " not in words:
+            return False
+        with Reader(self._store) as reader, open_cache(team) as theirs:
+            quoted = [claim for cache in reader.caches for claim in quoted_claims(cache, words)]
+            foreign = [claim.short_id for claim in quoted if not theirs.claim(claim.id)]
+        self._notes += [f"It quotes claim {each} of another store, so it is private." for each in foreign[:1]]
+        return bool(foreign)
 
     def _holder_of_what_it_changes(self, submission: Submission) -> Store | None:
         """A correction belongs beside what it corrects. What does not exist is reported when it is added."""

@@ -33,14 +33,16 @@ def is_welcome_again(twin: Claim, claim: Claim) -> bool:
     return twin.state == UNCONFIRMED or bool(twin.doubt and has_checkable_evidence(claim))
 
 
+def quoted_claims(cache: Cache, words: str) -> list[Claim]:
+    """The claims whose lines, as a hook or MEMORY.md shows them, these words repeat."""
+    text = " ".join(words.split())
+    short_ids = dict.fromkeys(re.findall(rf"\[([0-9a-f]{{{SHORT_ID}}})\] ", text))
+    return [claim for each in short_ids for claim in cache.claims_starting(each, 1) if claim.text in text]
+
+
 def echoed(cache: Cache, claim: Claim) -> Claim | None:
-    """The claim whose line, as a hook or MEMORY.md shows it, this one repeats."""
-    text = " ".join(f"{claim.text} {claim.detail}".split())
-    for short_id in re.findall(rf"\[([0-9a-f]{{{SHORT_ID}}})\] ", text)[:20]:
-        for shown in cache.claims_starting(short_id, 1):
-            if shown.text in text:
-                return shown
-    return None
+    """The claim whose line this one repeats."""
+    return next(iter(quoted_claims(cache, f"{claim.text} {claim.detail}")), None)
 
 
 def corrected_by(view: StoreView, submission: Submission, own_id: str = "") -> list[SubmissionRow]:

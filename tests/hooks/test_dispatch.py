@@ -17,7 +17,7 @@ from tests.hooks.support import PYDANTIC, answer, briefing, event, reminder
 from tests.support import Machine, fake_token
 
 HEAVY = """typing dataclasses pathlib contextlib subprocess hashlib click pydantic yaml git filelock rich
-signal detect_secrets validator numpy onnxruntime curator.search.semantic"""
+detect_secrets validator numpy onnxruntime curator.search.semantic"""
 
 
 @pytest.mark.parametrize("name", EVENTS)

@@ -256,3 +256,13 @@ def test_a_bad_name_is_refused(machine, remote, name):
 def test_a_failed_join_leaves_nothing_connected(machine, tmp_path):
     machine.run("team", "join", tmp_path / "missing.git", exit_code=4)
     assert machine.store.machine.team_names() == []
+
+
+@pytest.mark.parametrize("place", ["claim", "body"])
+def test_a_submission_that_quotes_a_personal_claims_line_stays_personal(colleagues, remote, place):
+    alice = colleagues[0]
+    alice.remember(SECRET_PLAN, scope="user")
+    [line] = [each for each in briefing(alice).splitlines() if SECRET_PLAN in each]
+    claims, body = ([line], "# Notes\n") if place == "claim" else ([], f"# Notes\n\n{line}\n")
+    alice.submit("Deploys go out on Mondays.", *claims, body=body)
+    assert "zanzibar" not in pushed(alice, remote)

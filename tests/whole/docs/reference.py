@@ -19,6 +19,11 @@ Exit codes and JSON are in [the workflow](workflow.md#for-scripts)."""
 def _help(name):
     root = click.Context(app, info_name="curate", terminal_width=108, help_option_names=[])
     command = app.get_command(root, name)
+    members = {f"{name} {member}": each for member, each in getattr(command, "commands", {}).items()}
+    return "\n\n".join(_own_help(root, words, each) for words, each in (members or {name: command}).items())
+
+
+def _own_help(root, name, command):
     own = [each for each in command.params if each.name not in ("store", "as_json")]
     shown = click.Command(name, params=own, help=command.help, epilog=command.epilog)
     return shown.get_help(click.Context(shown, root, name))

@@ -28,6 +28,8 @@ def test_examples_use_real_commands_and_options(page):
         name, *words = shlex.split(line, comments=True)
         assert name in [*VISIBLE, "background"], line
         command = app.get_command(click.Context(app), name)
+        if isinstance(command, click.Group) and words:
+            command = command.commands[words[0]]
         known = {"--help", *(o for each in command.params for o in (*each.opts, *each.secondary_opts))}
         ours = words[: words.index("--")] if "--" in words else words
         assert name == "hook" or {word for word in ours if word.startswith("--")} <= known, line

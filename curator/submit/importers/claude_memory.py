@@ -13,13 +13,7 @@ from curator.submit.importers.cards import card_type, is_retired_card, read_card
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
 from curator.submit.importers.phrasing import name_as_words
-from curator.submit.importers.source_files import (
-    Memory,
-    SourceFile,
-    markdown_files,
-    read_source,
-    split_frontmatter,
-)
+from curator.submit.importers.source_files import Memory, SourceFile, markdown_files, read_source
 
 ORIGIN = "claude-memory"
 INDEX = "MEMORY.md"
@@ -53,7 +47,7 @@ def read_file(path: Path, project: str, scope: str = "project", pointer: Memory 
     if path.name == INDEX:
         return _read_index(path, project, scope, {})
     source = read_source(path, ORIGIN, "claude")
-    fields, body = split_frontmatter(source.text)
+    fields, body = source.fields, source.body
     # Both tools keep their files in Claude Code's folders too.
     if epitype.is_card(fields):
         return epitype.read_file(path, project, scope)
@@ -81,7 +75,7 @@ def _read_notes(body: str, stem: str, declared: str) -> list[Memory]:
 def _read_index(index: Path, project: str, scope: str, pointers: dict[str, Memory]) -> SourceFile:
     """Reads the index's own memories, and notes in `pointers` its lines that point to a topic file."""
     source = read_source(index, ORIGIN, "claude")
-    for memory in memories_in(split_frontmatter(source.text)[1]):
+    for memory in memories_in(source.body):
         if line := _POINTER.fullmatch(memory.statement.replace("~~", "")):
             name = line["link"] or line["file"] or f"{line['name']}.md"
             target = os.path.normpath(index.parent / unquote(name))

@@ -8,13 +8,7 @@ from pathlib import Path
 from curator.agents.codex import EXTENSION
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
-from curator.submit.importers.source_files import (
-    Memory,
-    SourceFile,
-    markdown_files,
-    read_source,
-    split_frontmatter,
-)
+from curator.submit.importers.source_files import Memory, SourceFile, markdown_files, read_source
 
 ORIGIN = "codex-memory"
 HANDBOOK, SUMMARY, RAW = "MEMORY.md", "memory_summary.md", "raw_memories.md"
@@ -68,7 +62,7 @@ def read_file(path: Path) -> Iterator[SourceFile]:
     if whole.problem:
         yield whole
     line = 1
-    for part in filter(None, _GROUP.split(split_frontmatter(whole.text)[1])):
+    for part in filter(None, _GROUP.split(whole.body)):
         knowledge = _without_index(part)
         memories = [] if _is_only_our_export(part) else _read_group(knowledge, _folder_named(part), line)
         yield SourceFile(path, ORIGIN, "codex", memories, knowledge, line)

@@ -13,14 +13,7 @@ from typing import Any
 from curator.model.rules import rule_problems
 from curator.submit.importers.cards import read_card
 from curator.submit.importers.labels import label
-from curator.submit.importers.source_files import (
-    Frontmatter,
-    Memory,
-    SourceFile,
-    markdown_files,
-    read_source,
-    split_frontmatter,
-)
+from curator.submit.importers.source_files import Frontmatter, Memory, SourceFile, markdown_files, read_source
 
 ORIGIN = "epitype"
 _GATES = ("forbidden", "require_when", "require_text", "guard_tool", "guard_all_of")
@@ -60,9 +53,9 @@ def read_folder(vault: Path) -> Iterator[SourceFile]:
 
 def read_file(path: Path, project: str, scope: str) -> SourceFile:
     source = read_source(path, ORIGIN, "user")
-    fields, body = split_frontmatter(source.text)
+    fields = source.fields
     source.author = fields.text("decided_by") or fields.text("approved_by") or source.author
-    memories = read_card(fields, body, path.stem, _statement(fields))
+    memories = read_card(fields, source.body, path.stem, _statement(fields))
     for memory in memories:
         # An unreviewed capture is a draft, which Epitype itself never serves.
         memory.retired |= fields.word("verified") == "false"

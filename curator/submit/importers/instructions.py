@@ -15,7 +15,6 @@ from curator.submit.importers.source_files import (
     SourceFile,
     markdown_files,
     read_source,
-    split_frontmatter,
 )
 from curator.system.git import Git
 
@@ -75,8 +74,8 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
             continue
         source = read_source(path, ORIGIN, "user")
         source.text = without_generated(source.text)
-        memories = _read(source.text, path, part, root)
-        committed = _read(_committed_text(real, root), path, part, root) if root else []
+        memories = _read(source, part, root)
+        committed = _read(replace(source, text=_committed_text(real, root)), part, root) if root else []
         wordings = {repr(replace(memory, line=0)) for memory in committed}
         for memory in memories:
             memory.is_committed = repr(replace(memory, line=0)) in wordings
@@ -99,9 +98,8 @@ def _part_of(path: Path, root: Path | None) -> str:
     return "".join(f"{name}/" for name in path.parent.relative_to(root).parts if name != ".claude")
 
 
-def _read(text: str, path: Path, part: str, root: Path | None) -> list[Memory]:
-    fields, body = split_frontmatter(text)
-    memories = memories_in(body)
+def _read(source: SourceFile, part: str, root: Path | None) -> list[Memory]:
+    path, fields, memories = source.path, source.fields, memories_in(source.body)
     for memory in memories:
         if root and memory.context and _is_project_title(memory.context[0], root):
             memory.context = memory.context[1:]

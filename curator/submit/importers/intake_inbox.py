@@ -9,15 +9,7 @@ from curator.agents.codex import ADAPTER as CODEX
 from curator.submit.importers import codex_memory
 from curator.submit.importers.labels import topic_of
 from curator.submit.importers.phrasing import gist
-from curator.submit.importers.source_files import (
-    Frontmatter,
-    Memory,
-    SourceFile,
-    frontmatter_of,
-    markdown_files,
-    read_source,
-    split_frontmatter,
-)
+from curator.submit.importers.source_files import Frontmatter, Memory, SourceFile, markdown_files, read_source
 from validator.problems import Invalid
 from validator.submission.fields import MAX_ITEMS
 from validator.submission.schema import ProposedClaim
@@ -36,7 +28,7 @@ def is_submission(fields: Frontmatter) -> bool:
 
 
 def holds_submissions(folder: Path) -> bool:
-    return any(is_submission(frontmatter_of(path)) for path in markdown_files(folder))
+    return any(is_submission(read_source(path).fields) for path in markdown_files(folder))
 
 
 def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[SourceFile]:
@@ -77,7 +69,7 @@ def read_file(path: Path) -> SourceFile:
         topic = topic_of(Memory(memory.statement), hint=submission.title)
         _set_claims(memory, [claim.model_copy(update={"topic": topic}) for claim in claims])
     memory.fields = claims[0].model_dump(include={"kind"})
-    author = split_frontmatter(source.text)[0].word("source_runtime")
+    author = source.fields.word("source_runtime")
     return SourceFile(path, ORIGIN, author, [memory], source.text)
 
 

@@ -59,6 +59,14 @@ class SourceFile:
     problem: str = ""  # Why it could not be read. It completes "Skipped FILE: ..." and quotes nothing.
 
     @cached_property
+    def fields(self) -> "Frontmatter":
+        return split_frontmatter(self.text)[0]
+
+    @property
+    def body(self) -> str:
+        return split_frontmatter(self.text)[1]
+
+    @cached_property
     def shown_path(self) -> str:
         """Returns the path with `~` for the home folder, and with any secret in it masked."""
         path, home = str(self.path), os.path.expanduser("~/")
@@ -70,12 +78,7 @@ def as_text(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def text_or_nothing(path: Path) -> str:
-    """Returns a file's text, or "" if it cannot be read. Its reader will report the problem."""
-    return read_source(path, "", "").text
-
-
-def read_source(path: Path, origin: str, author: str) -> SourceFile:
+def read_source(path: Path, origin: str = "", author: str = "") -> SourceFile:
     """Reads a file, as yet without memories. One beyond reading has a `problem`, and no text."""
     source = SourceFile(path, origin, author)
     try:
@@ -171,8 +174,3 @@ def _scalar(written: str) -> str:
     if quoted[1] is None:
         return quoted[2].replace("''", "'")
     return _ESCAPE.sub(lambda escape: chr(int(escape[1][1:], 16)) if escape[1][1:] else escape[1], quoted[1])
-
-
-def frontmatter_of(path: Path) -> Frontmatter:
-    """Returns the fields of a file, to tell its format by. Its reader will report any problem."""
-    return split_frontmatter(text_or_nothing(path))[0]

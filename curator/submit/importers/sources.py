@@ -25,10 +25,8 @@ from curator.submit.importers.source_files import (
     MARKDOWN_SUFFIXES,
     Memory,
     SourceFile,
-    frontmatter_of,
     markdown_files,
-    split_frontmatter,
-    text_or_nothing,
+    read_source,
 )
 from curator.system.location import Store
 from curator.system.projects import identify, known_roots
@@ -131,13 +129,13 @@ def _in_file(path: Path, cwd: str) -> Iterable[SourceFile]:
         return tellonce.read_folder(path.parent, cwd)
     if path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ".txt", ""):
         raise Refused(f"{path} is not a Markdown file.", _FORMATS)
-    text = text_or_nothing(path)
-    fields = split_frontmatter(text)[0]
+    source = read_source(path)
+    fields = source.fields
     if intake_inbox.is_submission(fields):
         if path.parent.name not in intake_inbox.STATES:
             return [intake_inbox.read_file(path)]
         return [each for each in intake_inbox.read_folder(path.parent.parent) if each.path == path]
-    if path.name == codex_memory.SUMMARY or codex_memory.is_its_text(text) or _is_under_codex(path):
+    if path.name == codex_memory.SUMMARY or codex_memory.is_its_text(source.text) or _is_under_codex(path):
         return codex_memory.read_file(path)
     if "atomic_id" in fields:
         return [each for each in tellonce.read_folder(path.parent, cwd) if each.path.stem == path.stem]
@@ -208,7 +206,7 @@ def _is_codex_memory(folder: Path) -> bool:
     return (
         folder.parent == Path(CODEX.home())
         or (folder / codex_memory.SUMMARY).exists()
-        or codex_memory.is_its_text(text_or_nothing(folder / codex_memory.HANDBOOK))
+        or codex_memory.is_its_text(read_source(folder / codex_memory.HANDBOOK).text)
     )
 
 
@@ -219,7 +217,7 @@ def _is_under_codex(path: Path) -> bool:
 def _holds_epitype_cards(folder: Path) -> bool:
     if (folder / ".git").exists() and any((folder / name).exists() for name in instructions.NAMES):
         return False
-    cards = (frontmatter_of(path) for path in islice(markdown_files(folder), 200))
+    cards = (read_source(path).fields for path in islice(markdown_files(folder), 200))
     return any(epitype.is_card(fields) and "description" in fields for fields in cards)
 
 

@@ -12,13 +12,7 @@ from curator.submit.importers.cards import KINDS
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
 from curator.submit.importers.phrasing import gist, plain
-from curator.submit.importers.source_files import (
-    Memory,
-    SourceFile,
-    markdown_files,
-    read_source,
-    split_frontmatter,
-)
+from curator.submit.importers.source_files import Memory, SourceFile, markdown_files, read_source
 
 ORIGIN = "tellonce"
 FOLDER, DATABASE = ".tellonce/memory", ".tellonce.sqlite3"
@@ -55,8 +49,8 @@ def read_folder(folder: Path, project: str) -> Iterator[SourceFile]:
 
 def read_file(path: Path, project: str) -> SourceFile:
     source = read_source(path, ORIGIN, "user")
-    fields, body = split_frontmatter(source.text)
-    source.memories = _read_rule({"body": body, **{name: fields.text(name) for name in _FIELDS}}, project)
+    row = {name: source.fields.text(name) for name in _FIELDS}
+    source.memories = _read_rule(row | {"body": source.body}, project)
     return source
 
 

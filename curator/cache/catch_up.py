@@ -73,19 +73,18 @@ def absorb(git: Git, indexer: Indexer, history: list[FileChange], where: str) ->
             require_known_format(file.format, f"{where} has {file.change.path}, which")
         if add_file(indexer, file):
             new[file.id] = layout.role_of(file.change.path)
-    follow_trailers(indexer, history)
+    follow_trailers(indexer, git_history.trailers_in(history))
     return new
 
 
-def follow_trailers(indexer: Indexer, history: list[FileChange]) -> None:
+def follow_trailers(indexer: Indexer, trailers: Iterable[str]) -> None:
     """Notes where files were dropped into the inbox, and who submitted what older commits brought."""
-    for trailers in {change.commit.id: change.commit.trailers for change in history}.values():
-        for trailer in trailers:
-            match trailer.split(" ", 3):
-                case ["Dropped:", submission_id, host, project]:
-                    indexer.place(submission_id, host, project)
-                case ["Person:", submission_id, person]:
-                    indexer.attribute(submission_id, person)
+    for trailer in trailers:
+        match trailer.split(" ", 3):
+            case ["Dropped:", submission_id, host, project]:
+                indexer.place(submission_id, host, project)
+            case ["Person:", submission_id, person]:
+                indexer.attribute(submission_id, person)
 
 
 def add_file(indexer: Indexer, file: AddedFile) -> bool:

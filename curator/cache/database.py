@@ -125,14 +125,6 @@ def delete_file(store: Store) -> None:
             os.unlink(store.local(CACHE_FILE + suffix))
 
 
-def compact(store: Store) -> None:
-    """Leave no deleted text in the file or its log."""
-    _delete_other_versions(store)
-    with open_file(store, 10) as cache:
-        for statement in ("COMMIT", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
-            cache.db.execute(statement)
-
-
 def clear(cache: Cache) -> None:
     """Empty every table, inside the caller's transaction."""
     # Dropping a virtual table drops its shadow tables, so those go first.

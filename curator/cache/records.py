@@ -9,6 +9,7 @@ from curator.cache.queries import Cache
 from curator.model.claim import Claim
 from curator.model.fold import REDACTED_TEXT, fold_claims
 from curator.model.history import History
+from curator.model.people import address_of
 from curator.model.record import Entry
 
 
@@ -58,6 +59,35 @@ def has_records(cache: Cache) -> bool:
 def is_dropped(cache: Cache, file_id: str) -> bool:
     """Whether a redaction has dropped this record or submission."""
     return bool(cache.value("SELECT 1 FROM entries WHERE subject = ?", f"file:{file_id}"))
+
+
+def dropped_ids(cache: Cache) -> set[str]:
+    return set(cache.column("SELECT substr(subject, 6) FROM entries WHERE subject GLOB 'file:*'"))
+
+
+def held_blobs(cache: Cache, file_ids: Iterable[str]) -> dict[str, str]:
+    """The blobs of those records and submissions that the history holds."""
+    among = "WHERE id IN (SELECT value FROM json_each(?1))"
+    query = f"SELECT id, blob FROM records {among} UNION ALL SELECT id, blob FROM submissions {among}"
+    return dict(cache.db.execute(query, [json.dumps(list(file_ids))]))
+
+
+def purged_ids(cache: Cache) -> set[str]:
+    """The files that are redacted, and gone from the history too."""
+    return (dropped := dropped_ids(cache)) - held_blobs(cache, dropped).keys()
+
+
+def writers(cache: Cache) -> set[str]:
+    """The addresses of the people who have decided or submitted anything."""
+    deciding = cache.column("SELECT DISTINCT json_extract(data, '$.person') FROM entries")
+    return {*map(address_of, deciding), *cache.column("SELECT person FROM submissions WHERE person != ''")}
+
+
+def curators_words(cache: Cache) -> Iterator[tuple[str, str]]:
+    """Each reason and each account of a verification, after the record that holds it."""
+    return cache.db.execute(
+        "SELECT source, atom FROM entries, json_tree(data, '$.change') WHERE key IN ('reason', 'how')"
+    )
 
 
 def record_files(cache: Cache, ids: Iterable[str]) -> dict[str, RecordFile]:

@@ -1,6 +1,6 @@
 """Finds and hides secrets in structured values, and takes redacted text out of records."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from curator.model.claim import Claim
@@ -57,9 +57,9 @@ def carry(
     records: Mapping[str, Record],
     subjects: Collection[str],
     allowed: Collection[str],
-    keep_words: bool = True,
+    reworded: Callable[[str], str],
 ) -> list[Carried]:
-    """Copies of `records` without the text of `subjects` or, unless `keep_words`, the curator's own words."""
+    """Copies of `records` without the text of `subjects`, and with the curator's own words `reworded`."""
     parts: dict[str, Record | Carried] = {}
     for record_id, record in sorted(records.items()):
         parts |= {record_id: record} | {carried.id: carried for carried in record.carries}
@@ -67,7 +67,7 @@ def carry(
         Carried(
             id=part_id,
             changes=[
-                _scrubbed(change, change.subject in subjects, keep_words, allowed) for change in part.changes
+                _scrubbed(change, change.subject in subjects, reworded, allowed) for change in part.changes
             ],
             **masked(stamp_of(part), allowed),
         )
@@ -75,12 +75,13 @@ def carry(
     ]
 
 
-def _scrubbed(change: Change, redacted: bool, keep_words: bool, allowed: Collection[str]) -> Change:
+def _scrubbed(
+    change: Change, redacted: bool, reworded: Callable[[str], str], allowed: Collection[str]
+) -> Change:
     fields = change.model_dump(mode="json", exclude_defaults=True)
-    if redacted or not keep_words:
-        fields.pop("reason", None)
-        if fields.get("verification", {}).get("how"):
-            fields["verification"]["how"] = "[redacted]"
+    fields["reason"] = "" if redacted else reworded(change.reason)
+    if change.verification and change.verification.how:
+        fields["verification"]["how"] = reworded(change.verification.how) or "[redacted]"
     if redacted:
         fields.pop("verification", None)
         if change.claim:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from curator.cache.admission import read_added
 from curator.cache.catch_up import catch_up
 from curator.cache.queries import Cache
-from curator.cache.records import is_dropped
+from curator.cache.records import dropped_ids, held_blobs, histories, is_dropped, purged_ids
 from curator.model import layout
+from curator.model.claim import SHORT_ID
 from curator.model.record import Record
 from curator.model.roles import OWNER_SUBJECTS, may
 from curator.store.damage import Damage, explain
-from curator.store.screening import secrets_added, secrets_in_messages
+from curator.store.screening import kept_from_team, secrets_added, secrets_in_messages
 from curator.store.transaction import rehearsal
 from curator.system import git_history
 from curator.system.git import Git
@@ -20,13 +21,17 @@ from curator.system.location import MAIN, Store
 from validator import validate
 from validator.submission.schema import Submission
 
+CAME_BACK = (
+    "this file was purged, and the history holds it again; `curate redact --as owner --purge` removes it"
+)
 
-def check_proposed(store: Store, new: str) -> list[Damage]:
+
+def check_proposed(store: Store, new: str, *, staged: bool = False) -> list[Damage]:
     """What would be wrong, and is not wrong already, if main moved to `new`."""
     git = store.git
     with rehearsal(store, hash_name=git_history.hash_name(git, new)) as transaction:
         cache, old = transaction.cache, transaction.head
-        before = set(transaction.indexer.tree.differences())
+        before, purged = set(transaction.indexer.tree.differences()), purged_ids(cache)
         base = old if old and git.is_ancestor(old, new) else None
         after = catch_up(git, cache, new).tree.differences()
         # Damage that was there before is let pass. A submission that was committed by hand differs from
@@ -38,6 +43,9 @@ def check_proposed(store: Store, new: str) -> list[Damage]:
         found = explain(git, cache, fresh, None) + list(check_roles(git, history))
         secrets = [*secrets_added(git, history, allowed), *secrets_in_messages(git, base, new, allowed)]
         found += [each._replace(commit="") for each in secrets]  # A proposed commit has no name yet.
+        found += [Damage(each[:SHORT_ID], CAME_BACK) for each in held_blobs(cache, purged)]
+        if staged:  # A remote knows no checkout, and so cannot tell a file's project.
+            found += [damage._replace(commit="") for _, damage in kept_from_team(store, cache, history)]
         for file in read_added(git, [change for change in history if not change.commit.by_curate]):
             if isinstance(file.content, Submission):
                 problems = validate(file.data, allowed=allowed).problems
@@ -99,6 +107,18 @@ def check_only_added(git: Git, cache: Cache, history: list[FileChange]) -> Itera
         if file.content and not dropped and not (role == "submission" and file.change.commit.by_curate):
             verb = "edited" if file.change.old else "removed"
             yield Damage(file.change.path, f"a {role} was {verb}", commit=file.change.commit.id)
+
+
+def check_purges(git: Git, cache: Cache, head: str) -> Iterator[Damage]:
+    """Finds redacted files that some commit's history had been rid of, and that are back."""
+    held = held_blobs(cache, dropped_ids(cache))
+    history = git_history.history(git, None, head) if held else []
+    for file_id, blob in held.items():
+        records = {entry.path for entry in histories(cache, "file", [file_id])[file_id]}
+        adding = [change for change in history if change.new == blob]
+        for redaction in {change.commit.id for change in history if change.new and change.path in records}:
+            if not any(git.is_ancestor(change.commit.id, redaction) for change in adding):
+                yield Damage(file_id[:SHORT_ID], CAME_BACK, commit=adding[0].commit.id)
 
 
 def _roles_at(git: Git, revisions: list[str]) -> dict[str, dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Talks to the remote: with a time limit, never under the write lock, and never by force."""
+"""Talks to the remote: with a time limit, never under the write lock, and by force only with a lease."""
 
 import os
 import re
@@ -11,13 +11,34 @@ from curator.system.location import MAIN, Store
 from curator.system.locks import clear_git_locks
 from validator.secrets import mask
 
-_LOST_RACE = re.compile(
-    r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value"
+BRANCHES = "curate/"  # Where those who may not push main put their work.
+_LOST_RACE = r"\[rejected\]|cannot lock ref|failed to update ref|incorrect old value"
+# What git, ssh and the hosts say; what that means; and the next step.
+_FAILURES = (
+    (
+        r"Authentication failed|Permission denied \(|could not read (User|Pass)|error: 40[13]|denied to",
+        "The remote {} refused git's credentials.",
+        "Give git a key, or a password in a credential helper, that may read and write there.",
+    ),
+    (
+        "Host key verification failed",
+        "ssh does not trust the host of {}.",
+        "Connect once with ssh yourself, and check the host's key.",
+    ),
+    (
+        r"(?i)repository.* not (found|exported)|does not appear to be a git repository",
+        "There is no repository at {}, or none that you may see.",
+        "Check the address. A new remote is an empty repository: `git init --bare FOLDER`.",
+    ),
 )
 
 
 class Unreachable(Unavailable):
-    """The remote did not answer, or would not take the push."""
+    """The remote did not answer, or would not let us in."""
+
+
+class BranchRefused(Refused):
+    """The remote let us in, and would not move the branch."""
 
 
 def configured_url(store: Store) -> str:
@@ -39,35 +60,52 @@ def set_url(store: Store, url: str) -> None:
 
 
 def fetch(store: Store, timeout: float | None = None) -> str | None:
-    """The remote's tip, or None if it has no main branch."""
+    """Fetches main and the members' branches. Returns the remote's tip, or None if it has no main."""
     clear_git_locks(store, f"{TRACKING_REF}.lock")
-    options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-prune")
+    options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--prune")
+    refs = (f"+{MAIN}:{TRACKING_REF}", f"+refs/heads/{BRANCHES}*:refs/remotes/origin/{BRANCHES}*")
     try:
-        store.git.run(
-            "fetch", *options, "origin", f"+{MAIN}:{TRACKING_REF}", timeout=timeout or _timeout(store)
-        )
+        store.git.run("fetch", *options, "origin", *refs, timeout=timeout or _timeout(store))
     except GitFailed as error:
         if "couldn't find remote ref" not in error.stderr:
-            raise _unreachable(store, "fetch from", error) from None
+            raise _unreachable(store.remote, error) from None
         if store.ref(TRACKING_REF):
             store.git.run("update-ref", "-d", TRACKING_REF)
     return store.ref(TRACKING_REF)
 
 
-def push(store: Store, commit: str) -> bool:
-    """False if another machine pushed first."""
-    options = ("--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
+def fetched_branches(store: Store) -> dict[str, str]:
+    """The commit of each member's branch, as of the last fetch."""
+    return {BRANCHES + name: tip for name, tip in store.git.refs(f"refs/remotes/origin/{BRANCHES}").items()}
+
+
+def push(store: Store, commits: dict[str, str], leases: dict[str, str] | None = None) -> bool:
+    """Moves all these branches or none; an empty commit deletes one. False if another machine pushed first.
+
+    A branch is forced only while it is at the commit that `leases` has for it.
+    """
+    options = ["--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"]
+    options += ["--atomic"] * (len(commits) > 1)
+    options += [f"--force-with-lease=refs/heads/{name}:{tip}" for name, tip in (leases or {}).items()]
+    refs = [f"{commit}:refs/heads/{name}" for name, commit in commits.items()]
     try:
-        store.git.run("push", *options, "origin", f"{commit}:{MAIN}", timeout=_timeout(store))
+        store.git.run("push", *options, "origin", *refs, timeout=_timeout(store))
     except GitFailed as error:
-        if _LOST_RACE.search(error.stderr):
+        if re.search(_LOST_RACE, error.stderr):
             return False
-        if "curate refuses this push" in error.stderr:
+        if "[remote rejected]" not in error.stderr:
+            raise _unreachable(store.remote, error) from None
+        lines = re.findall(r"(?m)^remote: +(?:error: )?(\S.*?)\s*$", error.stderr, re.IGNORECASE)
+        said = mask(without_credentials("".join(f"\n  {line}" for line in lines)))
+        if "curate refuses this push" in said:
             raise Refused(
-                mask(without_credentials(error.stderr.strip())),
+                f"The remote {store.remote} says:{said}",
                 "`curate sync --adopt` commits the unpushed work anew, without what is not valid.",
             ) from None
-        raise _unreachable(store, "push to", error) from None
+        raise BranchRefused(
+            f"The remote {store.remote} refuses the branch {' and '.join(commits)}.{said}",
+            f"Nothing is lost. Ask its owner to let you push main, or the branches {BRANCHES}*.",
+        ) from None
     return True
 
 
@@ -80,11 +118,7 @@ def branches(store: Store, url: str = "") -> dict[str, str]:
     try:
         lines = git.text("ls-remote", "--heads", "--", target, timeout=_timeout(store)).splitlines()
     except GitFailed as error:
-        raise Unreachable(
-            mask(without_credentials(f"Could not reach {url}: {error.stderr.strip()}")),
-            "Check the address and git's credentials. "
-            "A new remote is an empty repository: `git init --bare FOLDER`.",
-        ) from None
+        raise _unreachable(url, error) from None
     return {name: commit for commit, _, name in (line.partition("\t") for line in lines)}
 
 
@@ -92,9 +126,14 @@ def _timeout(store: Store) -> float:
     return float(store.settings["remote_timeout"])
 
 
-def _unreachable(store: Store, verb: str, error: GitFailed) -> Unreachable:
-    return Unreachable(
-        mask(without_credentials(f"Could not {verb} {store.remote}: {error.stderr.strip()}")),
-        "Nothing is lost. Check the address, the network and git's credentials, then run `curate sync`. "
-        "For a slow link, raise `curate config remote_timeout`.",
+def _unreachable(url: str | None, error: GitFailed) -> Unreachable:
+    cause = error.stderr.strip().partition("\n")[0].removeprefix("fatal: ")
+    message, hint = next(
+        ((message.format(url), hint) for sign, message, hint in _FAILURES if re.search(sign, error.stderr)),
+        (
+            f"Could not reach {url}: {cause}",
+            "Nothing is lost. Check the address and the network, then try again. "
+            "For a slow link, raise `curate config remote_timeout`.",
+        ),
     )
+    return Unreachable(mask(without_credentials(message)), hint)

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
+from curator.cache.admission import AddedFile, read_added
 from curator.cache.queries import Cache
-from curator.cache.records import record_files, records_quoting
+from curator.cache.records import dropped_ids, held_blobs, record_files, records_quoting
 from curator.cache.submissions import submissions_in
-from curator.model import layout
+from curator.model import layout, privacy
 from curator.model.claim import SHORT_ID
 from curator.model.masking import secrets_in
 from curator.model.record import MAX_RECORD_BYTES, Record, decode_record
@@ -14,8 +15,10 @@ from curator.store.damage import Damage
 from curator.system.git import Git
 from curator.system.git_history import FileChange, decode_path, is_regular, messages_by_hand
 from curator.system.location import Store
+from curator.system.projects import identify
 from validator import validate
 from validator.secrets import Finding, scan
+from validator.submission.schema import Submission
 
 
 def secrets_in_record(record: Record, summary: str, allowed: Collection[str]) -> list[Finding]:
@@ -69,6 +72,29 @@ def secrets_in_messages(git: Git, old: str | None, new: str, allowed: Collection
     for commit, text in messages_by_hand(git, old, new).items():
         for finding in scan(text, allowed):
             yield Damage("the commit message", finding.kind, commit=commit, kind="secret")
+
+
+def kept_from_team(
+    store: Store, cache: Cache, changes: list[FileChange]
+) -> Iterator[tuple[AddedFile, Damage]]:
+    """The files, among those that these changes bring, which may not be in a team's store."""
+    moved = {change.old for change in changes if change.new is None}
+    brought = [each for each in changes if each.new not in moved or each.path.startswith(layout.PENDING)]
+    for file in read_added(store.git, brought) if store.is_team or cache.was_started_for_a_team else ():
+        if isinstance(file.content, Submission):
+            project = file.content.project or identify(file.content.cwd, store.machine).name
+            why = privacy.why_submission_stays_personal(file.content, project, cache.shared)
+        else:
+            why = privacy.why_record_stays_personal(file.content, ()) if file.content else file.problem
+        if why:
+            problem = f"it stays out of the team's store, because {why}"
+            yield file, Damage(file.change.path, problem, commit=file.change.commit.id, kind="private")
+
+
+def redacted_blobs(cache: Cache) -> set[str]:
+    """The files in the history that are redacted, or quote a claim that is."""
+    quoting = (each for claim in cache.redacted_claims() for each in records_quoting(cache, claim.id))
+    return set(held_blobs(cache, [*dropped_ids(cache), *quoting]).values())
 
 
 def missed_by_redaction(cache: Cache) -> Iterator[Damage]:

@@ -28,7 +28,7 @@ _STORE_SETTINGS = """\
 _REMOTE_SETTINGS = {
     "core.hooksPath": "hooks",
     "receive.denyNonFastForwards": "true",
-    "receive.denyDeletes": "true",
+    "receive.denyDeletes": "false",  # Members delete their branches, and the hook guards main.
 }
 
 

@@ -19,13 +19,19 @@ def last_sync(store: Store) -> dict[str, Any]:
     """What is known of the last sync.
 
     `commit`: the remote's tip when last merged or pushed. `at`: when. `error`: the failure since.
+    While work awaits a pull request: its `branch`, the commit `offered` there, and its `unmerged` records.
     """
     # Git's tracking ref will not do: a plain `git fetch` moves it across a rewrite.
     return read_state(store.local(SYNC_STATE))
 
 
-def note_synced(store: Store, commit: str | None) -> None:
-    write_state(store.local(SYNC_STATE), {"commit": commit, "at": time.time()})
+def note_synced(store: Store, commit: str | None, waiting: dict[str, Any] | None = None) -> None:
+    """Notes the remote's tip. What is `waiting` stays as it was, unless it is given."""
+    kept = {name: value for name, value in last_sync(store).items() if name != "error"}
+    write_state(
+        store.local(SYNC_STATE),
+        (kept if waiting is None else waiting) | {"commit": commit, "at": time.time()},
+    )
 
 
 def forget(store: Store) -> None:
@@ -37,11 +43,18 @@ def note_failure(store: Store, error: str) -> None:
 
 
 def has_unpushed(store: Store) -> bool:
-    return store.remote is not None and store.head() != store.ref(TRACKING_REF)
+    return store.remote is not None and store.head() not in _pushed(store)
 
 
 def count_unpushed(store: Store) -> int:
     if not has_unpushed(store):
         return 0
-    pushed = store.ref(TRACKING_REF)
-    return int(store.git.text("rev-list", "--count", store.head(), *([f"^{pushed}"] if pushed else []), "--"))
+    return int(
+        store.git.text(
+            "rev-list", "--count", "--ignore-missing", store.head(), "--not", *_pushed(store), "--"
+        )
+    )
+
+
+def _pushed(store: Store) -> list[str]:
+    return list(filter(None, [store.ref(TRACKING_REF), last_sync(store).get("offered")]))

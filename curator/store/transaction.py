@@ -123,12 +123,16 @@ class Transaction:
         return files
 
     def commit(
-        self, subject: str, body: Sequence[str] = (), trailers: Iterable[tuple[str, str]] = ()
+        self,
+        subject: str,
+        body: Sequence[str] = (),
+        trailers: Iterable[tuple[str, str]] = (),
+        always: bool = False,
     ) -> list[TreeDifference]:
-        """Commits what was added, and returns the files that changed. With none, no commit is made."""
+        """Commits what was added, if a file changed or `always`, and returns the files that changed."""
         files = self.changed_files()
         new = self.parents[0] if self.parents else ""
-        if files or len(self.parents) > 1:
+        if files or len(self.parents) > 1 or always:
             if self.cache.format < FORMAT:
                 self._raise_format()
                 files = self.changed_files()
@@ -161,7 +165,7 @@ class Transaction:
     def _swap_ref(self, new: str) -> None:
         """Moves the branch to the new commit, unless it has moved. From then on the change stands."""
         try:
-            self.store.git.run("update-ref", "-m", "curate", MAIN, new, self.head or "")
+            self.store.git.run("update-ref", "--create-reflog", "-m", "curate", MAIN, new, self.head or "")
         except GitFailed:
             now = self.store.ref(MAIN)
             if now == self.head:

@@ -16,8 +16,15 @@ from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.model.claim import SHORT_ID
 from curator.store import files_on_disk, setup
-from curator.store.commit_checks import check_only_added, check_proposed, check_roles, staged_commit
+from curator.store.commit_checks import (
+    check_only_added,
+    check_proposed,
+    check_purges,
+    check_roles,
+    staged_commit,
+)
 from curator.store.damage import Damage, explain
+from curator.store.remote import BRANCHES
 from curator.store.screening import missed_by_redaction, secrets_added
 from curator.store.transaction import Transaction, repair, write
 from curator.system import git_history
@@ -45,7 +52,7 @@ class Audit(NamedTuple):
 
 
 def check_staged(store: Store) -> list[Damage]:
-    return check_proposed(store, staged_commit(store))
+    return check_proposed(store, staged_commit(store), staged=True)
 
 
 def check_push(store: Store, updates: str) -> list[Damage]:
@@ -54,11 +61,15 @@ def check_push(store: Store, updates: str) -> list[Damage]:
     `updates` is a pre-receive hook's input: the old commit, the new one and the ref, on each line.
     """
     found = []
-    for _, new, ref in (line.split(" ", 2) for line in updates.splitlines() if line.strip()):
-        if ref != MAIN:
-            found.append(Damage(ref, "a store has only the branch main"))
-        elif new.strip("0"):  # Deleting and rewriting are for git's own settings, which `protect` sets.
+    for old, new, ref in (line.split(" ", 2) for line in updates.splitlines() if line.strip()):
+        if ref != MAIN and not ref.startswith(f"refs/heads/{BRANCHES}"):
+            found.append(Damage(ref, f"a store has only the branches main and {BRANCHES}*"))
+        elif new.strip("0"):  # Rewriting is for git's own setting, which `protect` sets.
             found += check_proposed(store, new)
+            if ref == MAIN and not store.git.is_ancestor(old, new):
+                database.delete_file(store)  # It would outlast a purge.
+        elif ref == MAIN:
+            found.append(Damage(ref, "it cannot be deleted"))
     return found
 
 
@@ -81,7 +92,7 @@ def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
             history if since else [_as_rendered(each) for each in git_history.difference(git, None, head)]
         )
         problems += secrets_added(git, screened, cache.allowed)
-        problems += [*check_roles(git, history), *missed_by_redaction(cache)]
+        problems += [*check_roles(git, history), *missed_by_redaction(cache), *check_purges(git, cache, head)]
         # Damage that has been mended must not fail a store for ever, but must fail the push that brought it.
         for damage in check_only_added(git, cache, history):
             if since:

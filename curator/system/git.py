@@ -47,6 +47,7 @@ _HEADLESS = {
     "GCM_INTERACTIVE": "never",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
+    "LANGUAGE": "C",  # We tell git's failures apart by their words.
 }
 _CONFIG = (
     "core.hooksPath=/dev/null",  # Even plumbing runs some hooks.
@@ -74,8 +75,16 @@ class GitFailed(Unavailable):
 
 
 class Git:
-    def __init__(self, folder: str, *, keep_environment: bool = False, bare: bool = False) -> None:
+    def __init__(
+        self, folder: str, *, keep_environment: bool = False, bare: bool = False, is_root: bool = False
+    ) -> None:
+        """With `is_root`, git never falls back on a repository above the folder, if its own is damaged."""
         self.folder = folder
+        self._set = (
+            _HEADLESS | {"GIT_CEILING_DIRECTORIES": os.path.realpath(f"{folder}/..")}
+            if is_root
+            else _HEADLESS
+        )
         self._place = ["-C", folder, *["--git-dir=."] * bare]  # With safe.bareRepository it must be named.
         self._unset = () if keep_environment else _REPOSITORY_VARIABLES
 
@@ -85,7 +94,7 @@ class Git:
         command = ["git", *self._place, *options, *arguments]
         environment = {
             name: value for name, value in os.environ.items() if name not in self._unset
-        } | _HEADLESS
+        } | self._set
         try:
             if timeout is None:
                 done = subprocess.run(command, input=stdin, env=environment, capture_output=True, check=False)
@@ -120,6 +129,11 @@ class Git:
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def refs(self, prefix: str = "refs/") -> dict[str, str]:
+        """The object of each ref whose name starts so, by the rest of its name."""
+        lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
+        return dict(line.removeprefix(prefix).split(" ") for line in lines)
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """The sizes of those objects that exist."""

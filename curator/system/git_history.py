@@ -63,13 +63,17 @@ def difference(git: Git, old: str | None, new: str) -> list[FileChange]:
     return list(_parse(git.run("diff-tree", *_RAW, old or empty_tree, new)))
 
 
-def history(git: Git, old: str | None, new: str) -> list[FileChange]:
+def history(git: Git, old: str | None, *new: str) -> list[FileChange]:
     """Every change in the commits that `new` has and `old` lacks, parents first."""
     # -c lists, for a merge, only the files that differ from all its parents.
     trailers = "%(trailers:key=Host,key=Dropped,key=Person,unfold,separator=%x02)"
-    commits = [new, f"^{old}"] if old else [new]
+    commits = [*new, f"^{old}"] if old else new
     options = ("--reverse", "--topo-order", "-c", f"--format=%x01%H%x02%cn%x02%an <%ae>%x02%P%x02{trailers}")
     return list(_parse(git.run("log", *_RAW, *options, *commits, "--")))
+
+
+def trailers_in(history: list[FileChange]) -> list[str]:
+    return [trailer for change in history if not change.path for trailer in change.commit.trailers]
 
 
 def messages_by_hand(git: Git, old: str | None, new: str) -> dict[str, str]:
@@ -87,6 +91,8 @@ def _parse(output: bytes) -> Iterator[FileChange]:
         if token.startswith("\x01"):
             commit_id, committer, author, parents, *trailers = token[1:].split("\x02")
             commit = Commit(commit_id, committer, trailers, author, is_root=not parents)
+            if any(each.startswith(("Dropped", "Person")) for each in trailers):  # Even if no file changes.
+                yield FileChange("", None, None, commit)
         elif token.startswith(":"):
             *fields, _ = token.lstrip(":").split()
             modes, blobs = fields[: len(fields) // 2], fields[len(fields) // 2 :]

@@ -256,7 +256,7 @@ class Store:
     def git(self) -> Git:
         from curator.system.git import Git
 
-        return Git(self.path, keep_environment=self._in_git_hook)
+        return Git(self.path, keep_environment=self._in_git_hook, is_root=True)
 
     def ref(self, name: str) -> str | None:
         return read_ref(self.git_dir, name)

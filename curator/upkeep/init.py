@@ -21,7 +21,7 @@ from curator.store.exchange import Exchange, exchange
 from curator.store.transaction import FORMAT_CHANGE, Transaction, write
 from curator.system.files import packaged
 from curator.system.location import MAIN, Store
-from curator.upkeep.sync import counts
+from curator.upkeep.sync import counts, push_without_redacted
 
 _TEMPLATES = {"inbox_template": "inbox", "memory_template": "memory"}
 
@@ -32,6 +32,7 @@ class Initialised(NamedTuple):
     store: str
     outcome: Literal["created", "joined", "existing"]
     remote: str | None
+    readers: str
     actors: dict[str, str]
     notes: list[str]
     traffic: dict[str, dict[str, int]]
@@ -41,7 +42,14 @@ class Initialised(NamedTuple):
         return {**fields, **self.traffic, "created": self.outcome == "created"}
 
 
-def init(store: Store, url: str = "", curator: str = "", roles: dict[str, str] | None = None) -> Initialised:
+def init(
+    store: Store,
+    url: str = "",
+    curator: str = "",
+    roles: dict[str, str] | None = None,
+    *,
+    merge: bool = False,
+) -> Initialised:
     """Make, join or mend the store. It is safe to repeat, and a failure leaves things as they were."""
     first_roles = checked(SetRoles, roles=roles or default_roles(curator))
     _require_fit_place(store)
@@ -52,7 +60,7 @@ def init(store: Store, url: str = "", curator: str = "", roles: dict[str, str] |
     if not had_folder:
         setup.create_repository(store, object_format)
     try:
-        created, talk = _set_up(store, url or ("" if existed else earlier_url), first_roles)
+        created, talk = _set_up(store, url or ("" if existed else earlier_url), first_roles, merge)
     except CurateError:
         if not had_folder and not store.exists():
             shutil.rmtree(store.git_dir)
@@ -72,13 +80,14 @@ def init(store: Store, url: str = "", curator: str = "", roles: dict[str, str] |
         store.path,
         "existing" if existed else "created" if created else "joined",
         store.remote,
+        store.readers,
         actors,
         notes,
         {"received": counts(talk.received), "sent": counts(talk.sent)} if talk else {},
     )
 
 
-def _set_up(store: Store, url: str, roles: SetRoles) -> tuple[bool, Exchange | None]:
+def _set_up(store: Store, url: str, roles: SetRoles, merge: bool) -> tuple[bool, Exchange | None]:
     """Set it up, and return whether the first record was written and what passed with the remote."""
     setup.configure(store)
     if not store.exists():
@@ -88,9 +97,10 @@ def _set_up(store: Store, url: str, roles: SetRoles) -> tuple[bool, Exchange | N
     if not url:
         return write(store, lambda each: _write_first_record(each, roles), may_be_empty=True), None
     with exchange(store) as talk:
+        talk.merging = merge
         talk.pull()
         created = write(store, lambda each: _write_first_record(each, roles), may_be_empty=True)
-        talk.push()
+        push_without_redacted(talk)
     if setup.is_bare(url):
         setup.point_head_at_main(url)
     return created, talk

@@ -2,19 +2,35 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
+from curator.cache.admission import read_added
+from curator.cache.catch_up import follow_trailers
 from curator.cache.open import open_cache
-from curator.errors import CurateError, Unavailable
+from curator.cache.records import is_dropped
+from curator.cache.submissions import trailers_of
+from curator.errors import CurateError, Refused, Unavailable
+from curator.model import layout
+from curator.model.claim import SHORT_ID
+from curator.model.people import address_of
+from curator.model.text import counted
 from curator.reports.conflicts import OpenConflict, open_conflicts
-from curator.store import screening
-from curator.store.exchange import exchange
-from curator.store.transaction import repair, write
+from curator.store import remote, screening
+from curator.store.exchange import Exchange, HoldsRedacted, exchange
+from curator.store.merge import require_kin, require_store
+from curator.store.transaction import Transaction, repair, write
 from curator.submit import dropped_files
+from curator.system import git_history
+from curator.system.git_history import FileChange
 from curator.system.location import Store
+from curator.system.projects import identify
 from curator.unexpected import as_curate_error
+from validator import validate
 from validator.secrets import mask
+from validator.submission.schema import Submission
 
 Result = TypeVar("Result")
 
@@ -41,7 +57,7 @@ class Synced:
         return fields | ({"stores": [each.as_json() for each in stores]} if stores else {})
 
 
-def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> Synced:
+def sync(store: Store, *, restore: bool = False, adopt: bool = False, withdraw: bool = False) -> Synced:
     """Takes in dropped files, merges each remote's work and pushes ours.
 
     It raises only where there is a single store. Among several, each has its own `failure`.
@@ -49,7 +65,9 @@ def sync(store: Store, *, restore: bool = False, adopt: bool = False) -> Synced:
     has_remote = any(each.remote for each in store.connected())
     stores = [
         Synced(each.name, each.remote, failure=done) if isinstance(done, CurateError) else done
-        for each, done in try_in_each(store, lambda each: _sync(each, not has_remote, restore, adopt))
+        for each, done in try_in_each(
+            store, lambda each: _sync(each, not has_remote, restore, adopt, withdraw)
+        )
     ]
     return Synced(
         stores[0].store,
@@ -86,7 +104,97 @@ def counts(files: Counter[str]) -> dict[str, int]:
     return {"records": files["record"], "submissions": files["submission"]}
 
 
-def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool) -> Synced:
+def take_submissions(talk: Exchange) -> None:
+    """Takes the submissions, and nothing else, from the branches of those who may not push main."""
+    store = talk.store
+    for name, tip in remote.fetched_branches(store).items():
+        history = git_history.history(store.git, store.head(), tip)
+        if changes := [
+            each for each in history if layout.role_of(each.path) == "submission" or not each.path
+        ]:
+            write(store, partial(_take, talk, name, changes))
+
+
+def push_without_redacted(talk: Exchange) -> None:
+    try:
+        talk.push()
+    except HoldsRedacted:
+        _rebuild(talk)
+        talk.push()
+
+
+def _take(talk: Exchange, branch: str, changes: list[FileChange], transaction: Transaction) -> None:
+    cache, taken = transaction.cache, set()
+    places = {
+        words[1]: words[3]
+        for each in git_history.trailers_in(changes)
+        if len(words := each.split(" ", 3)) == 4
+    }
+    for file in read_added(talk.store.git, changes):
+        if not isinstance(file.content, Submission) or cache.submission_state(file.id):
+            continue
+        try:
+            if is_dropped(cache, file.id):
+                raise Refused("It was purged. `curate redact --as owner --purge` deletes the branch.")
+            problems = [
+                *validate(file.data, allowed=cache.allowed).problems,
+                *dropped_files.actor_problem(file.content.source_runtime, cache),
+            ]
+            if problems or screening.secrets_in_file(file.change.path, b"", cache.allowed):
+                raise Refused(str(problems[0]) if problems else "Its name holds a secret.")
+            transaction.add_submission(
+                file.data,
+                file.name,
+                file.content,
+                file.content.project
+                or places.get(file.id)
+                or identify(file.content.cwd, talk.store.machine).name,
+            )
+        except Refused as refusal:
+            talk.notes.append(
+                mask(f"Submission {file.id[:SHORT_ID]} on {branch} is not taken: {refusal.message}")
+            )
+            continue
+        taken.add(file.id)
+        transaction.indexer.attribute(
+            file.id, file.content.source_person.lower() or address_of(file.change.commit.author)
+        )
+    if taken:
+        trailers = git_history.trailers_in(changes)
+        follow_trailers(
+            transaction.indexer, [each for each in trailers if taken.intersection(each.split(" ")[1:2])]
+        )
+        transaction.commit(
+            f"Take {counted(len(taken), 'submission')} from {mask(branch)}", [], trailers_of(cache, taken)
+        )
+        talk.received["submission"] += len(taken)
+
+
+def _adopt(talk: Exchange) -> None:
+    talk.fetch()
+    if not talk.theirs:
+        raise Refused("The remote has no history to adopt.", "`curate sync --restore` gives it ours.")
+    require_store(git_history.difference(talk.store.git, None, talk.theirs))
+    require_kin(talk.store, talk.theirs, stale_is_fine=True, strangers_are_fine=False)
+    with suppress(remote.BranchRefused):
+        talk.delete_own_branch()  # It has the old history.
+    _rebuild(talk)
+
+
+def _withdraw(talk: Exchange) -> None:
+    with suppress(remote.BranchRefused):
+        if talk.delete_own_branch():
+            return _rebuild(talk, withdraw=True)
+    raise Refused(f"The remote would not delete {talk.waiting_on}.", "Delete it there, and withdraw again.")
+
+
+def _rebuild(talk: Exchange, *, withdraw: bool = False) -> None:
+    from curator.upkeep.adopt import rebuild  # The usual sync stays light.
+
+    rebuild(talk, withdraw=withdraw)
+
+
+def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool, withdraw: bool) -> Synced:
     notes = dropped_files.take_in(store)
     if not store.remote:
         if needs_remote or store.is_team:
@@ -96,17 +204,24 @@ def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool) -> Synce
         known = screening.suspects(cache)
     with exchange(store) as talk:
         if adopt:
-            from curator.upkeep.adopt import adopt_remote
-
-            adopt_remote(talk)
+            _adopt(talk)
         else:
             talk.pull(restore=restore)
+        if withdraw and talk.waiting_on:
+            _withdraw(talk)
+        take_submissions(talk)
         talk.notes += write(store, repair)
-        talk.push()
+        push_without_redacted(talk)
     with open_cache(store) as cache:
         notes += screening.new_secrets(store, cache, known)
         notes += [*map(str, screening.missed_by_redaction(cache)), *talk.notes]
         moved = counts(talk.received), counts(talk.sent)
         return Synced(
-            store.name, store.remote, *moved, open_conflicts(cache), list(dict.fromkeys(notes)), cache.commit
+            store.name,
+            store.remote,
+            *moved,
+            open_conflicts(cache),
+            list(dict.fromkeys(notes)),
+            cache.commit,
+            talk.waiting_on,
         )

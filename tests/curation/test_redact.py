@@ -79,8 +79,8 @@ def test_a_pending_submission_can_be_redacted(machine):
 
 
 def test_what_another_machine_wrote_meanwhile_is_found_and_dropped(pair, leaked):
-    pair[0].run("redact", "--as", "owner", leaked[0])
-    pair[1].run("archive", "--as", "codex", "--offline", leaked[0])
+    pair[0].run("redact", "--as", "owner", "--offline", leaked[0])
+    pair[1].run("archive", "--as", "codex", leaked[0])
     sync_all(*pair)
     assert "curate redact" in pair[0].run("verify", exit_code=1).stdout
     pair[0].run("redact", "--as", "owner", leaked[0])

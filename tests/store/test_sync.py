@@ -42,10 +42,10 @@ def test_a_lost_push_race_is_retried(pair, monkeypatch):
     laptop, desktop = pair
     real_push, rivals = remote_module.push, [desktop.submit("One."), desktop.head()]
 
-    def push_late(store, commit):
+    def push_late(store, *refs):
         if len(rivals) == 2:
             desktop.git("push", "--quiet", "origin", rivals.pop() + ":main")
-        return real_push(store, commit)
+        return real_push(store, *refs)
 
     monkeypatch.setattr(remote_module, "push", push_late)
     ours = laptop.submit("Two.")

@@ -17,7 +17,8 @@ from curator.system.settings import SETTINGS
 @curate_command("init")
 @click.option("--remote", default="", metavar="URL", help="A git repository: empty, or holding your store.")
 @click.option("--curator", default="", metavar="ACTOR", help="Who curates a new store. Default: codex.")
-def init_command(store: Store, remote: str, curator: str) -> None:
+@click.option("--merge", is_flag=True, help="Upload this store to a remote that other people write to.")
+def init_command(store: Store, remote: str, curator: str, merge: bool) -> None:
     """Create a store, or join the one on a remote.
 
     On an existing store it sets the remote, and puts this machine's git hooks and settings right.
@@ -28,7 +29,7 @@ def init_command(store: Store, remote: str, curator: str) -> None:
     """
     from curator.upkeep.init import init
 
-    done = init(store, remote, curator)
+    done = init(store, remote, curator, merge=merge)
     for note in done.notes:
         warn(note)
     opening = {
@@ -38,6 +39,7 @@ def init_command(store: Store, remote: str, curator: str) -> None:
     }
     say(f"{opening[done.outcome]} {done.store}", bold=True)
     say(f"Remote: {done.remote or 'none yet (`curate init --remote URL` adds one)'}")
+    say(f"Who can read it: {done.readers}")
     say(f"Actors: {', '.join(f'{name} ({role})' for name, role in sorted(done.actors.items()))}")
     if done.outcome != "existing":
         say("\nNext: `curate install` connects your agents; `curate import --as owner` brings their memory.")

@@ -2,41 +2,47 @@
 
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from curator.cli.options import Decider, curate_command, decision_command, reason_option
-from curator.cli.output import result, say, say_conflicts
+from curator.cli.output import has_terminal, result, say, say_conflicts
 from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
+from curator.model.claim import SHORT_ID
 from curator.model.text import counted
 from curator.system.location import Store
 from validator.secrets import mask
+
+if TYPE_CHECKING:
+    from curator.model.plan import Redact
 
 
 @curate_command("sync")
 @click.option("--restore", is_flag=True, help="After a rewrite of the remote: put our history back.")
 @click.option("--adopt", is_flag=True, help="After a rewrite: take the remote's, and keep our unpushed work.")
-def sync_command(store: Store, restore: bool, adopt: bool) -> None:
+@click.option("--withdraw", is_flag=True, help="Drop the decisions that await a pull request.")
+def sync_command(store: Store, **how: bool) -> None:
     """Exchange submissions and decisions with each store's remote.
 
-    It never prompts, forces a push or leaves a conflict marker. Where machines disagree, both sides are
-    kept as UNCONFIRMED and listed.
+    It never prompts or leaves a conflict marker. Where machines disagree, both sides are kept as UNCONFIRMED
+    and listed. If the remote refuses main, the work goes to a branch of your own.
 
     \b
     curate sync
     """
     from curator.upkeep.sync import sync
 
-    if restore and adopt:
-        raise click.UsageError("Give --restore or --adopt, not both.")
-    done = sync(store, restore=restore, adopt=adopt)
+    if sum(how.values()) > 1:
+        raise click.UsageError("Give only one of --restore, --adopt and --withdraw.")
+    done = sync(store, **how)
     for each in done.stores:
         label = f"{each.store}: " * (len(done.stores) > 1)
         warn(*(label + note for note in each.notes))
         moved = {"Received": _listed(each.received), "Sent": _listed(each.sent)}
         idle = "In step with the remote." if each.remote else "It has no remote, and stays on this machine."
+        idle = "Nothing new." if each.branch else idle
         if each.failure:
             warn(label + mask(str(each.failure)))
         else:
@@ -130,20 +136,66 @@ def protect_command(_: Store, repository: str) -> None:
 
 
 @decision_command("redact")
-@click.argument("target", metavar="ID")
+@click.argument("target", metavar="ID", required=False)
 @reason_option
-def redact_command(decider: Decider, **fields: Any) -> None:
+@click.option("--purge", is_flag=True, help="Remove it from git's history too, here and on the remote.")
+@click.option("--yes", is_flag=True, help="Purge without asking.")
+def redact_command(decider: Decider, target: str | None, reason: str, purge: bool, yes: bool) -> None:
     """Drop leaked text from memory for good.
 
     For the owner. ID is a claim (its text goes, with each claim and submission in the same words), a
     submission, or a record (the curator's words go). Links and other claims stay. Git's history keeps the
-    text until you rewrite it, as docs/sync.md describes. Revoke a leaked secret first.
+    text until you --purge, which without an ID removes all that is redacted. Revoke a leaked secret first.
 
     \b
-    curate redact --as owner 91c0d4 --reason "It held a password."
+    curate redact --as owner 91c0d4 --reason "It held a password." --purge
     """
-    decider.step("redact", **fields)
-    say('\nGit\'s history still has the text. To remove it there too, see "A leaked secret" in docs/sync.md.')
+    from curator.model.plan import Redact, checked
+
+    if not (target or purge) or (purge and decider.offline):
+        raise click.UsageError("Give an ID, --purge or both. A purge cannot be --offline.")
+    step = checked(Redact, target=target, reason=reason) if target else None
+    if step and not purge:
+        decider.run([step])
+        say("\nGit's history still has the text. `curate redact --as owner --purge` removes it.")
+    else:
+        _purge(decider, step, yes)
+
+
+def _purge(decider: Decider, step: "Redact | None", yes: bool) -> None:
+    from curator.curation.decide import decide
+    from curator.upkeep.purge import plan_purge, purge
+
+    plans = plan_purge(decider.store, decider.who, step)
+    for store, steps in plans:
+        say(f"In the store {store.name}, this will:", bold=True)
+        for change in decide(store, decider.who, steps, dry_run=True).changes if steps else ():
+            say(f"  {'redact claim' if change.kind == 'claim' else 'drop file'} {change.name[:SHORT_ID]}")
+        say("  replace the history by one commit, and delete the stash, other refs and curate's copies")
+        say(
+            f"  force that onto {store.remote}, if it has the text, and delete its curate/* branches"
+            if store.remote
+            else "  push nothing"
+        )
+    notes: list[str] = []
+    if plans and not decider.dry_run:
+        if not (yes or has_terminal()):
+            raise Refused("A purge cannot be undone, and there is no terminal to ask on.", "Give --yes.")
+        if not yes:
+            click.confirm("It cannot be undone. Purge?", abort=True)
+        for store, steps in plans:
+            warn(*(told := purge(store, decider.who, steps)))
+            notes += told
+            say(
+                f"Purged {store.name}."
+                + " On every other machine, run `curate sync --adopt`." * bool(store.remote)
+            )
+        say("Not cleared: other clones, agents' transcripts, your own exports and backups, projects' git.")
+    elif not plans:
+        say("Nothing is redacted, so there is nothing to purge.")
+    result(
+        {"purged": bool(plans) and not decider.dry_run, "stores": [s.name for s, _ in plans], "notes": notes}
+    )
 
 
 _MOST_DAMAGE = 50

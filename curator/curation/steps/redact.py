@@ -1,13 +1,15 @@
 """Drops text for good. The files that held it leave the tree, and one record carries on the rest of them."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from curator.cache.lookup import find
-from curator.cache.records import is_dropped, record_files, records_quoting
+from curator.cache.queries import Cache
+from curator.cache.records import curators_words, dropped_ids, is_dropped, record_files, records_quoting
 from curator.cache.submissions import submission_row, submissions_in
+from curator.curation.leaked_text import LeakedText
 from curator.curation.steps.decision import Decision
 from curator.model import layout
-from curator.model.claim import Claim
+from curator.model.claim import SHORT_ID, Claim
 from curator.model.fold import REDACTED_TEXT
 from curator.model.masking import carry
 from curator.model.plan import Redact
@@ -25,22 +27,47 @@ def redact(decision: Decision, step: Redact) -> list[Change]:
     # The same words may stand in a claim that it replaced, or in a submission that was rejected.
     claims = list({claim.id: claim for claim in cache.claims_worded(wordings) + named}.values())
     submissions = [target, *(claim.submission for claim in claims), *_submissions_saying(decision, wordings)]
-    drop(decision, claims, submissions, [target] if kind == "record" else [], step.reason)
+    leak = _drop(decision, claims, submissions, [target] if kind == "record" else [], step.reason)
+    kept = [claim.id for claim in cache.claims_of(target) if claim.cause != "redacted"]
     decision.notes += [
-        f"Claim {claim.short_id} came from it and keeps its text. Redact that too if it must go."
-        for claim in cache.claims_of(target)
-        if claim.cause != "redacted"
+        f"Claim {each[:SHORT_ID]} came from it and keeps its text. Redact that too if it must go."
+        for each in kept
+    ]
+    decision.notes += [
+        f"{each[:SHORT_ID]} has some of the same words, and stays. Redact that too if it holds the secret."
+        for each in sorted(leak.kept_by.difference(kept))
     ]
     return []
 
 
-def drop(
-    decision: Decision, claims: list[Claim], submissions: list[str], records: list[str], reason: str
-) -> None:
-    """Redacts claims, and drops these submissions and every record that holds their text.
+def redact_again(decision: Decision, known: Container[str], undecided: Container[str]) -> None:
+    """Redacts what machines wrote before they heard of the redactions.
 
-    Redacting a claim again drops what other machines have written about it since.
+    That includes the claims, other than the `known`, that have the same words or were promoted from one of
+    the submissions that were dropped `undecided`.
     """
+    cache = decision.cache
+    if not dropped_ids(cache):
+        return
+    wordings = LeakedText(decision.store.git, cache).wordings
+    new = [claim for claim in cache.all_claims(include_retired=True) if claim.id not in known]
+    claims = [c for c in new if c.submission in undecided or layout.wording_id(c.text) in wordings]
+    claims += cache.redacted_claims()
+    _drop(
+        decision, claims, [*(c.submission for c in claims), *_submissions_saying(decision, wordings)], [], ""
+    )
+
+
+def redaction_state(cache: Cache) -> tuple[set[str], set[str]]:
+    """What `redact_again` must be told of the store as it was before the other machines' work came in."""
+    claims = cache.all_claims(include_retired=True) if (dropped := dropped_ids(cache)) else []
+    return {claim.id for claim in claims}, dropped - {claim.submission for claim in claims}
+
+
+def _drop(
+    decision: Decision, claims: list[Claim], submissions: list[str], records: list[str], reason: str
+) -> LeakedText:
+    """Redacts claims, and drops these files and every record that holds or quotes their text."""
     subjects = {f"claim:{claim.id}" for claim in claims}
     holding = [source for claim in claims for source in records_quoting(decision.cache, claim.id)]
     rows = [
@@ -48,6 +75,10 @@ def drop(
         for each in dict.fromkeys(submissions)
         if (row := submission_row(decision.cache, each)) and row.state != "redacted"
     ]
+    files = [*records, *holding, *(row.id for row in rows)]
+    leak = LeakedText(decision.store.git, decision.cache, [claim.id for claim in claims], files, records)
+    holding += [source for source, words in curators_words(decision.cache) if leak.is_in(words)]
+    reason = leak.hidden_in(reason)
     dropped = [each for each in dict.fromkeys(records + holding) if not is_dropped(decision.cache, each)]
     changes = [
         *(
@@ -61,8 +92,12 @@ def drop(
         ),
     ]
     decision.concerned += [claim.id for claim in claims]
-    carried = carry(_read(decision, dropped), subjects, decision.cache.allowed, keep_words=not records)
-    decision.record("redact", changes, carried)
+    read, allowed = _read(decision, dropped), decision.cache.allowed
+    carried = carry(
+        {each: read.pop(each) for each in records if each in read}, subjects, allowed, lambda _: ""
+    )
+    decision.record("redact", changes, carried + carry(read, subjects, allowed, leak.hidden_in))
+    return leak
 
 
 def _submissions_saying(decision: Decision, wordings: set[str]) -> Iterator[str]:

@@ -1,0 +1,111 @@
+"""Redacts text in every connected store, and replaces each history by one commit that lacks it."""
+
+import shutil
+from pathlib import Path
+
+from curator.cache.open import open_cache
+from curator.cache.records import dropped_ids
+from curator.cache.submissions import trailers_of
+from curator.cache.tree import TreeDifference
+from curator.curation.decide import decide
+from curator.curation.steps.decision import Decision
+from curator.curation.steps.redact import redact_again, redaction_state
+from curator.errors import Refused
+from curator.model import layout
+from curator.model.fold import REDACTED_TEXT
+from curator.model.plan import Redact, Who
+from curator.model.roles import OWNER, require_role
+from curator.store import commits, remote, setup
+from curator.store.exchange import Exchange, exchange
+from curator.store.screening import redacted_blobs
+from curator.store.transaction import Transaction, write
+from curator.submit.dropped_files import store_with
+from curator.system import git_history
+from curator.system.git import Git
+from curator.system.location import Store
+from curator.upkeep.adopt import rebuild
+from curator.upkeep.erase import prune
+from curator.upkeep.sync import take_submissions
+
+
+def plan_purge(store: Store, who: Who, step: Redact | None) -> list[tuple[Store, list[Redact]]]:
+    """The stores to purge, each with what is to be redacted there first. It changes nothing."""
+    home = step and (store_with(store, step.target, "claim", "submission", "record") or store.connected()[0])
+    found = decide(home, who, [step], dry_run=True) if home and step else None
+    claims = [claim.id for claim in found.claims] if found else []
+    with open_cache(home or store) as cache:
+        wordings = cache.wording_ids(claims) - {layout.wording_id(REDACTED_TEXT)}
+    plans = []
+    for each in (store.personal if step else store).connected():
+        with open_cache(each) as cache:
+            twins = {*cache.claims_by_id(claims), *(claim.id for claim in cache.claims_worded(wordings))}
+            if step and home and each.name == home.name:
+                plans.append((each, [step]))
+            elif twins or (not step and dropped_ids(cache)):
+                plans.append((each, [Redact(target=twin) for twin in sorted(twins)]))
+            else:
+                continue
+            require_role(cache.roles, who.actor, OWNER)
+    return plans
+
+
+def purge(store: Store, who: Who, steps: list[Redact]) -> list[str]:
+    """Purges one store, and returns notes. If the remote refuses, the text is only redacted."""
+    notes = decide(store, who, steps, offline=True).notes if steps else []
+    with exchange(store) as talk:
+        with open_cache(store) as cache:
+            state = redaction_state(cache)
+
+        def finish_redacting(transaction: Transaction) -> None:
+            redact_again(Decision(transaction, who.actor), *state)
+            transaction.commit("Redact what was written meanwhile")
+
+        def replace_history() -> bool:
+            take_submissions(talk)
+            write(store, finish_redacting)
+            return _push_anew(talk)
+
+        if store.remote:
+            talk.pull(purging=True)
+        talk.until_first(replace_history, purging=True)
+        rebuild(talk)
+        if store.remote:
+            talk.push()
+    if store.remote and setup.is_bare(store.remote):
+        prune(Git(store.remote, bare=True), store.remote)
+        shutil.rmtree(Path(store.remote, "curate"), ignore_errors=True)  # The cache of `protect`.
+    elif store.remote:
+        notes.append(f"On {store.remote}, run `git gc --prune=now`, or have its host purge old commits.")
+    return notes + talk.notes
+
+
+def _push_anew(talk: Exchange) -> bool:
+    """Replaces the remote's main by one commit, if it holds the text, and deletes the branches that do."""
+    store, git, base = talk.store, talk.store.git, talk.theirs
+    with open_cache(store) as cache:
+        redacted, trailers = redacted_blobs(cache), [("Host", store.host), *trailers_of(cache)]
+
+    def holds_it(tip: str) -> bool:
+        return any(change.new in redacted for change in git_history.history(git, None, tip))
+
+    if not base or holds_it(base):
+        if store.remote:
+            talk.require_fit_to_push(purging=True)
+        files = [TreeDifference(*each[:3]) for each in git_history.difference(git, None, store.head())]
+        text = commits.message("Start anew", [], trailers)
+        base = commits.build(store, commits.identity(store), text, [], files, {})
+    branches = remote.fetched_branches(store).items()
+    leases = {name: tip for name, tip in branches if not git.ask("merge-base", base, tip) or holds_it(tip)}
+    pushes = dict.fromkeys(leases, "") | {"main": base}
+    try:
+        if store.remote and not remote.push(store, pushes, leases | {"main": talk.theirs or ""}):
+            return False
+    except remote.BranchRefused as refusal:
+        raise Refused(
+            f"{refusal.message}\nThe text is redacted on this machine, and is still in the history.",
+            "Allow yourself to force main and to delete branches, for the moment: in the host's branch "
+            "protection, or by setting receive.denyNonFastForwards and receive.denyDeletes to false in a "
+            "bare repository.\nThen purge again. Meanwhile `curate sync` hides the text on other machines.",
+        ) from None
+    talk.theirs = base
+    return True

@@ -141,14 +141,10 @@ class Planned:
     def steps(self, submission: str) -> list[Step]:
         """Returns the whole plan. `submission` is empty for a draft that adds no claim and so stays local."""
         if self._edits:
-            own = Promote(
-                submission=submission, only=list(self._edits), edits=self._edits, reason=self.reason
-            )
+            own = Promote(submission=submission, only=[*self._edits], edits=self._edits, reason=self.reason)
             return [*self._on_claims, own]
-        return [
-            *self._on_claims,
-            *([Reject(submission=submission, reason=self.reason)] if submission else []),
-        ]
+        rejection = [Reject(submission=submission, reason=self.reason)] if submission else []
+        return [*self._on_claims, *rejection]
 
     def routine_steps(self, submission: str) -> list[Step]:
         """Returns the part that cites nothing, as `promote --all` would try it."""

@@ -35,8 +35,6 @@ from validator.secrets import mask
 _ATTEMPTS_FILE = "auto.json"
 _HOUR = 3600
 _LONGEST_WAIT = 24 * _HOUR
-
-
 DECIDED, ASKED, FAILED, LEFT = "decided", "asked", "failed", "left"
 _MOST_IN_BACKGROUND = 10  # Syncing waits for the run to end.
 _MOST_SILENCES = 3
@@ -117,10 +115,12 @@ class Reviewer:
         result = CaseResult(case.id, case.found.item.title, DECIDED, "")
         if not again and (question := self._attempts.open_question(case)):
             return CaseResult(case.id, result.title, ASKED, question)
-        self._require_no_review(case.store)
+        # Unattended, it yields to a review by its own actor too.
+        holder = ("" if self._unattended else self._who.actor, self._who.session)
+        lease.require_free(case.store, *holder)
         try:
             reply = self._ask(case)
-            self._require_no_review(case.store)
+            lease.require_free(case.store, *holder)
             if not self._still_waits(case.draft or case.id):
                 return CaseResult(case.id, result.title, LEFT, "Someone else decided it meanwhile.")
             self._apply(case, Planned(case, read_reply(reply)), result)
@@ -134,11 +134,6 @@ class Reviewer:
             result.state, result.message = FAILED, _shown(error.message)
             self._attempts.failed(result.id, result.message)
         return result
-
-    def _require_no_review(self, store: Store) -> None:
-        """Refuses while someone holds the lease. Unattended, it also yields to its own actor."""
-        actor, session = self._who
-        lease.require_free(store, "" if self._unattended else actor, session)
 
     def _ask(self, case: Case) -> str:
         self._calls += 1

@@ -4,28 +4,25 @@ import re
 
 from curator.submit.importers.labels import RETIRED_STATES, is_marked, kind_of, topic_of
 from curator.submit.importers.markdown import memories_in
-from curator.submit.importers.phrasing import gist, is_label, is_order, name_as_words, plain, text_and_detail
+from curator.submit.importers.phrasing import (
+    PATTERNS,
+    WORDING,
+    gist,
+    is_label,
+    is_order,
+    name_as_words,
+    plain,
+    text_and_detail,
+)
 from curator.submit.importers.source_files import Frontmatter, Memory
 from validator.submission.fields import MAX_DETAIL, MAX_ITEMS, MAX_TEXT
-
-KINDS = {
-    **dict.fromkeys(("user", "feedback", "preference", "habit", "rule", "correction"), "preference"),
-    **dict.fromkeys(("decision", "ruling", "grant"), "decision"),
-    **dict.fromkeys(("pitfall", "scar", "friction", "gotcha"), "pitfall"),
-    "reference": "fact",
-}
-# "How to deploy" and "Notes on caching" tell what a card is about, and not what it says.
-_ANNOUNCES = re.compile(
-    r"(?i)(?:how|where|what|which|when to|why|(?:key )?(?:notes?|details|info\w*|pointers?"
-    r"|overview|location|list|status|context) (?:on|of|about|for|to)|user['’]s)\b"
-)
 
 _RETIRED_STATUS = re.compile(rf"{RETIRED_STATES}|closed|deleted|inactive|disabled|expired")
 
 
 def card_type(fields: Frontmatter, stem: str) -> str:
     prefix = re.split("[_-]", stem.lower())[0]
-    return fields.word("type") or (prefix if prefix in KINDS else "")
+    return fields.word("type") or (prefix if prefix in WORDING["kind by type"] else "")
 
 
 def read_card(fields: Frontmatter, body: str, stem: str, statement: str = "") -> list[Memory]:
@@ -56,7 +53,7 @@ def _opens_retired(body: str) -> bool:
 
 def _standing_alone(description: str, body: str) -> str:
     """Returns the description, finished by the body's first statement if it only names a subject."""
-    if description and not is_label(description) and not _ANNOUNCES.match(description):
+    if description and not is_label(description) and not PATTERNS["announcement"].match(description):
         return description
     first = next((memory for memory in memories_in(body[:4000]) if not memory.retired), None)
     if not first:
@@ -72,7 +69,7 @@ def _standing_alone(description: str, body: str) -> str:
 
 
 def _labels(memory: Memory, declared: str, title: str) -> dict[str, str]:
-    kind = KINDS.get(declared) or kind_of(memory)
+    kind = WORDING["kind by type"].get(declared) or kind_of(memory)
     labels = {"kind": kind, "topic": topic_of(memory, hint=title)}
     if declared == "project" and kind == "preference" and is_order(memory.statement):
         labels["kind"] = "decision"  # An order about the work, not about how the user likes it done.

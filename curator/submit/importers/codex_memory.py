@@ -8,39 +8,18 @@ from pathlib import Path
 from curator.agents.codex import EXTENSION
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
+from curator.submit.importers.phrasing import PATTERNS, WORDING
 from curator.submit.importers.source_files import Memory, SourceFile, markdown_files, read_source
 
 ORIGIN = "codex-memory"
 HANDBOOK, SUMMARY, RAW = "MEMORY.md", "memory_summary.md", "raw_memories.md"
 
 _GROUP = re.compile(r"^(?=#{1,2} *Task Group ?[:：]|## Thread\b)", re.MULTILINE | re.IGNORECASE)
-_HEADER_LINE = re.compile(
-    r"(?m)^(?:v\d+$|---$|(?:scope|applies_to|thread_id|updated_at|rollout_\w+|cwd|git_branch"
-    r"|description|keywords"
-    r"|task|task_group|task_outcome|Outcome|Rollout context):.*)"
-)
 _FOLDER = re.compile(
     r"""\bcwd[=:] ?[`"']?((?:/|~|\$HOME|[A-Za-z]:[\\/]|\\\\).*?)(?=[`"';,*]| and | or | \(|$)""", re.MULTILINE
 )
-_INDEX_HEADING = re.compile(
-    r"(?i)rollout_summary_files|extension_resource_files|keywords|what.s in memory|key steps|references"
-)
-_SECTION_KINDS = {
-    "user preferences": "preference",
-    "preference signals": "preference",
-    "user profile": "preference",
-    "reusable knowledge": "fact",
-    "failures and how to do differently": "pitfall",
-}
 _TASK_TAGS = re.compile(r" ?\[(?:Tasks? [\d, &-]+|ad[- _]hoc(?: note)?)\]", re.IGNORECASE)
 _SCAFFOLDING = re.compile(r"(?i)Task \d+\b|Thread\b|Raw Memories")
-_NO_KNOWLEDGE = re.compile(
-    r"(?i)Task \d+:|Task Group:|Thread `|Related skills?:|\W*(?:none|n/a|no raw memories yet)\W*$"
-    r"|Merged stage-1 raw"
-)
-_LIFECYCLE_WORD = re.compile(
-    r"^[\[`(]?(?:active|UNCONFIRMED)(?:[\]`)]:?|:| [—–-]) | [\[`(](?:active|UNCONFIRMED)[\]`)]$"
-)
 
 
 def is_its_text(text: str) -> bool:
@@ -76,9 +55,9 @@ def _without_index(text: str) -> str:
         if heading := re.match(r"(#{1,6}) +(.*)|([A-Z][\w ]+):\s*$", line):
             level = len(heading[1] or "#" * 7)
             name = (heading[2] or heading[3]).strip(": ")
-            if level <= hiding_below or not hiding_below or name.lower() in _SECTION_KINDS:
-                hiding_below = level if _INDEX_HEADING.fullmatch(name) else 0
-        lines.append("" if hiding_below or _HEADER_LINE.fullmatch(line.rstrip()) else line)
+            if level <= hiding_below or not hiding_below or name.lower() in WORDING["kind by codex section"]:
+                hiding_below = level if PATTERNS["codex index heading"].fullmatch(name) else 0
+        lines.append("" if hiding_below or PATTERNS["codex header line"].fullmatch(line.rstrip()) else line)
     return "\n".join(lines)
 
 
@@ -102,9 +81,9 @@ def _folder_named(group: str) -> str:
 def _read_group(text: str, folder: str, first_line: int) -> list[Memory]:
     memories = []
     for memory in memories_in(_TASK_TAGS.sub("", text)):
-        if not _NO_KNOWLEDGE.match(memory.statement):
+        if not PATTERNS["codex filler"].match(memory.statement):
             memory.line += first_line - 1
-            memory.statement = _LIFECYCLE_WORD.sub("", memory.statement)
+            memory.statement = PATTERNS["codex state word"].sub("", memory.statement)
             _read_headings(memory, folder)
             memories.append(memory)
     return label(memories, folder, "project" if folder else "global")
@@ -113,7 +92,7 @@ def _read_group(text: str, folder: str, first_line: int) -> list[Memory]:
 def _read_headings(memory: Memory, folder: str) -> None:
     subjects = []
     for heading in memory.context:
-        if kind := _SECTION_KINDS.get(heading.lower()):
+        if kind := WORDING["kind by codex section"].get(heading.lower()):
             memory.fields["kind"] = kind
         elif not _SCAFFOLDING.match(heading):
             subjects.append(re.sub(r"(?i)^Task Group ?[:：] *", "", heading))

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import validator
-from curator.cache.submissions import SubmissionRow, imported_submissions, submissions_in
+from curator.cache.records import writers
+from curator.cache.submissions import SubmissionRow, imported_submissions
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.agent_lines import EXPORT_TAG
-from curator.model.people import address_of
 from curator.model.roles import require_role
 from curator.model.text import one_line
 from curator.reader import Reader
@@ -164,11 +164,8 @@ def _new_in(
 
 def _is_shared(reader: Reader) -> bool:
     """Tells whether the personal store has a remote that other people write to."""
-    if not reader.store.remote:
-        return False
-    people = {*map(address_of, reader.store.git.text("log", "--format=%an <%ae>", "main", "--").splitlines())}
-    people |= {row.person for row in submissions_in(reader.cache, "pending", "promoted") if row.person}
-    return reader.cache.was_started_for_a_team or not people.issubset(reader.people)
+    others = writers(reader.cache).difference(reader.people)
+    return bool(reader.store.remote and (others or reader.cache.was_started_for_a_team))
 
 
 def _is_in_memory(sighting: Sighting, reader: Reader) -> bool:
@@ -201,10 +198,7 @@ def _incoming(news: list[_News], usual: dict[str, Any], history: ImportHistory) 
     for number, each in enumerate(news):
         memory, stamps = each.sighting.memory, _stamps(each)
         if memory.submission:
-            stamps |= {
-                "source_runtime": usual["source_runtime"],
-                "source_file": as_text(each.source.path.name),
-            }
+            stamps.update(source_runtime=usual["source_runtime"], source_file=as_text(each.source.path.name))
             if memory.corrects:  # A file that was not brought along cannot be corrected.
                 link = memory.corrects if memory.corrects in names else history.named(memory.corrects)
                 stamps["supersedes_submission"] = link or stamps.get("supersedes_submission", "")

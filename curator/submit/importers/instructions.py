@@ -8,25 +8,14 @@ from pathlib import Path
 
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in, without_generated
-from curator.submit.importers.phrasing import name_as_words
-from curator.submit.importers.source_files import (
-    MARKDOWN_SUFFIXES,
-    Memory,
-    SourceFile,
-    markdown_files,
-    read_source,
-)
+from curator.submit.importers.phrasing import PATTERNS, name_as_words
+from curator.submit.importers.source_files import SUFFIXES, Memory, SourceFile, markdown_files, read_source
 from curator.system.git import Git
 
 ORIGIN = "instructions"
 NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md")
 _DEEPEST_MENTION = 5  # As in Claude Code.
-_FOREIGN = re.compile(r"(?:^|/)(?:node_modules|vendor|third[_-]party|fixtures|testdata|templates?)/")
 _MENTION = re.compile(r"`[^`]*`|(?<!\S)@([\w~./-]*[\w])")
-_BOILERPLATE = re.compile(
-    r"(?i)this (?:file|document) (?:provides|contains|gives|offers) (?:guidance|instructions|context)"
-    r" (?:to|for) [^\n]{0,140}$|(?:see |read |@)?\W*(?:AGENTS|CLAUDE)\.md\W*$|(?:@\S++\s*)++$"
-)
 
 
 def user_files(claude_home: Path, codex_home: Path) -> list[Path]:
@@ -43,7 +32,7 @@ def project_files(folder: Path) -> list[Path]:
 
 def _is_instructions(tracked: str) -> bool:
     """Tells whether a tracked file is the project's own instructions, and not a vendor's or a sample."""
-    return tracked.rpartition("/")[2] in NAMES and not _FOREIGN.search(tracked)
+    return tracked.rpartition("/")[2] in NAMES and not PATTERNS["foreign folder"].search(tracked)
 
 
 def _named_in(folder: Path) -> list[Path]:
@@ -69,7 +58,7 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
             problem = "it is outside the project that mentions it; import it by name if you want it"
             yield SourceFile(path, ORIGIN, "", problem=problem)
             continue
-        if path.is_symlink() and not real.lower().endswith(MARKDOWN_SUFFIXES):
+        if path.is_symlink() and not real.lower().endswith(SUFFIXES):
             yield SourceFile(path, ORIGIN, "", problem="it is a link to a file that is not Markdown")
             continue
         source = read_source(path, ORIGIN, "user")
@@ -81,7 +70,9 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
             memory.is_committed = repr(replace(memory, line=0)) in wordings
         if depth < _DEEPEST_MENTION:
             queue += [(mentioned, part, depth + 1) for mentioned in _mentions(memories, path.parent)]
-        source.memories = [memory for memory in memories if not _BOILERPLATE.match(memory.statement)]
+        source.memories = [
+            memory for memory in memories if not PATTERNS["boilerplate"].match(memory.statement)
+        ]
         yield source
 
 
@@ -123,5 +114,5 @@ def _mentions(memories: list[Memory], folder: Path) -> Iterator[Path]:
         for name in filter(None, _MENTION.findall("" if memory.retired else memory.statement)):
             path = Path(os.path.normpath(folder / os.path.expanduser(name)))
             # A README or package.json is taken in as background, and is no memory.
-            if name.lower().endswith(MARKDOWN_SUFFIXES) and path.stem != "README" and os.path.isfile(path):
+            if name.lower().endswith(SUFFIXES) and path.stem != "README" and os.path.isfile(path):
                 yield path

@@ -1,17 +1,11 @@
 """Tells a memory's kind, its topic and whether it is retired, from its words and headings."""
 
 import re
-from pathlib import Path
 
-import yaml
-
-from curator.submit.importers.phrasing import is_order, telling_headings
+from curator.submit.importers.phrasing import PATTERNS, WORDING, is_order, telling_headings
 from curator.submit.importers.source_files import Memory
 
-_CUES: dict[str, dict[str, str]] = yaml.safe_load(Path(__file__).with_name("label_cues.yaml").read_bytes())
-_PITFALL = re.compile(r"(?i)^\W*(?:gotcha|pitfall|warning|beware|careful|watch out|symptom)\b|\bsilently\b")
-_DECISION = re.compile(r"(?i)^\W*decision\b|\b(?:decided|chose|agreed|settled on|opted)\b")
-_TOPICS = "|".join(f"(?P<{topic}>{words})" for topic, words in _CUES["topic"].items())
+_TOPICS = "|".join(f"(?P<{topic}>{words})" for topic, words in WORDING["topic"].items())
 # Word edges are ASCII ones and bind only Latin words, since Chinese and Japanese have no spaces.
 _TOPIC = re.compile(rf"(?:\b|(?![a-z]))(?:{_TOPICS})(?:\b|(?<![a-z]))", re.ASCII | re.IGNORECASE)
 
@@ -47,12 +41,12 @@ _EPITAPH = re.compile(
 
 def kind_of(memory: Memory) -> str:
     for heading in reversed(memory.context):
-        for kind, cue in _CUES["kind by heading"].items():
+        for kind, cue in WORDING["kind by heading"].items():
             if re.search(cue, heading, re.IGNORECASE):
                 return kind
-    if _PITFALL.search(memory.statement):
+    if PATTERNS["pitfall"].search(memory.statement):
         return "pitfall"
-    if _DECISION.search(memory.statement):
+    if PATTERNS["decision"].search(memory.statement):
         return "decision"
     is_told = is_order(memory.statement) or (memory.context and is_order(memory.context[-1] + " "))
     return "preference" if is_told or memory.fields.get("scope") == "user" else "fact"

@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from curator.model.text import shortened
 from curator.submit.importers.labels import is_marked, is_retired_heading, unstruck
-from curator.submit.importers.phrasing import is_label, plain, sentences
+from curator.submit.importers.phrasing import PATTERNS, is_label, plain, sentences
 from curator.submit.importers.source_files import Memory
 from validator.submission.fields import MAX_TEXT
 from validator.submission.input_text import as_markdown
@@ -22,21 +22,6 @@ _GENERATED_START = re.compile(
 )
 _GENERATED_END = re.compile(r"\s*<!-- (?:/?curate:|(?:EPITYPE|AGENT_CONTRACT|SHARED_INDEX).* END\b)")
 _LAYOUT_TAG = re.compile(r"\s*</?[A-Za-z][\w-]*(?: [^<>]*)?>\s*")
-_GOES_ON = re.compile(
-    r"\W{0,3}(?:why|how to apply|reason|rationale|because|(?:root )?cause|fix|solution|workaround|examples?"
-    r"|alternatives|原因|理由|解决|解決)\s?[:：.]",
-    re.IGNORECASE,
-)
-_PLAIN_COLUMN = re.compile(
-    r"(?i)|name|description|purpose|meaning|notes?|what(?: it does)?"
-    r"|variable|command|file|path|directory|key|value"
-)
-# Under these headings, numbers count separate rules rather than steps.
-_COLLECTION = re.compile(
-    r"rule|principle|convention|guideline|gotcha|pitfall|lesson|learn|preference|decision|note|tip|style"
-    r"|constraint|standard|fact|issue|pattern|practice|requirement|规则|規則|原则|原則|注意|ルール",
-    re.IGNORECASE,
-)
 _parser = cache(block_parser)
 
 
@@ -72,7 +57,7 @@ def _words(node: Node) -> str:
 
 
 def _cell(column: str, value: str) -> str:
-    return value if _PLAIN_COLUMN.fullmatch(column) else f"{column}: {value}"
+    return value if PATTERNS["plain column"].fullmatch(column) else f"{column}: {value}"
 
 
 def _line(node: Node) -> int:
@@ -138,7 +123,11 @@ class _Outline:
         if _is_heading(node):
             return int(node.tag[1])
         is_bold = node.type == "paragraph" and re.fullmatch(r"\*\*[^*]+\*\*:?", node.children[0].content)
-        return 7 if is_bold and is_label(_words(node)) and not _GOES_ON.match(_words(node) + ":") else 0
+        return (
+            7
+            if is_bold and is_label(_words(node)) and not PATTERNS["sequel"].match(_words(node) + ":")
+            else 0
+        )
 
     def _read_blocks(self, nodes: Sequence[Node], context: tuple[str, ...]) -> None:
         lead = ""
@@ -154,7 +143,7 @@ class _Outline:
                 if not self.last:
                     self._add(node, "", context)
                 self.sequels.append(self._source(node))
-            elif self.last and _GOES_ON.match(_words(node)):
+            elif self.last and PATTERNS["sequel"].match(_words(node)):
                 self.sequels.append(_words(node))
             elif (
                 introduces
@@ -170,7 +159,7 @@ class _Outline:
                 self._add(node, _words(node), context)
 
     def _read_list(self, node: Node, context: tuple[str, ...], was_led: bool) -> None:
-        is_steps = node.type == "ordered_list" and context and not _COLLECTION.search(context[-1])
+        is_steps = node.type == "ordered_list" and context and not PATTERNS["collection"].search(context[-1])
         if self.last and self.sequels and self.sequels[-1].endswith((":", "：")):
             self.sequels.append(self._source(node))
         elif len(node.children) > 1 and (is_steps or (was_led and self._is_enumeration(node))):
@@ -191,7 +180,7 @@ class _Outline:
             self._read_blocks(blocks, context)
             return
         words, below = _words(blocks[0]), blocks[1:]
-        if self.last and _GOES_ON.match(words):
+        if self.last and PATTERNS["sequel"].match(words):
             self.sequels.append(self._source(item))
         elif below and below[0].type == "bullet_list" and is_label(words):
             self._close()

@@ -4,11 +4,17 @@ import re
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
+from pathlib import Path
+
+import yaml
 
 from curator.model.text import one_line
 from curator.submit.importers.source_files import Memory
 from validator.submission.fields import MAX_TEXT
 from validator.submission.input_text import UNSPACED, without_colour
+
+WORDING: dict[str, dict[str, str]] = yaml.safe_load(Path(__file__).with_name("wording.yaml").read_bytes())
+PATTERNS = {name: re.compile("".join(lines)) for name, lines in WORDING["patterns"].items()}
 
 _MAX_CONTEXT = 160
 _CUT = " ..."
@@ -18,34 +24,7 @@ _DECORATION = re.compile(
     r"(`[^`]*`)|\*\*(?![\s/])([^*]{1,500})(?<![\s/])\*\*|<!--.{0,500}?-->|</?(?:summary|details|b|br)\s?/?>"
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?](?= )|[。！？]")
-_ORDER = re.compile(
-    r"(?:[^\w`]{0,3}|.{1,60}?(?:[:：]|->) |(?:when|if|before|after|for|in|on) .{1,120}?, )(?:please )?"
-    r"(?:always|never|do not|don['’]t|avoid|prefer"
-    r"|use|keep|run"
-    r"|write|add|ask|make|follow|ensure|only|no|be|put|check|treat|reply|answer|respond|commit|update|read"
-    r"|name|include|stop|start|let|leave|give|show|explain|verify|default to)\b(?![:=/_-]| (?:is|are|was)\b)"
-    r"|.*\b(?:must|should|prefers|wants|likes|dislikes|expects)\b"
-    r"|.*(?:不要|不得|必须|必須|禁止|优先|優先|务必|務必|一律"
-    r"|偏好|默认|请|請|ください|すること|しない)",
-    re.IGNORECASE,
-)
-_VERB = re.compile(
-    r"(?i)\b(?:is|are|was|were|has|have|can|will|does|not|we|use[sd]?|needs?|runs? (?:on|in|at)"
-    r"|lives?|requires?|fails?"
-    r"|breaks?|goes|go|takes?|means|pins|listens|moved|stays|returns|comes?|gets?)\b|[是要用在]"
-)
 _ORNAMENT = re.compile(r"^(?:[^\w`@.(\[\"'/~$<#-]+|\d+(?:\.\d+)*[.)] |\d\.\d )+")  # An emoji or a number.
-_SAYS_NOTHING = re.compile(
-    r"(?i)(?:\W|\d|_|\b(?:claude|codex|code|agents?|md|local|auto|shared|project|repo(?:sitory)?"
-    r"|global|my|user|key"
-    r"|general|important|critical|misc(?:ellaneous)?|other|core|common|memory|memories|index|notes?"
-    r"|rules?|tips"
-    r"|instructions|guidelines|guidance|guide|overview|summary|context|preferences|feedback"
-    r"|reusable|knowledge"
-    r"|facts|learnings|lessons|learned|components|gotchas|pitfalls|decisions|conventions|active|current"
-    r"|profile|and|for)\b"
-    r"|记忆|記憶|项目|專案|メモ)*+"
-)
 
 
 def plain(markdown: str) -> str:
@@ -67,7 +46,7 @@ def sentences(text: str) -> list[str]:
 
 
 def is_order(text: str) -> bool:
-    return bool(_ORDER.match(text[:MAX_TEXT]))
+    return bool(PATTERNS["order"].match(text[:MAX_TEXT]))
 
 
 def is_label(text: str) -> bool:
@@ -75,14 +54,14 @@ def is_label(text: str) -> bool:
     if text.endswith((":", "：")):
         return len(text) <= _MAX_CONTEXT
     is_short = len(text.split()) <= 6 and len(text.encode()) <= 60
-    is_sentence = text.endswith((".", "。", "!")) or _VERB.search(text) or ": " in text
+    is_sentence = text.endswith((".", "。", "!")) or PATTERNS["verb"].search(text) or ": " in text
     return is_short and not is_sentence and not (" " in text and is_order(text))
 
 
 @lru_cache(maxsize=64)  # Neighbours share their headings.
 def telling_headings(context: tuple[str, ...]) -> tuple[str, ...]:
     """Keeps the headings that say something, unlike "Notes" or "CLAUDE.md"."""
-    kept = [heading for heading in dict.fromkeys(context) if not _SAYS_NOTHING.fullmatch(heading)]
+    kept = [heading for heading in dict.fromkeys(context) if not PATTERNS["empty heading"].fullmatch(heading)]
     return tuple(_ORNAMENT.sub("", heading) for heading in kept)
 
 

@@ -13,7 +13,7 @@ from curator.model.text import one_line
 from validator.secrets import mask
 
 MAX_FILE_BYTES = 4_000_000
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
+SUFFIXES = (".md", ".markdown", ".mdc")
 _NOT_OURS_TO_READ = ("node_modules", "vendor")
 _NOT_TEXT = "it is not UTF-8 text; save it as UTF-8"
 
@@ -102,7 +102,7 @@ def markdown_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] not in "._" and name not in _NOT_OURS_TO_READ)
         for name in sorted(names):
-            if name[0] not in "._" and name.lower().endswith(MARKDOWN_SUFFIXES):
+            if name[0] not in "._" and name.lower().endswith(SUFFIXES):
                 yield Path(parent, name)
 
 

@@ -21,13 +21,7 @@ from curator.submit.importers import (
     tellonce,
 )
 from curator.submit.importers.seen_before import project_names_of
-from curator.submit.importers.source_files import (
-    MARKDOWN_SUFFIXES,
-    Memory,
-    SourceFile,
-    markdown_files,
-    read_source,
-)
+from curator.submit.importers.source_files import SUFFIXES, Memory, SourceFile, markdown_files, read_source
 from curator.system.location import Store
 from curator.system.projects import identify, known_roots
 
@@ -40,18 +34,13 @@ _FORMATS = (
 def chosen(store: Store, cwd: str, path: str | None, projects: Container[str] | None) -> Iterable[SourceFile]:
     """Reads what is at `path` or else the sources at home and in these projects, or in all."""
     if path is None:
-        roots = checkouts(store, cwd)
-        return all_files(
-            [root for root in roots if projects is None or project_names_of(root)[0] in projects]
-        )
+        names = {root: project_names_of(root)[0] for root in checkouts(store, cwd)}
+        return all_files([root for root, name in names.items() if projects is None or name in projects])
     place = Path(os.path.abspath(os.path.expanduser(path)))
     if place.resolve().is_relative_to(os.path.realpath(store.path)):
         raise Refused(f"{place} is in the store itself.", "Import from another tool's files.")
-    is_searched = place == Path.home() or (place / ".git").exists()
-    return [
-        replace(each, is_named=not is_searched and each.path.is_relative_to(place))
-        for each in files_at(place, cwd)
-    ]
+    found, is_searched = files_at(place, cwd), place == Path.home() or (place / ".git").exists()
+    return [replace(each, is_named=not is_searched and each.path.is_relative_to(place)) for each in found]
 
 
 def starter_file() -> SourceFile:
@@ -127,7 +116,7 @@ def files_at(path: Path, cwd: str) -> Iterable[SourceFile]:
 def _in_file(path: Path, cwd: str) -> Iterable[SourceFile]:
     if path.name == tellonce.DATABASE:
         return tellonce.read_folder(path.parent, cwd)
-    if path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ".txt", ""):
+    if path.suffix.lower() not in (*SUFFIXES, ".txt", ""):
         raise Refused(f"{path} is not a Markdown file.", _FORMATS)
     source = read_source(path)
     fields = source.fields

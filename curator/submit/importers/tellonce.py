@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
-from curator.submit.importers.cards import KINDS
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
-from curator.submit.importers.phrasing import gist, plain
+from curator.submit.importers.phrasing import WORDING, gist, plain
 from curator.submit.importers.source_files import Memory, SourceFile, markdown_files, read_source
 
 ORIGIN = "tellonce"
@@ -79,7 +78,7 @@ def _read_rule(row: Mapping[str, str], project: str) -> list[Memory]:
     anchor = rule["scope_anchor"] or older_anchor
     said = row.get("source_text", "").strip()
     memory.fields = {
-        "kind": KINDS.get(rule["type"].lower(), ""),
+        "kind": WORDING["kind by type"].get(rule["type"].lower(), ""),
         "topic": rule["domain"] if rule["domain"] != "other" else "",
         "tier": _TIERS.get(rule["confidence"].lower(), 2),
         "when": _when(rule, anchor if scope == "task" else ""),

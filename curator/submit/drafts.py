@@ -51,9 +51,8 @@ def _state(caches: list[Cache], draft: Draft) -> str:
     is_pending = any(cache.submission_state(name) == "pending" for cache in caches)
     if is_pending or any(claim.is_current for claim in claims):
         return "accepted" if draft.submission else "known"
-    decided = [claim.decided_at for claim in claims] or [
-        each.at for cache in caches for each in history(cache, "submission", name)
-    ]
+    closings = (each.at for cache in caches for each in history(cache, "submission", name))
+    decided = [claim.decided_at for claim in claims] or closings
     is_said_since = all(datetime.fromisoformat(moment).timestamp() < draft.last_at for moment in decided)
     return "waiting" if draft.count > draft.settled_count and is_said_since else "withdrawn"
 

@@ -179,9 +179,10 @@ class World:
         write(claude_folder(person.home, person.cwd), {"a.md": card(sentence(self.private(person)))})
         person.run("import", "--as", "claude")
 
-    def dropped_at_home(self, person, _):
+    def dropped_at_home(self, person, team):
         person.drop(f"{self.private(person)}.md", person.text(decision(self.private(person))))
-        person.run("sync")
+        self.sync(person, team)
+        person.keep(self.private(person))  # With no remote to sync, a write takes it in.
 
     def dropped_at_the_teams(self, person, team):
         texts = [

@@ -66,7 +66,10 @@ class Case:
             "body": shortened(self.found.body, _LONGEST_BODY),
             "claims": [self._proposed(each) for each in self.found.claims],
             "related": [{"id": c.short_id, "state": c.state, **_content(c)} for c in self.related],
-            "user_words": [_said(draft) for draft in self.words],
+            "user_words": [
+                {"said": d.words, "times": d.count, "last": timestamp_at(d.last_at), "project": d.project}
+                for d in self.words
+            ],
         }
 
     def _proposed(self, examined: Examined) -> dict[str, Any]:
@@ -108,11 +111,6 @@ def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
 def terms_of(text: str) -> set[str]:
     terms = Terms(text)
     return {*terms.main, *terms.parts}
-
-
-def _said(draft: Draft) -> dict[str, Any]:
-    last = timestamp_at(draft.last_at)
-    return {"said": draft.words, "times": draft.count, "last": last, "project": draft.project}
 
 
 def _content(claim: Claim) -> dict[str, Any]:

@@ -61,7 +61,9 @@ def read_file(path: Path, project: str, scope: str) -> SourceFile:
         memory.retired |= fields.word("verified") == "false"
         memory.fields["kind"] = _kind(fields) or memory.fields["kind"]
     for memory in memories[:1]:
-        notes = [f"{name.capitalize()}: {fields.text(name)}" for name in _said_elsewhere(fields, memory)]
+        said, whole = ("description", "incident", "advice"), memory.statement + memory.rest
+        missing = [name for name in said if fields.text(name).rstrip(".。") not in whole]
+        notes = [f"{name.capitalize()}: {fields.text(name)}" for name in missing]
         memory.rest = "\n\n".join(filter(None, [*notes, memory.rest]))
         memory.fields |= _claim_fields(fields)
         _add_rule(memory, fields)
@@ -76,11 +78,6 @@ def _statement(fields: Frontmatter) -> str:
     if " " in name and description[:1].islower() and not fields.text("text"):
         return f"{name}: {description}"  # The name is the rule, and the description its reason.
     return fields.text("text") or description
-
-
-def _said_elsewhere(fields: Frontmatter, memory: Memory) -> list[str]:
-    names = ("description", "incident", "advice")
-    return [name for name in names if fields.text(name).rstrip(".。") not in memory.statement + memory.rest]
 
 
 def _kind(fields: Frontmatter) -> str:

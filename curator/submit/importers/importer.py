@@ -21,7 +21,7 @@ from curator.reader import Reader
 from curator.submit.importers import instructions, sources
 from curator.submit.importers.phrasing import is_label, text_and_detail
 from curator.submit.importers.seen_before import ImportHistory, Sighting, project_names_of, sighted
-from curator.submit.importers.source_files import Memory, SourceFile, as_text
+from curator.submit.importers.source_files import SourceFile, as_text
 from curator.submit.incoming import Incoming, default_frontmatter, incoming_claims
 from curator.submit.submit import Receipt, submit
 from curator.system.location import Store
@@ -196,7 +196,15 @@ def _incoming(news: list[_News], usual: dict[str, Any], history: ImportHistory) 
     incoming, names = [], set[str]()
     start = datetime.now(UTC) - timedelta(milliseconds=len(news))
     for number, each in enumerate(news):
-        memory, stamps = each.sighting.memory, _stamps(each)
+        memory = each.sighting.memory
+        stamps = _given(
+            origin=each.source.origin,
+            author=one_line(each.source.author)[:200] or "unknown",
+            source_file=each.sighting.source_file,
+            project=each.sighting.project,
+            supersedes_submission=each.corrects and each.corrects.id,
+            private=not memory.is_committed,
+        )
         if memory.submission:
             stamps.update(source_runtime=usual["source_runtime"], source_file=as_text(each.source.path.name))
             if memory.corrects:  # A file that was not brought along cannot be corrected.
@@ -208,26 +216,15 @@ def _incoming(news: list[_News], usual: dict[str, Any], history: ImportHistory) 
             # The inbox is in order of time, so neighbours in a file stay neighbours there.
             at = (start + timedelta(milliseconds=number)).isoformat(timespec="milliseconds")
             cwd = as_text(memory.folder if each.sighting.project else str(Path.home()))
-            data = incoming_claims([_claim(memory)], **usual | {"submitted_at": at, "cwd": cwd} | stamps).data
+            text, detail = text_and_detail(memory)
+            claim = _given(text=text, **memory.fields, detail=detail)
+            data = incoming_claims([claim], **usual | {"submitted_at": at, "cwd": cwd} | stamps).data
         incoming.append(Incoming(data, digest=each.sighting.digest))
     return incoming
 
 
-def _stamps(news: _News) -> dict[str, Any]:
-    stamps = {
-        "origin": news.source.origin,
-        "author": one_line(news.source.author)[:200] or "unknown",
-        "source_file": news.sighting.source_file,
-        "project": news.sighting.project,
-        "supersedes_submission": news.corrects.id if news.corrects else "",
-        "private": not news.sighting.memory.is_committed,
-    }
-    return {name: value for name, value in stamps.items() if value}
-
-
-def _claim(memory: Memory) -> dict[str, Any]:
-    text, detail = text_and_detail(memory)
-    return {name: value for name, value in {"text": text, **memory.fields, "detail": detail}.items() if value}
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
 
 
 def _record(news: _News, receipt: Receipt, imported: Imported) -> None:

@@ -19,24 +19,17 @@ _MENTION = re.compile(r"`[^`]*`|(?<!\S)@([\w~./-]*[\w])")
 
 
 def user_files(claude_home: Path, codex_home: Path) -> list[Path]:
-    return _in_force([claude_home / NAMES[0], *markdown_files(claude_home / "rules"), *_named_in(codex_home)])
+    rules = markdown_files(claude_home / "rules")
+    return _in_force([claude_home / NAMES[0], *rules, *map(codex_home.joinpath, NAMES)])
 
 
 def project_files(folder: Path) -> list[Path]:
     """Returns the instruction files at the top of the folder, and those below it that git tracks."""
     listed = Git(str(folder)).ask("ls-files", "-z") or ""
-    tracked = [folder / name for name in listed.split("\0") if _is_instructions(name)]
+    named = [name for name in listed.split("\0") if os.path.basename(name) in NAMES]
+    tracked = [folder / name for name in named if not PATTERNS["foreign folder"].search(name)]
     rules = markdown_files(folder / ".claude/rules")
-    return _in_force([*_named_in(folder), folder / ".claude" / NAMES[0], *rules, *tracked])
-
-
-def _is_instructions(tracked: str) -> bool:
-    """Tells whether a tracked file is the project's own instructions, and not a vendor's or a sample."""
-    return tracked.rpartition("/")[2] in NAMES and not PATTERNS["foreign folder"].search(tracked)
-
-
-def _named_in(folder: Path) -> list[Path]:
-    return [folder / name for name in NAMES]
+    return _in_force([*map(folder.joinpath, NAMES), folder / ".claude" / NAMES[0], *rules, *tracked])
 
 
 def _in_force(paths: list[Path]) -> list[Path]:

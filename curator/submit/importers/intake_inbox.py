@@ -34,8 +34,8 @@ def holds_submissions(folder: Path) -> bool:
 def read_folder(inbox: Path, states: tuple[str, ...] = STATES) -> Iterator[SourceFile]:
     files = {state: [read_file(path) for path in markdown_files(inbox / state)] for state in STATES}
     # As in that tool, a proposal that is still pending does not undo what was accepted.
-    corrected = {"processed": _corrected_by(files["processed"]), "rejected": set()}
-    corrected["pending"] = corrected["processed"] | _corrected_by(files["pending"])
+    corrected = {state: {m.corrects for each in files[state] for m in each.memories} for state in STATES}
+    corrected["pending"] |= corrected["processed"]
     withdrawn = _superseded_in_codex() if files["processed"] else set()
     _take_turns([source for each in files.values() for source in each])
     for state in states:
@@ -86,10 +86,6 @@ def _take_turns(files: list[SourceFile]) -> None:
         while earlier and memory.turn < _LONGEST_CHAIN:
             memory.turn += 1
             earlier = memories.get(earlier.corrects)
-
-
-def _corrected_by(files: list[SourceFile]) -> set[str]:
-    return {memory.corrects for source in files for memory in source.memories}
 
 
 def _superseded_in_codex() -> set[str]:

@@ -124,7 +124,8 @@ def _in_file(path: Path, cwd: str) -> Iterable[SourceFile]:
         if path.parent.name not in intake_inbox.STATES:
             return [intake_inbox.read_file(path)]
         return [each for each in intake_inbox.read_folder(path.parent.parent) if each.path == path]
-    if path.name == codex_memory.SUMMARY or codex_memory.is_its_text(source.text) or _is_under_codex(path):
+    is_under_codex = any(map(path.is_relative_to, CODEX.memory_folders()))
+    if is_under_codex or path.name == codex_memory.SUMMARY or codex_memory.is_its_text(source.text):
         return codex_memory.read_file(path)
     if "atomic_id" in fields:
         return [each for each in tellonce.read_folder(path.parent, cwd) if each.path.stem == path.stem]
@@ -197,10 +198,6 @@ def _is_codex_memory(folder: Path) -> bool:
         or (folder / codex_memory.SUMMARY).exists()
         or codex_memory.is_its_text(read_source(folder / codex_memory.HANDBOOK).text)
     )
-
-
-def _is_under_codex(path: Path) -> bool:
-    return any(map(path.is_relative_to, CODEX.memory_folders()))
 
 
 def _holds_epitype_cards(folder: Path) -> bool:

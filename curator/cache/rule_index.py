@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
-from functools import lru_cache
 
 from curator.model.claim import ACTIVE
 
@@ -30,7 +28,7 @@ CREATE INDEX rules_by_claim ON rules (number);
 """
 _IN_SCOPE = "FROM rules WHERE gate = ? AND reach IN (SELECT value FROM json_each(?))"
 _MATCHED_FIELDS = ("guard_all_of", "forbidden", "require_when", "require_text")
-# Past these, one pass over the text is quicker than a search for each needle.
+# Past these, it is quicker to look among the text's distinct words first.
 _MANY_NEEDLES, _LONG_TEXT = 200, 4000
 
 
@@ -95,39 +93,15 @@ class RuleIndex:
             return []
         query = f"SELECT number, also {_IN_SCOPE} AND needle IN (SELECT value FROM json_each(?))"
         rows = self._cache.db.execute(query, [*self._scope, json.dumps(list(found))]).fetchall()
-        found = _present(set("\n".join(also for _, also in rows).replace("\t", "\n").split("\n")), text)
-        numbers = [number for number, also in rows if _meets(also, found)]
+        choices = set("\n".join(also for _, also in rows).split("\n"))
+        found = _present(set("\t".join(choices).split("\t")), text)
+        met = {choice for choice in choices if not found.isdisjoint(choice.split("\t"))}
+        numbers = [number for number, also in rows if met.issuperset(also.split("\n"))]
         return sorted(self._cache.claims_by_number(set(numbers)), key=lambda claim: claim.id)
-
-
-def _meets(choices: str, found: set[str]) -> bool:
-    for choice in choices.split("\n"):  # noqa: SIM110  (a generator doubles the time of a thousand calls)
-        if found.isdisjoint(choice.split("\t")):
-            return False
-    return True
 
 
 def _present(needles: set[str], text: str) -> set[str]:
     if len(needles) > _MANY_NEEDLES and len(text) > _LONG_TEXT:
-        needles = _with_every_word_in(needles, text)
+        vocabulary = " ".join(set(text.split()))
+        needles = {needle for needle in needles if max(needle.split(), key=len, default="") in vocabulary}
     return {needle for needle in needles if needle in text}
-
-
-def _with_every_word_in(needles: set[str], text: str) -> set[str]:
-    """The needles whose words all occur in the text.
-
-    A long text repeats its words, and a word that is not there seldom has both its ends there.
-    """
-    blanks = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
-    vocabulary = b" ".join(set(text.encode().translate(blanks).split())) + b"   "
-    # Every run of four bytes, each read as one number.
-    runs: set[int] = set()
-    for start in range(4):
-        runs.update(memoryview(vocabulary)[start : start + (len(vocabulary) - start) // 4 * 4].cast("I"))
-
-    @lru_cache(None)
-    def occurs(word: bytes) -> bool:
-        ends = (int.from_bytes(word[:4], sys.byteorder), int.from_bytes(word[-4:], sys.byteorder))
-        return (len(word) < 4 or runs.issuperset(ends)) and word in vocabulary
-
-    return {needle for needle in needles if all(map(occurs, needle.encode().translate(blanks).split()))}

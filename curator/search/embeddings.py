@@ -7,17 +7,17 @@ from __future__ import annotations
 
 import hashlib
 import os
-import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from curator.cache.queries import Cache
 from curator.errors import Unavailable
 from curator.model.claim import Claim
-from curator.system.files import read_state, write_state
+from curator.system.files import read_state, write_atomically, write_memo
 from curator.system.location import Store
 from curator.system.progress import tracked
 
@@ -54,7 +54,7 @@ def embeddings_of(store: Store, note: Callable[[str], None]) -> Embeddings:
             # The hub names a file by its hash, so new weights get a new file of vectors.
             identity = f"{os.path.realpath(weights)} {os.path.getsize(weights)}"
             name = hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]
-            path = store.local("embeddings", f"{name}.sqlite")
+            path = Path(store.local("embeddings", f"{name}.vectors"))
             _loaded[store.path, model] = Embeddings(Embedder(weights, tokenizer), path)
         return _loaded[store.path, model]
 
@@ -75,24 +75,18 @@ def _local_files(model: str) -> tuple[str, str] | None:
 
 
 def _download(store: Store, model: str, note: Callable[[str], None]) -> tuple[str, str]:
-    """Downloads the model.
-
-    A failure is remembered for a while, so that not every search waits for a dead network.
-    """
+    """Downloads the model. A failure is remembered, so that not every search waits for a dead network."""
     path = store.local("embeddings", "download.json")
     failed = read_state(path)
     if failed.get("model") == model and abs(time.time() - failed["at"]) < _RETRY_SECONDS:
-        raise Unavailable(failed["message"], failed["hint"])
+        raise Unavailable(failed["message"], _HINT)
     if os.path.isdir(store.local()) and not os.access(store.local(), os.W_OK):
         raise Unavailable(f"The model {model} is not here yet.", "Search once outside the sandbox.")
     note(f"Downloading the embedding model {model}.")
     try:
         return _from_hub(model)
     except Unavailable as error:
-        with suppress(OSError):
-            write_state(
-                path, {"model": model, "at": time.time(), "message": error.message, "hint": error.hint}
-            )
+        write_memo(path, {"model": model, "at": time.time(), "message": error.message})
         raise
 
 
@@ -163,78 +157,54 @@ class Embeddings:
     A vector takes one byte a dimension. Where the file cannot be written, it lasts for the process.
     """
 
-    def __init__(self, model: Embedder, path: str) -> None:
+    def __init__(self, model: Embedder, path: Path) -> None:
         self._model = model
         self._path = path
-        self._vectors: dict[str, bytes] = {}
+        self._rows = numpy.empty(0, [("id", "S64"), ("length", "f4"), ("vector", "i1", model.dimensions)])
         self._complete_at: str | None = None
-        self._set_matrix()
 
     def catch_up(self, cache: Cache, seconds: float) -> int:
         """Embed new claims and drop retired ones. Returns how many are left when the time is up."""
         with _lock:
             if self._complete_at == cache.commit:
                 return 0
+            # Another process may have done the work. A missing or damaged file is made again.
+            if not len(self._rows) or os.access(self._path, os.W_OK):
+                with suppress(OSError, ValueError):
+                    self._rows = numpy.frombuffer(self._path.read_bytes(), self._rows.dtype)
             current = cache.current_ids()
-            if not self._vectors or len(current - self._vectors.keys()) > _BATCH:
-                self._vectors |= self._read()  # Another process may have done the work.
-            gone = self._vectors.keys() - current
-            self._vectors = {key: vector for key, vector in self._vectors.items() if key not in gone}
-            self._write("DELETE FROM vectors WHERE id = ?", [(key,) for key in gone])
-            self._embed(cache, sorted(current - self._vectors.keys()), time.monotonic() + seconds)
-            self._set_matrix()
-            left = len(current) - len(self._vectors)
+            known = [key.decode(errors="replace") for key in self._rows["id"].tolist()]
+            made = list(self._new_rows(cache, sorted(current.difference(known)), time.monotonic() + seconds))
+            if made or not current.issuperset(known):
+                kept = self._rows[[key in current for key in known]]
+                self._rows = numpy.concatenate([kept, numpy.array(made, kept.dtype)])
+                self._save()
+            left = len(current) - len(self._rows)
             self._complete_at = None if left else cache.commit
             return left
 
     def closest(self, text: str, limit: int) -> list[tuple[str, float]]:
         with _lock:
-            products = numpy.einsum("ij,j->i", self._matrix, self._model.embed(text), dtype=numpy.float32)
-            cosines = products / self._lengths
-            return [(self._ids[row], float(cosines[row])) for row in numpy.argsort(-cosines)[:limit]]
+            rows, vector = self._rows, self._model.embed(text)
+        # einsum converts a few numbers at a time, where `@` would copy the whole matrix to floats.
+        cosines = numpy.einsum("ij,j->i", rows["vector"], vector, dtype=numpy.float32) / rows["length"]
+        return [(rows["id"][row].decode(), float(cosines[row])) for row in numpy.argsort(-cosines)[:limit]]
 
-    def _embed(self, cache: Cache, ids: list[str], deadline: float) -> None:
+    def _new_rows(self, cache: Cache, ids: list[str], deadline: float) -> Iterator[tuple[object, ...]]:
         batches = range(0, len(ids), _BATCH)
         for start in tracked(batches, "Embedding claims", len(batches)):
-            claims = cache.claims_by_id(ids[start : start + _BATCH])
-            made = {claim.id: self._vector(claim) for claim in claims.values()}
-            self._vectors |= made
-            self._write("INSERT OR REPLACE INTO vectors VALUES (?, ?)", list(made.items()))
+            yield from map(self._row, cache.claims_by_id(ids[start : start + _BATCH]).values())
             if time.monotonic() > deadline:
                 break
 
-    def _vector(self, claim: Claim) -> bytes:
+    def _row(self, claim: Claim) -> tuple[object, ...]:
         topic = "" if claim.topic == Claim.topic else f"{claim.topic}:"
         vector = self._model.embed(" ".join([topic, claim.text, claim.when, *claim.aliases]))
-        return bytes(numpy.round(vector * 127 / numpy.abs(vector).max()).astype(numpy.int8).tobytes())
+        vector = numpy.round(vector * 127 / numpy.abs(vector).max())
+        return claim.id, numpy.linalg.norm(vector), vector
 
-    def _set_matrix(self) -> None:
-        self._ids = list(self._vectors)
-        flat = numpy.frombuffer(b"".join(self._vectors.values()), numpy.int8)
-        self._matrix = flat.reshape(len(self._ids), self._model.dimensions)
-        # einsum converts a few numbers at a time, where `@` would copy the whole matrix to floats.
-        self._lengths = numpy.sqrt(numpy.einsum("ij,ij->i", self._matrix, self._matrix, dtype=numpy.float32))
-
-    def _read(self) -> dict[str, bytes]:
-        if not os.path.exists(self._path):
-            return {}
-        try:
-            with closing(sqlite3.connect(self._path, timeout=1)) as db:
-                query = "SELECT id, vector FROM vectors WHERE length(vector) = ?"
-                return dict(db.execute(query, [self._model.dimensions]))
-        except sqlite3.OperationalError:
-            return {}  # Busy, or not made yet.
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
-                os.unlink(self._path)  # Damaged, and it can be made again.
-            return {}
-
-    def _write(self, statement: str, rows: Sequence[tuple[object, ...]]) -> None:
-        if not rows:
-            return
-        with suppress(OSError, sqlite3.Error):
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=1)) as db, db:
-                db.execute("PRAGMA secure_delete = ON")  # A redacted claim leaves no vector behind.
-                db.execute("CREATE TABLE IF NOT EXISTS vectors (id TEXT PRIMARY KEY, vector BLOB)")
-                db.executemany(statement, rows)
+    def _save(self) -> None:
+        with suppress(OSError):
+            write_atomically(str(self._path), self._rows.tobytes())
+            for other in set(self._path.parent.iterdir()) - {self._path}:
+                other.unlink()  # It is another model's, and would keep the vector of a redacted claim.

@@ -12,6 +12,7 @@ import os
 import time
 
 from curator.errors import Unavailable
+from curator.system.files import stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,18 +24,8 @@ if TYPE_CHECKING:
 PATIENCE = 120.0
 _GIT_PATIENCE = 10.0
 # These run long and never take the locks that we need.
-_HARMLESS = {
-    "log",
-    "show",
-    "diff",
-    "blame",
-    "grep",
-    "cat-file",
-    "fsmonitor--daemon",
-    "gc",
-    "repack",
-    "pack-objects",
-}
+_READERS = {"log", "show", "diff", "blame", "grep", "cat-file"}
+_HARMLESS = {*_READERS, "fsmonitor--daemon", "gc", "repack", "pack-objects"}
 
 
 class Busy(Unavailable):
@@ -99,12 +90,11 @@ def clear_git_locks(store: Store, *names: str) -> None:
     from contextlib import suppress
 
     deadline = time.monotonic() + _GIT_PATIENCE
-    while found := {
-        path: seen for name in names if (seen := _identity(path := os.path.join(store.git_dir, name)))
-    }:
+    paths = [os.path.join(store.git_dir, name) for name in names]
+    while found := {path: seen for path in paths if (seen := stamp(path))}:
         if not (process := _git_at_work(store)):
             for path, seen in found.items():
-                if _identity(path) == seen:  # Otherwise a new git has taken it meanwhile.
+                if stamp(path) == seen:  # Otherwise a new git has taken it meanwhile.
                     with suppress(FileNotFoundError):
                         os.unlink(path)
         elif time.monotonic() < deadline:
@@ -114,14 +104,6 @@ def clear_git_locks(store: Store, *names: str) -> None:
                 f"git (process {process}) is at work in the store, which has {next(iter(found))}.",
                 "Let it finish, or end it, and try again.",
             )
-
-
-def _identity(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except FileNotFoundError:
-        return None
-    return status.st_ino, status.st_ctime_ns
 
 
 def _git_at_work(store: Store) -> int | None:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
@@ -11,6 +12,7 @@ from tomlkit.items import InlineTable
 
 Data = dict[str, Any]
 Keys = tuple[str, ...]
+_HEADER = re.compile(r"(?m)^(?:[ \t\r]*\n)?[ \t]*\[.*\n?")
 
 
 def rewrite(text: str, data: Data, newline: str) -> str:
@@ -18,44 +20,36 @@ def rewrite(text: str, data: Data, newline: str) -> str:
     old = tomllib.loads(text)
     if old == data:
         return text
-    for append in (True, False):
-        try:
-            edited = _edited(text, old, data, newline, append=append)
-            if _without_empty_tables(tomllib.loads(edited)) == _without_empty_tables(data):
-                return edited
-        except (ValueError, KeyError, TOMLKitError):
-            continue
+    newline = (
+        newline if text.count(newline) == text.count("\n") else "\n"
+    )  # Mixed line ends stay as they are.
+    with suppress(ValueError, KeyError, TOMLKitError):
+        edited = _edited(text.replace(newline, "\n"), old, data).replace("\n", newline)
+        if _values(tomllib.loads(edited)) == _values(data):
+            return edited
     raise ValueError("its layout cannot be kept")
 
 
-def _edited(text: str, old: Data, new: Data, newline: str, *, append: bool) -> str:
-    """New tables are best appended, where they part no comment from its table. Inline parents forbid it."""
-    document = tomlkit.parse(text.replace(newline, "\n") if _ends_all_lines(newline, text) else text)
-    appended: Data = {}
-    prepended: Data = {}
-    emptied: set[Keys] = set()
+def _edited(text: str, old: Data, new: Data) -> str:
+    """New tables are appended, where they part no comment from its table. Inline parents forbid that."""
+    document = tomlkit.parse(text)
+    top, end = "", ""
+    emptied: list[Data] = []
     for keys, value in _differences(old, new):
+        parent = _at(document, keys[:-1])
         if value is None:
-            emptied.update(_remove(document, keys))
-        elif append and isinstance(value, dict) and not isinstance(_at(document, keys[:-1]), InlineTable):
-            _nested(appended, keys[:-1])[keys[-1]] = value
+            emptied += _remove(document, keys)
+        elif isinstance(value, dict) and not isinstance(parent, InlineTable):
+            end += "\n" + tomlkit.dumps(_nested(keys, value))
         elif len(keys) == 1 and keys[0] not in old:
-            prepended[keys[0]] = value
+            top += tomlkit.dumps({keys[0]: value})
         else:
-            _set(document, keys, value)
-    edited = _without_headers(document.as_string(), emptied)
+            parent[keys[-1]] = value
+    # A header goes with the blank line before it.
+    text = _HEADER.sub(lambda line: "" if _is_among(line[0], emptied) else line[0], document.as_string())
     # At the top, but behind an opening comment that stands apart, such as an editor's #:schema line.
-    opening = re.match(r"(#.*\n)+\n", edited)
-    top = opening.end() if opening else 0
-    edited = edited[:top] + tomlkit.dumps(prepended) + edited[top:]
-    if appended:
-        gap = "" if not edited else "\n" if edited.endswith("\n") else "\n\n"
-        edited += gap + tomlkit.dumps(appended)
-    return edited.replace("\n", newline) if _ends_all_lines(newline, text) else edited
-
-
-def _ends_all_lines(newline: str, text: str) -> bool:
-    return text.count(newline) == text.count("\n")
+    text = re.sub(r"\A((#.*\n)+\n)?", lambda opening: opening[0] + top, text)
+    return text.removesuffix("\n") + "\n" + end if text and end else text + end.lstrip()
 
 
 def _differences(old: Data, new: Data, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
@@ -74,55 +68,29 @@ def _at(document: Any, keys: Keys) -> Any:
     return document
 
 
-def _nested(data: Data, keys: Keys) -> Data:
-    for key in keys:
-        data = data.setdefault(key, {})
-    return data
+def _nested(keys: Keys, table: Data) -> Data:
+    return {keys[0]: _nested(keys[1:], table)} if keys else table
 
 
-def _set(document: Any, keys: Keys, value: Any) -> None:
-    if isinstance(value, dict):
-        value, fields = tomlkit.inline_table(), value
-        value.update(fields)
-    _at(document, keys[:-1])[keys[-1]] = value
-
-
-def _remove(document: Any, keys: Keys) -> Iterator[Keys]:
+def _remove(document: Any, keys: Keys) -> Iterator[Data]:
     """Yields the tables that it empties. To delete one would also delete the comments that follow it."""
     value = _at(document, keys)
     if isinstance(value, dict) and not isinstance(value, InlineTable):
         for key in list(value):
             yield from _remove(document, (*keys, key))
-        yield keys
+        yield _nested(keys, {})
     else:
         del _at(document, keys[:-1])[keys[-1]]
 
 
-def _without_headers(text: str, tables: set[Keys]) -> str:
-    kept: list[str] = []
-    for line in text.splitlines(keepends=True):
-        if not (tables and _header(line) in tables):
-            kept.append(line)
-        elif kept and not kept[-1].strip():
-            kept.pop()
-    return "".join(kept)
-
-
-def _header(line: str) -> Keys:
+def _is_among(header: str, tables: list[Data]) -> bool:
     try:
-        table = tomllib.loads(line) if line.lstrip().startswith("[") else {}
-    except ValueError:
-        return ()
-    keys = []
-    while isinstance(table, dict) and table:
-        ((key, table),) = table.items()
-        keys.append(key)
-    return tuple(keys)
+        return tomllib.loads(header) in tables
+    except ValueError:  # A line of a long string or list.
+        return False
 
 
-def _without_empty_tables(data: Data) -> Data:
-    """A table with no header of its own comes and goes with its last child."""
-    inner = {
-        key: _without_empty_tables(each) if isinstance(each, dict) else each for key, each in data.items()
-    }
+def _values(data: Data) -> Data:
+    """The data without empty tables: one with no header of its own comes and goes with its last child."""
+    inner = {key: _values(each) if isinstance(each, dict) else each for key, each in data.items()}
     return {key: each for key, each in inner.items() if each != {}}

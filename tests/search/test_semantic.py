@@ -66,11 +66,11 @@ def test_vectors_outlive_the_process_but_not_their_claim(store, machine, monkeyp
     money = machine.remember(MONEY)
     machine.json("search", QUESTION)
     monkeypatch.setattr(embeddings, "_loaded", {})
-    monkeypatch.delattr(embeddings.Embeddings, "_vector")
+    monkeypatch.delattr(embeddings.Embeddings, "_row")
     assert [each["id"] for each in machine.json("search", QUESTION)] == [money]
     machine.run("archive", "--as", "codex", money, "--reason", "No longer so.")
     assert machine.json("search", QUESTION) == []
-    assert money.encode() not in next(Path(machine.store.local("embeddings")).glob("*.sqlite")).read_bytes()
+    assert money.encode() not in next(Path(machine.store.local("embeddings")).glob("*.vectors")).read_bytes()
 
 
 def test_a_damaged_file_of_vectors_is_made_again(store, monkeypatch):
@@ -78,11 +78,11 @@ def test_a_damaged_file_of_vectors_is_made_again(store, monkeypatch):
 
     cache = cache_of(MONEY)
     closest(store, cache, QUESTION)
-    path = next(Path(store.local("embeddings")).glob("*.sqlite"))
+    path = next(Path(store.local("embeddings")).glob("*.vectors"))
     path.write_bytes(b"not a database" * 100)
     monkeypatch.setattr(embeddings, "_loaded", {})
     assert closest(store, cache, QUESTION)[0] == MONEY
-    assert path.read_bytes().startswith(b"SQLite")
+    assert b"not a database" not in path.read_bytes()
 
 
 def test_a_search_out_of_patience_says_so_and_the_next_goes_on(store, monkeypatch):

@@ -1,7 +1,7 @@
 """What a shell command would do, as far as its words show: the files it changes and how it runs curate.
 
-It splits the line itself: shlex knows neither here-documents nor substitutions, and cannot tell a quoted `>`
-from a redirection.
+It splits the line itself: shlex knows neither here-documents nor substitutions, and tree-sitter's grammar
+loses the commands that follow `<<EOF;`.
 """
 
 from __future__ import annotations
@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import re
 from collections import ChainMap
-from collections.abc import Iterator
 
 from curator.agents.adapter import real_path
 from curator.system.location import DEFAULT_STORE
@@ -32,8 +31,13 @@ _GIT_REWRITES = {
 _GIT_FORCES = {"commit": {"--amend", "--no-verify", "-n"}, "push": {"--force", "--force-with-lease", "-f"}}
 _DEEPEST_SCRIPT = 4
 _UNKNOWN_FOLDER = "/$?"
-_TOKEN = re.compile(r"""\$\(|<<[<-]?|&?>[>|&]?|\\.|[^\s'"`$\\<>|&;()]+|.""", re.DOTALL)
-_DEEPEST = 16
+_DEEPEST = 64
+_GAP = re.compile(r"(?:[^\S\n]|\\\n)*(?:#.*)?")
+_OPERATOR = re.compile(r"[0-9]*(?:<<[<-]?|<&?|>[>|&]?)|&>>?|[\n;|&()]")
+_IN_WORD = re.compile(r"""\$\(?|"|`[^`]*`?|\\.?|'[^']*'?|[^\s'"`$\\<>|&;()]+""", re.DOTALL)
+_IN_QUOTES = re.compile(r"""\$\(?|"|`[^`]*`?|\\.?|[^"`$\\]+""", re.DOTALL)
+_LINE = re.compile(r".*\n?")
+_VARIABLE = re.compile(r"^~(?=/|$)|\$(\w+)|\$\{(\w+)\}?")
 
 
 class Effects:
@@ -46,19 +50,22 @@ class Effects:
         self._read(line, _DEEPEST_SCRIPT)
 
     def _read(self, line: str, levels: int) -> None:
-        folders = [self._folder]  # Of each open subshell.
-        for command in _Reader(line).read() if levels else ():
-            folders = (folders + folders[-1:] * command.depth)[: command.depth + 1]
-            self._folder = folders[-1]
-            self.written += map(self._path, command.outputs)
-            shell = self._variables
-            self._variables = shell.new_child()
-            if words := self._without_prefix(command.words):
-                self._run(command, words, levels)
-            else:
-                shell.update(self._variables.maps[0])  # Before a program, they were only for that program.
-            self._variables = shell
-            folders[-1] = self._folder
+        for command in _Reader(line).commands() if levels else ():
+            self._follow(command, levels)
+
+    def _follow(self, command: Command, levels: int) -> None:
+        folder, shell = self._folder, self._variables
+        for subshell in command.subshells:
+            for inner in subshell:
+                self._follow(inner, levels)
+            self._folder = folder
+        self.written += map(self._path, command.outputs)
+        self._variables = shell.new_child()
+        if words := self._without_prefix(command.words):
+            self._run(command, words, levels)
+        else:
+            shell.update(self._variables.maps[0])  # Before a program, they were only for that program.
+        self._variables = shell
 
     def _without_prefix(self, words: list[str]) -> list[str]:
         for place, word in enumerate(words):
@@ -146,14 +153,11 @@ class Effects:
             self.removed += map(self._path, sources)
 
     def _expanded(self, word: str) -> str:
-        first, *rest = word.split("$")
-        parts = [self._variables.get("HOME", "~") + first[1:] if first[:2] in ("~", "~/") else first]
-        for part in rest:
-            bare = part.replace("{", "", 1) if part[:1] == "{" else part
-            length = next((n for n, c in enumerate(bare) if not (c.isalnum() or c == "_")), len(bare))
-            value = self._folder if bare[:length] == "PWD" else self._variables.get(bare[:length])
-            parts.append(f"${part}" if value is None else value + bare[length + (bare != part) :])
-        return "".join(parts)[:4096]
+        def value(match: re.Match[str]) -> str:
+            name = match[1] or match[2] or "HOME"
+            return self._folder if name == "PWD" else self._variables.get(name, match[0])
+
+        return _VARIABLE.sub(value, word)[:4096]
 
     def _path(self, word: str) -> str:
         """The real path of a word. If it starts with an unknown value, it is not in the working folder."""
@@ -184,112 +188,69 @@ def _is_flag(word: str, letter: str) -> bool:
 
 
 class Command:
-    """A simple command, inside `depth` subshells, and redirected to the files `outputs`."""
+    """A simple command, redirected to the files `outputs`. Its `subshells` run before it."""
 
-    def __init__(self, depth: int) -> None:
-        self.depth = depth
+    def __init__(self) -> None:
         self.words: list[str] = []
         self.outputs: list[str] = []
         self.input = ""  # Its here-document.
-
-
-class _Level:
-    """The command being read at one depth. `closer` ends that subshell or substitution."""
-
-    def __init__(self, depth: int, closer: str) -> None:
-        self.closer = closer
-        self.command = Command(min(depth, _DEEPEST))
-        self.word: list[str] = []
-        self.redirection = ""
-        self.in_quotes = False
+        self.subshells: list[list[Command]] = []
 
 
 class _Reader:
     def __init__(self, line: str) -> None:
         self._line = line
         self._place = 0
-        self._levels = [_Level(0, "")]
         self._documents: list[tuple[Command, str]] = []  # Each is read at the end of the line.
-        self._commands: list[Command] = []
 
-    def read(self) -> list[Command]:
-        """The line's commands in the order of running, some of them empty. Any text gives an answer."""
-        while match := _TOKEN.match(self._line, self._place):
-            self._place = match.end()
-            self._take(match[0], self._levels[-1])
-        for level in reversed(self._levels):
-            self._end_command(level)
-        return self._commands
+    def commands(self, depth: int = 0) -> list[Command]:
+        """Reads to the end of the line or the subshell. Any text gives an answer."""
+        commands = [Command()]
+        while depth < _DEEPEST and (self._take(_GAP) or self._place < len(self._line)):
+            command, operator = commands[-1], self._take(_OPERATOR).lstrip("0123456789")
+            if operator == "(":
+                command.subshells.append(self.commands(depth + 1))
+            elif operator == ")" and depth:
+                break
+            elif operator in ("\n", ";", "|", "&", ")"):
+                commands.append(Command())
+                while operator == "\n" and self._documents:
+                    self._read_document(*self._documents.pop(0))
+            elif (word := self._word(command, depth)) is not None:
+                self._add(command, operator, word)
+        return commands
 
-    def _take(self, token: str, level: _Level) -> None:
-        if token == level.closer and (token == "`" or not level.in_quotes):
-            self._end_command(self._levels.pop())
-        elif token in ("$(", "`") or (token == "(" and not level.in_quotes):
-            level.word += [] if token == "(" else ["$?"]  # Its value is not known.
-            self._levels.append(_Level(len(self._levels), "`" if token == "`" else ")"))
-        elif token == '"':
-            level.in_quotes = not level.in_quotes
-            level.word.append("")
-        elif token[0] == "\\":
-            level.word += [] if token == "\\\n" else [token[-1]]
-        elif level.in_quotes:
-            level.word.append(token)
-        else:
-            self._take_unquoted(token, level)
+    def _take(self, pattern: re.Pattern[str]) -> str:
+        match = pattern.match(self._line, self._place)
+        self._place = match.end() if match else self._place
+        return match[0] if match else ""
 
-    def _take_unquoted(self, token: str, level: _Level) -> None:
-        if token == "'":
-            level.word.append(self._until("'"))
-            self._place += 1
-        elif token[0] == "#" and not level.word:
-            self._until("\n")
-        elif token in ("\n", ";", "|", "&", ")"):
-            self._end_command(level)
-            if token == "\n":
-                self._read_documents()
-        elif token[0] in "<>&":
-            if "".join(level.word).isdigit():
-                level.word = []  # The 2 of 2>.
-            self._end_word(level)
-            level.redirection = token
-        elif token.isspace():
-            self._end_word(level)
-        else:
-            level.word.append(token)
+    def _word(self, command: Command, depth: int) -> str | None:
+        self._take(_GAP)
+        start, word, in_quotes = self._place, "", False
+        while part := self._take(_IN_QUOTES if in_quotes else _IN_WORD):
+            if part == "$(" or part[0] == "`":
+                reader = self if part == "$(" else _Reader(part.strip("`"))
+                command.subshells.append(reader.commands(depth + 1))
+                word += "$?"  # Its value is not known.
+            elif part == '"':
+                in_quotes = not in_quotes
+            elif part[0] == "\\":
+                word += part[-1].strip("\n")
+            else:
+                word += part if in_quotes else part.strip("'")
+        return word if self._place > start else None
 
-    def _until(self, mark: str) -> str:
-        start, end = self._place, self._line.find(mark, self._place)
-        self._place = len(self._line) if end < 0 else end
-        return self._line[start : self._place]
-
-    def _end_word(self, level: _Level) -> None:
-        if not level.word:
-            return
-        word, redirection = "".join(level.word), level.redirection
-        level.word, level.redirection = [], ""
+    def _add(self, command: Command, redirection: str, word: str) -> None:
         if not redirection:
-            level.command.words.append(word)
+            command.words.append(word)
         elif redirection in ("<<", "<<-"):
-            self._documents.append((level.command, word))
+            self._documents.append((command, word))
         elif redirection == "<<<":
-            level.command.input = word
+            command.input = word
         elif ">" in redirection and not (redirection == ">&" and (word.isdigit() or word == "-")):
-            level.command.outputs.append(word)
+            command.outputs.append(word)
 
-    def _end_command(self, level: _Level) -> None:
-        self._end_word(level)
-        self._commands.append(level.command)
-        level.command = Command(level.command.depth)
-
-    def _read_documents(self) -> None:
-        for command, delimiter in self._documents:
-            command.input = "\n".join(self._lines_until(delimiter))
-        self._documents = []
-
-    def _lines_until(self, delimiter: str) -> Iterator[str]:
-        while self._place < len(self._line):
-            line = self._until("\n")
-            self._place += 1
-            if line.strip() == delimiter:
-                return
-            yield line
+    def _read_document(self, command: Command, delimiter: str) -> None:
+        while (line := self._take(_LINE)) and line.strip() != delimiter:
+            command.input += line

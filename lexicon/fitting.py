@@ -1,4 +1,4 @@
-"""Fits the weights of `curator.language.intent` to the development cases. Needs numpy.
+"""Fits the weights of `curator.language.meaning.leaning` to the development cases. Needs numpy.
 
 It is a logistic regression over the prompts' words and pairs of words, on top of the odds that each hit has
 from its match. So a cue earns weight only for what the match does not already tell.
@@ -12,7 +12,7 @@ import numpy
 
 from benchmarks.recall_quality import READER, indexed, read_cases
 from curator.cache.text_index import Shelves, shelf_of
-from curator.language.intent import cues
+from curator.language.meaning import cues
 from curator.search.relevance import query_of, weighed_hits
 
 # A cue must turn up in this many projects, so that it is about wording and not about one project's subject.

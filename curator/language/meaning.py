@@ -1,8 +1,10 @@
-"""What a term is likely to mean, going by the word lists in `lexicon/`. Hooks load this module."""
+"""What a term or a prompt is likely to mean, by the tables made from `lexicon/`. Hooks load this module."""
 
 import os
+from itertools import pairwise
+from math import sqrt
 
-from curator.language.terms import FUNCTION_CHARACTERS, is_katakana, is_unspaced
+from curator.language.terms import FUNCTION_CHARACTERS, is_katakana, is_unspaced, split, stem
 
 FOLDER = os.path.join(os.path.dirname(__file__), "tables")
 LONGEST_LINE = 512  # Bytes.
@@ -18,6 +20,10 @@ SYNONYM = 0.7
 TRANSLATION = 1.0
 SUBJECT = 0.55  # `postgres` in the query, `database` in the claim.
 HINT = 0.43  # `wiped` in the query, `backup` in the claim.
+# Wording only tilts a decision: it can neither hide a strong match nor show a very weak one.
+LEAST, MOST = -3.0, 2.0
+_END_WORDS = 25
+_START = "^"
 
 
 class Table:
@@ -63,3 +69,25 @@ def _says_little(term: str, is_listed: bool) -> bool:
     if is_unspaced(term):  # Hiragana mostly spells endings and particles.
         return not is_listed and any(each in FUNCTION_CHARACTERS or "ぁ" <= each <= "ゖ" for each in term)
     return len(term) < (3 if term.isdigit() else 2)
+
+
+def cues(prompt: str) -> dict[str, float]:
+    """Returns the prompt's words and pairs of words, each with its share of the whole."""
+    words = split(prompt)
+    if len(words) > 2 * _END_WORDS:
+        del words[_END_WORDS:-_END_WORDS]
+    terms = [stem(word.casefold()) for word in words]
+    pairs = map(" ".join, pairwise([_START, *terms]))
+    return dict.fromkeys([*terms, *pairs], 1 / sqrt(len(set(terms)) + 1))
+
+
+def leaning(prompt: str) -> float:
+    """Returns how much a prompt sounds like work that memory could help with, in log odds.
+
+    "The deploy hangs on staging" does. "Explain how a heap works" and "thanks, go on" do not, whatever words
+    they share with a claim. Wording that says nothing gives 0. `python -m lexicon.build` fits the weights.
+    """
+    weights = Table("intent.tsv")
+    found = [(weights.fields(cue), share) for cue, share in cues(prompt).items()]
+    total = sum(float(fields[0]) * share for fields, share in found if fields)
+    return min(max(total, LEAST), MOST)

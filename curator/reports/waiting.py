@@ -6,7 +6,7 @@ Its words are unreviewed, so an agent that only submits must not be shown them.
 from typing import Any, NamedTuple
 
 from curator.curation.questions import questions
-from curator.model.danger import dangers
+from curator.language.danger import dangers
 from curator.submit.drafts import drafts_by_state, find_draft, require_curator
 from curator.submit.drafts_file import Draft
 from curator.submit.dropped_files import DroppedFile

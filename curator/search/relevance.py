@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import log
 
 from curator.cache.text_index import Shelves, claims_by_number, shelf_of
-from curator.language.intent import leaning
+from curator.language.meaning import leaning
 from curator.search.rank import PRIOR_CLAIMS, Guesser, Query, ends_of
 
 TYPE_CHECKING = False

@@ -7,9 +7,8 @@ imported, only when the text holds something that detector could match.
 from collections import namedtuple
 from collections.abc import Collection
 
-from validator.secrets import commands, file_formats, sentences
-from validator.secrets.detector import DecodedText, Detector, SecretSpan
-from validator.secrets.named_values import NamedValue, TableColumn
+from validator.secrets.detector import SLOTS, DecodedText, Detector, SecretSpan, Slot
+from validator.secrets.named_values import NamedValue, NearbyValue, TableColumn
 from validator.secrets.tokens import RandomString, vendor_tokens
 
 __all__ = ["MASK", "Finding", "mask", "scan"]
@@ -17,14 +16,7 @@ __all__ = ["MASK", "Finding", "mask", "scan"]
 MASK = "[secret]"
 _MASKING_ROUNDS = 8
 
-_BY_CONTEXT: list[Detector] = [
-    *file_formats.DETECTORS,
-    *commands.DETECTORS,
-    *sentences.PHRASES,
-    NamedValue(),
-    TableColumn(),
-    sentences.NearbyValue(),
-]
+_BY_CONTEXT = [*map(Slot, SLOTS.tables["slot"]), NamedValue(), TableColumn(), NearbyValue()]
 _RANDOM = RandomString()
 _PREFIXES = [(trigger, detector) for detector in vendor_tokens() for trigger in detector.triggers]
 _WORDS = [(trigger, detector) for detector in _BY_CONTEXT for trigger in detector.triggers]

@@ -1,14 +1,15 @@
-"""What detectors read and are built from. A pattern is compiled only when a text needs it."""
+"""The text that detectors read, and the detector that runs each row of slots.toml."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
+
+from validator.pattern_file import PatternFile
+from validator.secrets import value_checks as checks
 
 SecretSpan = tuple[int, int, str]
 """A value's start and end in the decoded text, and its kind."""
 
-WORD = r"[!#-&(-_a-~]"
-ARGUMENT = rf"""(?:"([^"\n]{{1,200}})"|'([^'\n]{{1,200}})'|(?P<bare>{WORD}+))"""
+SLOTS = PatternFile(__file__, "slots.toml", checks.FLAGS)
 
 _INVISIBLE = "\xad\u034f\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e"
 _INVISIBLE += "\u2060\u2061\u2062\u2063\u2064\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
@@ -69,28 +70,38 @@ class Detector:
 
 
 class Slot(Detector):
-    """Finds a value where syntax reserves a place for a credential: the last group of `pattern`.
+    """Finds the values of one row of slots.toml, which explains the keys."""
 
-    Every match holds one of `triggers`, and `also`.
-    """
-
-    def __init__(
-        self, kind: str, triggers: str, pattern: str, is_secret: Callable[[str], bool], also: str = ""
-    ) -> None:
-        self.kind = kind
-        self.triggers = frozenset(triggers.split("|"))
-        self.also = also
-        self.pattern = pattern
-        self.is_secret = is_secret
+    def __init__(self, row: dict[str, str]) -> None:
+        self.row = row
+        self.triggers = frozenset(row["triggers"].replace("\\t", "\t").split("|"))
 
     def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
-        if self.also not in decoded.lower:
+        if self.row.get("also", "") not in decoded.lower:
             return
-        for match in compiled(self.pattern).finditer(decoded.text):
-            group = match.lastindex or 0
+        text, spans = decoded.text, [(0, len(decoded.text))]
+        for name in self.row.get("within", "").split():
+            spans = [match.span(group) for match, group in _matches(getattr(SLOTS, name), text, spans)]
+        for match, group in _matches(SLOTS.compile(self.row["pattern"]), text, spans):
             value = without_punctuation(match[group]) if match.lastgroup == "bare" else match[group]
-            if self.is_secret(value):
-                yield match.start(group), match.start(group) + len(value), self.kind
+            if self._is_secret(match.groupdict().get("sample", value)):
+                yield match.start(group), match.start(group) + len(value), self.row["kind"]
+
+    def _is_secret(self, value: str) -> bool:
+        shortest = [int(self.row["shortest"])] if "shortest" in self.row else []
+        return "check" not in self.row or getattr(checks, self.row["check"])(value, *shortest)
+
+
+def _matches(
+    pattern: re.Pattern[str], text: str, spans: list[tuple[int, int]]
+) -> Iterator[tuple[re.Match[str], int]]:
+    """Each match inside the spans in which a group took part, with the last such group."""
+    return (
+        (match, match.lastindex)
+        for span in spans
+        for match in pattern.finditer(text, *span)
+        if match.lastindex
+    )
 
 
 def without_punctuation(word: str) -> str:
@@ -99,13 +110,3 @@ def without_punctuation(word: str) -> str:
     if word.endswith("..."):
         return word
     return word.rstrip(".,;:?|\\" + closers).removesuffix("**") if word.strip("*") else word
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-@cache
-def compiled(pattern: str) -> re.Pattern[str]:
-    """Compile a pattern once. Classes are ASCII, so that Chinese text beside a token is a word boundary."""
-    return re.compile(pattern, re.ASCII | re.MULTILINE)

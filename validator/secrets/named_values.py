@@ -4,46 +4,14 @@ from collections.abc import Iterator
 
 from validator.secrets import secret_names as names
 from validator.secrets import value_checks as checks
-from validator.secrets.detector import DecodedText, Detector, SecretSpan, compiled, without_punctuation
+from validator.secrets.detector import DecodedText, Detector, SecretSpan, without_punctuation
+from validator.secrets.secret_names import NAMES
+from validator.secrets.value_checks import VALUES, compiled
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _NAME_END = "(?:" + "|".join(sorted(names.STEMS)) + r")[\w-]{0,40}"
-_ASSIGNS = (
-    r"""["'`*\]]{0,3}[ \t]{0,40}(?::=|=>|===?|\?="""
-    r"""|(?:: ?&?(?:'static )?[\w.\[\]<>?]{3,24}(?: \| None)?| string) ="""
-    r"""|:-(?=[^\s}]{1,200}\})|[:=](?!:))"""
-    r"""(?:\*\*(?= ))?[ \t]{0,40}"""
-)
-# A name and a value that are two fields: XML, a call's arguments, a Kubernetes variable.
-_PAIRS = (
-    r"""["']? (?i:value)=|["']?,?\s{1,40}"?value"?: ?|["'], ?(?=["'])|\((?=["'])"""
-    r"|>\s{0,40}(?:<!\[CDATA\[|<string>|<value>)?|</key>\s{0,40}<string>"
-)
-_NEXT_LINE = r"(?:[|>][-+]?)?\r?\n(?:\s{0,9}```\w{0,9}\r?\n)?[ \t]{0,40}(?:- |value: )?"
-_VERBS = (
-    "is|was|has|been|be|now|still|set|reset|changed|rotated|updated|to|currently|just|remains|as|value|of"
-)
-_ENGLISH = (
-    rf"""["'`*]{{0,3}}(?: \([^()\n]{{1,40}}\))?(?:(?: (?:{_VERBS})\b){{0,5}}(?: ?[:=,]| ?->| [-|—–→])?"""
-    r"|(?: (?:for|of|on|in|at|to|we|I|you|used|from)(?: [^\s,;]{0,40}[^\s,;.:]){1,6}?"
-    r"(?: (?:is|was|to)\b:?|:)))"
-)
-_CHINESE = r"[`*]{0,2} ?(?:[^\x00-\x7f。]{0,8}(?:[是为為成到用:=はー는]了?|です))?:? ?"
-_QUOTED = r"""[br]?(?:"{1,3}([^"\n]+)"|'{1,3}([^'\n]+)'|`([^`\n]+)`|\*\*([^*\s]+)\*\*)"""
-# Up to a space, a quote, another script, an escaped line end, or the next field.
-_BARE = r"""["']?((?:(?![&;,?][\w-]{1,40}[=:]|\\[nr]|</|\]\]>)[!#-&(-_a-~\xc0-\u052f])++)"""
-_SCHEME = r"""["'`]?(?i:bearer|basic|token|bot|apikey|api-key|key|ssws|splunk|oauth|negotiate|ntlm) +"""
-_CITES = (
-    r"(?i)\b(?:commit|fix(?:ed)?|merged?|revert(?:ed)?|claim|record|submission|sha\d*|digest|checksum|session|id)"
-    r"\b(?! (?:token|secret|key|cookie))|\bkey:\S"
-)
-# People make these up, as they do passwords. Other secrets' names often hold a vault entry's name.
-_SIGNING_SECRET = (
-    r"(?i)(?:jwt|session|cookie|auth|app|client|webhook|signing|hmac)_?secret(?:_?key)?$|^SECRET_KEY$"
-)
-_SEARCHES = r"\b(?:[ef]?grep|rg|sed|awk|perl)\b[^\n|;]*\Z"
-_PATTERN_SYNTAX = r"\\[KSsw]|\(?(?:\.[*+]|\[\^)|/ ?\{|//"
 _LONG_VALUE = 128
+_REACH = 90
 
 
 class Candidate:
@@ -53,21 +21,21 @@ class Candidate:
 
     def __init__(self, text: str, position: int) -> None:
         quoted = text.startswith(('"', "'", "`", "**", 'b"', "b'", 'r"', "r'"), position)
-        match = compiled(_QUOTED).match(text, position) if quoted else None
+        match = NAMES.quoted.match(text, position) if quoted else None
         self.quoted = bool(match)
-        match = match or compiled(_BARE).match(text, position)
+        match = match or NAMES.bare.match(text, position)
         self.start = match.start(match.lastindex or 0) if match else position
         found = match[match.lastindex or 0] if match else ""
         self.text = found if self.quoted else without_punctuation(found)
         self.end = self.start + len(self.text)
 
 
-def is_cited_id(text: str, start: int, end: int) -> bool:
+def _is_cited_id(text: str, start: int, end: int) -> bool:
     """Whether a value is hexadecimal, and its sentence speaks of a commit, a claim or a digest."""
-    if not compiled(r"[0-9a-f]{7,64}|" + checks.UUID).fullmatch(text, start, end):
+    if not VALUES.hex_id.fullmatch(text, start, end):
         return False
     sentence = compiled(r"\n|[.!?] ").split(text[max(0, start - 100) : start])[-1]
-    return bool(compiled(_CITES).search(sentence))
+    return bool(NAMES.cites.search(sentence))
 
 
 class NamedValue(Detector):
@@ -113,18 +81,18 @@ def _readings(
     text: str, position: int, kind: str, name: str, before: str
 ) -> Iterator[tuple[Candidate, bool]]:
     """Each way to read a value after a name, with whether that value is a secret."""
-    if link := compiled(_ASSIGNS).match(text, position):
+    if link := NAMES.assigns.match(text, position):
         yield from _assigned(text, link.end(), kind, name, before, link[0])
         return
     if (
         kind != names.POSSIBLE
         and before.endswith("# ")
-        and (link := compiled(r"\s{1,9}(?:```\w{0,9}\s{1,2})?").match(text, position))
+        and (link := NAMES.under_heading.match(text, position))
     ):
         yield from _alone_on_its_line(text, link.end(), kind, name)
     if kind == names.POSSIBLE and name.islower() and name.isalpha() and name != "key":
         return
-    if text[position : position + 1] != " " and (link := compiled(_PAIRS).match(text, position)):
+    if text[position : position + 1] != " " and (link := NAMES.pairs.match(text, position)):
         value = Candidate(text, link.end())
         is_listed = link[0].rstrip().endswith((",", "(")) or (link[0][0] == ">" and before[-1:] != "<")
         yield value, _in_prose(value, kind, name) if is_listed else _is_set(value, kind, name, literal=True)
@@ -153,16 +121,13 @@ def _is_short_id(value: Candidate) -> bool:
 
 
 def _is_spoken(text: str, value: Candidate, kind: str, name: str) -> bool:
-    return _in_prose(value, kind, name) and not is_cited_id(text, value.start, value.end)
+    return _in_prose(value, kind, name) and not _is_cited_id(text, value.start, value.end)
 
 
 def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Candidate, bool]]:
-    links = [
-        compiled(_ENGLISH + r"(?: |(?<=:)\s{1,9}(?:```\w{0,9}\n)?)(?![a-z]{1,9} )").match(text, position)
-    ]
-    links.append(compiled(_ENGLISH + r"(?<= is|was| to|..:) (?!the |a )").match(text, position))
+    links = [NAMES.said_before_value.match(text, position), NAMES.said_with_verb.match(text, position)]
     if not (name + text[position : position + 4]).isascii():
-        links.append(compiled(_CHINESE).match(text, position))
+        links.append(NAMES.chinese.match(text, position))
     for link in filter(None, links):
         value = Candidate(text, link.end())
         is_quoted_word = kind == names.PASSWORD and value.quoted and link[0].endswith((" is ", "是", "为"))
@@ -177,17 +142,17 @@ def _said(text: str, position: int, kind: str, name: str) -> Iterator[tuple[Cand
 def _assigned(
     text: str, position: int, kind: str, name: str, before: str, link: str
 ) -> Iterator[tuple[Candidate, bool]]:
-    if text[position : position + 1] in "|>\r\n" and (below := compiled(_NEXT_LINE).match(text, position)):
+    if text[position : position + 1] in "|>\r\n" and (below := NAMES.next_line.match(text, position)):
         yield from _alone_on_its_line(text, below.end(), kind, name)
         return
-    if kind != names.POSSIBLE and (scheme := compiled(_SCHEME).match(text, position)):
+    if kind != names.POSSIBLE and (scheme := NAMES.scheme.match(text, position)):
         value = Candidate(text, scheme.end())
         yield value, checks.is_token(value.text, 8) or checks.stands_out(value.text)
         return
     value = Candidate(text, position)
     if value.quoted and value.text[0] in " ),":
         return
-    if compiled(_PATTERN_SYNTAX).match(text, position) and compiled(_SEARCHES).search(before):
+    if NAMES.pattern_syntax.match(text, position) and NAMES.searches.search(before):
         return  # A command that reads the secret: grep -oP 'PASSWORD=\K.*'
     if before.endswith("/") and link == ":" and kind == names.PASSWORD:
         return  # /etc/passwd:12
@@ -224,7 +189,7 @@ def _is_set(value: Candidate, kind: str, name: str, *, literal: bool) -> bool:
     if kind == names.PASSWORD and literal:
         is_call = not value.quoted and not word.isalpha() and "_" not in word[:1] and checks.is_code(word)
         return not is_call and checks.is_assigned_password(word)
-    if kind == names.SECRET and literal and compiled(_SIGNING_SECRET).search(name):
+    if kind == names.SECRET and literal and NAMES.signing_secret.search(name):
         return checks.is_token(word) or (
             len(word) >= 8 and _is_set(value, names.PASSWORD, name, literal=True)
         )
@@ -285,3 +250,61 @@ def _cells(text: str, row_pattern: str, separator: str) -> Iterator[SecretSpan]:
                 value = Candidate(cell[0], len(cell[0]) - len(cell[0].lstrip()))
                 if _in_prose(value, *columns[index]):
                     yield cell.start() + value.start, cell.start() + value.end, columns[index][0]
+
+
+class NearbyValue(Detector):
+    """Finds a word with a digit in a sentence that speaks of a password, a token or logging in."""
+
+    triggers = NAMES.words["sentence_triggers"]
+
+    def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
+        if not compiled("[0-9]").search(decoded.text):
+            return
+        for match in NAMES.candidate.finditer(decoded.text):
+            word = without_punctuation(match[0].lstrip("*"))
+            start = match.end() - len(match[0].lstrip("*"))
+            end = start + len(word)
+            kind = _kind_by_sentence(decoded.lower, start, end)
+            # An id in brackets or in a list is far more often an id.
+            is_aside = (
+                VALUES.uuid.fullmatch(word)
+                and decoded.text[max(0, start - 3) : start].rstrip(" `")[-1:] in "(,"
+            )
+            if kind and not is_aside and _fits(word, kind) and not _is_cited_id(decoded.text, start, end):
+                yield start, end, kind
+
+
+def _kind_by_sentence(lower: str, start: int, end: int) -> str:
+    # A name of its own, such as client_id, says more than the rest of the line does.
+    if NAMES.has_own_name.search(lower[max(0, start - 40) : start]):
+        return ""
+    if after := NAMES.is_named_after.match(lower, end):
+        return names.PASSWORD if NAMES.of_password.search(after[0]) else names.POSSIBLE
+    if not NAMES.introduces.search(lower[max(0, start - 12) : start]):
+        return ""
+    sentence = compiled(r"[\n。]|[.!?] ").split(lower[max(0, start - _REACH) : start])[-1]
+    for label in (NAMES.of_password, NAMES.of_token, NAMES.of_access):
+        if label is NAMES.of_access and not compiled(r"(?:with|using|用) ?\W{0,2}\Z").search(sentence):
+            continue
+        *before, between = label.split(sentence)
+        if before and not (
+            names.is_harmless(before[-1]) or NAMES.names_a_thing.search(between.replace("_", " "))
+        ):
+            return names.POSSIBLE if label is NAMES.of_token else names.PASSWORD
+    return ""
+
+
+def _fits(word: str, kind: str) -> bool:
+    """Whether a word is hard to read as anything but that kind of secret. No syntax vouches for it."""
+    if checks.is_token(word, 20):
+        return not (
+            VALUES.uuid.fullmatch(word) and kind == names.PASSWORD
+        ) and not VALUES.public_prefix.match(word)
+    if kind != names.PASSWORD:
+        return bool(NAMES.licence_key.fullmatch(word)) and not checks.is_filler(word)
+    if checks.is_hex(word) or "/" in word or "." in word or not checks.stands_out(word):
+        return False
+    has_symbol = compiled(r"[!@#$%^&*]").search(word)
+    return bool(
+        has_symbol or ("-" not in word and compiled(r"\d\d|\d[A-Za-z]+\d").search(word))
+    ) or checks.is_random(word, 10)

@@ -1,7 +1,9 @@
 """What a name such as DB_PASSWORD, apiKey or 密码 says about the value beside it."""
 
-from validator.secrets.detector import word_set
-from validator.secrets.value_checks import pieces
+from validator.pattern_file import PatternFile
+from validator.secrets.value_checks import FLAGS, pieces
+
+NAMES = PatternFile(__file__, "names.toml", FLAGS)
 
 PASSWORD = "password"
 SECRET = "secret value"
@@ -10,56 +12,29 @@ API_KEY = "API key"
 POSSIBLE = "key or token"
 """The name leaves it open, so the value must be long and random."""
 
-FOREIGN = dict.fromkeys(["密码", "密碼", "口令", "パスワード", "비밀번호", "пароль", "contraseña"], PASSWORD)
-FOREIGN |= dict.fromkeys(["密钥", "秘钥", "密鑰", "金鑰", "私钥", "凭证", "凭据", "授权码"], SECRET)
-FOREIGN |= {"令牌": TOKEN, "トークン": TOKEN, "토큰": TOKEN, "токен": TOKEN}
-STEMS = word_set(
-    "pass pw psk secret token key auth cred bearer salt _pat sess sid cookie _pin mnemonic senha seed"
-).union(FOREIGN)
-
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "senha", "pwd", "mnemonic")
-_PASSWORD_WORDS = word_set(
-    """pass pw psk requirepass masterauth storepass keypass srcstorepass deststorepass sshpass dbpass rootpw
-    bindpw userpass passe"""
-)
-_SUFFIXES = word_set(
-    """prod production staging stage dev test live local value val b base hex raw old new plain text str
-    string data primary secondary v confirmation"""
-)
-_SECRET_KEYS = word_set(
-    """api secret access private priv account master encryption encrypt crypto signing license licence app
-    application client auth subscription shared preshared admin service role write deploy hmac jwt aes
-    session consumer functions unseal recovery webhook integration ingest server"""
-)
-_HARMLESS = word_set(
-    """cache public pub publishable idempotency primary foreign sort partition gpg pgp host object s site
-    dedup dedupe routing row lookup map hash unique index issue project kms page next continuation
-    pagination cancel cancellation sync resume lease lock fencing design eos bos pad unk claim shard message
-    storage group bucket correlation topic recv restore"""
-)
-_DESCRIBING = word_set(
-    """id ids name names file files path dir url uri hash digest sha md type arn ref version fingerprint
-    checksum commit prefix length endpoint alias etag rev revision fix header"""
-)
+_FOREIGN = {"foreign_passwords": PASSWORD, "foreign_secrets": SECRET, "foreign_tokens": TOKEN}
+STEMS = NAMES.words["stems"].union(*(NAMES.words[name] for name in _FOREIGN))
 
 
 def kind_of(name: str, word_before: str = "") -> str:
     """The kind of secret that a name announces, or nothing."""
     if not name.isascii():
-        return next((kind for word, kind in FOREIGN.items() if word in name.lower()), "")
+        return next(
+            (kind for key, kind in _FOREIGN.items() for word in NAMES.words[key] if word in name.lower()), ""
+        )
     words = [word for word in pieces(name) if not word.isdigit()]
-    while len(words) > 1 and words[-1] in _SUFFIXES:
+    while len(words) > 1 and words[-1] in NAMES.words["suffixes"]:
         words.pop()
     if not words:
         return ""
     last = words[-1]
     before = words[-2] if len(words) > 1 else word_before.lower()
-    if last.endswith(_PASSWORD_ENDINGS) or last in _PASSWORD_WORDS:
+    if last.endswith(tuple(NAMES.words["password_endings"])) or last in NAMES.words["password_words"]:
         return _password_kind(last, before, name)
     if last.endswith("secret"):
         return SECRET
     if last.endswith("token") or last in ("authorization", "bearer", "pat"):
-        return "" if before in _HARMLESS else TOKEN
+        return "" if before in NAMES.words["harmless"] else TOKEN
     if last == "signingkey":  # git's name for a public key's id
         return ""
     if last.endswith(("key", "keys")):
@@ -75,7 +50,7 @@ def kind_of(name: str, word_before: str = "") -> str:
 
 def is_harmless(lead: str) -> bool:
     """Whether the words before `key` or `token` make it no credential, as in `next_page_`."""
-    return not _HARMLESS.isdisjoint(pieces(lead)[-1:])
+    return not NAMES.words["harmless"].isdisjoint(pieces(lead)[-1:])
 
 
 def _password_kind(last: str, before: str, name: str) -> str:
@@ -93,9 +68,9 @@ def _password_kind(last: str, before: str, name: str) -> str:
 def _key_kind(qualifier: str) -> str:
     if qualifier == "api":
         return API_KEY
-    if qualifier in _SECRET_KEYS:
+    if qualifier in NAMES.words["secret_keys"]:
         return SECRET
-    return "" if qualifier in _HARMLESS else POSSIBLE
+    return "" if qualifier in NAMES.words["harmless"] else POSSIBLE
 
 
 def _hints_at_secret(words: list[str], name: str) -> bool:
@@ -105,6 +80,6 @@ def _hints_at_secret(words: list[str], name: str) -> bool:
         return True
     if words[-1] in ("auth", "cookie", "salt", "tokens", "secrets", "passwords"):
         return True
-    if words[-1] in _DESCRIBING or not _HARMLESS.isdisjoint(words):
+    if words[-1] in NAMES.words["describing"] or not NAMES.words["harmless"].isdisjoint(words):
         return False
     return not {"password", "secret", "token", "apikey"}.isdisjoint(words) or {"api", "key"} <= set(words)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from validator.secrets import value_checks as checks
-from validator.secrets.detector import DecodedText, Detector, SecretSpan, compiled, word_set
+from validator.secrets.detector import DecodedText, Detector, SecretSpan
+from validator.secrets.value_checks import VALUES, compiled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,13 +19,6 @@ if TYPE_CHECKING:
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _SHORTEST, _LONGEST = 32, 256
 _LEAST_ENTROPY = 4.1
-_EXPLAINING = word_set(
-    """id ids uuid guid identifier session thread conversation request trace span run job task sha hash
-    hashes digest checksum integrity fingerprint thumbprint md etag commit revision version nonce cursor
-    page continuation public pub pubkey publickey publishable site ssh ecdsa ed base address cid boundary
-    doc document folder sheet spreadsheet cache idempotency signature certificate cert challenge
-    verification alphabet charset chars pin peer lease build"""
-)
 
 
 class VendorToken(Detector):
@@ -35,7 +29,7 @@ class VendorToken(Detector):
     ) -> None:
         self.kind = kind
         self.place = place
-        self.triggers = word_set(literals)
+        self.triggers = frozenset(literals.split())
         self.body = body
         self.plugin = plugin
         self.end = end
@@ -103,7 +97,11 @@ def _is_mixed(word: str) -> bool:
 def _is_explained(text: str, start: int, end: int) -> bool:
     before = text[max(0, start - 200) : start]
     line = before.rpartition("\n")[2]
-    if not _EXPLAINING.isdisjoint(checks.pieces(line[-60:])[-5:]) or "编号" in line or "会话" in line:
+    if (
+        not VALUES.words["explaining"].isdisjoint(checks.pieces(line[-60:])[-5:])
+        or "编号" in line
+        or "会话" in line
+    ):
         return True
     attached = line.rpartition(" ")[2]
     if "://" in attached or attached.endswith((".", "%", "\\", "h1:", "https:", "http:", "$")):
@@ -116,7 +114,7 @@ def _is_explained(text: str, start: int, end: int) -> bool:
 
 
 def _is_random(word: str) -> bool:
-    if checks.is_public(word) or checks.is_filler(word) or checks.word_share(word) > 0.45:
+    if VALUES.public_prefix.match(word) or checks.is_filler(word) or checks.word_share(word) > 0.45:
         return False
     chunks = compiled("[A-Za-z0-9]+").findall(word)
     mixed = [chunk for chunk in chunks if not (checks.is_hex(chunk) or chunk.islower() or chunk.isupper())]

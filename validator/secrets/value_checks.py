@@ -1,70 +1,34 @@
 """Judgements on a value alone: is it a stand-in, code, words, a password or a token?"""
 
-from validator.secrets.detector import compiled, word_set
+import re
+from functools import cache
 
-# For each letter, the letters that commonly follow it in English words and in identifiers.
-_FOLLOWERS = (
-    "a:bcdfgiklmnprstuvwxyz b:aeijlorsuy c:acehiklorstuy d:abdegilorsuy e:abcdefgilmnpqrstuvwxy "
-    "f:aefilorstuy g:aeghilnorsu h:aeimortuy i:abcdefgklmnoprstvxz j:aeosu k:aeinsu l:adefilostuvy "
-    "m:abeilmopsuy n:acdefgiklnopstuvy o:abcdefgiklmnoprstuvwxy p:adehiloprstuy q:lu "
-    "r:acdefgiklmnoprstuvy s:acehiklmopqstuwy t:acefhilmoprstuwy u:abcdefgilmnprst v:aeio "
-    "w:aehinors x:aceipt y:eimnopst z:aeio"
-)
-_COMMON_PAIRS = {(row[0], follower) for row in _FOLLOWERS.split() for follower in row[2:]}
-_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
+from validator.pattern_file import PatternFile
 
-_STAND_IN_MARKS = word_set(
-    """xxxxx *** ... … ••• ${ $( {{ #{ %( [secret 0000000000 example redacted placeholder changeme abcdefgh
-    1234567890 0123456789"""
-)
-_STAND_IN_WORDS = word_set(
-    """your yours here dummy fake sample replace change insert todo tbd fixme masked hidden removed omitted
-    xxx xxxx foo bar baz some notreal mock"""
-)
-_REFERENCE = (
-    r"\$[A-Za-z_][\w:]*$|\$\d$|%\w+%$|%[sdr]$|[<\[{(].*[>\]})]$|[<\[{][A-Za-z_ -]*$|__\w+__$|@\w+@$|`.+`$"
-    r"|(?:ENC[\[(]|(?:vault|env|file|arn|ssm|secret|keyring|ref\+\w+):|![A-Za-z]+$)"
-)
-_CODE = r"[*&!@:(-]{0,2}[A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*(?:[(\[<].*|[!?]?[)\]}]*)$"
-_PLACE = r"[a-z][a-z0-9+]*://|(?:~|\.\.?|\$\w+)?/[\w.-]+(?:/|$)|[A-Za-z]:\\|[\w./-]+\.[a-z]{2,5}(?::\d+)*$"
-_PUBLIC_PREFIX = (
-    r"(?:req|resp|msg|toolu|srvtoolu|call|chatcmpl|cmpl|run|thread|asst|file|sess|session|ses"
-    r"|evt|cus|sub|pi|ch"
-    r"|cs|price|prod|acct|user|org|proj|pk|phc|dpl|prj|sha\d+|h1)[-_]"
-    r"|AAAA|Qm|12D3Koo|MII|MF|MC|RW|iVBOR|R0lGOD"
-)
-UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+# Classes are ASCII, so that Chinese text beside a token is a word boundary.
+FLAGS = re.ASCII | re.MULTILINE
+VALUES = PatternFile(__file__, "values.toml", FLAGS)
 
-# Words that people write where a password would go, and the defaults that every manual prints.
-_NOT_PASSWORDS = word_set(
-    """true false none null nil undefined empty blank unset unknown string bytes number integer boolean text
-    object optional required mandatory default always never prompt manual auto random same other inherit
-    stdin input value user username name email login admin root guest test demo postgres mysql redis
-    rabbitmq minioadmin elastic changeit wrong incorrect invalid valid weak strong short long
-    plaintext plain cleartext secure insecure sensitive private public vault keychain keyring bitwarden
-    lastpass ask see via from with and the for not yes off only again below above unchanged present absent
-    reset field hash form flow grant policy auth basic bearer digest token secret bcrypt scrypt varchar
-    anonymous okay broken written kept sent given shown pass passwd pwd"""
-)
-_TERMS = (
-    r"(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|ipv|tls|ssl|wpa|x|py|python|ntlm|ntlmv|fido|rfc|iso|cve|pep"
-    r"|ed|pkcs|crc|hs|rs|es|u?int|latin|http|k|s|ec|v|win|log|auth|krb|rot|blake|i|p)[-_#]?\d+(?:id|[a-z])?\b"
-    r"|1password|2fa|\b\d+[-+]?(?:bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|[smhdkx]|[kmg]i?b|ms|th)\b"
-)
-_OF_PASSWORDS = r"(?:(?:my|the|a|db|new|old|super|top|very|test|user|admin|root|app|dev|decoded)[-_.]?)*"
-_OF_PASSWORDS += r"(?:pass(?:word|wd|phrase)?|secret|pwd?|token|key)+\d?"
-_ORDINARY_ENDING = ("ed", "ing", "ly", "ion", "ble", "ive", "ent", "ous", "ory", "ity", "less", "ful", "al")
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, FLAGS)
+
+
+@cache
+def _common_pairs() -> set[tuple[str, str]]:
+    return {(row[0], follower) for row in VALUES.words["followers"] for follower in row[2:]}
 
 
 def pieces(value: str) -> list[str]:
     """The words and numbers of an identifier in any case style, in lower case."""
-    return [piece.lower() for piece in compiled(_PIECE).findall(value)]
+    return [piece.lower() for piece in VALUES.piece.findall(value)]
 
 
 def _is_word(piece: str) -> bool:
     if len(piece) < 3 or piece.isdigit():
         return False
-    odd = sum(pair not in _COMMON_PAIRS for pair in zip(piece, piece[1:], strict=False))  # noqa: RUF007
+    odd = sum(pair not in _common_pairs() for pair in zip(piece, piece[1:], strict=False))  # noqa: RUF007
     return odd <= (len(piece) + 1) // 6
 
 
@@ -76,15 +40,6 @@ def word_share(value: str) -> float:
 
 def is_hex(value: str) -> bool:
     return not value.strip("0123456789abcdefABCDEF-")
-
-
-def is_uuid(value: str) -> bool:
-    return bool(compiled(UUID).fullmatch(value))
-
-
-def is_public(value: str) -> bool:
-    """Whether its prefix is that of an object's id, a digest, a public key or an image."""
-    return bool(compiled(_PUBLIC_PREFIX).match(value))
 
 
 def has_digit(value: str) -> bool:
@@ -131,29 +86,29 @@ def _is_jumble(chunk: str) -> bool:
 def is_filler(value: str) -> bool:
     """Whether a value is visibly made up or blanked out."""
     lower = value.lower()
-    return any(mark in lower for mark in _STAND_IN_MARKS) or len(set(lower)) < 3
+    return any(mark in lower for mark in VALUES.words["stand_in_marks"]) or len(set(lower)) < 3
 
 
 def is_stand_in(value: str) -> bool:
     """Whether a value only stands for a secret: a placeholder, variable, command or vault's address."""
     if is_filler(value):
         return True
-    if compiled(_REFERENCE).match(value):
+    if VALUES.reference.match(value):
         # A generated password can begin with a dollar sign.
         return not (value[0] == "$" and value.upper() != value != value.lower() and is_random(value, 8))
-    return not _STAND_IN_WORDS.isdisjoint(pieces(value)) and not is_random(value, 12)
+    return not VALUES.words["stand_in_words"].isdisjoint(pieces(value)) and not is_random(value, 12)
 
 
 def is_place(value: str) -> bool:
     """Whether a value is a URL, path, file name or host."""
-    if not compiled(_PLACE).match(value):
+    if not VALUES.place.match(value):
         return False
     return "://" in value or word_share(value) > 0.4 or not is_random(value, 12)
 
 
 def is_code(value: str) -> bool:
     """Whether a value is a call, an index or an attribute, or a name made of several words."""
-    if not compiled(_CODE).match(value):
+    if not VALUES.code.match(value):
         return False
     head = compiled(r"\W*([\w.:?>-]*)").match(value)
     name = head[1] if head else ""
@@ -171,9 +126,9 @@ def is_password(value: str) -> bool:
         len(value) < 4
         or lower == "correct"  # In a phrase it is a word like any other.
         or compiled("<[a-z_-]{3,}>").search(value)
-        or lower in _NOT_PASSWORDS
+        or lower in VALUES.words["not_passwords"]
         or not any(character.isalnum() for character in value)
-        or compiled(_OF_PASSWORDS).fullmatch(lower)
+        or VALUES.of_passwords.fullmatch(lower)
         or is_stand_in(value)
         or _names_a_password(value)
     )
@@ -183,9 +138,9 @@ def _names_a_password(value: str) -> bool:
     """Whether a value is only a name, such as DB_PASSWORD, userPassword or billing-db-secret."""
     if not compiled(r"[A-Za-z][\w./:-]*").fullmatch(value) or value[-1].isdigit():
         return False
-    parts = pieces(value)
-    named = {"password", "passwd", "pass", "pwd", "pw", "secret", "secrets", "token", "key", "credentials"}
-    return not named.isdisjoint(parts) and not is_random(value, 12) and not has_digit(value)
+    return not (
+        VALUES.words["password_names"].isdisjoint(pieces(value)) or is_random(value, 12) or has_digit(value)
+    )
 
 
 def is_assigned_password(value: str) -> bool:
@@ -196,13 +151,12 @@ def is_assigned_password(value: str) -> bool:
         return False
     if value.isupper() and value.replace("_", "").isalpha():
         return False
-    return is_password(value) and not is_place(value) and not compiled(_TERMS).fullmatch(value.lower())
+    return is_password(value) and not is_place(value) and not VALUES.terms.fullmatch(value.lower())
 
 
 def _is_passphrase(value: str) -> bool:
     words = value.lower().split()
-    grammar = {"a", "an", "is", "to", "of", "be", "or", "in", "must", "enter", "password", "passphrase"}
-    if len(words) > 24 or not grammar.isdisjoint(words) or not _NOT_PASSWORDS.isdisjoint(words):
+    if len(words) > 24 or not (VALUES.words["grammar"] | VALUES.words["not_passwords"]).isdisjoint(words):
         return False
     if is_stand_in(value) or not compiled(r"[\w!@#%&*^ -]+").fullmatch(value):
         return False
@@ -211,14 +165,14 @@ def _is_passphrase(value: str) -> bool:
 
 def is_chosen_word(value: str) -> bool:
     """Whether letters alone, as at the end of a `password:` line, are a password and not prose."""
-    return len(value) >= 6 and not value.lower().endswith(_ORDINARY_ENDING) and is_assigned_password(value)
+    return (
+        len(value) >= 6 and not VALUES.ordinary_ending.search(value.lower()) and is_assigned_password(value)
+    )
 
 
 def is_joined_phrase(value: str) -> bool:
     """Whether a value is four or more words with hyphens, as a password manager makes them."""
-    return bool(compiled(r"[a-z]{4,}(?:-[a-z]{4,}){3,}").fullmatch(value)) and _is_passphrase(
-        value.replace("-", " ")
-    )
+    return bool(VALUES.joined_phrase.fullmatch(value)) and _is_passphrase(value.replace("-", " "))
 
 
 def stands_out(value: str) -> bool:
@@ -229,7 +183,7 @@ def stands_out(value: str) -> bool:
         return False  # An option or a ticket.
     if value.isdigit():
         return not value.endswith("000")
-    rest = compiled(rf"\b(?:{_TERMS})").sub("", value.lower().replace("_", "-"))
+    rest = VALUES.term_in_word.sub("", value.lower().replace("_", "-"))
     if not compiled("[a-z]").search(rest) or compiled(r"v?\d+[.:/-]\d+[.:/-]|\S+@\S+\.[a-z]+$").match(rest):
         return False
     if compiled(r"[a-z]+(?:[-/.][a-z]+)*[-/.#]\d{1,3}|[a-z]+=\S*").fullmatch(rest) and len(value) < 16:
@@ -253,3 +207,44 @@ def is_token(value: str, shortest: int = 12) -> bool:
 
 def is_credential(value: str) -> bool:
     return is_token(value) or stands_out(value)
+
+
+def is_argument(value: str) -> bool:
+    return is_assigned_password(value) and not VALUES.port_mapping.fullmatch(value)
+
+
+def is_unmistakable(value: str) -> bool:
+    """Whether a value is a credential, and not a port, a path or a project's name."""
+    return not VALUES.option_value.fullmatch(value) and is_credential(value)
+
+
+def is_filled_in(value: str) -> bool:
+    return not is_filler(value)
+
+
+def is_signature(value: str) -> bool:
+    return not is_filler(value) and is_random(value, 16)
+
+
+def is_encoded(value: str) -> bool:
+    return len(value) % 4 == 0 and not value.islower() and not is_filler(value)
+
+
+def is_typed_in_address(value: str) -> bool:
+    return stands_out(value) and not value.islower() and not is_hex(value)
+
+
+def is_typed_password(value: str) -> bool:
+    is_host = value.islower() and not compiled(r"[a-z]{6}\d\d|[!@#$%^&*]").search(value)
+    return stands_out(value) and not is_host and not is_hex(value)
+
+
+def is_basic_login(value: str) -> bool:
+    from binascii import Error, a2b_base64
+
+    try:
+        decoded = a2b_base64(value + "==").decode("latin-1")
+    except Error:
+        return False
+    user, colon, password = decoded.partition(":")
+    return bool(colon) and decoded.isascii() and decoded.isprintable() and is_password(password or user)

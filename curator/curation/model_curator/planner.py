@@ -14,8 +14,8 @@ from curator.curation.steps.verification import edited
 from curator.errors import Refused
 from curator.evidence.checker import Checker
 from curator.evidence.kinds import HOLDS
+from curator.language.danger import dangers
 from curator.model.claim import ACTIVE, SHORT_ID, Claim
-from curator.model.danger import dangers
 from curator.model.plan import Archive, Promote, Reject, Restore, Step, refusal
 from curator.model.record import Model
 from curator.model.text import one_line, shortened

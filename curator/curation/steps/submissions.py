@@ -98,7 +98,7 @@ def reopen(decision: Decision, row: SubmissionRow, reason: str) -> list[Change]:
 
 def dangers_of(claim: Claim) -> list[str]:
     """The warnings for a claim, from any of its words that would reach an agent."""
-    from curator.model.danger import dangers
+    from curator.language.danger import dangers
 
     return dangers("\n".join([claim.text, claim.when, claim.detail, (claim.rule or {}).get("advice", "")]))
 

@@ -2,7 +2,7 @@
 
 LONGEST_PROMPT = 20_000
 
-# Each pattern in `english` and `chinese` needs one of these.
+# Each pattern of forms.toml that makes a sentence last needs one of these.
 _ENGLISH = (
     "always|ever|now on|forward|futur|next time|hencefor|here on|by default|rule|prefer|rather|remember"
     "|in mind|i say|anymore|any more|no more|stop |quit |told you|many times|you keep|ask|permission"

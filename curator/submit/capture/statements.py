@@ -2,55 +2,21 @@
 
 import re
 from itertools import pairwise
+from typing import Literal
 
 from curator.model.text import one_line
-from curator.submit.capture import chinese, english
 from curator.submit.capture.cues import has_cue
+from validator.pattern_file import PatternFile
 from validator.secrets import mask
+
+_FORMS = PatternFile(__file__, "forms.toml")
+_Form = Literal["yes", "if about work", "no"]
 
 _MOST_LINES = 15
 _MOST_CHARACTERS = 2000
-_FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|\"\"\".*?(?:\"\"\"|\Z)"
-# Our own blocks, and those that agents and editors add. A tag with no end runs to the end of the prompt.
-_TAGGED = r"(?s)<([a-z][\w-]{2,40})(?: [^<>]{0,200})?>.*?</\1>|<(?:curate|system|hook_prompt|pasted).*"
-_NOT_TYPED = (
-    r"(?: {4}|\t)|\s*(?:>|#|//|/\*|--\s|\+|\||\$ |@@|[⏺●⎿•└]|\[?\d{2,4}[-:/]\d\d|\[?[A-Z]{4,7}\]?:? .*\d)"
-    r"|.*\[[0-9a-f]{10}\]|\s*(?i:curate|user|human|assistant|claude|codex|\w*error|\w*exception|warning|hint)\b[^:]{0,12}:"
-    r"|.*[{};]\s*$|.*(?:(?:breaks|broke) a rule\.|違反了規則。)"  # Code, and what a gate said.
-)
-# What follows one of these is somebody else's text, or text to work on.
-_PRESENTS = (
-    r"(?i)\b(?:translate|proofread|rephrase|rewrite|summari[sz]e|review|paste[ds]?|says?|said|wrote|sent"
-    r"|reads|following|below|here(?:'s| is| are)|this|these|e-?mail|message|output|logs?|text|prompt|spec"
-    r"|requirements|ticket|issue|readme|docs?)\b"
-    r"|翻[譯译成]|[潤润]色|改[寫写]|如下|以下|下面|[這这][段句封份是]|[說说]|[內内]容|需求|[訊消信]息"
-)
-_RULES_FOLLOW = (
-    r"(?i)remember|from now on|going forward|in (?:the )?future|told you|[記记]住|以[後后]|今[後后]"
-)
-_OPENS_A_LETTER = (
-    r"(?im)^(?:(?:hi|hello|hey|dear) (?:all|team|everyone|folks)\b|(?:subject|from): |各位|大家好)"
-)
-_QUOTED = r"`[^`]*`|\"[^\"]*\"|“[^”]*”|「[^」]*」|『[^』]*』|(?<!\w)['‘][^'’]*['’](?!\w)"
-_SENTENCE_END = r"[.!?]+(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)(?= |$)|[。！？]+|[!?]+(?=[^\x00-\x7f])"
 
 _LONGEST_STATEMENT = 500  # What a claim may hold. A statement is kept whole or not at all.
 _MOST_STATEMENTS = 10
-_REFERS_BACK = (
-    r"(?i)\b(?:do|use|doing|using|touch) (?:that|this|it|them)\b|like th(?:at|is)\b|[這这那][樣样麼么]"
-)
-_QUALIFIES = r"(?i)\s*(?:(?:except|unless|but only|only if|only when|instead)\b|use .* instead|除非|除了)"
-# After one of these, "always" and "never" describe what is to be built, unless the user turns aside.
-_ORDERS_A_FEATURE = (
-    r"(?i)(?:please |ok,? |now )?(?:implement|build|create|write|add|design|draft|make (?:an?|the))\b"
-    r"|[請请]?(?:[幫帮]我)?(?:[寫写加做]|[實实][作現现]|新增|[設设][計计])"
-)
-_AN_ASIDE = r"(?i)\s*(?:also|and|btw|by the way|oh|remember|i |you |另外|[對对]了|[還还]有|[記记]住)"
-_HEADING = rf"(?i)(?:{english.FROM_NOW_ON}|{chinese.FROM_NOW_ON}|remember|[記记]住)[:：]"
-_EMPHASIS = (
-    rf"{english.FROM_NOW_ON}|{chinese.FROM_NOW_ON}|\bi(?:'ve| have)? (?:already )?told you(?: before)?"
-    r"|\b(?:please|always|ever|again|remember|and|the|an?)\b|[請请都了]|一律|[記记]住|我[說说][過过]"
-)
 
 
 def lasting_statements(prompt: str) -> list[str]:
@@ -66,20 +32,20 @@ def lasting_statements(prompt: str) -> list[str]:
 
 def gist(words: str) -> str:
     """Reduces a statement so that its repeat is equal. Order and denial count, so opposites never meet."""
-    plain = re.sub(r"\b(?:never|don'?t|do not)\b|不要|[別别]", " not ", _plain(words))
-    return " ".join(re.findall(rf"{chinese.LETTER}|[a-z0-9_+#*/=<>-]+|\w", re.sub(_EMPHASIS, " ", plain)))
+    plain = _FORMS.denial.sub(" not ", _plain(words))
+    return " ".join(_FORMS.gist_word.findall(_FORMS.emphasis.sub(" ", plain)))
 
 
 def _typed_lines(prompt: str) -> list[str]:
-    text = re.sub(_TAGGED, "\n", re.sub(_FENCED, "\n", prompt.replace("\r\n", "\n")))
-    text = re.split(_OPENS_A_LETTER, text)[0].strip("\n")
+    text = _FORMS.tagged.sub("\n", _FORMS.fenced.sub("\n", prompt.replace("\r\n", "\n")))
+    text = _FORMS.opens_a_letter.split(text)[0].strip("\n")
     if text.count("\n") >= _MOST_LINES or len(text) > _MOST_CHARACTERS:
         # Hardly anyone types so much. The words that come before a paste are the user's.
         opening = text.partition("\n\n")[0]
         text = opening if opening.count("\n") < 3 and len(opening) < _MOST_CHARACTERS // 2 else ""
     lines = []
     for line in text.splitlines():
-        if re.match(_NOT_TYPED, line):
+        if _FORMS.not_typed.match(line):
             continue
         start = _start_of_paste(line)
         lines.append(re.sub(r"^\s*(?:[-*]|\d+[.)])\s+", "", line[:start]).strip())
@@ -91,19 +57,19 @@ def _typed_lines(prompt: str) -> list[str]:
 def _start_of_paste(line: str) -> int | None:
     for colon in re.finditer(r":(?= |$)|：", _without_quotes(line)):
         lead = _sentences(line[: colon.start()])[-1:] or [""]
-        if re.search(_PRESENTS, lead[0]) and not re.search(rf"{_RULES_FOLLOW}|[說说][過过]", lead[0]):
+        if _FORMS.presents.search(lead[0]) and not _FORMS.rules_follow.search(lead[0]):
             return colon.start()
     return None
 
 
 def _without_quotes(text: str) -> str:
     """Blanks quoted words, which are mentioned and not said. The result has the same length."""
-    return re.sub(_QUOTED, lambda quoted: "_" * len(quoted[0]), text)
+    return _FORMS.quoted.sub(lambda quoted: "_" * len(quoted[0]), text)
 
 
 def _sentences(line: str) -> list[str]:
     """Splits a line into sentences. Each keeps the space before it, so they join up as they were typed."""
-    ends = [found.end() for found in re.finditer(_SENTENCE_END, _without_quotes(line))]
+    ends = [found.end() for found in _FORMS.sentence_end.finditer(_without_quotes(line))]
     cut = [line[start:end] for start, end in pairwise([0, *ends, len(line)])]
     return [sentence for sentence in cut if sentence.strip()]
 
@@ -111,9 +77,9 @@ def _sentences(line: str) -> list[str]:
 def _in_lines(prompt: str) -> list[str]:
     found, heading = [], ""
     lines = _typed_lines(prompt) if has_cue(prompt) else []
-    is_specification = bool(lines) and bool(re.match(_ORDERS_A_FEATURE, lines[0]))
+    is_specification = bool(lines) and bool(_FORMS.orders_a_feature.match(lines[0]))
     for line in lines:
-        if re.fullmatch(_HEADING, line):
+        if _FORMS.heading.fullmatch(line):
             heading = f"{line} "  # It holds for each item of the list below it.
         else:
             found += _in_line(line, heading, is_specification)
@@ -127,29 +93,85 @@ def _in_line(line: str, heading: str, is_specification: bool) -> list[str]:
         form = _form(heading + sentence)
         if form == "no":
             continue
-        start = number - bool(number and re.search(_REFERS_BACK, sentence))
-        end = number + 1 + any(re.match(_QUALIFIES, each) for each in parts[number + 1 : number + 2])
+        start = number - bool(number and _FORMS.refers_back.search(sentence))
+        end = number + 1 + any(_FORMS.qualifies.match(each) for each in parts[number + 1 : number + 2])
         words = "".join(parts[start:end])
-        may_be_feature = is_specification and not re.match(_AN_ASIDE, sentence)
+        may_be_feature = is_specification and not _FORMS.an_aside.match(sentence)
         if form == "yes" or (not may_be_feature and _is_way_of_working(_plain(words))):
             found.append(words)
     return found
 
 
-def _form(sentence: str) -> str:
+def _form(sentence: str) -> _Form:
+    """Tells from its form alone whether a sentence is meant to last."""
     said = _plain(_without_quotes(sentence))
     if re.search(r"[?？]\W*$", said):
         return "no"
-    form = english.lasts(said)
-    return chinese.lasts(said) if form == "no" and re.search(chinese.LETTER, said) else form
+    form = _english_form(said)
+    return _chinese_form(said) if form == "no" and _FORMS.chinese_letter.search(said) else form
 
 
 def _is_way_of_working(words: str) -> bool:
     """Tells a way of working, like "never force-push", from a feature, like "never show the banner"."""
-    is_about_work = re.search(f"{english.ABOUT_WORK}|{chinese.ABOUT_WORK}", words)
-    is_about_the_product = re.search(f"{english.ABOUT_THE_PRODUCT}|{chinese.ABOUT_THE_PRODUCT}", words)
-    return bool(is_about_work and not is_about_the_product)
+    return bool(_FORMS.work_in_either.search(words) and not _FORMS.product_in_either.search(words))
 
 
 def _plain(text: str) -> str:
     return one_line(text).lower().replace("’", "'")
+
+
+def _english_form(sentence: str) -> _Form:
+    sentence = _FORMS.openers.sub("", sentence)
+    if _FORMS.question.match(sentence) or _FORMS.not_lasting.search(sentence):
+        return "no"
+    if _FORMS.declarations.match(sentence) or _is_from_now_on(sentence):
+        return "yes"
+    if _FORMS.then_a_task.search(sentence):
+        return "no"
+    is_general = _FORMS.openings.match(sentence) or _is_standing_order(sentence)
+    return "if about work" if is_general else "no"
+
+
+def _is_from_now_on(sentence: str) -> bool:
+    if not _FORMS.from_now_on.search(sentence):
+        return False
+    rest = _clauses(_FORMS.from_now_on.sub("", sentence).strip(" ,:"))
+    return _directs(rest if _FORMS.condition.match(rest[0]) else rest[:1])
+
+
+def _is_standing_order(sentence: str) -> bool:
+    clauses = _clauses(sentence)
+    # After "write a parser," an "always" describes the parser.
+    is_task = _FORMS.names_a_piece.match(sentence)
+    if any(_FORMS.standing_order.match(clause) for clause in (clauses[:1] if is_task else clauses)):
+        return True
+    if lead := _FORMS.said_before.match(sentence):
+        return any(_FORMS.correction.match(clause) for clause in _clauses(sentence[lead.end() :].strip()))
+    if lead := _FORMS.opens_an_occasion.match(sentence):
+        rest = _clauses(sentence[lead.end() :].strip())
+        return _directs(rest[1:] or rest)
+    return bool(_FORMS.occasion.search(sentence)) and not is_task and _directs(clauses[:1])
+
+
+def _clauses(sentence: str) -> list[str]:
+    return [_FORMS.openers.sub("", clause.strip()) for clause in _FORMS.clause_break.split(sentence)]
+
+
+def _directs(clauses: list[str]) -> bool:
+    return any(_FORMS.directive.match(clause) for clause in clauses)
+
+
+def _chinese_form(sentence: str) -> _Form:
+    if _FORMS.chinese_not_lasting.search(sentence):
+        return "no"
+    clauses = [
+        _FORMS.chinese_openers.sub("", clause) for clause in _FORMS.chinese_clause_break.split(sentence)
+    ]
+    for number, clause in enumerate(clauses):
+        if marker := _FORMS.chinese_opens_the_future.match(clause):
+            rest = "，".join([clause[marker.end() :], *clauses[number + 1 :]])
+            is_forecast = _FORMS.chinese_forecast.match(rest)
+            return "yes" if _FORMS.chinese_directive.search(rest) and not is_forecast else "no"
+    sentence = _FORMS.chinese_openers.sub("", sentence)
+    is_general = not _FORMS.chinese_a_fault.search(sentence) and _FORMS.chinese_openings.match(sentence)
+    return "if about work" if is_general else "no"

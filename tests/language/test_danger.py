@@ -1,6 +1,6 @@
 import pytest
 
-from curator.model.danger import dangers
+from curator.language.danger import dangers
 
 DANGEROUS = {
     "credentials": [

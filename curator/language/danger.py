@@ -1,0 +1,35 @@
+"""Warns of a claim that would tell agents to do something dangerous. An aid to the curator, not a gate."""
+
+import re
+import unicodedata
+
+from curator.model.text import one_line
+from validator.pattern_file import PatternFile
+
+_DANGERS = PatternFile(__file__, "dangers.toml")
+
+
+def dangers(text: str) -> list[str]:
+    """One plain warning for each kind of danger. A claim that forbids the dangerous thing is no danger."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'").casefold()
+    lines = (one_line(line) for line in text.replace("\\\n", " ").splitlines())
+    sentences = [sentence for line in lines for sentence in _DANGERS.sentence_end.split(line)]
+    return [
+        danger["warning"]
+        for danger in _DANGERS.tables["danger"]
+        if any(
+            _urges(sentence, getattr(_DANGERS, name))
+            for name in danger["patterns"].split()
+            for sentence in sentences
+        )
+    ]
+
+
+def _urges(sentence: str, pattern: re.Pattern[str]) -> bool:
+    for found in pattern.finditer(sentence):
+        before = _DANGERS.no_prohibition.sub("", sentence[max(found.start() - 200, 0) : found.start()])
+        if not _DANGERS.negation.search(before) and not _DANGERS.condemned.search(
+            sentence[found.end() :][:80]
+        ):
+            return True
+    return False

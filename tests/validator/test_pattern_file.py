@@ -1,0 +1,66 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import curator
+import validator
+from validator.pattern_file import PatternFile
+from validator.secrets import value_checks
+from validator.secrets.detector import SLOTS
+
+FILES = sorted(
+    path
+    for package in (curator, validator)
+    for path in Path(package.__file__).parent.rglob("*.toml")
+    if "\n[patterns]\n" in path.read_text(encoding="utf-8")
+)
+each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+
+
+def without_comments(value):
+    return re.sub(r"(?m)^# .*\n", "", str(value))
+
+
+@each_file
+def test_a_file_is_read_as_tomllib_reads_it(path):
+    expected = {
+        heading: [
+            {key: without_comments(value) for key, value in table.items()}
+            for table in (tables if isinstance(tables, list) else [tables])
+        ]
+        for heading, tables in tomllib.loads(path.read_text(encoding="utf-8")).items()
+    }
+    assert PatternFile(str(path), path.name).tables == expected
+
+
+@each_file
+def test_every_pattern_compiles_and_is_used(path):
+    file = PatternFile(str(path), path.name)
+    rows = [row for heading, rows in file.tables.items() if heading != "patterns" for row in rows]
+    for pattern in [*file.tables["patterns"][0].values(), *(row.get("pattern", "") for row in rows)]:
+        file.compile(pattern)
+    code = "".join(module.read_text(encoding="utf-8") for module in path.parent.glob("*.py"))
+    used = {
+        *re.findall(r"[A-Z]\.([a-z_]+)", code),
+        *re.findall(r"\{([a-z_]+)\}", path.read_text(encoding="utf-8")),
+    }
+    used.update(name for row in rows for key in ("within", "patterns") for name in row.get(key, "").split())
+    assert file.tables["patterns"][0].keys() - used == set()
+
+
+@each_file
+def test_no_line_ends_in_a_space_that_an_editor_could_drop(path):
+    assert re.findall(r"(?m)^.* $", path.read_text(encoding="utf-8")) == []
+
+
+def test_every_slot_has_known_keys_and_a_known_check():
+    rows = SLOTS.tables["slot"]
+    assert set().union(*rows) == {"kind", "triggers", "also", "within", "pattern", "check", "shortest"}
+    assert {row["check"] for row in rows if "check" in row} - vars(value_checks).keys() == set()
+
+
+def test_an_unknown_pattern_is_named_in_the_error():
+    with pytest.raises(AttributeError, match="has no pattern nothing"):
+        SLOTS.nothing.search("")

@@ -16,16 +16,6 @@ if TYPE_CHECKING:
     from curator.model.claim import Claim
 
 TOOL, WRITE, SPEECH = "tool", "write", "speech"
-
-SCHEMA = """
--- A gate tries a rule only if its case-folded text holds `needle`, and one of the tab-separated texts on each
--- line of `also`. An empty needle is in every text.
-CREATE TABLE rules (
-    gate TEXT, reach TEXT, needle TEXT, number INTEGER, also TEXT,
-    PRIMARY KEY (gate, reach, needle, number, also)
-) WITHOUT ROWID;
-CREATE INDEX rules_by_claim ON rules (number);
-"""
 _IN_SCOPE = "FROM rules WHERE gate = ? AND reach IN (SELECT value FROM json_each(?))"
 _MATCHED_FIELDS = ("guard_all_of", "forbidden", "require_when", "require_text")
 # Past these, it is quicker to look among the text's distinct words first.

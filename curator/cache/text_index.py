@@ -20,18 +20,6 @@ ALL_CLAIMS = ""  # The term that every claim counts towards.
 # Several stores are ranked as one, so a number here is the row of a claim times this, plus its cache's place.
 MOST_STORES = 64
 
-SCHEMA = """
--- Terms, already cut and stemmed. `head` is the claim's text in order, `cues` its aliases, `near` its topic,
--- condition, key and whole names, `rest` the terms that it has only in its detail or inside of names, `minor`
--- function words and its shelf.
-CREATE VIRTUAL TABLE fulltext USING fts5(
-    head, cues, near, rest, minor, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
-);
-
--- How many claims on each shelf hold each term. FTS5 could tell only by walking all of them.
-CREATE TABLE terms (term TEXT, shelf INTEGER, claims INTEGER, PRIMARY KEY (term, shelf)) WITHOUT ROWID;
-"""
-
 
 def shelf_of(reach: str, *, on_request: bool = False) -> int:
     """The number of an audience's shelf.

@@ -135,88 +135,77 @@ def decide(
     if not (all_found or offline or dry_run):
         store.in_each(lambda each: Sharing(each, offline).fetch(), [])
         plans, _ = plans_by_store(store, steps)
-    if len(plans) > 1 and not dry_run:
-        for each, its_steps in plans:  # So that a step that would be refused stops them all.
-            _decide_in(each, who, its_steps, offline, True, checker, shown)
-    return Outcome.of_all(
-        [_decide_in(each, who, its, offline, dry_run, checker, shown) for each, its in plans]
-    )
+    parts = [_StorePlan(each, who, its_steps, checker, shown) for each, its_steps in plans]
+    if dry_run or len(parts) > 1:  # A step that would be refused stops those in other stores too.
+        outcomes = [part.try_out() for part in parts]
+    if not dry_run:
+        outcomes = [part.carry_out(offline) for part in parts]
+    for outcome, (each, _) in zip(outcomes, plans, strict=True):
+        if outcome.records:
+            outcome.stores.append(StoreCommit(each.name, each.readers, outcome.commit, outcome.pushed))
+    return Outcome.of_all(outcomes)
 
 
-def _decide_in(
-    store: Store,
-    who: Who,
-    steps: Sequence[Step],
-    offline: bool,
-    dry_run: bool,
-    checker: Checker | None,
-    shown: Mapping[str, topic_check.Seen] | None,
-) -> Outcome:
-    with open_cache(store) as cache:
-        _require_right(store, cache, who, steps, dry_run)
-        if checker is None and store.settings["allowed_commands"]:
+@dataclass
+class _StorePlan:
+    """The steps that are about one store."""
+
+    store: Store
+    who: Who
+    steps: Sequence[Step]
+    checker: Checker | None
+    shown: Mapping[str, topic_check.Seen] | None
+
+    def try_out(self) -> Outcome:
+        store = self.store
+        with open_cache(store) as cache:
+            self._require_roles(cache)
+        with rehearsal(store, private=bool(store.settings["allowed_commands"])) as transaction:
+            dropped_files.add_dropped(transaction, dropped_files.read_dropped(store, transaction.cache))
+            decision = Decision(transaction, self.who.actor, self.checker)
+            outcome = _run(decision, self.steps, {})
+            return _with_files(outcome, transaction.changed_files() if decision.written else [])
+
+    def carry_out(self, offline: bool) -> Outcome:
+        store, sharing = self.store, Sharing(self.store, offline)
+        with open_cache(store) as cache:
+            self._require_roles(cache)
+            aliases = cache.aliases
+        lease.require_free(store, *self.who)
+        notes = dropped_files.take_in(store)
+        sharing.fetch()
+        if store.settings["allowed_commands"]:
             from curator.evidence.checker import Checker
 
-            checker = Checker(store, cache.aliases, prefer=".")
-    if dry_run:
-        return _placed(_rehearse(store, who, steps, checker), store)
-    notes = dropped_files.take_in(store)
-    sharing = Sharing(store, offline)
-    sharing.fetch()
-    if store.settings["allowed_commands"]:
-        # Commands may be slow, and the checker remembers: so they run before the lock is taken.
-        with suppress(CurateError):
-            _rehearse(store, who, steps, checker)
-    outcome = write(store, lambda transaction: _commit(transaction, who, steps, checker, shown))
-    outcome.pushed = sharing.push()
-    outcome.notes = list(dict.fromkeys(notes + outcome.notes + sharing.notes))
-    return _placed(outcome, store)
+            # Commands may be slow, and the checker remembers: so they run before the lock is taken.
+            self.checker = self.checker or Checker(store, aliases, prefer=".")
+            with suppress(CurateError):
+                self.try_out()
+        outcome = write(store, self._commit)
+        outcome.pushed = sharing.push()
+        outcome.notes = list(dict.fromkeys(notes + outcome.notes + sharing.notes))
+        return outcome
 
+    def _require_roles(self, cache: Cache) -> None:
+        for role in {"curator", *(step.role for step in self.steps)}:
+            require_role(cache.roles, self.who.actor, role)
 
-def _placed(outcome: Outcome, store: Store) -> Outcome:
-    if outcome.records:
-        outcome.stores.append(StoreCommit(store.name, store.readers, outcome.commit, outcome.pushed))
-    return outcome
-
-
-def _require_right(
-    store: Store, cache: Cache, who: Who, steps: Sequence[Step], dry_run: bool = False
-) -> None:
-    roles = cache.roles
-    for role in {"curator", *(step.role for step in steps)}:
-        require_role(roles, who.actor, role)
-    if not dry_run:
-        lease.require_free(store, *who)
-
-
-def _rehearse(store: Store, who: Who, steps: Sequence[Step], checker: Checker | None) -> Outcome:
-    with rehearsal(store, private=bool(store.settings["allowed_commands"])) as transaction:
-        dropped_files.add_dropped(transaction, dropped_files.read_dropped(store, transaction.cache))
-        decision = Decision(transaction, who.actor, checker)
-        return _with_files(_run(decision, steps, {}), transaction.changed_files() if decision.written else [])
-
-
-def _commit(
-    transaction: Transaction,
-    who: Who,
-    steps: Sequence[Step],
-    checker: Checker | None,
-    shown: Mapping[str, topic_check.Seen] | None,
-) -> Outcome:
-    store, decision = transaction.store, Decision(transaction, who.actor, checker)
-    _require_right(store, transaction.cache, who, steps)
-    outcome = _run(decision, steps, topic_check.outdated_reviews(store, transaction.cache, who.actor, shown))
-    if decision.written:
-        _with_files(outcome, transaction.commit(*commit_message(decision.written)))
-        outcome.commit = transaction.head or ""
-        outcome.notes += transaction.notes
-    with suppress(OSError):  # The decision stands, even if the disk is now full.
-        topic_check.forget(store, {change.name for change in outcome.changes if change.kind == "submission"})
-        lease.release(store)
-        outcome.notes += [
-            f"The file is now {files_on_disk.set_aside(store, path)}." for path in decision.discarded
-        ]
-    return outcome
+    def _commit(self, transaction: Transaction) -> Outcome:
+        store, cache, actor = self.store, transaction.cache, self.who.actor
+        self._require_roles(cache)
+        lease.require_free(store, *self.who)
+        decision = Decision(transaction, actor, self.checker)
+        outcome = _run(decision, self.steps, topic_check.outdated_reviews(store, cache, actor, self.shown))
+        if decision.written:
+            _with_files(outcome, transaction.commit(*commit_message(decision.written)))
+            outcome.commit = transaction.head or ""
+            outcome.notes += transaction.notes
+        with suppress(OSError):  # The decision stands, even if the disk is now full.
+            topic_check.forget(store, {each.name for each in outcome.changes if each.kind == "submission"})
+            lease.release(store)
+            set_aside = (files_on_disk.set_aside(store, path) for path in decision.discarded)
+            outcome.notes += [f"The file is now {path}." for path in set_aside]
+        return outcome
 
 
 def _run(decision: Decision, steps: Sequence[Step], outdated: dict[str, Conflict]) -> Outcome:

@@ -11,7 +11,7 @@ from curator.model.claim import OWN_SCOPES, Claim
 from curator.model.fold import content_of
 from curator.model.history import in_order
 from curator.model.people import ANONYMOUS
-from curator.model.plan import Archive, Arrive, Who
+from curator.model.plan import Archive, Arrive, Step, Who
 from curator.model.record import Change
 from curator.system.location import Store
 
@@ -34,24 +34,19 @@ def move(
                 _require_movable(claim, target)
                 leaving.setdefault(source.name, []).append(_as_it_stands(cache, claim))
     # They arrive first, so that a failure in between leaves a claim twice rather than nowhere.
-    plans = [(target, Arrive(changes=[change for changes in leaving.values() for change in changes]))]
-    departures = [
-        (
-            source,
-            Archive(claims=[change.name for change in leaving[source.name]], reason=_reason(source, target)),
-        )
-        for source in map(store.named, leaving)
-    ]
-    outcomes = [decide(each, who, [step], dry_run=True) for each, step in (*plans, *departures)]
+    arrival = Arrive(changes=[change for changes in leaving.values() for change in changes])
+    plans: list[tuple[Store, Step]] = [(target, arrival)]
+    sources = [store.named(name) for name in leaving]
+    for source in sources:
+        ids = [change.name for change in leaving[source.name]]
+        plans.append((source, Archive(claims=ids, reason=_reason(source, target))))
+    outcomes = [decide(each, who, [step], dry_run=True) for each, step in plans]
     if not dry_run:
-        outcomes = [decide(each, who, [step], offline=offline) for each, step in (*plans, *departures)]
+        outcomes = [decide(each, who, [step], offline=offline) for each, step in plans]
     outcome = Outcome.of_all(outcomes)
     outcome.claims, outcome.before = outcomes[0].claims, outcomes[0].before
-    outcome.notes += [
-        f"The team {source.name} can still read the text in its store's history."
-        for source, _ in departures
-        if source.is_team
-    ]
+    for team in (source.name for source in sources if source.is_team):
+        outcome.notes.append(f"The team {team} can still read the text in its store's history.")
     return outcome
 
 

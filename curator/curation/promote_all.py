@@ -1,7 +1,6 @@
 """Promotes every routine submission in one commit, and leaves those that need a look."""
 
 from collections.abc import Container
-from functools import partial
 
 from curator.curation.decide import Outcome, decide
 from curator.model.claim import SHORT_ID
@@ -25,24 +24,27 @@ def promote_all(
 
     Each is promoted with the options of `like`. What only the remote has is left for the next time.
     """
+
+    def promote_in(each: Store) -> Outcome:
+        chosen, corrections = _waiting(each, wanted)
+        chosen = [item for item in chosen if among is None or item in among]
+        ready = [item for item in chosen if item not in corrections]
+        steps = [like.model_copy(update={"submission": item, "routine": True}) for item in ready]
+        outcome = decide(each, who, steps, offline=offline, dry_run=dry_run)
+        closed = {change.name for change in outcome.changes}
+        for item in chosen:
+            if item in corrections and item not in closed:
+                outcome.left[item] = f"Its correction {corrections[item][:SHORT_ID]} is to be decided first."
+        return outcome
+
     problems: list[str] = []
-    work = partial(
-        _promote_in, who=who, wanted=wanted, like=like, among=among, offline=offline, dry_run=dry_run
-    )
-    outcome = Outcome.of_all(store.in_each(work, problems))
+    outcome = Outcome.of_all(store.in_each(promote_in, problems))
     outcome.notes += problems
     return outcome
 
 
-def _promote_in(
-    store: Store,
-    who: Who,
-    wanted: InboxFilter,
-    like: Promote,
-    among: Container[str] | None,
-    offline: bool,
-    dry_run: bool,
-) -> Outcome:
+def _waiting(store: Store, wanted: InboxFilter) -> tuple[list[str], dict[str, str]]:
+    """The ids that pass the filter, and for each submission that a pending one corrects, that one's id."""
     with dropped_files.reading(store) as (view, _):
         waiting = pending_in(view, InboxFilter())
         corrections = {
@@ -50,16 +52,4 @@ def _promote_in(
             for item in waiting
             for earlier in restated.corrected_by(view, item.submission, item.id)
         }
-        chosen = [item.id for item in (pending_in(view, wanted) if any(wanted) else waiting)]
-    chosen = [each for each in chosen if among is None or each in among]
-    steps = [
-        like.model_copy(update={"submission": each, "routine": True})
-        for each in chosen
-        if each not in corrections
-    ]
-    outcome = decide(store, who, steps, offline=offline, dry_run=dry_run)
-    closed = {change.name for change in outcome.changes}
-    for each in chosen:
-        if each in corrections and each not in closed:
-            outcome.left[each] = f"Its correction {corrections[each][:SHORT_ID]} is to be decided first."
-    return outcome
+        return [item.id for item in (pending_in(view, wanted) if any(wanted) else waiting)], corrections

@@ -54,15 +54,11 @@ def _parts(store: Store, step: Step, default: str) -> Iterator[tuple[str | None,
         case plan.Confirm() | plan.Demote() | plan.Archive() | plan.Restore():
             holders = {typed: holder(typed) for typed in step.claims}
             for name in dict.fromkeys(holders.values()):
-                yield (
-                    name,
-                    step.model_copy(update={"claims": [each for each in holders if holders[each] == name]}),
-                )
+                its_claims = [typed for typed in holders if holders[typed] == name]
+                yield name, step.model_copy(update={"claims": its_claims})
         case plan.Dismiss():
-            for suggestion in step.suggestions:  # Its name ends with an id.
-                yield (
-                    holder(suggestion.rpartition("-")[2]),
-                    step.model_copy(update={"suggestions": [suggestion]}),
-                )
+            for suggestion in step.suggestions:
+                claim_id = suggestion.rpartition("-")[2]
+                yield holder(claim_id), step.model_copy(update={"suggestions": [suggestion]})
         case _:
             yield default, step

@@ -8,6 +8,7 @@ import pytest
 import re2
 
 from curator.cache import rule_index
+from curator.cache.database import SCHEMA
 from curator.cache.queries import Cache
 from curator.model.claim import Claim
 from curator.model.rule_literals import required_choices
@@ -85,9 +86,9 @@ def test_finds_the_telling_text(pattern, expected):
 
 def index_of(patterns):
     db = sqlite3.connect(":memory:")
-    db.executescript(f"CREATE TABLE claims (number, id, data); {rule_index.SCHEMA}")
+    db.executescript(SCHEMA)
     for number, pattern in enumerate(patterns):
-        db.execute("INSERT INTO claims VALUES (?1, ?1, json_object('id', ?1))", [number])
+        db.execute("INSERT INTO claims (number, id, data) VALUES (?1, ?1, json_object('id', ?1))", [number])
         rule_index.update(
             db, [(number, None, Claim(state="active", scope="global", rule={"forbidden": [pattern]}))]
         )

@@ -5,28 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from validator.submission.fields import (
-    ANY_CASE,
-    ARGUMENTS,
-    ONE_OR_MANY,
-    SPEECH_OR_WRITE,
-    WHOLE_NUMBER,
-    AbsolutePath,
-    Actor,
-    ClaimId,
-    CommitId,
-    Day,
-    Exact,
-    Line,
-    LongText,
-    Name,
-    Passage,
-    Sentence,
-    SomeExact,
-    SomeLine,
-    Topic,
-    read_moment,
-)
+from validator.submission import fields
 from validator.submission.prose import statements
 
 # Each key that makes a kind of evidence, and the keys that may go with it.
@@ -58,16 +37,16 @@ class _Model(BaseModel):
 
 
 class Evidence(_Model):
-    file: Line = ""
-    quote: Passage = ""
-    field: Line = ""
-    equals: Exact | None = None
-    path: Line = ""
-    commit: CommitId = ""
-    command: Annotated[list[Exact], ARGUMENTS] = Field(default_factory=list)
-    contains: Passage = ""
-    url: Line = ""
-    said: Passage = ""
+    file: fields.Line = ""
+    quote: fields.Passage = ""
+    field: fields.Line = ""
+    equals: fields.Exact | None = None
+    path: fields.Line = ""
+    commit: fields.CommitId = ""
+    command: Annotated[list[fields.Exact], fields.ARGUMENTS] = Field(default_factory=list)
+    contains: fields.Passage = ""
+    url: fields.Line = ""
+    said: fields.Passage = ""
 
     @property
     def kind(self) -> str:
@@ -110,16 +89,16 @@ class Evidence(_Model):
 
 
 class ProposedRule(_Model):
-    guard_tool: Line = ""
-    guard_all_of: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
-    forbidden: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
-    require_when: Exact = ""
-    require_text: Exact = ""
-    applies_to: Annotated[Literal["speech", "write", "both"], SPEECH_OR_WRITE] = "both"
-    on_hit: Annotated[Literal["note", "block"], ANY_CASE] = "note"
-    advice: Passage = ""
-    example_blocks: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
-    example_allows: Annotated[list[SomeExact], ONE_OR_MANY] = Field(default_factory=list)
+    guard_tool: fields.Line = ""
+    guard_all_of: Annotated[list[fields.SomeExact], fields.ONE_OR_MANY] = Field(default_factory=list)
+    forbidden: Annotated[list[fields.SomeExact], fields.ONE_OR_MANY] = Field(default_factory=list)
+    require_when: fields.Exact = ""
+    require_text: fields.Exact = ""
+    applies_to: Annotated[Literal["speech", "write", "both"], fields.SPEECH_OR_WRITE] = "both"
+    on_hit: Annotated[Literal["note", "block"], fields.ANY_CASE] = "note"
+    advice: fields.Passage = ""
+    example_blocks: Annotated[list[fields.SomeExact], fields.ONE_OR_MANY] = Field(default_factory=list)
+    example_allows: Annotated[list[fields.SomeExact], fields.ONE_OR_MANY] = Field(default_factory=list)
 
     _PAIRS: ClassVar = (("guard_tool", "guard_all_of"), ("require_when", "require_text"))
 
@@ -134,18 +113,18 @@ class ProposedRule(_Model):
 
 
 class ProposedClaim(_Model):
-    text: Sentence
-    detail: LongText = ""
-    kind: Annotated[Literal["fact", "decision", "preference", "pitfall"], ANY_CASE] = "fact"
-    topic: Topic = "general"
-    scope: Annotated[Literal["project", "global", "host", "user"], ANY_CASE] = "project"
-    key: Name = ""
-    replaces: Annotated[list[ClaimId], ONE_OR_MANY] = Field(default_factory=list)
-    when: Passage = ""
-    tier: Annotated[Literal[1, 2, 3], WHOLE_NUMBER] = 2
-    aliases: Annotated[list[Sentence], ONE_OR_MANY] = Field(default_factory=list)
-    valid_until: Day = ""  # YYYY-MM-DD
-    evidence: Annotated[list[Evidence], ONE_OR_MANY] = Field(default_factory=list)
+    text: fields.Sentence
+    detail: fields.LongText = ""
+    kind: Annotated[Literal["fact", "decision", "preference", "pitfall"], fields.ANY_CASE] = "fact"
+    topic: fields.Topic = "general"
+    scope: Annotated[Literal["project", "global", "host", "user"], fields.ANY_CASE] = "project"
+    key: fields.Name = ""
+    replaces: Annotated[list[fields.ClaimId], fields.ONE_OR_MANY] = Field(default_factory=list)
+    when: fields.Passage = ""
+    tier: Annotated[Literal[1, 2, 3], fields.WHOLE_NUMBER] = 2
+    aliases: Annotated[list[fields.Sentence], fields.ONE_OR_MANY] = Field(default_factory=list)
+    valid_until: fields.Day = ""  # YYYY-MM-DD
+    evidence: Annotated[list[Evidence], fields.ONE_OR_MANY] = Field(default_factory=list)
     rule: ProposedRule | None = None
 
     @classmethod
@@ -163,25 +142,27 @@ class Submission(_Model):
 
     model_config = ConfigDict(extra="allow")
 
-    schema_version: Annotated[Literal[1], WHOLE_NUMBER]
-    source_runtime: Actor
-    submitted_at: Annotated[datetime, BeforeValidator(read_moment)]  # In UTC.
-    cwd: AbsolutePath
-    source_session: SomeLine
-    claim_status: Annotated[Literal["unverified"], ANY_CASE]
-    evidence_host: SomeLine = ""
-    supersedes_submission: Line = ""
+    schema_version: Annotated[Literal[1], fields.WHOLE_NUMBER]
+    source_runtime: fields.Actor
+    submitted_at: Annotated[datetime, BeforeValidator(fields.read_moment)]  # In UTC.
+    cwd: fields.AbsolutePath
+    source_session: fields.SomeLine
+    claim_status: Annotated[Literal["unverified"], fields.ANY_CASE]
+    evidence_host: fields.SomeLine = ""
+    supersedes_submission: fields.Line = ""
     private: Annotated[bool, BeforeValidator(_is_not_denied)] = False  # It stays in the personal store.
-    claims: Annotated[list[ProposedClaim], Field(min_length=1), ONE_OR_MANY] = Field(default_factory=list)
+    claims: Annotated[list[ProposedClaim], Field(min_length=1), fields.ONE_OR_MANY] = Field(
+        default_factory=list
+    )
     # What `submit` and `import` stamp.
-    source_host: Line = ""
+    source_host: fields.Line = ""
     source_person: Annotated[str, BeforeValidator(str)] = ""
-    project: Line = ""
-    source_file: Line = ""
-    source_digest: Line = ""
-    origin: Line = ""
-    author: Line = ""
-    title: Line = ""  # From the frontmatter, else the body's opening heading.
+    project: fields.Line = ""
+    source_file: fields.Line = ""
+    source_digest: fields.Line = ""
+    origin: fields.Line = ""
+    author: fields.Line = ""
+    title: fields.Line = ""  # From the frontmatter, else the body's opening heading.
     body: str = ""
 
     @classmethod

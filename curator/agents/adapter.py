@@ -126,10 +126,11 @@ class Diagnosis(_Fields):
 
 
 class Adapter:
-    """A subclass must set `name` and `title`, and give `home`. Its file ends with `ADAPTER = Subclass()`."""
+    """A subclass must set `name`, `title` and `default_home`. Its file ends with `ADAPTER = Subclass()`."""
 
     name: str  # That of its file. It is also the actor that the agent acts as.
     title: str
+    default_home: str
     default_role = "submitter"
     home_variable = ""  # Moves its home.
     session_variable = ""  # Holds the session's id in the agent's shell.
@@ -140,7 +141,7 @@ class Adapter:
 
     def home(self) -> str:
         """The folder of the agent's configuration."""
-        raise NotImplementedError
+        return os.path.abspath(os.path.expanduser(os.environ.get(self.home_variable) or self.default_home))
 
     def path(self, name: str = "") -> Path:
         """A path in its home."""
@@ -282,8 +283,9 @@ class Adapter:
         return [self.hooks_file()]
 
     def checks(self) -> dict[str, Callable[[Configs], Iterator[Diagnosis]]]:
-        """Its own checks by name, beyond those that `doctor` makes of every agent."""
-        return {}
+        """Its methods `check_NAME` by name. `doctor` runs them beside its checks of every agent."""
+        methods = [name for name in vars(type(self)) if name.startswith("check_")]
+        return {name.removeprefix("check_"): getattr(self, name) for name in methods}
 
     # As the model curator.
 

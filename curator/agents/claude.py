@@ -44,6 +44,7 @@ _AS_CURATOR = (
 class Claude(Adapter):
     name = "claude"
     title = "Claude Code"
+    default_home = "~/.claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     session_variable = "CLAUDE_CODE_SESSION_ID"
     other_session_variables = ("CLAUDECODE",)
@@ -52,9 +53,6 @@ class Claude(Adapter):
     typed_marks = (b'"user"', b'"queued_command"')
     turn_marks = (b'"assistant"', b'"user"')
     server_defaults: Mapping[str, object] = {"type": "stdio"}
-
-    def home(self) -> str:
-        return os.path.abspath(os.path.expanduser(os.environ.get(self.home_variable) or "~/.claude"))
 
     def servers_file(self) -> Path:
         folder = self.path() if os.environ.get(self.home_variable) else self.path().parent
@@ -117,14 +115,11 @@ class Claude(Adapter):
             settings.changes.append("remove the rule that allows the MCP tools")
         return True
 
-    def checks(self) -> dict[str, Callable[[Configs], Iterator[Diagnosis]]]:
-        return {"switches": self._check_switches, "permission": self._check_permission}
-
-    def _check_switches(self, configs: Configs) -> Iterator[Diagnosis]:
+    def check_switches(self, configs: Configs) -> Iterator[Diagnosis]:
         if configs[path := self.hooks_file()].data.get("disableAllHooks"):
             yield Diagnosis("switches", FAILURE, "All hooks are off.", f"Remove disableAllHooks from {path}.")
 
-    def _check_permission(self, configs: Configs) -> Iterator[Diagnosis]:
+    def check_permission(self, configs: Configs) -> Iterator[Diagnosis]:
         from fnmatch import fnmatchcase
 
         def covers(kind: str, tool: str) -> bool:

@@ -71,6 +71,7 @@ class Codex(Adapter):
     name = "codex"
     title = "Codex"
     default_role = "curator"
+    default_home = "~/.codex"
     home_variable = "CODEX_HOME"
     session_variable = "CODEX_SESSION_ID"
     other_session_variables = ("CODEX_THREAD_ID",)
@@ -81,9 +82,6 @@ class Codex(Adapter):
     turn_marks = (b'"assistant"', b'"user"', b'"task_started"', b'"task_complete"')
     servers_key = "mcp_servers"
     server_defaults: Mapping[str, object] = {"env_vars": list(_FORWARDED)}
-
-    def home(self) -> str:
-        return os.path.expanduser(os.environ.get(self.home_variable) or "~/.codex")
 
     def path(self, name: str = "") -> Path:
         # Trust is keyed by path, and Codex resolves the links in CODEX_HOME but not those in its default.
@@ -105,7 +103,7 @@ class Codex(Adapter):
         return list(filter(os.path.isdir, (os.path.join(home or self.home(), name) for name in _MEMORIES)))
 
     def erased_folders(self) -> list[str]:
-        homes = dict.fromkeys([self.home(), os.path.expanduser("~/.codex")])
+        homes = dict.fromkeys([self.home(), os.path.expanduser(self.default_home)])
         return [os.path.join(home, name) for home in homes for name in _MEMORIES]
 
     def extension_folder(self) -> str:
@@ -184,15 +182,7 @@ class Codex(Adapter):
         states.follow_hooks(original)
         return True
 
-    def checks(self) -> dict[str, Callable[[Configs], Iterator[Diagnosis]]]:
-        return {
-            "switches": self._check_switches,
-            "trust": self._check_trust,
-            "waiting": self._check_waiting,
-            "permission": self._check_permission,
-        }
-
-    def _check_switches(self, configs: Configs) -> Iterator[Diagnosis]:
+    def check_switches(self, configs: Configs) -> Iterator[Diagnosis]:
         hooks_file, settings = configs[self.hooks_file()], configs[self.servers_file()]
         if value_at(settings.data, "features", "hooks") is False:
             fix = f"Remove `hooks = false` from [features] in {settings.path}."
@@ -205,7 +195,7 @@ class Codex(Adapter):
             yield Diagnosis("switches", FAILURE, detail, RUN_INSTALL)
         _require_known_keys(hooks_file)
 
-    def _check_trust(self, configs: Configs) -> Iterator[Diagnosis]:
+    def check_trust(self, configs: Configs) -> Iterator[Diagnosis]:
         hooks_file = configs[self.hooks_file()]
         if hooks := HookTrust(hooks_file, configs[self.servers_file()]).untrusted():
             detail = f"Not trusted, so Codex skips them: {_events(hooks)}."
@@ -213,16 +203,7 @@ class Codex(Adapter):
         elif self.installed_hooks(hooks_file):
             yield Diagnosis("trust", OK, "The hooks are trusted.")
 
-    def _check_waiting(self, configs: Configs) -> Iterator[Diagnosis]:
-        settings = configs[self.servers_file()]
-        entry, grace = self.installed_server(settings), settings.data.get(_GRACE, 1000)
-        # With 0 it waits for as long as a server takes.
-        if entry and not entry.get("required") and isinstance(grace, int) and 0 < grace < 3000:
-            fix = f"Set {_GRACE} = {_GRACE_MILLISECONDS} at the top of {settings.path}."
-            detail = "Codex may begin a session before the MCP tools are there."
-            yield Diagnosis("waiting", WARNING, detail, fix)
-
-    def _check_permission(self, configs: Configs) -> Iterator[Diagnosis]:
+    def check_permission(self, configs: Configs) -> Iterator[Diagnosis]:
         settings, keys = configs[self.servers_file()], (self.servers_key, "curate")
         entry, where = self.installed_server(settings), f"[{'.'.join(keys)}] in {settings.path}"
         if entry.get("enabled") is False:

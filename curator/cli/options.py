@@ -15,9 +15,9 @@ from curator.cli.output import JSON_WANTED, say_outcome
 from curator.errors import CurateError
 from curator.model.claim import KINDS, SCOPES, SUPERSEDED
 from curator.model.text import one_line
+from curator.system.git_files import normalise_remote
 from curator.system.location import Store
 from curator.system.projects import identify, path_from_root
-from curator.system.remotes import normalise_remote
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem

@@ -1,5 +1,6 @@
 """`curate exec`: runs a command without credentials, checks its output against the rules, and logs it."""
 
+import math
 import os
 import re
 import shlex
@@ -17,8 +18,8 @@ from curator.hooks.gates import messages
 from curator.hooks.gates.hits import BLOCKED, NOTED, Gate, RuleHit
 from curator.model.text import one_line, printable
 from curator.system.files import remove_older, write_atomically
-from curator.system.foreground import Ending, run_child
 from curator.system.location import Store
+from curator.system.processes import TimedOut, run_in_foreground
 from validator.secrets import MASK, mask, scan
 
 # Whole words of a name, so that GIT_AUTHOR_NAME, MAX_TOKENS and KEYMAP stay.
@@ -56,7 +57,7 @@ CHECKED_BYTES = 16 << 20
 LOGGED_CHARACTERS = 200_000
 KEEP_DAYS = 30
 _FOLDER = "exec"
-_NOT_FOUND, _NOT_EXECUTABLE = 127, 126  # As a shell has them.
+_TIMED_OUT, _NOT_EXECUTABLE, _NOT_FOUND = 124, 126, 127  # As timeout(1) has them.
 # A secret that the cut would halve is masked first, with this much of what stood before it.
 _MARGIN = 16_000
 _SHORTEST_VALUE = 6
@@ -116,35 +117,29 @@ def run_wrapped(
     environment = {name: value for name, value in os.environ.items() if name not in dropped}
     out, err = (_Output(stream) for stream in streams or (None, None))
     interactive = bool(streams and os.isatty(0) and all(stream.isatty() for stream in streams))
-    notes = []
+    notes, timed_out = [], False
     try:
-        ending = run_child(command, environment, seconds, out, err, interactive)
-    except OSError as error:
-        ending = Ending(_NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE, False)
-        notes.append(f"Cannot run {mask(one_line(command[0]))}: {error.strerror}.")
-    else:
+        status = run_in_foreground(command, environment, seconds or math.inf, out, err, interactive)
         # The hint is only a guess, so it is for a person and stays out of a script's error output.
-        notes += _notes_on(ending, seconds, dropped if streams and streams[1].isatty() else [], out)
+        if 0 < status < 128 and dropped and streams and streams[1].isatty():
+            notes.append(f"The command ran without {', '.join(dropped)}. --keep-env NAME passes one on.")
+    except TimedOut:
+        status, timed_out = _TIMED_OUT, True
+        notes.append(f"The command was stopped at its time limit of {seconds:g} s. --timeout changes that.")
+    except OSError as error:
+        status = _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE
+        notes.append(f"Cannot run {mask(one_line(command[0]))}: {error.strerror}.")
+    if out.is_cut:
+        notes.append(f"Only the last {CHECKED_BYTES >> 20} MB of output were checked.")
 
     said = out.text()
     hits = _check(event, said, notes)
     values = [os.environ[name] for name in credentials]
     stdout, stderr = _masked(said, values), _masked(err.text(), values)
     rows = [{"rule": hit.claim.id, "action": BLOCKED if hit.refuses else NOTED} for hit in hits]
-    exit_code = ending.status or int(any(hit.refuses for hit in hits))
-    outcome = WrappedRun(exit_code, *ending, rows, dropped, stdout, stderr, "", notes)
+    exit_code = status or int(any(hit.refuses for hit in hits))
+    outcome = WrappedRun(exit_code, status, timed_out, rows, dropped, stdout, stderr, "", notes)
     return _logged(event, _masked(shlex.join(command), values), outcome)
-
-
-def _notes_on(ending: Ending, seconds: float, dropped: list[str], out: _Output) -> list[str]:
-    notes = []
-    if ending.timed_out:
-        notes.append(f"The command was stopped at its time limit of {seconds:g} s. --timeout changes that.")
-    elif 0 < ending.status < 128 and dropped:
-        notes.append(f"The command ran without {', '.join(dropped)}. --keep-env NAME passes one on.")
-    if out.is_cut:
-        notes.append(f"Only the last {CHECKED_BYTES >> 20} MB of output were checked.")
-    return notes
 
 
 def _check(event: Event, said: str, notes: list[str]) -> list[RuleHit]:

@@ -132,7 +132,7 @@ def _compiled(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors, options.never_capture, options.max_mem = False, True, _MEMORY
     try:
-        compiled = re2.compile(_encoded(pattern), options)
+        compiled = re2.compile(pattern.encode(errors="replace"), options)
     except re2.error as error:
         cause = shortened(one_line(error.args[0].decode(errors="replace")), 100)
         raise BadPattern(f"is not valid RE2, which has no look-around or back-references ({cause})") from None
@@ -141,13 +141,9 @@ def _compiled(pattern: str) -> Any:
     return compiled
 
 
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="replace")
-
-
 def _matches(pattern: str, text: str) -> Iterator[Any]:
     """The pattern's matches in the text. Their positions count bytes."""
-    found: Iterator[Any] = _compiled(pattern).finditer(_encoded(text))
+    found: Iterator[Any] = _compiled(pattern).finditer(text.encode(errors="replace"))
     return found
 
 

@@ -10,8 +10,7 @@ from curator.model.text import counted
 from curator.store import tracking
 from curator.store.inbox_folder import dropped_paths
 from curator.system.files import read_regular
-from curator.system.git_files import without_credentials
-from curator.system.remotes import normalise_remote
+from curator.system.git_files import normalise_remote, without_credentials
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,9 +1,20 @@
-"""Facts read straight from a .git folder, because starting git costs more than a whole hook may."""
+"""Facts about a repository, had without starting git, which costs more than a whole hook may.
+
+Refs and the index are read from its files. Only git knows its configuration, with includes and `insteadOf`,
+so its answer about the remote is kept for as long as the files that it read stay the same.
+"""
+
+from __future__ import annotations
 
 import os
 import re
 
-from curator.system.files import read_text
+from curator.errors import Unavailable
+from curator.system.files import read_state, read_text, remove_older, stamp, write_memo
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def read_ref(git_dir: str, name: str) -> str | None:
@@ -68,3 +79,118 @@ class GitIndex:
         return data.find(b"\0", start) == start + length and any(
             data[start - offset : start - offset + 4] in _MODES for offset in _MODE_OFFSETS
         )
+
+
+_KEEP_DAYS = 30
+_answers: dict[str, dict[str, Any]] = {}
+
+
+class MainRemote:
+    """`origin`, or else the first remote. With none, every field is empty.
+
+    `address` is as the configuration spells it, without credentials. `earlier_project` is the name that
+    older versions, which read one line and did not ask git, kept claims under.
+    """
+
+    def __init__(
+        self, name: str = "", address: str = "", project: str = "", earlier_project: str = ""
+    ) -> None:
+        self.name = name
+        self.address = address
+        self.project = project
+        self.earlier_project = earlier_project
+
+
+def common_dir(git_dir: str) -> str:
+    """The folder that all work trees of the repository share."""
+    return os.path.normpath(os.path.join(git_dir, read_text(os.path.join(git_dir, "commondir")).strip()))
+
+
+def main_remote(git_dir: str, root: str, memo_folder: str = "") -> MainRemote:
+    """The remote of the work tree at `root`. Without `memo_folder`, only this process remembers it."""
+    variables = sorted(each for each in os.environ if each.startswith(("GIT_CONFIG_", "XDG_CONFIG_HOME")))
+    # As a checksum, since a value may be a credential.
+    environment = _checksum([(name, os.environ.get(name)) for name in ("HOME", *variables)])
+    key = ascii((git_dir, root, environment))
+    memo = memo_folder and os.path.join(memo_folder, f"{_checksum(key)}.json")
+    answer = read_state(memo) if memo else _answers.get(key, {})
+    if answer.get("key") != key:
+        answer = {}
+    if not answer or any(stamp(file) != seen for file, seen in answer["stamps"].items()):
+        try:
+            answer = _answers[key] = {"key": key, **_ask_git(git_dir, root)}
+        except Unavailable:  # No git here, or a configuration that it refuses: the last answer stands.
+            return MainRemote(**answer.get("remote", {}))
+        if memo:
+            remove_older(memo_folder, _KEEP_DAYS)
+            write_memo(memo, answer)
+    return MainRemote(**answer["remote"])
+
+
+def _checksum(value: object) -> str:
+    """The remainder by a prime, which spares every hook an import."""
+    return f"{int.from_bytes(ascii(value).encode()) % (2**64 - 59):016x}"
+
+
+def _ask_git(git_dir: str, root: str) -> dict[str, Any]:
+    """The `remote`, and the `stamps` of every file that could change it, whether it exists or not."""
+    from curator.system.git import Git
+
+    own_file = os.path.join(common_dir(git_dir), "config")
+    # Stamped before asking, so that an edit made meanwhile is noticed the next time.
+    stamps = {file: stamp(file) for file in (own_file, *_usual_files(git_dir))}
+    git = Git(git_dir, bare=True)  # Named, so that git also answers in a checkout that another user owns.
+    fields = git.text("config", "--list", "--show-origin", "-z").split("\0")
+    addresses: dict[str, str] = {}
+    for origin, setting in zip(fields[::2], fields[1::2], strict=False):
+        name, _, value = setting.partition("\n")
+        for file in _files_behind(git_dir, origin, name, value):
+            stamps.setdefault(file, stamp(file))
+        if match := re.fullmatch(r"remote\.(.+)\.url", name):
+            addresses.setdefault(match[1], value)
+    if not addresses:
+        return {"stamps": stamps, "remote": {}}
+    name = "origin" if "origin" in addresses else next(iter(addresses))
+    line = re.search(rf"(?mi)^\s*url\s*=(.*{re.escape(addresses[name])}.*)", read_text(own_file))
+    remote = MainRemote(
+        name,
+        without_credentials(addresses[name]),
+        normalise_remote(git.text("ls-remote", "--get-url", "--", name), root),
+        normalise_remote(line[1].strip().strip('"'), root) if line else "",
+    )
+    return {"stamps": stamps, "remote": vars(remote)}
+
+
+def _usual_files(git_dir: str) -> list[str]:
+    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return [
+        os.path.join(git_dir, "config.worktree"),
+        os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
+        os.path.join(folder, "git", "config"),
+        os.environ.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
+    ]
+
+
+def _files_behind(git_dir: str, origin: str, name: str, value: str) -> list[str]:
+    """The file that holds a setting; for an include, also its target and what its condition reads."""
+    if not origin.startswith("file:"):
+        return []
+    files = [os.path.join(git_dir, origin.removeprefix("file:"))]
+    if name.startswith("include"):
+        files.append(os.path.join(os.path.dirname(files[0]), os.path.expanduser(value)))
+    if name.startswith("includeif.onbranch:"):
+        files.append(os.path.join(git_dir, "HEAD"))
+    return files
+
+
+def normalise_remote(url: str, base: str = "/") -> str:
+    """`host/path` for every spelling of one address, without credentials, port or `.git`."""
+    scheme, separator, rest = url.partition("://")
+    if separator and scheme != "file":
+        host, _, path = rest.partition("?")[0].rpartition("@")[2].partition("/")
+        host = host.rpartition(":")[0] if host.rpartition(":")[2].isdigit() and ":" in host else host
+    elif not separator and ":" in url.partition("/")[0]:
+        host, _, path = url.rpartition("@")[2].partition(":")
+    else:
+        return os.path.normpath(os.path.join(base, rest or url)).removesuffix(".git").rstrip("/")
+    return f"{host}/{path.strip('/').removesuffix('.git')}".lower()

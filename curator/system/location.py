@@ -7,7 +7,7 @@ import os
 from curator.errors import Refused, Unavailable, describe
 from curator.model.claim import PERSONAL
 from curator.system.files import read_state, write_memo
-from curator.system.git_files import read_ref
+from curator.system.git_files import main_remote, read_ref
 from curator.system.settings import read_settings
 
 TYPE_CHECKING = False
@@ -245,8 +245,6 @@ class Store:
     @property
     def remote(self) -> str | None:
         """The address of `origin`, without credentials."""
-        from curator.system.remotes import main_remote
-
         if not os.path.isdir(self.git_dir):
             return None
         remote = main_remote(self.git_dir, self.path, self.machine.remotes_folder)

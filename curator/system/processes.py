@@ -1,4 +1,4 @@
-"""Other processes, and time limits: detaching one, running one for so long, and bounding our own work.
+"""Other processes, whether detached, captured or in the foreground, and time limits for them and for us.
 
 Hooks load this module, so `subprocess` and the like are imported by the functions that need them.
 """
@@ -12,13 +12,14 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
+    from contextlib import ExitStack
     from io import FileIO
     from subprocess import Popen
     from typing import Any
 
     Sink = Callable[[bytes], None]
 
-CHUNK = 1 << 16
+_CHUNK = 1 << 16
 _GRACE_SECONDS = 2
 _READS_AFTER_EXIT = 64
 _KEPT_ERRORS = 1 << 20
@@ -143,14 +144,77 @@ def run_limited(
     with process:
         pipes = ((process.stdout, keep_output), (process.stderr, keep_errors))
         try:
-            status = supervise(process, {pipe: sink for pipe, sink in pipes if pipe}, seconds)
+            status = _supervise(process, {pipe: sink for pipe, sink in pipes if pipe}, seconds)
         finally:
             if not spare_daemons:
-                signal_group(process.pid, signal.SIGKILL)
+                _signal_group(process.pid, signal.SIGKILL)
     return status, bytes(output), bytes(errors)
 
 
-def supervise(process: Popen[bytes], sinks: dict[Any, Sink], seconds: float) -> int:
+def run_in_foreground(
+    command: list[str], environment: dict[str, str], seconds: float, out: Sink, err: Sink, interactive: bool
+) -> int:
+    """Run a command as if we were not there, but see its output. Returns its status as a shell would.
+
+    It gets a terminal of its own if `interactive`. Raises TimedOut, or OSError if it cannot be started.
+    """
+    from contextlib import ExitStack
+    from subprocess import PIPE, Popen
+
+    with ExitStack() as stack:
+        sinks: dict[Any, Sink]
+        if interactive:
+            process, terminal = _on_terminal(command, environment, stack)
+            sinks = {terminal: out}
+        else:
+            process = Popen(command, env=environment, stdout=PIPE, stderr=PIPE, start_new_session=True)
+            sinks = {stack.enter_context(process).stdout: out, process.stderr: err}
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            previous = signal.signal(number, lambda received, _: _signal_group(process.pid, received))
+            stack.callback(signal.signal, number, previous)
+        status = _supervise(process, sinks, seconds)
+    return 128 - status if status < 0 else status
+
+
+def _on_terminal(
+    command: list[str], environment: dict[str, str], stack: ExitStack
+) -> tuple[Popen[bytes], FileIO]:
+    """Start it on a copy of our terminal, which is raw until `stack` ends, so that Ctrl-C acts there."""
+    import subprocess
+    import termios
+    import threading
+    import tty
+    from contextlib import suppress
+
+    settings = termios.tcgetattr(0)
+    master, slave = os.openpty()
+
+    def copy_size(*_: object) -> None:
+        termios.tcsetwinsize(master, termios.tcgetwinsize(0))
+
+    def copy_keys(descriptor: int) -> None:
+        with suppress(OSError):
+            while keys := os.read(0, _CHUNK):
+                while keys:
+                    keys = keys[os.write(descriptor, keys) :]
+
+    @stack.callback
+    def restore() -> None:
+        with suppress(termios.error):  # The window was closed.
+            termios.tcsetattr(0, termios.TCSADRAIN, settings)
+        os.close(master)
+
+    with open(slave, "rb"):
+        termios.tcsetattr(slave, termios.TCSANOW, settings)
+        copy_size()
+        process = subprocess.Popen(command, env=environment, preexec_fn=lambda: os.login_tty(slave))
+    tty.setraw(0, termios.TCSANOW)
+    threading.Thread(target=copy_keys, args=[os.dup(master)], daemon=True).start()
+    stack.callback(signal.signal, signal.SIGWINCH, signal.signal(signal.SIGWINCH, copy_size))
+    return process, stack.enter_context(open(os.dup(master), "rb", buffering=0))
+
+
+def _supervise(process: Popen[bytes], sinks: dict[Any, Sink], seconds: float) -> int:
     """Pass each open file's data to its sink until the process ends, and return its status.
 
     The process must lead a group. When its time is up, or we are interrupted, all that it started is ended.
@@ -201,14 +265,14 @@ def _relay(process: Popen[bytes], sinks: dict[Any, Sink]) -> None:
 def _pass_on(descriptor: int, sink: Sink) -> bool:
     """Hand on what is there to read, and say whether more may follow."""
     try:
-        data = os.read(descriptor, CHUNK)
+        data = os.read(descriptor, _CHUNK)
         sink(data)
     except OSError:
         return False
     return bool(data)
 
 
-def signal_group(leader: int, number: int) -> None:
+def _signal_group(leader: int, number: int) -> None:
     try:
         os.killpg(leader, number)
     except (ProcessLookupError, PermissionError):
@@ -227,7 +291,7 @@ def _end_all(process: Popen[bytes]) -> None:
     with suppress(psutil.Error):
         descendants = psutil.Process(process.pid).children(recursive=True)
     for number in (signal.SIGTERM, signal.SIGKILL):
-        signal_group(process.pid, number)
+        _signal_group(process.pid, number)
         for descendant in descendants:
             with suppress(psutil.Error):
                 descendant.send_signal(number)

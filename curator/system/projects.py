@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from curator.system.files import read_state, read_text, write_memo
-from curator.system.remotes import common_dir, main_remote
+from curator.system.git_files import common_dir, main_remote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -15,9 +15,8 @@ from curator.model.plan import Share, Who, checked
 from curator.publish.refresh import after_commit
 from curator.store import tracking
 from curator.store.inbox_folder import dropped_paths
-from curator.system.git_files import without_credentials
+from curator.system.git_files import normalise_remote, without_credentials
 from curator.system.location import Store
-from curator.system.remotes import normalise_remote
 from curator.upkeep.init import init
 
 

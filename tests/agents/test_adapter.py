@@ -15,18 +15,14 @@ from tests.install.support import load, snapshot
 
 # It has its own names for events, fields and tools, its own form of reply, and its own check.
 THIRD = """
-import os
-
 from curator.agents.adapter import OK, Adapter, Diagnosis
 
 
 class Third(Adapter):
     name = "third"
     title = "The Third"
+    default_home = "~/.third"
     events = {"Begin": "SessionStart", "BeforeTool": "PreToolUse"}
-
-    def home(self):
-        return os.path.expanduser("~/.third")
 
     def parse_event(self, payload):
         return super().parse_event(payload | {"tool_name": payload.get("action")})
@@ -37,8 +33,8 @@ class Third(Adapter):
     def format_reply(self, event, reply):
         return {"say": reply.context, "refuse": reply.deny}
 
-    def checks(self):
-        return {"own": lambda configs: [Diagnosis("own", OK, "Fine.")]}
+    def check_own(self, configs):
+        yield Diagnosis("own", OK, "Fine.")
 
 
 ADAPTER = Third()

@@ -100,7 +100,6 @@ class TestFaults:
         config = home / ".codex/config.toml"
         sound = config.read_text()
         for old, new, name, words in [
-            ("10000", "500", "waiting", "grace_ms"),
             ("sha256:", "sha256:0", "trust", "--trust-codex-hooks"),
             ("trusted_hash", "enabled = false\ntrusted_hash", "switches", "/hooks"),
             (

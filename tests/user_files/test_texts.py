@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curator.user_files import toml_layout
-from curator.user_files.config_file import Config, rewrite_json
+from curator.user_files.config_file import Config, rewrite_json, rewrite_toml
 
 SERVER = {"command": "/opt/a b/curate", "args": ["mcp", 'say "é"'], "env": {"CURATE_HOST": "laptop"}}
 NAMES = st.text('ab"\\{,: é', max_size=2)
@@ -70,10 +69,10 @@ def test_toml_is_only_appended_to_and_comes_back(text):
     new = copy.deepcopy(old)
     new.setdefault("mcp_servers", {})["curate"] = SERVER
     new.setdefault("hooks", {})["state"] = {"/home/a.b/hooks.json:stop:0:0": {"trusted_hash": "x"}}
-    edited = toml_layout.rewrite(text, new, newline)
+    edited = rewrite_toml(text, new, newline)
     assert tomllib.loads(edited) == new
     assert edited.startswith(text)
-    assert toml_layout.rewrite(edited, old, newline).rstrip("\n") == text.rstrip("\n")
+    assert rewrite_toml(edited, old, newline).rstrip("\n") == text.rstrip("\n")
 
 
 @pytest.mark.parametrize(
@@ -88,9 +87,9 @@ def test_toml_is_only_appended_to_and_comes_back(text):
 )
 def test_a_top_level_setting_parts_no_comment_from_its_table_and_comes_back(text):
     old = tomllib.loads(text)
-    edited = toml_layout.rewrite(text, old | {"grace": 5}, "\n")
+    edited = rewrite_toml(text, old | {"grace": 5}, "\n")
     assert tomllib.loads(edited) == old | {"grace": 5}
-    assert edited.replace("grace = 5\n", "") == text == toml_layout.rewrite(edited, old, "\n")
+    assert edited.replace("grace = 5\n", "") == text == rewrite_toml(edited, old, "\n")
     assert "tui\ngrace" not in edited
     assert edited.startswith("#:") == text.startswith("#:")
 
@@ -98,9 +97,9 @@ def test_a_top_level_setting_parts_no_comment_from_its_table_and_comes_back(text
 def test_an_inline_table_of_servers_is_edited_in_place():
     text = 'mcp_servers = { a = { command = "a" } }  # mine\n'
     new = {"mcp_servers": {"a": {"command": "a"}, "curate": SERVER}}
-    edited = toml_layout.rewrite(text, new, "\n")
+    edited = rewrite_toml(text, new, "\n")
     assert tomllib.loads(edited) == new
-    restored = toml_layout.rewrite(edited, tomllib.loads(text), "\n")
+    restored = rewrite_toml(edited, tomllib.loads(text), "\n")
     assert restored.replace(" ", "") == text.replace(" ", "")
 
 
@@ -108,4 +107,4 @@ def test_comments_behind_a_removed_table_stay():
     ours = '\n[mcp_servers.curate]\ncommand = "curate"\nargs = [\n  "mcp",\n]\n'
     before, after = 'model = "x"\n', "\n# My profile\n[profiles.a]\nx = 1\n"
     data = tomllib.loads(before + after)
-    assert toml_layout.rewrite(before + ours + after, data, "\n") == before + after
+    assert rewrite_toml(before + ours + after, data, "\n") == before + after

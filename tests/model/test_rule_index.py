@@ -10,8 +10,8 @@ import re2
 from curator.cache import rule_index
 from curator.cache.database import SCHEMA
 from curator.cache.queries import Cache
+from curator.cache.rule_index import required_choices
 from curator.model.claim import Claim
-from curator.model.rule_literals import required_choices
 
 QUIET = re2.Options()
 QUIET.log_errors = False

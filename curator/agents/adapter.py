@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from curator.system.files import read_regular
+from curator.system.files import read_regular, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -295,19 +295,6 @@ class Adapter:
         It will run in the scratch `folder`. `run` runs a command line there, and returns the output.
         """
         return given
-
-
-def value_at(data: object, *keys: str) -> Any:
-    """The value under these keys, or None. What an agent sends may have any shape."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
-def text_at(data: object, *keys: str) -> str:
-    """The text under these keys, or nothing."""
-    value = value_at(data, *keys)
-    return value if isinstance(value, str) else ""
 
 
 def message_text(content: object) -> str:

@@ -16,9 +16,8 @@ from curator.agents.adapter import (
     FileWrite,
     TranscriptEntry,
     message_text,
-    text_at,
-    value_at,
 )
+from curator.system.files import text_at, value_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

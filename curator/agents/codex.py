@@ -16,10 +16,9 @@ from curator.agents.adapter import (
     FileWrite,
     TranscriptEntry,
     message_text,
-    text_at,
-    value_at,
 )
 from curator.errors import Unavailable
+from curator.system.files import text_at, value_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

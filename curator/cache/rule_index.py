@@ -92,8 +92,9 @@ class RuleIndex:
 
 def _present(needles: set[str], text: str) -> set[str]:
     if len(needles) > _MANY_NEEDLES and len(text) > _LONG_TEXT:
-        vocabulary = " ".join(set(text.split()))
-        needles = {needle for needle in needles if max(needle.split(), key=len, default="") in vocabulary}
+        words = re.compile(r"\w+").findall
+        vocabulary = " ".join(set(words(text)))
+        needles = {each for each in needles if max(words(each), key=len, default="") in vocabulary}
     return {needle for needle in needles if needle in text}
 
 

@@ -31,7 +31,7 @@ import tokenizers
 
 _DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_TOKENIZER = ("tokenizer.json",)
+_TOKENIZER = "tokenizer.json"
 _CONNECT_SECONDS = 10
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 4000
@@ -83,46 +83,26 @@ def _download(store: Store, model: str, note: Callable[[str], None]) -> tuple[st
     if os.path.isdir(store.local()) and not os.access(store.local(), os.W_OK):
         raise Unavailable(f"The model {model} is not here yet.", "Search once outside the sandbox.")
     note(f"Downloading the embedding model {model}.")
-    try:
-        return _from_hub(model)
-    except Unavailable as error:
-        write_memo(path, {"model": model, "at": time.time(), "message": error.message})
-        raise
-
-
-def _from_hub(model: str) -> tuple[str, str]:
-    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
-
-    def fetch(name: str) -> str | None:
-        try:
-            return str(hf_hub_download(model, name))
-        except errors.LocalEntryNotFoundError:
-            raise  # The hub is out of reach.
-        except errors.EntryNotFoundError:
-            return None
+    from huggingface_hub import file_exists, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
         # A download would retry a dead network for half a minute.
-        get_hf_file_metadata(hf_hub_url(model, _TOKENIZER[0]), timeout=_CONNECT_SECONDS)
-        files = _pick(fetch)
+        get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), timeout=_CONNECT_SECONDS)
+        if files := _pick(lambda name: file_exists(model, name) and hf_hub_download(model, name)):
+            return files
+        message = f"The model {model} has no ONNX weights."
     except Exception as error:  # The hub passes on the errors of whichever HTTP library it uses.
-        raise Unavailable(
-            f"The model {model} could not be downloaded ({type(error).__name__}).", _HINT
-        ) from None
-    if not files:
-        raise Unavailable(f"The model {model} has no ONNX weights or no tokenizer.json.", _HINT)
-    return files
+        message = f"The model {model} could not be downloaded ({type(error).__name__})."
+    write_memo(path, {"model": model, "at": time.time(), "message": message})
+    raise Unavailable(message, _HINT)
 
 
 def _pick(locate: Callable[[str], object]) -> tuple[str, str] | None:
-    def first(names: tuple[str, ...]) -> str:
-        return next(
-            (path for path in map(locate, names) if isinstance(path, str) and os.path.isfile(path)), ""
-        )
-
-    tokenizer = first(_TOKENIZER)
-    weights = tokenizer and first(_WEIGHTS)
-    return (weights, tokenizer) if weights else None
+    tokenizer = locate(_TOKENIZER)
+    for weights in map(locate, _WEIGHTS):
+        if all(isinstance(path, str) and os.path.isfile(path) for path in (weights, tokenizer)):
+            return str(weights), str(tokenizer)
+    return None
 
 
 class Embedder:

@@ -62,6 +62,19 @@ def write_memo(path: str, state: dict[str, Any]) -> None:
         return
 
 
+def value_at(data: object, *keys: str) -> Any:
+    """The value under these keys, or None. What another program wrote may have any shape."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def text_at(data: object, *keys: str) -> str:
+    """The text under these keys, or nothing."""
+    value = value_at(data, *keys)
+    return value if isinstance(value, str) else ""
+
+
 def stamp(path: str) -> list[int]:
     """What changes whenever the file does; empty if there is none."""
     try:

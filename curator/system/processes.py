@@ -257,19 +257,13 @@ def _relay(process: Popen[bytes], sinks: dict[Any, Sink]) -> None:
         if ended and not ready:
             break
         for file in ready:
-            if not _pass_on(file.fileno(), sinks[file]):
+            try:
+                sinks[file](data := os.read(file.fileno(), _CHUNK))
+            except OSError:
+                data = b""
+            if not data:
                 del sinks[file]
                 file.close()  # If it is our own reader that has gone, this tells the command so.
-
-
-def _pass_on(descriptor: int, sink: Sink) -> bool:
-    """Hand on what is there to read, and say whether more may follow."""
-    try:
-        data = os.read(descriptor, _CHUNK)
-        sink(data)
-    except OSError:
-        return False
-    return bool(data)
 
 
 def _signal_group(leader: int, number: int) -> None:

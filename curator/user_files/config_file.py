@@ -17,6 +17,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
 from curator.errors import Refused
+from curator.system.files import value_at
 
 _LARGEST = 200_000_000  # Bytes. Claude Code's own file can grow to tens of megabytes.
 _KINDS: dict[type, str] = {dict: "a table of names and values", list: "a list"}
@@ -69,16 +70,10 @@ class Config:
     def prune(self, keys: Sequence[str], original: Config | None) -> None:
         """Drop the empty containers along these keys, except those that `original` already had."""
         while keys:
-            if self.value(keys) in ({}, []) and not (original and original.value(keys) is not None):
+            was_there = original and value_at(original.data, *keys) is not None
+            if value_at(self.data, *keys) in ({}, []) and not was_there:
                 del self.table(*keys[:-1])[keys[-1]]
             keys = keys[:-1]
-
-    def value(self, keys: Sequence[str]) -> Any:
-        """What is under these keys, or None."""
-        found: Any = self.data
-        for key in keys:
-            found = found.get(key) if isinstance(found, dict) else None
-        return found
 
     def content(self) -> bytes | None:
         """What the file is to hold."""
@@ -176,7 +171,7 @@ def _edited(text: str, old: Data, new: Data) -> str:
     top, end = "", ""
     emptied: list[Data] = []
     for keys, value in _differences(old, new):
-        parent = _at(document, keys[:-1])
+        parent = value_at(document, *keys[:-1])
         if value is None:
             emptied += _remove(document, keys)
         elif isinstance(value, dict) and not isinstance(parent, InlineTable):
@@ -201,26 +196,20 @@ def _differences(old: Data, new: Data, keys: Keys = ()) -> Iterator[tuple[Keys, 
             yield (*keys, key), new.get(key)
 
 
-def _at(document: Any, keys: Keys) -> Any:
-    """Looked up afresh each time: a table that is spread over the file comes as a copy."""
-    for key in keys:
-        document = document.get(key, {})
-    return document
-
-
 def _nested(keys: Keys, table: Data) -> Data:
     return {keys[0]: _nested(keys[1:], table)} if keys else table
 
 
 def _remove(document: Any, keys: Keys) -> Iterator[Data]:
     """Yields the tables that it empties. To delete one would also delete the comments that follow it."""
-    value = _at(document, keys)
+    value = value_at(document, *keys)
     if isinstance(value, dict) and not isinstance(value, InlineTable):
         for key in list(value):
             yield from _remove(document, (*keys, key))
         yield _nested(keys, {})
     else:
-        del _at(document, keys[:-1])[keys[-1]]
+        # Looked up afresh: a table that is spread over the file comes as a copy.
+        del value_at(document, *keys[:-1])[keys[-1]]
 
 
 def _is_among(header: str, tables: list[Data]) -> bool:

@@ -140,13 +140,13 @@ class QuotedFile:
         family, quoting = list(unit.family()), self._quoting(unit)
         if not unit.kind and not quoting:  # A constant that the quote uses.
             return set(family) if unit.name else set()
-        terms = terms_of(f"{self._text} {self._citation.quote}") - _KEYWORDS
+        terms, least = terms_of(self._text) - _KEYWORDS, 2 if self.outline.is_prose else 1
+        names = {word for word in re.findall(r"\w+", self._citation.quote) if terms_of(word) - _KEYWORDS}
         if any(each.is_complaint for each in quoting):  # The unit's other errors have these words too.
-            terms = terms_of(self._text) - _KEYWORDS - _OF_ERRORS
-        if len(family) > _SHORT_UNIT:  # A word that is all over a unit singles nothing out.
-            terms = {term for term in terms if sum(term in each.terms for each in family) <= len(family) / 4}
-        least = 2 if self.outline.is_prose else 1
-        found = {each for each in family if len(each.terms & terms) >= least}
+            terms, names = terms - _OF_ERRORS, set()
+        if len(family) > _SHORT_UNIT:  # A name that is all over a unit singles nothing out.
+            names = {name for name in names if sum(name in each.tokens for each in family) <= len(family) / 4}
+        found = {each for each in family if max(len(each.terms & terms), len(names & {*each.tokens})) >= least}
         for statement in quoting:
             found.update(statement.lineage(), () if statement.kind else statement.family())
             found.update(each for each in family if each.is_exit and each.start < statement.start)
@@ -159,7 +159,7 @@ class QuotedFile:
         return [self.outline.at(start) for start, _ in copies] + inner
 
     def _named(self, units: list[Passage]) -> list[Passage]:
-        """The file's other definitions that the claim names, or that the quoted statements use."""
+        """The file's other definitions that the claim names, and the constants that the quote uses."""
         named = {"".join(each) for each in re.findall(_NAME_IN_PROSE, self._text)}
         used = {token for unit in units for each in self._quoting(unit) for token in each.tokens}
         scopes = {"", *(unit.scope for unit in units)}
@@ -167,7 +167,7 @@ class QuotedFile:
             each
             for each in self._definitions
             if each not in units and (each.kind == "function" or not any(part.kind for part in each.family()))
-            if each.name.rpartition(".")[2] in (named | used if each.scope in scopes else named)
+            if each.name.rpartition(".")[2] in (named if each.kind or each.scope not in scopes else named | used)
         ]
 
 
@@ -180,7 +180,7 @@ def name_of(unit: Passage) -> str:
 def _marks(unit: Passage) -> dict[Passage, str]:
     """A fingerprint of each of the unit's statements, in order. The unit's own name does not count."""
     own = unit.name.split(".") if unit.kind else []
-    words = {each: "".join(token for token in each.tokens if token not in own) for each in unit.family()}
+    words = {each: "".join(token.lstrip("_") for token in each.tokens if token not in own) for each in unit.family()}
     return {each: fingerprint(f"{each.depth - unit.depth} {words[each]}", 4) for each in words}
 
 

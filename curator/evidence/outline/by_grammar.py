@@ -39,7 +39,7 @@ _ROLES = {
     "function": r"(generator_|arrow_|local_)?function(_definition|_declaration|_item|_expression|_statement)?"
     r"|(method|constructor)_(definition|declaration)|func_literal",
     "annotation": r"type_(predicate_)?annotation|type_parameters",
-    "layout": r"[,;{}]|->|line_continuation",
+    "layout": r"[,;{}]|[-=]>|var|let|const|function|export|line_continuation",
     "wrapper": r"parenthesized_expression|formal_parameters",
 }
 _QUOTE_MARKS = re.compile(r"""^[a-zA-Z]{1,2}(?=["'])|\\?["'`]""")
@@ -99,6 +99,8 @@ class _Walk:
                 return True
             if node.type in ("type", ":"):
                 return parent.type != "slice"
+        if parent.type in ("as_expression", "satisfies_expression", "non_null_expression"):
+            return node != parent.children[0]
         is_wrapping = node.type in ("(", ")") and "wrapper" in _roles(parent.type)
         return is_wrapping or "layout" in roles or "annotation" in roles
 

@@ -87,8 +87,8 @@ class QuotedFile:
         return max(namesakes, key=lambda unit: _likeness(place, unit), default=None)
 
     def namesake(self, place: Place) -> Passage | None:
-        """The function or section of that name, whether or not it has the quote."""
-        named = (unit for unit in self._definitions if unit.kind and name_of(unit) == place["name"])
+        """The definition or section of that name, whether or not it has the quote."""
+        named = (unit for unit in self._definitions if name_of(unit) == place["name"])
         return max(named, key=lambda unit: _likeness(place, unit), default=None)
 
     def successor(self, place: Place, others: set[str]) -> Passage | None:
@@ -142,11 +142,15 @@ class QuotedFile:
             return set(family) if unit.name else set()
         terms, least = terms_of(self._text) - _KEYWORDS, 2 if self.outline.is_prose else 1
         names = {word for word in re.findall(r"\w+", self._citation.quote) if terms_of(word) - _KEYWORDS}
-        if any(each.is_complaint for each in quoting):  # The unit's other errors have these words too.
+        if unit.kind != "function":  # In a function, only the quote's very names count.
+            terms |= terms_of(self._citation.quote) - _KEYWORDS
+        elif any(each.is_complaint for each in quoting):  # The unit's other errors have these words too.
             terms, names = terms - _OF_ERRORS, set()
         if len(family) > _SHORT_UNIT:  # A name that is all over a unit singles nothing out.
             names = {name for name in names if sum(name in each.tokens for each in family) <= len(family) / 4}
-        found = {each for each in family if max(len(each.terms & terms), len(names & {*each.tokens})) >= least}
+        found = {
+            each for each in family if max(len(each.terms & terms), len(names & {*each.tokens})) >= least
+        }
         for statement in quoting:
             found.update(statement.lineage(), () if statement.kind else statement.family())
             found.update(each for each in family if each.is_exit and each.start < statement.start)
@@ -167,7 +171,8 @@ class QuotedFile:
             each
             for each in self._definitions
             if each not in units and (each.kind == "function" or not any(part.kind for part in each.family()))
-            if each.name.rpartition(".")[2] in (named if each.kind or each.scope not in scopes else named | used)
+            if each.name.rpartition(".")[2]
+            in (named if each.kind or each.scope not in scopes else named | used)
         ]
 
 
@@ -180,7 +185,10 @@ def name_of(unit: Passage) -> str:
 def _marks(unit: Passage) -> dict[Passage, str]:
     """A fingerprint of each of the unit's statements, in order. The unit's own name does not count."""
     own = unit.name.split(".") if unit.kind else []
-    words = {each: "".join(token.lstrip("_") for token in each.tokens if token not in own) for each in unit.family()}
+    words = {
+        each: "".join(token.lstrip("_") for token in each.tokens if token not in own)
+        for each in unit.family()
+    }
     return {each: fingerprint(f"{each.depth - unit.depth} {words[each]}", 4) for each in words}
 
 

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 
 from curator.evidence.checker import Checker
 from curator.evidence.kinds import HOLDS, has_checkable_evidence, inside, is_on_another_host
+from curator.evidence.outline.passages import terms_of
 from curator.evidence.view import CannotSee
 from curator.evidence.work_tree import Folder
 from curator.model.claim import Claim
 from curator.model.text import one_line
-from validator.secrets import scan
+from validator.secrets import mask, scan
 
 if TYPE_CHECKING:
     from curator.evidence.kinds import Evidence
@@ -23,27 +24,6 @@ _FENCE = r"(?ms)^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)"
 _PATH = r"(?<![\w./@+:~-])([\w./@+~-]{1,300}+)(?:(?::|#L|`?,? \(?lines? )(\d{1,7})(?:[-–]L?(\d{1,7}))?)?"
 _SPAN = r'`([^`\n]{3,300})`|“([^”\n]{6,300})”|"([^"`\n]{6,300})"'
 _COMMIT = r"(?<![\w/.-])[0-9a-f]{7,64}(?![\w/-])"
-_WORD = (
-    r"([A-Z][a-z]{2,}|[a-z]{3,}|[A-Z]{2,}(?![a-z]))"  # a word, or a part of an identifier
-    r"|([^\W\x00-\x7f\u2e80-\U0010ffff]{3,})"  # a word in another alphabet
-    r"|(?=([^\W\x00-\u2e7f]{2}))"  # each pair of Chinese or Japanese characters
-)
-_FILLERS = {
-    "and",
-    "are",
-    "for",
-    "from",
-    "has",
-    "its",
-    "not",
-    "see",
-    "that",
-    "the",
-    "this",
-    "use",
-    "uses",
-    "with",
-}
 _MOST_PROPOSALS = 5
 _MOST_MENTIONS = 40
 _LONGEST_QUOTE = 300
@@ -55,8 +35,8 @@ class _Gist:
 
     def __init__(self, text: str) -> None:
         self.numbers = set(re.findall(r"\d+(?:\.\d+)*", text))
-        words = ["".join(found).casefold() for found in re.findall(_WORD, text)]
-        self.subject = {word.removesuffix("s")[:4] for word in words if word not in _FILLERS}
+        terms = terms_of(text) - {"use", "see"}
+        self.subject = {term[:4] for term in terms if len(term) > 1 and not term[0].isdigit()}
 
 
 def propose(checker: Checker, claim: Claim, body: str) -> list[Evidence]:
@@ -190,20 +170,14 @@ def _lines(folders: list[Folder], path: str, numbers: range, claim: _Gist) -> li
         with suppress(CannotSee):
             if folder.has(path):
                 whole = folder.read(path).text.split("\n")
-                lines = whole[numbers.start : numbers.stop]
-                quotable = [line.strip() for line in lines[:_MOST_MENTIONS] if _is_quotable(line.strip())]
+                lines = [line.strip() for line in whole[numbers.start : numbers.stop][:_MOST_MENTIONS]]
                 # A line of a private key looks harmless without the lines around it.
-                if (found := [line for line in quotable if _supports(claim, line)]) and not _holds_secret(
-                    whole, numbers
-                ):
+                near = whole[max(numbers.start - _CONTEXT_LINES, 0) :][: len(lines) + 2 * _CONTEXT_LINES]
+                visible = set(map(str.strip, mask("\n".join(near)).split("\n")))
+                if found := [
+                    each
+                    for each in lines
+                    if each in visible and _is_quotable(each) and _supports(claim, each)
+                ]:
                     return found[:2]
     return []
-
-
-def _holds_secret(lines: list[str], numbers: range) -> bool:
-    start = max(numbers.start - _CONTEXT_LINES, 0)
-    stop = min(numbers.stop, numbers.start + _MOST_MENTIONS)
-    before = sum(len(line) + 1 for line in lines[start : numbers.start])
-    after = sum(len(line) + 1 for line in lines[start:stop])
-    findings = scan("\n".join(lines[start : stop + _CONTEXT_LINES]))
-    return any(finding.start < after and finding.end > before for finding in findings)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.fuzz import partial_ratio, ratio
 
-from curator.evidence.baseline import find_baseline, verified_commits
+from curator.evidence.baseline import find_baseline
 from curator.evidence.kinds import BROKEN, UNSEEN, Check, Citation, citations_in_files
 from curator.evidence.outline import outline_of
 from curator.evidence.quote import Text
@@ -61,8 +61,9 @@ def repairs(claim: Claim, checkout: Project, host: str) -> list[Repair]:
 
 
 def _repair(citation: Citation, check: Check, tree: WorkTree) -> Repair:
-    versions = map(tree.repository.at, verified_commits(citation, tree.repository))
-    then = next((each for each in versions if not each.check(citation).gravity), None)
+    then = next(
+        (each for each in tree.repository.as_verified(citation) if not each.check(citation).gravity), None
+    )
     is_broken, has_text = check.result == BROKEN, citation.kind != "path"
     now = _masked_lines(tree, check.path) if has_text else []
     before = _masked_lines(then, then.check(citation).path) if has_text and then else []

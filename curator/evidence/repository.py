@@ -5,83 +5,18 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from curator.errors import Unavailable
-from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, inside
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Citation, inside
 from curator.evidence.quote import Text
 from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
 from curator.system.git import Git, GitFailed
 from curator.system.processes import TimedOut
-
-_MOST_PAIRS = 2500
-# The share of their words that two files must have in common: with any name, and with the same one.
-_ALIKE = 0.7
-_NAMESAKE = 0.4
-
-
-def removals(repository: Repository, command: str, *arguments: str) -> dict[str, str]:
-    """Each path that a git diff command shows as removed, and its new name or ""."""
-    fields = iter(repository.tell(command, "-r", "-z", "-M", "-l5000", *arguments, "--").split("\0")[:-1])
-    fates: dict[str, str] = {}
-    deleted: dict[str, str] = {}
-    added: dict[str, str] = {}
-    for header in fields:
-        *_, old_blob, new_blob, status = header.split()
-        path = next(fields)
-        if status.startswith("R"):
-            fates[path] = next(fields)
-        elif status == "D":
-            fates[path], deleted[path] = "", old_blob
-        elif status == "A":
-            added[path] = new_blob
-    return fates | _reformatted(repository, deleted, added)
-
-
-def _reformatted(repository: Repository, deleted: dict[str, str], added: dict[str, str]) -> dict[str, str]:
-    """The new names of files renamed and reformatted in one change, which git misses: it compares lines."""
-    pairs = _candidates(list(deleted), list(added))
-    blobs = {path: deleted.get(path) or added[path] for pair in pairs for path in pair}
-    if blobs:
-        repository.load(repository.sizes(blobs.values()))
-    words = {path: _words(repository, blob) for path, blob in blobs.items()}
-    alike = []
-    for old, new in pairs:
-        share = len(words[old] & words[new]) / (len(words[old] | words[new]) or 1)
-        if share >= (_NAMESAKE if _name(old) == _name(new) else _ALIKE):
-            alike.append((share, old, new))
-    return {old: new for _, old, new in sorted(alike)}  # The most alike comes last, and stays.
-
-
-def _candidates(deleted: list[str], added: list[str]) -> list[tuple[str, str]]:
-    """Files of one name; and, unless the change is too large for that, of one type."""
-    pairs: list[tuple[str, str]] = []
-    for likeness in (_name, _type) if len(deleted) * len(added) <= _MOST_PAIRS else (_name,):
-        groups: dict[str, list[str]] = {}
-        for new in added:
-            groups.setdefault(likeness(new), []).append(new)
-        pairs += islice(((old, new) for old in deleted for new in groups.get(likeness(old), ())), _MOST_PAIRS)
-    return pairs
-
-
-def _name(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
-
-
-def _type(path: str) -> str:
-    return os.path.splitext(path)[1]
-
-
-def _words(repository: Repository, blob: str) -> set[str]:
-    try:
-        return set(re.findall(r"\w+", repository.document(blob).text))
-    except CannotSee:
-        return set()
-
 
 # With `--reference`, git writes a short id and then the subject in parentheses.
 _REVERT = r"This reverts commit ([0-9a-f]{4,64})(?: \(.*\))?(?:, reversing\s+changes made to ([0-9a-f]+))?"
@@ -130,7 +65,7 @@ class Snapshot(ProjectView):
             removal = self.repository.tell("rev-list", "-1", self.commit, "--", path)
             if removal:
                 # One commit often moves many cited files; each of the others then needs no search.
-                self._fates = removals(self.repository, "diff-tree", f"{removal}^", removal) | self._fates
+                self._fates = self.repository.removals("diff-tree", f"{removal}^", removal) | self._fates
             self._fates.setdefault(path, "" if removal else None)
         return self._fates[path]
 
@@ -140,8 +75,8 @@ class Snapshot(ProjectView):
             return UNSEEN, "the id is ambiguous" if found else "the commit is not in this branch's history"
         return (BROKEN, "the commit was reverted") if found[0] in self._reverted else (HOLDS, "")
 
-    def paths_with(self, quote: str) -> list[str]:
-        return [found.partition(":")[2] for found in self.repository.search(quote, self.commit)]
+    def new_homes(self, citation: Citation) -> Iterator[str]:
+        return self.repository.new_homes(citation, self.commit)
 
     @cached_property
     def _ancestors(self) -> list[str]:
@@ -203,7 +138,8 @@ class Snapshot(ProjectView):
 _RENAMED_DEFAULTS = ("main", "master", "trunk")
 _USUAL_DEFAULTS = (*_RENAMED_DEFAULTS, "develop")
 _MOST_BRANCHES = 50
-_MOST_SEARCHED_WORDS = 12
+_MOST_SEARCHED_WORDS, _MOST_SEARCHED_FILES = 12, 40
+_MOST_LATER_COMMITS = 5
 
 
 class Repository:
@@ -229,14 +165,47 @@ class Repository:
             raise self._failure(f"git {arguments[0]} failed in the project's checkout")
         return answer
 
-    def search(self, quote: str, *commit: str) -> list[str]:
-        """The files of the work tree, or of a commit, that have a quote's words."""
-        words = sorted(set(re.findall(r"\w+", quote)) or quote.split())[:_MOST_SEARCHED_WORDS]
+    def removals(self, command: str, *arguments: str) -> dict[str, str]:
+        """Each path that a git diff command shows as removed, and its new name or ""."""
+        options = ("-r", "-z", "-M", "-l5000", "--name-status", "--diff-filter=DR")
+        fields = iter(self.tell(command, *options, *arguments, "--").split("\0")[:-1])
+        return {
+            path: next(fields) if status != "D" else "" for status, path in zip(fields, fields, strict=True)
+        }
+
+    def as_verified(self, citation: Citation) -> Iterator[Snapshot]:
+        """The commits that may have the cited file as it was verified, the likeliest first."""
+        revision, moment = citation.claim.verified_revision, citation.claim.verified_at
+        if self.time_of(revision) is not None:
+            yield self.at(revision)
+        self.tell(
+            "rev-parse", "--git-dir"
+        )  # Tells a checkout that git refuses from one that lacks the commit.
+        if self.head and moment:
+            # The commit was squashed away, or the quote was verified before it was committed.
+            when = int(datetime.fromisoformat(moment).timestamp())
+            before = self.tell("rev-list", "-1", "--first-parent", f"--min-age={when}", "HEAD", "--")
+            later = self.tell("rev-list", "--reverse", f"--max-age={when}", "HEAD", "--", citation.path)
+            yield from map(self.at, before.split() + later.split()[:_MOST_LATER_COMMITS])
+
+    def new_homes(self, citation: Citation, *commit: str) -> Iterator[str]:
+        """The files of the work tree, or of a commit, that have a quote's words and lacked the quote."""
+        words = sorted(set(re.findall(r"\w+", citation.quote)) or citation.quote.split())[
+            :_MOST_SEARCHED_WORDS
+        ]
         options = ("-l", "-z", "-I", "-F", "--all-match", "--no-recurse-submodules")
-        arguments = ("grep", *options, *(f"-e{word}" for word in words), *commit, "--")
-        answer = self._run(arguments)
-        found_none = isinstance(answer, GitFailed) and not answer.stderr
-        return [] if found_none else self.tell(*arguments).split("\0")[:-1]
+        search = ("grep", *options, *(f"-e{word}" for word in words), *commit, "--")
+        answer = self._run(search)
+        if (isinstance(answer, GitFailed) and not answer.stderr) or not (
+            then := next(self.as_verified(citation), None)
+        ):
+            return
+        paths = [each.partition(":")[2] if commit else each for each in self.tell(*search).split("\0")[:-1]]
+        paths.sort(key=lambda path: -len(os.path.commonpath([path, citation.path])))
+        then.prefetch(paths[:_MOST_SEARCHED_FILES])
+        for path in paths[:_MOST_SEARCHED_FILES]:
+            if not (then.has(path) and then.read(path).find(citation.quote)):
+                yield path
 
     def _run(self, arguments: tuple[str, ...]) -> str | Unavailable:
         if arguments not in self._answers and not self._is_too_slow:
@@ -278,7 +247,7 @@ class Repository:
 
     @cached_property
     def staged_removals(self) -> dict[str, str]:
-        return removals(self, "diff-index", "--cached", self.head)
+        return self.removals("diff-index", "--cached", self.head)
 
     @cached_property
     def default_tip(self) -> str:
@@ -334,12 +303,6 @@ class Repository:
         with suppress(GitFailed):
             for blob, data in zip(wanted, self._git.read_blobs(wanted), strict=True):
                 self._documents[blob] = text_of(data)
-
-    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
-        try:
-            return self._git.sizes(blobs)
-        except GitFailed:
-            raise self._failure("git cannot read the file") from None
 
     def document(self, blob: str) -> Text:
         """A blob that was loaded."""

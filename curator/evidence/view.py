@@ -20,7 +20,6 @@ LARGEST_FILE = 8 * 2**20
 OUT_OF_SIGHT = "not a tracked regular file of the project"
 TOO_LARGE = f"the file is larger than {LARGEST_FILE >> 20} MB"
 _MOST_RENAMES = 20
-_MOST_SEARCHED = 40
 
 
 class CannotSee(Exception):
@@ -52,9 +51,9 @@ class ProjectView:
     def judge_commit(self, commit: str) -> tuple[str, str]:
         raise NotImplementedError
 
-    def paths_with(self, quote: str) -> list[str]:
-        """The files that have all of a quote's words."""
-        return []
+    def new_homes(self, citation: Citation) -> Iterator[str]:
+        """The files that a quote may have moved to since it was verified, the nearest first."""
+        return iter(())
 
     def names(self, path: str) -> list[str]:
         """The path, and each name that the file has had since."""
@@ -121,10 +120,8 @@ class ProjectView:
         return check
 
     def _other_files(self, citation: Citation, path: str) -> Iterator[tuple[Text, str]]:
-        """Those of the same type that have the quote, the nearest first."""
-        others = [each for each in self.paths_with(citation.quote) if each != path]
-        alike = [each for each in others if os.path.splitext(each)[1] == os.path.splitext(path)[1]]
-        alike.sort(key=lambda each: -len(os.path.commonpath([each, path])))
-        for other in alike[:_MOST_SEARCHED]:
-            if self.has(other) and self.read(other).find(citation.quote):
+        """Those that have come by the quote. While its own file stays, only files of that type count."""
+        for other in self.new_homes(citation):
+            is_alike = not self.has(path) or os.path.splitext(other)[1] == os.path.splitext(path)[1]
+            if other != path and is_alike and self.has(other) and self.read(other).find(citation.quote):
                 yield self.read(other), other

@@ -12,6 +12,9 @@ from curator.system.git_files import GitIndex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from curator.evidence.kinds import Citation
     from curator.evidence.quote import Text
     from curator.evidence.repository import Repository
     from curator.system.projects import Project
@@ -113,8 +116,8 @@ class WorkTree(Folder):
             raise CannotSee("the project has no commits")
         return self.repository.at(self.repository.head).judge_commit(commit)
 
-    def paths_with(self, quote: str) -> list[str]:
-        return self.repository.search(quote)
+    def new_homes(self, citation: Citation) -> Iterator[str]:
+        return self.repository.new_homes(citation)
 
 
 def _read(path: str) -> Text | str:

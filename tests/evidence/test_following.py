@@ -26,8 +26,8 @@ class Files(ProjectView):
     def fate(self, path):
         return ""
 
-    def paths_with(self, quote):
-        return list(self.files)
+    def new_homes(self, citation):
+        return iter(self.files)
 
 
 def checked(name, quote, before, after, text=TEXT):

@@ -106,6 +106,15 @@ def test_a_function_is_followed_to_another_file_and_renewed_there(machine, proje
     assert read(machine, upload).doubt == ""
 
 
+@pytest.mark.parametrize("edit", [None, "", "retries = 4\n"])
+def test_a_copy_that_another_file_always_had_is_no_move(machine, project, edit):
+    commit_files(project, {"net.py": "retries = 3\n", "staging.py": "retries = 3\n"})
+    claim = remember_fact(machine, TEXT, QUOTE)
+    commit_files(project, {"net.py": edit})
+    assert read(machine, claim).state == "UNCONFIRMED"
+    assert changes(machine) == {"demoted": [claim]}
+
+
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_a_fact_without_an_anchor_gets_one_from_its_commit(machine, project, is_committed):
     commit_files(project, {"net.py": CODE if is_committed else ""})

@@ -7,7 +7,7 @@ from curator.model.claim import ACTIVE, KINDS, reaches
 from curator.model.people import addresses_of
 from curator.system.files import read_state
 from curator.system.location import SYNC_STATE, Store
-from curator.system.projects import identify, known_roots
+from curator.system.projects import identify
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,8 +65,9 @@ class Reader:
             for name in (self.project, self.checkout.name)
         )
         self.checkout.earlier_names += tuple(others)
+        self.names = [self.project, *self.checkout.earlier_names]  # All that its project goes by.
         self.people = addresses_of(store.machine.person, self.host, registers)
-        self.reaches = reaches([self.project, *self.checkout.earlier_names], self.host, self.people)
+        self.reaches = reaches(self.names, self.host, self.people)
         self._borrowed = cache
         self._tree: WorkTree | None = None
         self._leave_no_state = leave_no_state
@@ -230,9 +231,8 @@ class Reader:
 
     def stands(self, claim: Claim) -> bool:
         """Whether its rule is in force. Editing a cited file does not switch off a rule that was decided."""
-        return (
-            self.checked([claim if claim.kind == "fact" else claim.replace(evidence=[])])[0].state == ACTIVE
-        )
+        claim = claim if claim.kind == "fact" else claim.replace(evidence=[])
+        return self.checked([claim])[0].state == ACTIVE
 
     def awaiting_a_look(self) -> int:
         """How many claims the last `maintain` left broken or in doubt, less those decided since."""
@@ -247,7 +247,7 @@ class Reader:
         from curator.evidence.kinds import HOLDS, citations_in_files
         from curator.evidence.work_tree import WorkTree
 
-        if not self.checkout.git_dir or claim.project not in (self.project, *self.checkout.earlier_names):
+        if not self.checkout.git_dir or claim.project not in self.names:
             return []
         tree = self._tree = self._tree or WorkTree(self.checkout)
         checks = map(tree.check, citations_in_files(claim, self.host))
@@ -257,22 +257,19 @@ class Reader:
         """The claims that this checkout's branch and uncommitted work break or put in doubt."""
         from curator.evidence.impact import impacts
 
-        names = (self.project, *self.checkout.earlier_names)
-        claims = (claim for cache in self.caches for claim in cache.all_claims() if claim.project in names)
+        claims = (
+            claim for cache in self.caches for claim in cache.all_claims() if claim.project in self.names
+        )
         return impacts((each for each in claims if each.is_for(self.people)), self.checkout, self.host, base)
 
     def repairs(self, claim: Claim) -> list[Repair]:
         """What became of a claim's broken or doubted evidence: here, or else in another known checkout."""
+        from curator.evidence.checker import Checker
         from curator.evidence.repair import repairs
 
-        names = {each.project_name(claim.project) for each in self.caches}
-        checkouts = [self.checkout] if names & {self.project, *self.checkout.earlier_names} else []
-        checkouts += [
-            checkout
-            for name, known in known_roots(self.store).items()
-            for checkout in known
-            if any(each.project_name(name) in names for each in self.caches)
-        ]
+        aliases = {name: of for cache in self.caches for name, of in cache.aliases.items()}
+        known = Checker(self.store, aliases).roots.get(aliases.get(claim.project, claim.project), [])
+        checkouts = [self.checkout] * (claim.project in self.names) + known
         return next(filter(None, (repairs(claim, each, self.host) for each in checkouts)), [])
 
     def _gathered(self, query: Callable[[Cache], list[Claim]]) -> list[Claim]:
@@ -303,8 +300,7 @@ class Reader:
             point = Point(store, as_of)
             batches = (point.claims(cache, ids) for ids in candidates.once(point.time))
         else:
-            names = [self.project, *self.checkout.earlier_names]
-            batches = (self.checked(cache.claims_in_order(ids)) for ids in candidates.now(names))
+            batches = (self.checked(cache.claims_in_order(ids)) for ids in candidates.now(self.names))
         return (each for batch in batches for each in batch if candidates.passes(each, self.people))
 
     def _matches(

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from curator.evidence.baseline import find_baseline
 from curator.evidence.command import Commands
 from curator.evidence.default_branch import DefaultBranch, newest_default
 from curator.evidence.kinds import (
@@ -29,9 +27,6 @@ from curator.model.text import one_line
 from curator.system.location import Store
 from curator.system.progress import tracked
 from curator.system.projects import Project, identify, known_roots
-
-if TYPE_CHECKING:
-    from curator.evidence.kinds import Evidence
 
 _BATCH = 1000
 
@@ -65,10 +60,10 @@ class Checker:
         self._settings = store.settings
         self._commands = Commands(self._settings["allowed_commands"], self._settings["command_timeout"])
         self._checkouts: dict[str, Checkouts] = {}
-        self._verdicts: dict[tuple[str, ...], Verdict] = {}
+        self._verdicts: dict[str, Verdict] = {}
 
     def check(self, claim: Claim) -> Verdict:
-        key = _question(claim)
+        key = repr(claim)  # It may have no id yet, and a curator may change its evidence.
         if key not in self._verdicts:
             citations = [Citation(claim, item) for item in claim.evidence]
             judged = [self._check_item(citation) for citation in citations]
@@ -95,12 +90,12 @@ class Checker:
         name = self._aliases.get(project, project)
         if name not in self._checkouts:
             self._checkouts[name] = Checkouts(
-                self._roots.get(name, []), self.host, self._settings["expiry_days"]
+                self.roots.get(name, []), self.host, self._settings["expiry_days"]
             )
         return self._checkouts[name]
 
     @cached_property
-    def _roots(self) -> dict[str, list[Project]]:
+    def roots(self) -> dict[str, list[Project]]:
         here = identify(self._prefer or ".", self._store.machine)
         known = {name: [here] for name in (here.name, *here.earlier_names) if here.git_dir}
         roots: dict[str, dict[str, Project]] = {}
@@ -116,7 +111,7 @@ class Checker:
         by_project: dict[str, list[Claim]] = {}
         for claim in claims:
             is_ours = has_checkable_evidence(claim) and not is_on_another_host(claim, self.host)
-            if is_ours and _question(claim) not in self._verdicts:
+            if is_ours and repr(claim) not in self._verdicts:
                 by_project.setdefault(claim.project, []).append(claim)
         for project, its_claims in by_project.items():
             if branch := self.checkouts(project).branch:
@@ -124,7 +119,7 @@ class Checker:
 
     def _check_item(self, citation: Citation) -> tuple[Check, str]:
         """The outcome, and the commit that it was found at."""
-        claim, item, kind = citation.claim, citation.item, citation.kind
+        claim, kind = citation.claim, citation.kind
         if kind not in CHECKABLE:
             return citation.outcome(REFERENCE, "verifies nothing"), ""
         try:
@@ -132,13 +127,12 @@ class Checker:
                 raise CannotSee(f"the evidence is on host {one_line(claim.evidence_host)}")
             checkouts = self.checkouts(claim.project)
             if kind == "command":
-                return citation.outcome(*self._judge_command(claim, item, checkouts)), checkouts.revision
+                return citation.outcome(*self._judge_command(citation, checkouts)), checkouts.revision
             if not checkouts.folders:
                 raise CannotSee(f"no checkout of {one_line(claim.project) or 'its project'} is known here")
             if checkouts.trees:
-                find_baseline(
-                    citation, (checkouts.branch.tip if checkouts.branch else checkouts.trees[0]).repository
-                )
+                newest = checkouts.branch.tip if checkouts.branch else checkouts.trees[0]
+                newest.repository.find_baseline(citation)
             if not self._default_branch:
                 return _check_anywhere(citation, checkouts)
             if checkouts.branch:
@@ -150,7 +144,8 @@ class Checker:
         except CannotSee as why:
             return citation.outcome(UNSEEN, str(why)), ""
 
-    def _judge_command(self, claim: Claim, item: Evidence, checkouts: Checkouts) -> tuple[str, str]:
+    def _judge_command(self, citation: Citation, checkouts: Checkouts) -> tuple[str, str]:
+        claim, item = citation.claim, citation.item
         self._require_its_host(claim)
         arguments, expected = [str(word) for word in item["command"]], str(item.get("contains") or "")
         if not checkouts.folders:
@@ -177,16 +172,6 @@ class Checker:
             host = claim.verified_on
         if host and not same_host(host, self.host):
             raise CannotSee(f"it is checked on host {one_line(host)}")
-
-
-def _question(claim: Claim) -> tuple[str, ...]:
-    """All that a verdict depends on. A claim may have no id yet, and a curator may change its evidence."""
-    return (
-        *(repr(claim.evidence), claim.project, claim.evidence_host, claim.host, claim.scope, claim.kind),
-        *(getattr(claim, "state", ""), claim.cause, claim.revision, claim.decided_at, claim.decided_on),
-        *(claim.verified_at, claim.verified_on, claim.verified_how, claim.text, repr(claim.anchors)),
-        *(claim.verified_revision, *claim.unproven),
-    )
 
 
 def _check_anywhere(citation: Citation, checkouts: Checkouts) -> tuple[Check, str]:

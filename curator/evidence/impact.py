@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from curator.errors import Refused, Unavailable
-from curator.evidence.baseline import find_baseline
 from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, citations_in_files
 from curator.evidence.repository import Snapshot
 from curator.evidence.view import CannotSee
@@ -67,7 +66,7 @@ def _fork(tree: WorkTree, base: str) -> Snapshot:
 
 def _worsened(citation: Citation, before: Snapshot, tree: WorkTree) -> Check | None:
     """The outcome in the work tree, if the evidence held before and the change has harmed it."""
-    find_baseline(citation, tree.repository)
+    tree.repository.find_baseline(citation)
     if (then := before.check(citation)).result != HOLDS or not tree.check(citation).gravity:
         return None
     citation.anchors = then.anchors  # So that a doubt which the base had already is not the change's.

@@ -50,7 +50,7 @@ def recheck(
             cited += [(number, citation) for citation in citations_in_files(claim, host)]
     corrections = [each for each in corrections or () if each.project in here]
     if (cited or corrections) and checkout and (checkout.git_dir or _is_listed(checkout, store)):
-        from curator.evidence.glance import Glance
+        from curator.evidence.work_tree import Glance
 
         glance = Glance(checkout, store)
         for number, citation in sorted(cited, key=lambda each: each[1].path):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from curator.evidence.seal import fingerprint
+from curator.evidence.quote import fingerprint
 from curator.model.text import one_line, shortened
 
 TYPE_CHECKING = False
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
     Evidence = dict[str, Any]
 
+IN_CONTENTS = ("field", "quote")  # The keys that may stand beside `file`.
+IN_FILES = (*IN_CONTENTS, "path")
+CHECKABLE = (*IN_FILES, "commit", "command")
 HOLDS, BROKEN, UNSEEN, REFERENCE = "holds", "broken", "unseen", "reference"
 CORRECTED = "a correction whose evidence holds awaits review"
 NOT_THERE = "the quoted words are not there"
@@ -66,9 +69,6 @@ class Check:
     def __str__(self) -> str:
         return f"{self.label}: {self.doubt or self.note or self.result}"
 
-    def __repr__(self) -> str:
-        return f"Check({self.label!r}, {self.result!r}, {self.note!r})"
-
     def as_json(self) -> dict[str, str]:
         return {"label": self.label, "result": self.result, "note": self.note, "doubt": self.doubt}
 
@@ -84,9 +84,6 @@ class Verdict:
         self.result = BROKEN if BROKEN in results else HOLDS if results == {HOLDS} else UNSEEN
         self.doubt = "" if self.result == BROKEN else next((c.doubt for c in checks if c.doubt), "")
 
-    def __repr__(self) -> str:
-        return f"Verdict({self.checks!r}, {self.revision!r})"
-
     @property
     def reason(self) -> str:
         if not self.checkable:
@@ -98,11 +95,6 @@ class Verdict:
     def as_json(self) -> dict[str, object]:
         checks = [check.as_json() for check in self.checks]
         return {"result": self.result, "reason": self.reason, "revision": self.revision, "checks": checks}
-
-
-IN_CONTENTS = ("field", "quote")  # The keys that may stand beside `file`.
-IN_FILES = (*IN_CONTENTS, "path")
-CHECKABLE = (*IN_FILES, "commit", "command")
 
 
 def kind_of(item: Evidence) -> str:

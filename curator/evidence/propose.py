@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from curator.evidence.checker import Checker
 from curator.evidence.kinds import HOLDS, has_checkable_evidence, inside, is_on_another_host
-from curator.evidence.outline.passages import terms_of
+from curator.evidence.passages import terms_of
 from curator.evidence.view import CannotSee
 from curator.evidence.work_tree import Folder
 from curator.model.claim import Claim

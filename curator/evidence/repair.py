@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.fuzz import partial_ratio, ratio
 
-from curator.evidence.baseline import find_baseline
 from curator.evidence.kinds import BROKEN, UNSEEN, Check, Citation, citations_in_files
 from curator.evidence.outline import outline_of
 from curator.evidence.quote import Text
@@ -54,7 +53,7 @@ def repairs(claim: Claim, checkout: Project, host: str) -> list[Repair]:
     tree = WorkTree(checkout)
     for citation in citations_in_files(claim, host) if checkout.git_dir else ():
         with suppress(CannotSee):
-            find_baseline(citation, tree.repository)
+            tree.repository.find_baseline(citation)
             if (check := tree.check(citation)).gravity and check.result != UNSEEN:
                 found.append(_repair(citation, check, tree))
     return found
@@ -64,9 +63,8 @@ def _repair(citation: Citation, check: Check, tree: WorkTree) -> Repair:
     then = next(
         (each for each in tree.repository.as_verified(citation) if not each.check(citation).gravity), None
     )
-    is_broken, has_text = check.result == BROKEN, citation.kind != "path"
-    now = _masked_lines(tree, check.path) if has_text else []
-    before = _masked_lines(then, then.check(citation).path) if has_text and then else []
+    is_broken, now = check.result == BROKEN, _masked_lines(tree, check.path)
+    before = _masked_lines(then, then.check(citation).path) if then else []
     return Repair(
         number=list(citation.claim.evidence).index(citation.item),
         is_broken=is_broken,
@@ -128,5 +126,5 @@ def _shown(line: str) -> str:
 
 def _masked_lines(view: ProjectView, path: str) -> list[str]:
     """The file is masked whole: a line of a private key looks harmless without the lines around it."""
-    text = view.read(path).text if view.has(path) else ""
+    text = view.text_at(path).text
     return mask(text).split("\n") if 0 < len(text) <= _LARGEST_SHOWN else []

@@ -75,8 +75,8 @@ class Snapshot(ProjectView):
             return UNSEEN, "the id is ambiguous" if found else "the commit is not in this branch's history"
         return (BROKEN, "the commit was reverted") if found[0] in self._reverted else (HOLDS, "")
 
-    def new_homes(self, citation: Citation) -> Iterator[str]:
-        return self.repository.new_homes(citation, self.commit)
+    def new_homes(self, citation: Citation, path: str) -> Iterator[tuple[Text, str]]:
+        return self.repository.new_homes(citation, path, self)
 
     @cached_property
     def _ancestors(self) -> list[str]:
@@ -138,7 +138,7 @@ class Snapshot(ProjectView):
 _RENAMED_DEFAULTS = ("main", "master", "trunk")
 _USUAL_DEFAULTS = (*_RENAMED_DEFAULTS, "develop")
 _MOST_BRANCHES = 50
-_MOST_SEARCHED_WORDS, _MOST_SEARCHED_FILES = 12, 40
+_MOST_SEARCHED = 500
 _MOST_LATER_COMMITS = 5
 
 
@@ -148,7 +148,7 @@ class Repository:
     def __init__(self, root: str, timeout: float | None = None) -> None:
         self._git = Git(root)
         self._timeout = timeout
-        self._answers: dict[tuple[str, ...], str | Unavailable] = {}
+        self._answers: dict[tuple[str, ...], str | None] = {}
         self._snapshots: dict[str, Snapshot] = {}
         self._documents: dict[str, Text | str] = {}
         self._is_too_slow = False
@@ -156,8 +156,16 @@ class Repository:
 
     def ask(self, *arguments: str) -> str | None:
         """The output of a command whose failure just means "no"."""
-        answer = self._run(arguments)
-        return answer if isinstance(answer, str) else None
+        if arguments not in self._answers and not self._is_too_slow:
+            try:
+                # A partial clone would otherwise fetch what it lacks.
+                answer = self._git.text("-c", "protocol.allow=never", *arguments, timeout=self._timeout)
+            except Unavailable as error:
+                answer, self._is_too_slow = None, isinstance(error.__context__, TimedOut)
+            self._answers[arguments] = answer
+        if self._is_too_slow:
+            raise self._failure("git was too slow in the project's checkout")
+        return self._answers[arguments]
 
     def tell(self, *arguments: str) -> str:
         answer = self.ask(*arguments)
@@ -188,38 +196,31 @@ class Repository:
             later = self.tell("rev-list", "--reverse", f"--max-age={when}", "HEAD", "--", citation.path)
             yield from map(self.at, before.split() + later.split()[:_MOST_LATER_COMMITS])
 
-    def new_homes(self, citation: Citation, *commit: str) -> Iterator[str]:
-        """The files of the work tree, or of a commit, that have a quote's words and lacked the quote."""
-        words = sorted(set(re.findall(r"\w+", citation.quote)) or citation.quote.split())[
-            :_MOST_SEARCHED_WORDS
-        ]
-        options = ("-l", "-z", "-I", "-F", "--all-match", "--no-recurse-submodules")
-        search = ("grep", *options, *(f"-e{word}" for word in words), *commit, "--")
-        answer = self._run(search)
-        if (isinstance(answer, GitFailed) and not answer.stderr) or not (
-            then := next(self.as_verified(citation), None)
-        ):
-            return
-        paths = [each.partition(":")[2] if commit else each for each in self.tell(*search).split("\0")[:-1]]
-        paths.sort(key=lambda path: -len(os.path.commonpath([path, citation.path])))
-        then.prefetch(paths[:_MOST_SEARCHED_FILES])
-        for path in paths[:_MOST_SEARCHED_FILES]:
-            if not (then.has(path) and then.read(path).find(citation.quote)):
-                yield path
+    def find_baseline(self, citation: Citation) -> None:
+        """Anchors a quote that was verified before records held anchors, if history shows how it stood."""
+        for then in self.as_verified(citation) if citation.needs_baseline else ():
+            path = then.names(citation.path)[-1]
+            if then.has(path) and then.read(path).find(citation.quote):
+                from curator.evidence.anchor import QuotedFile
 
-    def _run(self, arguments: tuple[str, ...]) -> str | Unavailable:
-        if arguments not in self._answers and not self._is_too_slow:
-            try:
-                # A partial clone would otherwise fetch what it lacks.
-                answer = self._git.text("-c", "protocol.allow=never", *arguments, timeout=self._timeout)
-                self._answers[arguments] = answer
-            except Unavailable as error:
-                self._is_too_slow = isinstance(error.__context__, TimedOut)
-                if not self._is_too_slow:
-                    self._answers[arguments] = error
-        if arguments not in self._answers:
-            raise self._failure("git was too slow in the project's checkout")
-        return self._answers[arguments]
+                quoted = QuotedFile(citation, then.read(path), path)
+                citation.anchors = [quoted.anchor(*quoted.likeliest_units())]
+                return
+
+    def new_homes(self, citation: Citation, path: str, now: ProjectView) -> Iterator[tuple[Text, str]]:
+        if not (then := next(self.as_verified(citation), None)):
+            return
+        command, end = ("diff-tree", [now.commit]) if isinstance(now, Snapshot) else ("diff-index", [])
+        changed = self.tell(command, "-r", "-z", "--name-only", "--diff-filter=AM", then.commit, *end, "--")
+        # While its own file stays, only files of that type count.
+        ending = os.path.splitext(path)[1] if now.has(path) else ""
+        others = [each for each in changed.split("\0")[:-1] if each.endswith(ending) and each != path]
+        nearest = sorted(others, key=lambda each: -len(os.path.commonpath([each, path])))[:_MOST_SEARCHED]
+        if isinstance(now, Snapshot):
+            now.prefetch(nearest)
+        for other in nearest:
+            if now.text_at(other).find(citation.quote) and not then.text_at(other).find(citation.quote):
+                yield now.read(other), other
 
     def _failure(self, why: str) -> CannotSee:
         self.has_failed = True

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, UNSEEN, Check, Citation, checks_once_held, inside
-from curator.evidence.quote import Text
-from curator.evidence.seal import are_intact, fingerprint
+from curator.evidence.quote import Text, are_intact, fingerprint
 from curator.model.text import one_line
 
 TYPE_CHECKING = False
@@ -46,14 +43,21 @@ class ProjectView:
 
     def fate(self, path: str) -> str | None:
         """Of a path that the view lacks: its next name, "" if deleted, None if never tracked."""
-        raise NotImplementedError
+        return ""
 
     def judge_commit(self, commit: str) -> tuple[str, str]:
-        raise NotImplementedError
+        raise CannotSee("the project is not in git")
 
-    def new_homes(self, citation: Citation) -> Iterator[str]:
-        """The files that a quote may have moved to since it was verified, the nearest first."""
+    def new_homes(self, citation: Citation, path: str) -> Iterator[tuple[Text, str]]:
+        """The other files that have come by a quote since it was verified, those nearest to `path` first."""
         return iter(())
+
+    def text_at(self, path: str) -> Text:
+        """The file, or an empty one if it is missing or cannot be seen."""
+        try:
+            return self.read(path) if self.has(path) else Text(b"")
+        except CannotSee:
+            return Text(b"")
 
     def names(self, path: str) -> list[str]:
         """The path, and each name that the file has had since."""
@@ -102,10 +106,10 @@ class ProjectView:
         if not is_there and not checks_once_held(citation.claim) and self.fate(citation.path) is None:
             raise CannotSee(OUT_OF_SIGHT)
         if citation.kind == "quote" and (anchor or (is_there and self.read(path).find(citation.quote))):
-            from curator.evidence.following import judge_quote
+            from curator.evidence.anchor import judge_quote
 
             file = self.read(path) if is_there else Text(b"")
-            check = judge_quote(citation, anchor, file, path, self._other_files(citation, path))
+            check = judge_quote(citation, anchor, file, path, self.new_homes(citation, path))
         elif citation.kind == "field" and is_there:
             from curator.evidence.field import judge_field
 
@@ -118,10 +122,3 @@ class ProjectView:
             check = citation.outcome(BROKEN, "the file is gone")
         check.path = check.path or path
         return check
-
-    def _other_files(self, citation: Citation, path: str) -> Iterator[tuple[Text, str]]:
-        """Those that have come by the quote. While its own file stays, only files of that type count."""
-        for other in self.new_homes(citation):
-            is_alike = not self.has(path) or os.path.splitext(other)[1] == os.path.splitext(path)[1]
-            if other != path and is_alike and self.has(other) and self.read(other).find(citation.quote):
-                yield self.read(other), other

@@ -1,23 +1,27 @@
-"""A checkout's files as they are now. Hooks load this module; git starts only for a path that is missing."""
+"""A checkout's files as they are now. Hooks load this module."""
 
 from __future__ import annotations
 
 import os
 import stat
 
-from curator.evidence.kinds import inside
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, inside
+from curator.evidence.quote import are_intact, fingerprint
 from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
-from curator.system.files import read_regular
+from curator.system.files import read_regular, read_state, stamp, write_memo
 from curator.system.git_files import GitIndex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
-    from curator.evidence.kinds import Citation
     from curator.evidence.quote import Text
     from curator.evidence.repository import Repository
+    from curator.system.location import Store
     from curator.system.projects import Project
+_GIT_SECONDS = 1.0
+_MOST_ON_A_PAGE = 60  # Of 256 pages, so that a hook reads little however much is remembered.
 
 
 class Folder(ProjectView):
@@ -34,12 +38,6 @@ class Folder(ProjectView):
 
     def has(self, path: str) -> bool:
         return self._real_path(path) is not None
-
-    def fate(self, path: str) -> str | None:
-        return ""
-
-    def judge_commit(self, commit: str) -> tuple[str, str]:
-        raise CannotSee("the project is not in git")
 
     def read(self, path: str) -> Text:
         real = self._real_path(path) or ""
@@ -116,8 +114,8 @@ class WorkTree(Folder):
             raise CannotSee("the project has no commits")
         return self.repository.at(self.repository.head).judge_commit(commit)
 
-    def new_homes(self, citation: Citation) -> Iterator[str]:
-        return self.repository.new_homes(citation)
+    def new_homes(self, citation: Citation, path: str) -> Iterator[tuple[Text, str]]:
+        yield from self.repository.new_homes(citation, path, self)  # Git is loaded only if need be.
 
 
 def _read(path: str) -> Text | str:
@@ -129,3 +127,81 @@ def _read(path: str) -> Text | str:
     if data is None:
         return OUT_OF_SIGHT
     return TOO_LARGE if len(data) > LARGEST_FILE else text_of(data)
+
+
+class Glance:
+    """Checks evidence at a hook's pace, by remembering slow answers. It keeps no words of a claim."""
+
+    def __init__(self, checkout: Project, store: Store | None) -> None:
+        self._tree = WorkTree(checkout, _GIT_SECONDS) if checkout.git_dir else None
+        self._view = self._tree or Folder(checkout.root)
+        self._index_path = os.path.join(checkout.git_dir, "index")
+        self._folder = store.machine.path("rechecks") if store else ""
+        self._pages: dict[str, dict[str, Any]] = {}
+        self._changed: set[str] = set()
+
+    def check(self, citation: Citation) -> Check:
+        is_listed = not self._tree or self._tree.index.surely_lists(citation.path)
+        if is_listed and (check := self._quick_check(citation)):
+            return check
+        claim = citation.claim
+        question = (citation.item, claim.text, claim.verified_at, citation.anchors, is_listed)
+        key = fingerprint(self._view.root + repr(question), 8) + claim.id
+        page = self._page(key[:2])
+        known = page.get(key, {})
+        if known and all(stamp(file) == seen for file, seen in known["stamps"].items()):
+            return citation.outcome(*known["outcome"])
+        # Stamped before reading, so that an edit made meanwhile is noticed the next time.
+        index, stamps = stamp(self._index_path), self._stamps(citation.path)
+        if known.get("seals") and are_intact(known["seals"], self._view.text_at(known["path"]).text):
+            check = citation.outcome(*known["outcome"])
+            check.path, check.seals = known["path"], known["seals"]
+        else:
+            check = self._slow_check(citation, known.get("baseline", []))
+        if self._tree and self._tree.git_has_failed:
+            return check
+        was_sought = check.result == BROKEN and bool(citation.anchors) and not check.seals
+        if not is_listed or was_sought or check.path != citation.path:
+            stamps = self._stamps(check.path or citation.path) | stamps | {self._index_path: index}
+        page.pop(key, None)
+        page[key] = {
+            "outcome": [check.result, check.note, check.doubt],
+            "stamps": stamps,
+            "path": check.path,
+            "seals": check.seals,
+            "baseline": [] if claim.anchors else citation.anchors or known.get("baseline", []),
+        }
+        self._changed.add(key[:2])
+        return check
+
+    def save(self) -> None:
+        for name in self._changed if self._folder else ():
+            newest = list(self._pages[name].items())[-_MOST_ON_A_PAGE:]
+            write_memo(os.path.join(self._folder, f"{name}.json"), dict(newest))
+
+    def _page(self, name: str) -> dict[str, Any]:
+        if name not in self._pages:
+            self._pages[name] = read_state(os.path.join(self._folder, f"{name}.json")) if self._folder else {}
+        return self._pages[name]
+
+    def _quick_check(self, citation: Citation) -> Check | None:
+        """The outcome, if it is quicker to find than to remember."""
+        if citation.kind == "path" or (citation.kind == "field" and citation.path.endswith(".json")):
+            return self._view.check(citation)
+        wholes = [anchor.get("whole") for anchor in citation.anchors]
+        is_untouched = wholes and fingerprint(self._view.text_at(citation.path).text) in wholes
+        return citation.outcome(HOLDS) if is_untouched else None
+
+    def _slow_check(self, citation: Citation, baseline: list[Any]) -> Check:
+        citation.anchors = citation.anchors or baseline
+        if self._tree and citation.needs_baseline:
+            try:
+                self._tree.repository.find_baseline(citation)
+            except CannotSee as why:
+                check = self._view.check(citation)
+                return check if check.result == BROKEN else citation.outcome(UNSEEN, str(why))
+        return self._view.check(citation)
+
+    def _stamps(self, path: str) -> dict[str, list[int]]:
+        file = os.path.join(self._view.root, path)
+        return {file: stamp(file)}

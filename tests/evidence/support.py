@@ -65,5 +65,7 @@ class Host:
         now, host = timestamp_at(at or time.time()), self.store.host
         claim = claim.replace(revision=verdict.revision, decided_at=now, decided_on=host)
         if verdict.result == HOLDS:
-            return claim.replace(state=ACTIVE, cause="", verified_at=now, verified_on=host)
+            return claim.replace(
+                state=ACTIVE, cause="", verified_at=now, verified_on=host, verified_revision=verdict.revision
+            )
         return claim.replace(state=UNCONFIRMED, cause="broken")

@@ -53,9 +53,9 @@ def test_a_quote_follows_its_file_through_renames_but_a_path_does_not(laptop, pr
     path = laptop.promote({"path": "a.py"})
     git(project, "mv", "a.py", "b.py")
     commit_files(project, {})
+    assert laptop.judge(path).reason == "path a.py: the file is now b.py"
     commit_files(project, {"b.py": None, "src/中 文.py": "".join(f"\t{n}\n" for n in MODULE.splitlines())})
     assert laptop.judge(quote).result == HOLDS
-    assert laptop.judge(path).reason == "path a.py: the file is now src/中 文.py"
     assert laptop.judge(path).result == BROKEN
     commit_files(project, {"src/中 文.py": MODULE.replace("return 3", "return 4")})
     assert laptop.judge(quote).result == BROKEN

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curator.evidence.following import judge_quote
+from curator.evidence.anchor import judge_quote
 from curator.evidence.kinds import HOLDS, Citation
 from curator.evidence.quote import Text
 from tests.evidence.support import fact

@@ -1,10 +1,15 @@
-"""Outlines Markdown by its headings, and any file without a grammar by its sections and indentation."""
+"""Cuts a file into its definitions, sections and statements, free of layout, comments and annotations.
 
+With no grammar for it, Markdown goes by its headings, and any other file by its sections and indentation.
+"""
+
+import os
 import re
 from itertools import accumulate
 
-from curator.evidence.outline.passages import Outline, Passage
-from curator.evidence.quote import TOKEN
+from curator.evidence.passages import Outline, Passage
+from curator.evidence.quote import TOKEN, Text
+from curator.evidence.syntax_tree import grammar_for, parsed_outline
 
 _HTML_COMMENT = r"(?s:<!--.*?(?:-->|\Z))"
 _COMMENT_LINE = r"(?m:^[ \t]*(?:#|//|;|--\s).*)"
@@ -14,9 +19,25 @@ _DEFINITION = (
     r"(?:\w+ )*(?:def|fun|func|function|fn|sub) (?:self\.)?(\w+)"
     r"|(?!(?:if|else|for|foreach|while|switch|catch|return)\b)(?:[\w:<>,*&\[\]]+ +)+[*&]*([\w:]+)\([^;]*$"
 )
+_LARGEST_PARSED = 2**19
 
 
-def markdown_outline(text: str) -> Outline:
+def outline_of(file: Text, path: str) -> Outline:
+    name = os.path.basename(path)
+    if (key := f"outline of {name}") not in file.parsed:
+        if len(file.text) > _LARGEST_PARSED:
+            file.parsed[key] = _plain_outline(file.text, "")
+        elif grammar := grammar_for(name, file.text):
+            file.parsed[key] = parsed_outline(file.text, grammar)
+        elif name.lower().endswith((".md", ".mdc", ".mdx", ".markdown")):
+            file.parsed[key] = _markdown_outline(file.text)
+        else:
+            file.parsed[key] = _plain_outline(file.text, name)
+    outline: Outline = file.parsed[key]
+    return outline
+
+
+def _markdown_outline(text: str) -> Outline:
     from markdown_it import MarkdownIt
 
     outline = Outline()
@@ -47,7 +68,7 @@ def markdown_outline(text: str) -> Outline:
     return outline
 
 
-def plain_outline(text: str, name: str) -> Outline:
+def _plain_outline(text: str, name: str) -> Outline:
     """Each line is a statement. Without a file's `name`, comments are known by their usual marks."""
     outline = Outline()
     outline.is_rough = not name

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-from curator.evidence.outline.passages import Outline, Passage
+from curator.evidence.passages import Outline, Passage
 
 # A grammar's package after `tree_sitter_`, its dialect, and the endings or names of its files.
 _GRAMMARS = {

@@ -23,11 +23,8 @@ class Files(ProjectView):
     def read(self, path):
         return self.files[path]
 
-    def fate(self, path):
-        return ""
-
-    def new_homes(self, citation):
-        return iter(self.files)
+    def new_homes(self, citation, path):
+        return ((file, name) for name, file in self.files.items() if name != path)
 
 
 def checked(name, quote, before, after, text=TEXT):

@@ -53,11 +53,9 @@ class Exchange:
         return str(tracking.last_sync(self.store).get("branch", ""))
 
     def fetch(self) -> None:
-        if not self.store.exists() and remote.branches(self.store):
-            # The remote answers, and a whole store may take long to arrive.
-            self.theirs = remote.fetch(self.store, _FIRST_FETCH_SECONDS)
-        else:
-            self.theirs = remote.fetch(self.store)
+        # If the remote answers, a whole store may take long to arrive.
+        is_first = not self.store.exists() and remote.branches(self.store)
+        self.theirs = remote.fetch(self.store, _FIRST_FETCH_SECONDS if is_first else None)
 
     def pull(self, *, restore: bool = False, purging: bool = False) -> None:
         self.fetch()
@@ -126,7 +124,7 @@ class Exchange:
             try:
                 is_pushed = remote.push(store, {name: head}, {name: tip})
             except remote.BranchRefused:
-                if not (tip and store.git.ask("merge-base", head, tip)):  # Never link to a purged history.
+                if not (tip and store.git.are_related(head, tip)):  # Never link to a purged history.
                     raise
                 joined = commits.build(
                     store, commits.identity(store), "Update the branch\n", [head, tip], [], {}

@@ -74,7 +74,7 @@ def require_still_purged(cache: Cache, purged: set[str]) -> None:
 
 def require_kin(store: Store, theirs: str, *, stale_is_fine: bool, strangers_are_fine: bool) -> None:
     """Refuses an unrelated history if joining it would bring back purged text, or hand ours to others."""
-    if not store.exists() or store.git.ask("merge-base", store.head(), theirs):
+    if not store.exists() or store.git.are_related(store.head(), theirs):
         return
     with open_cache(store) as here, database.open_empty() as there:
         catch_up(store.git, there, theirs)

@@ -130,6 +130,9 @@ class Git:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.ask("merge-base", "--is-ancestor", older, newer) is not None
 
+    def are_related(self, one: str, other: str) -> bool:
+        return self.ask("merge-base", one, other) is not None
+
     def refs(self, prefix: str = "refs/") -> dict[str, str]:
         """The object of each ref whose name starts so, by the rest of its name."""
         lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()

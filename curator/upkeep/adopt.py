@@ -45,7 +45,7 @@ def _rebuild(transaction: Transaction, talk: Exchange, withdraw: bool) -> list[s
     transaction.parents, notes = [theirs] if theirs else [], []
     require_still_purged(cache, set() if withdraw else purged)
     state, told = redaction_state(cache), set(trailers_of(cache))
-    if pushed and theirs and purged_ids(cache) and not git.ask("merge-base", pushed, theirs):
+    if pushed and theirs and purged_ids(cache) and not git.are_related(pushed, theirs):
         files = git_history.history(git, None, ours)
     else:
         known = {change.new for change in git_history.difference(git, None, pushed)} if pushed else set()

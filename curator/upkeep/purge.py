@@ -8,6 +8,7 @@ from curator.cache.records import dropped_ids
 from curator.cache.submissions import trailers_of
 from curator.cache.tree import TreeDifference
 from curator.curation.decide import decide
+from curator.curation.leaked_text import LeakedText
 from curator.curation.steps.decision import Decision
 from curator.curation.steps.redact import redact_again, redaction_state
 from curator.errors import Refused
@@ -17,7 +18,6 @@ from curator.model.plan import Redact, Who
 from curator.model.roles import OWNER, require_role
 from curator.store import commits, remote, setup
 from curator.store.exchange import Exchange, exchange
-from curator.store.screening import redacted_blobs
 from curator.store.transaction import Transaction, write
 from curator.submit.dropped_files import store_with
 from curator.system import git_history
@@ -83,19 +83,14 @@ def _push_anew(talk: Exchange) -> bool:
     """Replaces the remote's main by one commit, if it holds the text, and deletes the branches that do."""
     store, git, base = talk.store, talk.store.git, talk.theirs
     with open_cache(store) as cache:
-        redacted, trailers = redacted_blobs(cache), [("Host", store.host), *trailers_of(cache)]
-
-    def holds_it(tip: str) -> bool:
-        return any(change.new in redacted for change in git_history.history(git, None, tip))
-
-    if not base or holds_it(base):
+        leak, trailers = LeakedText(git, cache), [("Host", store.host), *trailers_of(cache)]
+    if not base or leak.taints(base, base):
         if store.remote:
             talk.require_fit_to_push(purging=True)
         files = [TreeDifference(*each[:3]) for each in git_history.difference(git, None, store.head())]
         text = commits.message("Start anew", [], trailers)
         base = commits.build(store, commits.identity(store), text, [], files, {})
-    branches = remote.fetched_branches(store).items()
-    leases = {name: tip for name, tip in branches if not git.ask("merge-base", base, tip) or holds_it(tip)}
+    leases = {name: tip for name, tip in remote.fetched_branches(store).items() if leak.taints(tip, base)}
     pushes = dict.fromkeys(leases, "") | {"main": base}
     try:
         if store.remote and not remote.push(store, pushes, leases | {"main": talk.theirs or ""}):

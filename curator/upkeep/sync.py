@@ -13,16 +13,14 @@ from curator.cache.open import open_cache
 from curator.cache.records import is_dropped
 from curator.cache.submissions import trailers_of
 from curator.errors import CurateError, Refused, Unavailable
-from curator.model import layout
 from curator.model.claim import SHORT_ID
 from curator.model.people import address_of
-from curator.model.text import counted
 from curator.reports.conflicts import OpenConflict, open_conflicts
 from curator.store import remote, screening
 from curator.store.exchange import Exchange, HoldsRedacted, exchange
 from curator.store.merge import require_kin, require_store
 from curator.store.transaction import Transaction, repair, write
-from curator.submit import dropped_files
+from curator.submit.dropped_files import actor_problem, take_in
 from curator.system import git_history
 from curator.system.git_history import FileChange
 from curator.system.location import Store
@@ -53,7 +51,12 @@ class Synced:
     def as_json(self) -> dict[str, Any]:
         fields = {**vars(self), "conflicts": [conflict.as_json() for conflict in self.conflicts]}
         failure, stores = fields.pop("failure"), fields.pop("stores")
-        fields |= {"error": failure_as_json(failure)} if failure else {}
+        if failure:
+            fields["error"] = {
+                "kind": failure.kind,
+                "message": mask(failure.message),
+                "hint": mask(failure.hint),
+            }
         return fields | ({"stores": [each.as_json() for each in stores]} if stores else {})
 
 
@@ -96,23 +99,15 @@ def try_in_each(store: Store, work: Callable[[Store], Result]) -> list[tuple[Sto
     return outcomes
 
 
-def failure_as_json(failure: CurateError) -> dict[str, str]:
-    return {"kind": failure.kind, "message": mask(failure.message), "hint": mask(failure.hint)}
-
-
 def counts(files: Counter[str]) -> dict[str, int]:
     return {"records": files["record"], "submissions": files["submission"]}
 
 
 def take_submissions(talk: Exchange) -> None:
     """Takes the submissions, and nothing else, from the branches of those who may not push main."""
-    store = talk.store
-    for name, tip in remote.fetched_branches(store).items():
-        history = git_history.history(store.git, store.head(), tip)
-        if changes := [
-            each for each in history if layout.role_of(each.path) == "submission" or not each.path
-        ]:
-            write(store, partial(_take, talk, name, changes))
+    for name, tip in remote.fetched_branches(talk.store).items():
+        if history := git_history.history(talk.store.git, talk.store.head(), tip):
+            write(talk.store, partial(_take, talk, name, history))
 
 
 def push_without_redacted(talk: Exchange) -> None:
@@ -123,50 +118,34 @@ def push_without_redacted(talk: Exchange) -> None:
         talk.push()
 
 
-def _take(talk: Exchange, branch: str, changes: list[FileChange], transaction: Transaction) -> None:
-    cache, taken = transaction.cache, set()
-    places = {
-        words[1]: words[3]
-        for each in git_history.trailers_in(changes)
-        if len(words := each.split(" ", 3)) == 4
-    }
-    for file in read_added(talk.store.git, changes):
-        if not isinstance(file.content, Submission) or cache.submission_state(file.id):
+def _take(talk: Exchange, branch: str, history: list[FileChange], transaction: Transaction) -> None:
+    cache, taken, trailers = transaction.cache, set(), git_history.trailers_in(history)
+    places = {words[1]: words[3] for each in trailers if len(words := each.split(" ", 3)) == 4}
+    for file in read_added(talk.store.git, history):
+        if not isinstance(new := file.content, Submission) or cache.submission_state(file.id):
             continue
+        problems = [
+            *validate(file.data, allowed=cache.allowed).problems,
+            *actor_problem(new.source_runtime, cache),
+        ]
+        in_name = screening.secrets_in_file(file.change.path, b"", cache.allowed)
+        project = new.project or places.get(file.id) or identify(new.cwd, talk.store.machine).name
         try:
             if is_dropped(cache, file.id):
                 raise Refused("It was purged. `curate redact --as owner --purge` deletes the branch.")
-            problems = [
-                *validate(file.data, allowed=cache.allowed).problems,
-                *dropped_files.actor_problem(file.content.source_runtime, cache),
-            ]
-            if problems or screening.secrets_in_file(file.change.path, b"", cache.allowed):
-                raise Refused(str(problems[0]) if problems else "Its name holds a secret.")
-            transaction.add_submission(
-                file.data,
-                file.name,
-                file.content,
-                file.content.project
-                or places.get(file.id)
-                or identify(file.content.cwd, talk.store.machine).name,
-            )
+            if problems or in_name:
+                raise Refused(str((problems or in_name)[0]))
+            transaction.add_submission(file.data, file.name, new, project)
         except Refused as refusal:
-            talk.notes.append(
-                mask(f"Submission {file.id[:SHORT_ID]} on {branch} is not taken: {refusal.message}")
-            )
+            talk.notes.append(mask(f"{file.id[:SHORT_ID]} on {branch} is not taken: {refusal.message}"))
             continue
         taken.add(file.id)
         transaction.indexer.attribute(
-            file.id, file.content.source_person.lower() or address_of(file.change.commit.author)
+            file.id, new.source_person.lower() or address_of(file.change.commit.author)
         )
     if taken:
-        trailers = git_history.trailers_in(changes)
-        follow_trailers(
-            transaction.indexer, [each for each in trailers if taken.intersection(each.split(" ")[1:2])]
-        )
-        transaction.commit(
-            f"Take {counted(len(taken), 'submission')} from {mask(branch)}", [], trailers_of(cache, taken)
-        )
+        follow_trailers(transaction.indexer, [each for each in trailers if taken & {*each.split(" ")[1:2]}])
+        transaction.commit(f"Take submissions from {mask(branch)}", [], trailers_of(cache, taken))
         talk.received["submission"] += len(taken)
 
 
@@ -195,7 +174,7 @@ def _rebuild(talk: Exchange, *, withdraw: bool = False) -> None:
 
 
 def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool, withdraw: bool) -> Synced:
-    notes = dropped_files.take_in(store)
+    notes = take_in(store)
     if not store.remote:
         if needs_remote or store.is_team:
             raise Unavailable("This store has no remote.", "Give it one with `curate init --remote URL`.")
@@ -215,13 +194,7 @@ def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool, withdraw
     with open_cache(store) as cache:
         notes += screening.new_secrets(store, cache, known)
         notes += [*map(str, screening.missed_by_redaction(cache)), *talk.notes]
-        moved = counts(talk.received), counts(talk.sent)
+        moved, notes = (counts(talk.received), counts(talk.sent)), list(dict.fromkeys(notes))
         return Synced(
-            store.name,
-            store.remote,
-            *moved,
-            open_conflicts(cache),
-            list(dict.fromkeys(notes)),
-            cache.commit,
-            talk.waiting_on,
+            store.name, store.remote, *moved, open_conflicts(cache), notes, cache.commit, talk.waiting_on
         )

@@ -172,11 +172,8 @@ def _purge(decider: Decider, step: "Redact | None", yes: bool) -> None:
         for change in decide(store, decider.who, steps, dry_run=True).changes if steps else ():
             say(f"  {'redact claim' if change.kind == 'claim' else 'drop file'} {change.name[:SHORT_ID]}")
         say("  replace the history by one commit, and delete the stash, other refs and curate's copies")
-        say(
-            f"  force that onto {store.remote}, if it has the text, and delete its curate/* branches"
-            if store.remote
-            else "  push nothing"
-        )
+        if store.remote:
+            say(f"  force that onto {store.remote}, if it has the text, and delete its curate/* branches")
     notes: list[str] = []
     if plans and not decider.dry_run:
         if not (yes or has_terminal()):
@@ -186,16 +183,13 @@ def _purge(decider: Decider, step: "Redact | None", yes: bool) -> None:
         for store, steps in plans:
             warn(*(told := purge(store, decider.who, steps)))
             notes += told
-            say(
-                f"Purged {store.name}."
-                + " On every other machine, run `curate sync --adopt`." * bool(store.remote)
-            )
+            others = " On every other machine, run `curate sync --adopt`." if store.remote else ""
+            say(f"Purged {store.name}.{others}")
         say("Not cleared: other clones, agents' transcripts, your own exports and backups, projects' git.")
     elif not plans:
         say("Nothing is redacted, so there is nothing to purge.")
-    result(
-        {"purged": bool(plans) and not decider.dry_run, "stores": [s.name for s, _ in plans], "notes": notes}
-    )
+    names = [store.name for store, _ in plans]
+    result({"purged": bool(names) and not decider.dry_run, "stores": names, "notes": notes})
 
 
 _MOST_DAMAGE = 50

@@ -1,11 +1,11 @@
 """Drops text for good. The files that held it leave the tree, and one record carries on the rest of them."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from curator.cache.lookup import find
 from curator.cache.queries import Cache
 from curator.cache.records import curators_words, dropped_ids, is_dropped, record_files, records_quoting
-from curator.cache.submissions import submission_row, submissions_in
+from curator.cache.submissions import submissions_in
 from curator.curation.leaked_text import LeakedText
 from curator.curation.steps.decision import Decision
 from curator.model import layout
@@ -35,7 +35,7 @@ def redact(decision: Decision, step: Redact) -> list[Change]:
     ]
     decision.notes += [
         f"{each[:SHORT_ID]} has some of the same words, and stays. Redact that too if it holds the secret."
-        for each in sorted(leak.kept_by.difference(kept))
+        for each in sorted(leak.kept_by().difference(kept))
     ]
     return []
 
@@ -49,7 +49,7 @@ def redact_again(decision: Decision, known: Container[str], undecided: Container
     cache = decision.cache
     if not dropped_ids(cache):
         return
-    wordings = LeakedText(decision.store.git, cache).wordings
+    wordings = set(map(layout.wording_id, LeakedText(decision.store.git, cache).claims))
     new = [claim for claim in cache.all_claims(include_retired=True) if claim.id not in known]
     claims = [c for c in new if c.submission in undecided or layout.wording_id(c.text) in wordings]
     claims += cache.redacted_claims()
@@ -68,35 +68,29 @@ def _drop(
     decision: Decision, claims: list[Claim], submissions: list[str], records: list[str], reason: str
 ) -> LeakedText:
     """Redacts claims, and drops these files and every record that holds or quotes their text."""
-    subjects = {f"claim:{claim.id}" for claim in claims}
-    holding = [source for claim in claims for source in records_quoting(decision.cache, claim.id)]
-    rows = [
-        row
-        for each in dict.fromkeys(submissions)
-        if (row := submission_row(decision.cache, each)) and row.state != "redacted"
-    ]
-    files = [*records, *holding, *(row.id for row in rows)]
-    leak = LeakedText(decision.store.git, decision.cache, [claim.id for claim in claims], files, records)
-    holding += [source for source, words in curators_words(decision.cache) if leak.is_in(words)]
-    reason = leak.hidden_in(reason)
-    dropped = [each for each in dict.fromkeys(records + holding) if not is_dropped(decision.cache, each)]
-    changes = [
-        *(
-            Change(subject=f"claim:{c.id}", outcome="redacted", by=c.replaced_by, reason=reason)
-            for c in claims
-            if c.cause != "redacted"
-        ),
-        *(
-            Change(subject=f"file:{each}", outcome="redacted", reason=reason)
-            for each in dropped + [row.id for row in rows]
-        ),
-    ]
+    cache, allowed, subjects = decision.cache, decision.cache.allowed, {f"claim:{c.id}" for c in claims}
+
+    def dropping(files: Iterable[str]) -> list[Change]:
+        return [
+            Change(subject=f"file:{each}", outcome="redacted")
+            for each in files
+            if not is_dropped(cache, each)
+        ]
+
+    new = [claim for claim in claims if claim.cause != "redacted"]
+    changes = [Change(subject=f"claim:{c.id}", outcome="redacted", by=c.replaced_by) for c in new]
+    changes += dropping([*records, *(each for claim in claims for each in records_quoting(cache, claim.id))])
+    changes += dropping(filter(cache.submission_state, submissions))
+    leak = LeakedText(decision.store.git, cache, changes, records)
+    changes += dropping(source for source, words in curators_words(cache) if leak.is_in(words))
     decision.concerned += [claim.id for claim in claims]
-    read, allowed = _read(decision, dropped), decision.cache.allowed
+    read = _read(decision, [change.name for change in changes])
     carried = carry(
         {each: read.pop(each) for each in records if each in read}, subjects, allowed, lambda _: ""
     )
-    decision.record("redact", changes, carried + carry(read, subjects, allowed, leak.hidden_in))
+    carried += carry(read, subjects, allowed, leak.hidden_in)
+    why = {"reason": leak.hidden_in(reason)}
+    decision.record("redact", [change.model_copy(update=why) for change in changes], carried)
     return leak
 
 

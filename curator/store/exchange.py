@@ -4,8 +4,9 @@ import random
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
 
 from curator.cache.open import open_cache
 from curator.errors import CurateError, Refused
@@ -42,10 +43,15 @@ class Exchange:
         self.sent: Counter[str] = Counter()
         self.notes: list[str] = []
 
-    @property
-    def own_branch(self) -> str:
-        parts = (self.store.machine.person, self.store.host)
-        return remote.BRANCHES + "/".join(re.sub(_NOT_IN_A_REF, "-", part) for part in parts)
+    def __enter__(self) -> Self:
+        """Only one process talks to the remote at a time."""
+        self._lock = locked(self.store, "sync")
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        with self._lock, suppress(OSError):
+            if isinstance(error, CurateError):
+                tracking.note_failure(self.store, error.message)  # For `status` to show.
 
     @property
     def waiting_on(self) -> str:
@@ -60,7 +66,7 @@ class Exchange:
     def pull(self, *, restore: bool = False, purging: bool = False) -> None:
         self.fetch()
         if not (restore or purging):
-            self.require_no_rewrite()
+            self._require_no_rewrite()
         if (theirs := self.theirs) and theirs != self.store.ref(MAIN):
             require_kin(self.store, theirs, stale_is_fine=False, strangers_are_fine=self.merging)
             write(self.store, lambda each: self._merge(each, theirs, purging), may_be_empty=True)
@@ -114,23 +120,16 @@ class Exchange:
 
     def _offer(self, theirs: str) -> bool:
         """Puts our work on our own branch, as one commit on their main, which any kind of merge can take."""
-        store, name, before = self.store, self.own_branch, tracking.last_sync(self.store).get("offered")
+        store, before = self.store, tracking.last_sync(self.store).get("offered")
+        parts = (re.sub(_NOT_IN_A_REF, "-", part) for part in (store.machine.person, store.host))
+        name = remote.BRANCHES + "/".join(parts)
         self._squash(theirs)
         head, tip = store.head(), remote.fetched_branches(store).get(name, "")
         ahead = git_history.difference(store.git, theirs, head)
         if not (_count_new(ahead) or any(layout.role_of(each.path) == "companion" for each in ahead)):
             return self._settled(theirs, {"offered": head})  # A repair alone is worth no pull request.
         if not (tip and store.git.is_ancestor(head, tip)):
-            try:
-                is_pushed = remote.push(store, {name: head}, {name: tip})
-            except remote.BranchRefused:
-                if not (tip and store.git.are_related(head, tip)):  # Never link to a purged history.
-                    raise
-                joined = commits.build(
-                    store, commits.identity(store), "Update the branch\n", [head, tip], [], {}
-                )
-                is_pushed = remote.push(store, {name: joined})
-            if not is_pushed:
+            if not self._move_branch(name, tip, head, is_ours=tip == before):
                 return False
             had = tip and before and git_history.difference(store.git, theirs, before)
             self.sent += _count_new(ahead) - _count_new(had or [])
@@ -142,6 +141,16 @@ class Exchange:
         )
         return True
 
+    def _move_branch(self, name: str, tip: str, head: str, is_ours: bool) -> bool:
+        """Forces the branch if it is as we left it. If not, or if that is denied, it builds on its tip."""
+        store = self.store
+        may_join = tip and store.git.are_related(head, tip)  # Never link to a purged history.
+        if is_ours or not may_join:
+            with suppress(*[remote.BranchRefused] if may_join else ()):
+                return remote.push(store, {name: head}, {name: tip})
+        joined = commits.build(store, commits.identity(store), "Update the branch\n", [head, tip], [], {})
+        return remote.push(store, {name: joined})
+
     def _squash(self, theirs: str) -> None:
         if self.store.git.text("rev-parse", f"{self.store.head()}^@") != theirs:
             write(self.store, lambda transaction: squash(transaction, theirs))
@@ -150,7 +159,7 @@ class Exchange:
         self.received += merge(transaction, theirs, purging=purging)
         self.notes += transaction.notes
 
-    def require_no_rewrite(self) -> None:
+    def _require_no_rewrite(self) -> None:
         git, seen = self.store.git, tracking.last_sync(self.store).get("commit")
         if seen and not (self.theirs and git.is_ancestor(seen, self.theirs)) and git.sizes([seen]):
             raise Refused(
@@ -169,15 +178,12 @@ class Exchange:
         outgoing = git_history.history(git, self.theirs, head)
         with open_cache(store) as cache:
             if not purging and redacted_blobs(cache).intersection(change.new for change in outgoing):
-                raise HoldsRedacted(
-                    "Unpushed commits hold redacted text, which must not leave.", "Run `curate sync`."
-                )
+                raise HoldsRedacted("Unpushed commits hold redacted text.", "Run `curate sync`.")
+            by_hand = self.by_hand(outgoing)
             found = [
-                *secrets_added(
-                    git, [change for change in outgoing if not change.commit.by_curate], cache.allowed
-                ),
+                *secrets_added(git, [each for each in by_hand if not each.commit.by_curate], cache.allowed),
                 *secrets_in_messages(git, self.theirs, head, cache.allowed),
-                *(damage for _, damage in kept_from_team(store, cache, self.by_hand(outgoing))),
+                *(damage for _, damage in kept_from_team(store, cache, by_hand)),
             ]
         if found:
             what = "a secret" if found[0].kind == "secret" else "what is not for the team"
@@ -194,21 +200,6 @@ class Exchange:
         return [each for each in outgoing if not each.commit.by_curate or (is_foreign and self.theirs)]
 
 
-@contextmanager
-def exchange(store: Store) -> Iterator[Exchange]:
-    """Opens a conversation with the remote.
-
-    Only one process talks to the remote at a time. A failure is kept for `status` to show.
-    """
-    with locked(store, "sync"):
-        try:
-            yield Exchange(store)
-        except CurateError as error:
-            with suppress(OSError):
-                tracking.note_failure(store, error.message)
-            raise
-
-
 def _count_new(history: list[FileChange]) -> Counter[str]:
     """Counts the records and submissions that commits add. One that only moves is not new."""
     balance: Counter[tuple[str, str | None]] = Counter()
@@ -220,33 +211,26 @@ def _count_new(history: list[FileChange]) -> Counter[str]:
 
 
 class Sharing:
+    """The fetch before a decision and the push after it. A failure is only a note."""
+
     def __init__(self, store: Store, offline: bool) -> None:
-        self._store = store
+        self._talk = Exchange(store)
         self._in_reach = bool(store.remote) and not offline
-        self._theirs: str | None = None
-        self.notes: list[str] = []
+        self.notes = self._talk.notes
 
     def fetch(self) -> None:
-        self._talk(pushing=False)
+        self._try(self._talk.pull)
 
     def push(self) -> bool:
         """Whether the work has reached the remote's main."""
-        self._talk(pushing=True)
-        return self._in_reach and not tracking.last_sync(self._store).get("branch")
+        self._try(self._talk.push)
+        return self._in_reach and not self._talk.waiting_on
 
-    def _talk(self, pushing: bool) -> None:
-        if not self._in_reach:
-            return
-
+    def _try(self, step: Callable[[], None]) -> None:
         try:
-            with exchange(self._store) as talk:
-                talk.theirs = self._theirs
-                if pushing:
-                    talk.push()
-                else:
-                    talk.pull()
-            self._theirs = talk.theirs
-            self.notes += talk.notes
+            if self._in_reach:
+                with self._talk:
+                    step()
         except (CurateError, OSError) as error:
             self._in_reach = False
             problem = error.message if isinstance(error, CurateError) else str(error)

@@ -17,7 +17,7 @@ from curator.model.plan import SetRoles, checked
 from curator.model.record import Change
 from curator.model.roles import OWNER
 from curator.store import remote, setup
-from curator.store.exchange import Exchange, exchange
+from curator.store.exchange import Exchange
 from curator.store.transaction import FORMAT_CHANGE, Transaction, write
 from curator.system.files import packaged
 from curator.system.location import MAIN, Store
@@ -96,7 +96,7 @@ def _set_up(store: Store, url: str, roles: SetRoles, merge: bool) -> tuple[bool,
         remote.set_url(store, url)
     if not url:
         return write(store, lambda each: _write_first_record(each, roles), may_be_empty=True), None
-    with exchange(store) as talk:
+    with Exchange(store) as talk:
         talk.merging = merge
         talk.pull()
         created = write(store, lambda each: _write_first_record(each, roles), may_be_empty=True)

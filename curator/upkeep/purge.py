@@ -17,7 +17,7 @@ from curator.model.fold import REDACTED_TEXT
 from curator.model.plan import Redact, Who
 from curator.model.roles import OWNER, require_role
 from curator.store import commits, remote, setup
-from curator.store.exchange import Exchange, exchange
+from curator.store.exchange import Exchange
 from curator.store.transaction import Transaction, write
 from curator.submit.dropped_files import store_with
 from curator.system import git_history
@@ -52,7 +52,7 @@ def plan_purge(store: Store, who: Who, step: Redact | None) -> list[tuple[Store,
 def purge(store: Store, who: Who, steps: list[Redact]) -> list[str]:
     """Purges one store, and returns notes. If the remote refuses, the text is only redacted."""
     notes = decide(store, who, steps, offline=True).notes if steps else []
-    with exchange(store) as talk:
+    with Exchange(store) as talk:
         with open_cache(store) as cache:
             state = redaction_state(cache)
 

@@ -17,7 +17,7 @@ from curator.model.claim import SHORT_ID
 from curator.model.people import address_of
 from curator.reports.conflicts import OpenConflict, open_conflicts
 from curator.store import remote, screening
-from curator.store.exchange import Exchange, HoldsRedacted, exchange
+from curator.store.exchange import Exchange, HoldsRedacted
 from curator.store.merge import require_kin, require_store
 from curator.store.transaction import Transaction, repair, write
 from curator.submit.dropped_files import actor_problem, take_in
@@ -181,7 +181,7 @@ def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool, withdraw
         return Synced(store.name, None, notes=notes, commit=store.head())
     with open_cache(store) as cache:
         known = screening.suspects(cache)
-    with exchange(store) as talk:
+    with Exchange(store) as talk:
         if adopt:
             _adopt(talk)
         else:

@@ -126,6 +126,17 @@ def test_a_merge_after_the_curator_took_the_submission_is_mended(team, remote, b
     assert branches(remote) == ["main"]
 
 
+def test_a_new_clone_of_the_same_machine_loses_nothing_from_its_branch(team, remote):
+    alice, bob = team
+    bob.submit("From the first clone.")
+    bob.run("sync")
+    bob.run("team", "leave", "acme")
+    bob.run("team", "join", remote, "--name", "acme")
+    for text in ("From the second.", "And more."):
+        bob.remember(text)
+    assert alice.json("sync")["received"]["submissions"] == 3
+
+
 def test_waiting_decisions_outlast_a_purge(team, remote):
     alice, bob = team
     secret = alice.remember("The door opens to zwieback.")

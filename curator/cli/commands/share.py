@@ -185,7 +185,7 @@ def _purge(decider: Decider, step: "Redact | None", yes: bool) -> None:
             notes += told
             others = " On every other machine, run `curate sync --adopt`." if store.remote else ""
             say(f"Purged {store.name}.{others}")
-        say("Not cleared: other clones, agents' transcripts, your own exports and backups, projects' git.")
+        say("Not cleared: other clones and branches, agents' transcripts, your exports, projects' git.")
     elif not plans:
         say("Nothing is redacted, so there is nothing to purge.")
     names = [store.name for store, _ in plans]

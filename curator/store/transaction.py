@@ -21,8 +21,7 @@ from curator.model.roles import OWNER
 from curator.model.summary import summarise
 from curator.publish.refresh import after_commit
 from curator.store import commits, files_on_disk, setup
-from curator.store.damage import explain
-from curator.store.screening import secrets_in_record
+from curator.store.screening import explain, secrets_in_record
 from curator.store.setup import obstacle_to_writing
 from curator.system.git import GitFailed
 from curator.system.git_history import FileChange, difference

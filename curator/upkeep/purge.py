@@ -8,9 +8,8 @@ from curator.cache.records import dropped_ids
 from curator.cache.submissions import trailers_of
 from curator.cache.tree import TreeDifference
 from curator.curation.decide import decide
-from curator.curation.leaked_text import LeakedText
 from curator.curation.steps.decision import Decision
-from curator.curation.steps.redact import redact_again, redaction_state
+from curator.curation.steps.redact import LeakedText, redact_again, redaction_state
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.fold import REDACTED_TEXT
@@ -23,30 +22,29 @@ from curator.submit.dropped_files import store_with
 from curator.system import git_history
 from curator.system.git import Git
 from curator.system.location import Store
-from curator.upkeep.adopt import rebuild
-from curator.upkeep.erase import prune
+from curator.upkeep.rebuild import prune, rebuild
 from curator.upkeep.sync import take_submissions
 
 
-def plan_purge(store: Store, who: Who, step: Redact | None) -> list[tuple[Store, list[Redact]]]:
+def plan_purge(
+    store: Store, who: Who, step: Redact | None, left_out: list[str]
+) -> list[tuple[Store, list[Redact]]]:
     """The stores to purge, each with what is to be redacted there first. It changes nothing."""
-    home = step and (store_with(store, step.target, "claim", "submission", "record") or store.connected()[0])
-    found = decide(home, who, [step], dry_run=True) if home and step else None
-    claims = [claim.id for claim in found.claims] if found else []
-    with open_cache(home or store) as cache:
+    home, claims = store.connected()[0], []
+    if step:
+        home = store_with(store, step.target, "claim", "submission", "record") or home
+        claims = [claim.id for claim in decide(home, who, [step], dry_run=True).claims]
+    with open_cache(home) as cache:
         wordings = cache.wording_ids(claims) - {layout.wording_id(REDACTED_TEXT)}
-    plans = []
-    for each in (store.personal if step else store).connected():
+
+    def plan(each: Store) -> tuple[Store, list[Redact]] | None:
         with open_cache(each) as cache:
-            twins = {*cache.claims_by_id(claims), *(claim.id for claim in cache.claims_worded(wordings))}
-            if step and home and each.name == home.name:
-                plans.append((each, [step]))
-            elif twins or (not step and dropped_ids(cache)):
-                plans.append((each, [Redact(target=twin) for twin in sorted(twins)]))
-            else:
-                continue
             require_role(cache.roles, who.actor, OWNER)
-    return plans
+            twins = {*cache.claims_by_id(claims), *(claim.id for claim in cache.claims_worded(wordings))}
+            steps = [step] if step and each.name == home.name else [Redact(target=twin) for twin in twins]
+            return (each, steps) if (steps if step else dropped_ids(cache)) else None
+
+    return list(filter(None, (store.personal if step else store).in_each(plan, left_out)))
 
 
 def purge(store: Store, who: Who, steps: list[Redact]) -> list[str]:

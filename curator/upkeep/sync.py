@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -18,7 +17,6 @@ from curator.model.people import address_of
 from curator.reports.conflicts import OpenConflict, open_conflicts
 from curator.store import remote, screening
 from curator.store.exchange import Exchange, HoldsRedacted
-from curator.store.merge import require_kin, require_store
 from curator.store.transaction import Transaction, repair, write
 from curator.submit.dropped_files import actor_problem, take_in
 from curator.system import git_history
@@ -26,6 +24,7 @@ from curator.system.git_history import FileChange
 from curator.system.location import Store
 from curator.system.projects import identify
 from curator.unexpected import as_curate_error
+from curator.upkeep import rebuild
 from validator import validate
 from validator.secrets import mask
 from validator.submission.schema import Submission
@@ -114,7 +113,7 @@ def push_without_redacted(talk: Exchange) -> None:
     try:
         talk.push()
     except HoldsRedacted:
-        _rebuild(talk)
+        rebuild.rebuild(talk)
         talk.push()
 
 
@@ -149,30 +148,6 @@ def _take(talk: Exchange, branch: str, history: list[FileChange], transaction: T
         talk.received["submission"] += len(taken)
 
 
-def _adopt(talk: Exchange) -> None:
-    talk.fetch()
-    if not talk.theirs:
-        raise Refused("The remote has no history to adopt.", "`curate sync --restore` gives it ours.")
-    require_store(git_history.difference(talk.store.git, None, talk.theirs))
-    require_kin(talk.store, talk.theirs, stale_is_fine=True, strangers_are_fine=False)
-    with suppress(remote.BranchRefused):
-        talk.delete_own_branch()  # It has the old history.
-    _rebuild(talk)
-
-
-def _withdraw(talk: Exchange) -> None:
-    with suppress(remote.BranchRefused):
-        if talk.delete_own_branch():
-            return _rebuild(talk, withdraw=True)
-    raise Refused(f"The remote would not delete {talk.waiting_on}.", "Delete it there, and withdraw again.")
-
-
-def _rebuild(talk: Exchange, *, withdraw: bool = False) -> None:
-    from curator.upkeep.adopt import rebuild  # The usual sync stays light.
-
-    rebuild(talk, withdraw=withdraw)
-
-
 def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool, withdraw: bool) -> Synced:
     notes = take_in(store)
     if not store.remote:
@@ -183,11 +158,11 @@ def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool, withdraw
         known = screening.suspects(cache)
     with Exchange(store) as talk:
         if adopt:
-            _adopt(talk)
+            rebuild.adopt(talk)
         else:
             talk.pull(restore=restore)
         if withdraw and talk.waiting_on:
-            _withdraw(talk)
+            rebuild.rebuild(talk, withdraw=True)
         take_submissions(talk)
         talk.notes += write(store, repair)
         push_without_redacted(talk)

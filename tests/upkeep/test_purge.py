@@ -266,6 +266,14 @@ def test_a_claim_that_was_moved_goes_from_both_stores(colleagues, remote):
     alice.run("verify")
 
 
+def test_a_damaged_store_is_named_and_does_not_stop_the_purge(colleagues):
+    alice = colleagues[0]
+    claim = alice.remember(TEXT, scope="user")
+    shutil.rmtree(alice.store.named("acme").git_dir)
+    assert "acme is left out" in purge(alice, claim).stderr
+    assert_gone(alice.path)
+
+
 def test_another_claim_with_the_rare_word_is_named(machine):
     other = machine.remember(f"Whisper {LEAK} at the gate.")
     assert other[:6] in purge(machine, machine.remember(TEXT)).stderr

@@ -166,7 +166,9 @@ def _purge(decider: Decider, step: "Redact | None", yes: bool) -> None:
     from curator.curation.decide import decide
     from curator.upkeep.purge import plan_purge, purge
 
-    plans = plan_purge(decider.store, decider.who, step)
+    notes: list[str] = []
+    plans = plan_purge(decider.store, decider.who, step, notes)
+    warn(*notes)
     for store, steps in plans:
         say(f"In the store {store.name}, this will:", bold=True)
         for change in decide(store, decider.who, steps, dry_run=True).changes if steps else ():
@@ -174,7 +176,6 @@ def _purge(decider: Decider, step: "Redact | None", yes: bool) -> None:
         say("  replace the history by one commit, and delete the stash, other refs and curate's copies")
         if store.remote:
             say(f"  force that onto {store.remote}, if it has the text, and delete its curate/* branches")
-    notes: list[str] = []
     if plans and not decider.dry_run:
         if not (yes or has_terminal()):
             raise Refused("A purge cannot be undone, and there is no terminal to ask on.", "Give --yes.")

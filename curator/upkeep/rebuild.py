@@ -1,0 +1,212 @@
+"""Rebuilds our work on the remote's tip, and erases the old history: to adopt, withdraw or purge."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from curator.agents import all_adapters
+from curator.cache import database
+from curator.cache.admission import AddedFile, read_added
+from curator.cache.catch_up import add_file, catch_up, follow_trailers
+from curator.cache.open import open_cache
+from curator.cache.queries import Cache
+from curator.cache.records import dropped_ids, purged_ids, record_ids
+from curator.cache.submissions import submission_ids, trailers_of
+from curator.curation.steps.decision import Decision
+from curator.curation.steps.redact import LeakedText, redact_again, redaction_state
+from curator.errors import Refused
+from curator.model import layout
+from curator.model.agent_lines import EXPORT_MARK
+from curator.model.record import Record
+from curator.model.roles import OWNER
+from curator.model.text import counted
+from curator.store import tracking
+from curator.store.exchange import Exchange, require_kin, require_still_purged, require_store
+from curator.store.screening import kept_from_team, secrets_in_file
+from curator.store.transaction import Transaction, write
+from curator.submit.dropped_files import shown_name
+from curator.system import git_history
+from curator.system.files import read_state, read_text, write_atomically
+from curator.system.git import Git
+from curator.system.git_history import FileChange, is_regular
+from curator.system.location import DRAFTS_LOCK, KEPT_BLOCKS, SETTINGS_FILE, SYNC_STATE, Store
+from curator.system.locks import locked
+from curator.user_files.backups import state_folder
+
+OLD_HISTORY = "refs/curate/before-adopt"
+_HOLD_NO_MEMORY = (SETTINGS_FILE, KEPT_BLOCKS, SYNC_STATE, "roots.json")
+
+
+def adopt(talk: Exchange) -> None:
+    talk.fetch()
+    if not talk.theirs:
+        raise Refused("The remote has no history to adopt.", "`curate sync --restore` gives it ours.")
+    require_store(git_history.difference(talk.store.git, None, talk.theirs))
+    require_kin(talk.store, talk.theirs, stale_is_fine=True, strangers_are_fine=False)
+    talk.delete_own_branch()  # It has the old history.
+    rebuild(talk)
+
+
+def rebuild(talk: Exchange, *, withdraw: bool = False) -> None:
+    """Makes our work one commit on `talk.theirs`, without what is redacted or may not be pushed."""
+    store, old = talk.store, talk.store.head()
+    if withdraw and not talk.delete_own_branch():
+        raise Refused(f"The remote would not delete {talk.waiting_on}.", "Delete it there, and try again.")
+    talk.notes += write(store, lambda transaction: _rebuild(transaction, talk, withdraw))
+    tracking.note_synced(store, talk.theirs, {} if withdraw else None)
+    talk.notes += erase_old_history(store, old)
+
+
+def _rebuild(transaction: Transaction, talk: Exchange, withdraw: bool) -> list[str]:
+    store, git, cache, theirs = transaction.store, transaction.store.git, transaction.cache, talk.theirs
+    ours, had, purged, trailers = store.head(), _file_ids(cache), purged_ids(cache), trailers_of(cache)
+    # A rewrite that is no purge was meant to remove what had been pushed.
+    seen = tracking.last_sync(store).get("commit")
+    pushed = seen if seen and git.sizes([seen]) else theirs
+    unpushed = git_history.history(git, pushed, ours)
+    private = {file.id for file, _ in kept_from_team(store, cache, talk.by_hand(unpushed))}
+    database.clear(cache)
+    transaction.indexer = indexer = catch_up(git, cache, theirs)
+    transaction.parents, notes = [theirs] if theirs else [], []
+    require_still_purged(cache, set() if withdraw else purged)
+    state, told = redaction_state(cache), set(trailers_of(cache))
+    if pushed and theirs and purged_ids(cache) and not git.are_related(pushed, theirs):
+        files = git_history.history(git, None, ours)
+    else:
+        known = {change.new for change in git_history.difference(git, None, pushed)} if pushed else set()
+        files = [change for change in unpushed if change.new not in known]  # Or it was only moved.
+    had_there = _file_ids(cache) | dropped_ids(cache)
+    private -= had_there
+    for file in read_added(git, files):
+        if not file.data or file.id in had_there:
+            continue
+        if why := _why_left_out(file, cache, private, withdraw):
+            write_atomically(path := store.local("quarantine", f"{file.id}.md"), file.data)
+            notes.append(f"{shown_name(file.change.path)} {why}. It is now {path}.")
+            had_there.add(file.id)
+        else:
+            add_file(indexer, file)
+    if not withdraw:
+        _keep_companions(transaction, [each for each in unpushed if not (theirs and each.commit.is_root)])
+    follow_trailers(indexer, [f"{key}: {value}" for key, value in trailers])
+    indexer.settle()
+    redact_again(decision := Decision(transaction, OWNER), *state)
+    notes += ["What this machine had written with the redacted text is redacted too."] * len(decision.written)
+    if lost := had - had_there - _file_ids(cache) - dropped_ids(cache):
+        git.run("update-ref", OLD_HISTORY, ours)
+        notes.append(
+            f"The remote lacks {counted(len(lost), 'file')} that had been pushed, so the old history is "
+            f"kept here as {OLD_HISTORY}. To erase it, run "
+            f"`git -C {store.path} update-ref -d {OLD_HISTORY}`, then adopt again."
+        )
+    untold = [each for each in trailers_of(cache) if each not in told]
+    transaction.commit("Keep this machine's work on the remote's history", [], untold, always=bool(untold))
+    return notes + transaction.notes
+
+
+def _why_left_out(file: AddedFile, cache: Cache, private: set[str], withdraw: bool) -> str:
+    if not file.content or secrets_in_file(file.change.path, file.data, cache.allowed):
+        return "is not valid or holds a secret"
+    subjects = {change.name for change in file.content.changes} if isinstance(file.content, Record) else set()
+    if private & {file.id, *subjects}:
+        private |= subjects  # What was decided about it quotes it.
+        return "is not for the team"
+    return "is withdrawn" if withdraw and subjects else ""
+
+
+def _keep_companions(transaction: Transaction, changes: list[FileChange]) -> None:
+    """Keeps our last version of each file, such as README.md, that is not memory."""
+    last = {change.path: change.new for change in changes if layout.role_of(change.path) == "companion"}
+    for path, blob in last.items():
+        data = next(transaction.store.git.read_blobs([blob])) if blob and is_regular(blob) else None
+        if data is not None and not secrets_in_file(path, data, transaction.cache.allowed):
+            transaction.indexer.tree.want(path, blob)
+
+
+def _file_ids(cache: Cache) -> set[str]:
+    return record_ids(cache) | submission_ids(cache)
+
+
+def erase_old_history(store: Store, old: str) -> list[str]:
+    """Erases what main no longer has of the commit `old`. Returns notes on what it could not clear."""
+    notes: list[str] = []
+    with locked(store):
+        with open_cache(store) as cache:
+            leak = LeakedText(store.git, cache) if purged_ids(cache) else None
+        if leak:
+            notes += _delete_refs(store, old, leak)
+            with locked(store.machine, DRAFTS_LOCK):
+                notes += _clear_copies(store, leak)
+            shutil.rmtree(store.local("embeddings"), ignore_errors=True)
+        prune(store.git, store.git_dir)
+        database.delete_file(store)  # Its free pages and its index of words outlast any deletion of rows.
+    open_cache(store).close()
+    return notes
+
+
+def prune(git: Git, git_dir: str) -> None:
+    """Has git delete all that no ref leads to."""
+    for name in ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG"):
+        Path(git_dir, name).unlink(missing_ok=True)
+    git.run("reflog", "expire", "--expire=now", "--all")
+    git.run("-c", "gc.packRefs=false", "gc", "--quiet", "--force", "--prune=now")
+
+
+def _delete_refs(store: Store, old: str, leak: LeakedText) -> Iterator[str]:
+    """Deletes the stash, and the branches and tags of the old history. Their own files go to quarantine."""
+    git, quarantine = store.git, store.local("quarantine")
+    for name, tip in git.refs().items():
+        is_kept = (f"refs/{name}", tip) == (OLD_HISTORY, old)  # As the user has just been told.
+        if not is_kept and (name == "stash" or leak.taints(tip, store.head())):
+            tips = git.text("rev-list", "--walk-reflogs", "refs/stash").split() if name == "stash" else [tip]
+            own = [] if name.startswith("remotes/") else git_history.history(git, old, *tips)
+            blobs = {each.new: each.path for each in own if each.new and git_history.is_regular(each.new)}
+            for (blob, path), data in zip(blobs.items(), git.read_blobs(blobs), strict=True):
+                write_atomically(os.path.join(quarantine, f"{blob[:12]}-{os.path.basename(path)}"), data)
+            git.run("update-ref", "--no-deref", "-d", f"refs/{name}")
+            if blobs:
+                yield f"refs/{leak.hidden_in(name)} is deleted. Its own files are in {quarantine}."
+
+
+def _clear_copies(store: Store, leak: LeakedText) -> Iterator[str]:
+    for path in _files_in(store.local(), store.machine.path()):
+        if path.name not in _HOLD_NO_MEMORY and not path.name.startswith("cache-"):
+            _clear(path, leak)
+    backups = state_folder() / "backups"
+    for path in _files_in(backups, *(each for agent in all_adapters() for each in agent.erased_folders())):
+        text = read_text(str(path))
+        if text.startswith(EXPORT_MARK) or (path.is_relative_to(backups) and path.suffix == ".md"):
+            _clear(path, leak)
+        elif leak.is_in(text):
+            yield f"{path} seems to hold the text. It is not curate's, so clear it yourself."
+    for origin in {getattr(file.content, "origin", "") for file in leak.files} - {""}:
+        yield f"It was imported from {origin}. Remove it there, or `import` brings it back."
+
+
+def _files_in(*tops: str | Path) -> Iterator[Path]:
+    for parent, folders, names in chain.from_iterable(map(os.walk, tops)):
+        folders[:] = {*folders} - {"teams", "embeddings", ".git"}
+        paths = (Path(parent, name) for name in names)
+        yield from (path for path in paths if path.is_file() and not path.is_symlink())
+
+
+def _clear(path: Path, leak: LeakedText) -> None:
+    """Drops the entries of a state file or a log that hold the text, and hides it in any other file."""
+    text = read_text(str(path))
+    if path.suffix == ".json" and (state := read_state(str(path))):
+        kept = {key: value for key, value in state.items() if not leak.is_in([key, value])}
+        cleared = text if kept == state else json.dumps(kept)
+    elif path.suffix == ".jsonl":  # Its lines are ASCII, with escapes for all else.
+        lines = os.fsencode(text).split(b"\n")
+        cleared = "\n".join(
+            os.fsdecode(n) for n in lines if not leak.is_in(n.decode("unicode_escape", "replace"))
+        )
+    else:
+        cleared = leak.hidden_in(text)
+    if cleared != text:
+        write_atomically(str(path), os.fsencode(cleared))
+    if "quarantine" in path.parts and leak.is_in(path.name):
+        path.rename(path.with_name(f"{os.urandom(3).hex()}-{leak.hidden_in(path.name)}"))

@@ -24,7 +24,6 @@ from curator.system.git_history import FileChange
 from curator.system.location import Store
 from curator.system.projects import identify
 from curator.unexpected import as_curate_error
-from curator.upkeep import rebuild
 from validator import validate
 from validator.secrets import mask
 from validator.submission.schema import Submission
@@ -113,7 +112,9 @@ def push_without_redacted(talk: Exchange) -> None:
     try:
         talk.push()
     except HoldsRedacted:
-        rebuild.rebuild(talk)
+        from curator.upkeep.rebuild import rebuild
+
+        rebuild(talk)
         talk.push()
 
 
@@ -157,6 +158,8 @@ def _sync(store: Store, needs_remote: bool, restore: bool, adopt: bool, withdraw
     with open_cache(store) as cache:
         known = screening.suspects(cache)
     with Exchange(store) as talk:
+        if adopt or withdraw:
+            from curator.upkeep import rebuild  # The usual sync stays light.
         if adopt:
             rebuild.adopt(talk)
         else:

@@ -4,13 +4,15 @@
 - `[words]` names lists of words, with white space between them.
 - Each `[[row]]` is one detector, with the keys that its file explains.
 
-A value is a number or a literal string. In a string of several lines, a line that starts with `# ` is a
-comment, and a pattern's lines are joined with nothing between them.
+In a string of several lines too, a line that starts with `# ` is a comment. A pattern's lines are joined
+with nothing between them.
 """
 
 import os
 import re
+import tomllib
 from functools import cached_property
+from typing import Any
 
 
 class PatternFile:
@@ -22,7 +24,7 @@ class PatternFile:
         self._compiled: dict[str, re.Pattern[str]] = {}
 
     def __getattr__(self, name: str) -> re.Pattern[str]:
-        if name not in self.tables["patterns"][0]:
+        if name not in self.tables["patterns"]:
             raise AttributeError(f"{self.path} has no pattern {name}")
         setattr(self, name, pattern := self.compile(f"{{{name}}}"))
         return pattern
@@ -33,28 +35,16 @@ class PatternFile:
         return self._compiled[pattern]
 
     def _expanded(self, pattern: str) -> str:
-        named = self.tables["patterns"][0]
-        return re.sub(r"\{([a-z_]+)\}", lambda name: self._expanded(named[name[1]]), pattern).replace(
-            "\n", ""
+        named = self.tables["patterns"]
+        return re.sub(
+            r"\{([a-z_]+)\}", lambda name: self._expanded(named[name[1]]), pattern.replace("\n", "")
         )
 
     @cached_property
     def words(self) -> dict[str, frozenset[str]]:
-        return {name: frozenset(words.split()) for name, words in self.tables["words"][0].items()}
+        return {name: frozenset(words.split()) for name, words in self.tables["words"].items()}
 
     @cached_property
-    def tables(self) -> dict[str, list[dict[str, str]]]:
-        """The tables under each heading. Hooks scan text, and `tomllib` would double what that costs them."""
-        tables: dict[str, list[dict[str, str]]] = {}
+    def tables(self) -> dict[str, Any]:
         with open(self.path, encoding="utf-8") as file:
-            lines = (line for line in file.read().splitlines() if line and not line.startswith("# "))
-        for line in lines:
-            if line.startswith("["):
-                tables.setdefault(line.strip("[]"), []).append(table := {})
-                continue
-            key, value = line.split(" = ", 1)
-            quotes = 3 if value.startswith("'''") else int(value.startswith("'"))
-            while quotes == 3 and not value[3:].endswith("'''"):
-                value += "\n" + next(lines)
-            table[key] = value[quotes : len(value) - quotes].removeprefix("\n")
-        return tables
+            return tomllib.loads(re.sub(r"(?m)^# .*\n", "", file.read()))

@@ -1,5 +1,4 @@
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -19,27 +18,11 @@ FILES = sorted(
 each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 
 
-def without_comments(value):
-    return re.sub(r"(?m)^# .*\n", "", str(value))
-
-
-@each_file
-def test_a_file_is_read_as_tomllib_reads_it(path):
-    expected = {
-        heading: [
-            {key: without_comments(value) for key, value in table.items()}
-            for table in (tables if isinstance(tables, list) else [tables])
-        ]
-        for heading, tables in tomllib.loads(path.read_text(encoding="utf-8")).items()
-    }
-    assert PatternFile(str(path), path.name).tables == expected
-
-
 @each_file
 def test_every_pattern_compiles_and_is_used(path):
     file = PatternFile(str(path), path.name)
-    rows = [row for heading, rows in file.tables.items() if heading != "patterns" for row in rows]
-    for pattern in [*file.tables["patterns"][0].values(), *(row.get("pattern", "") for row in rows)]:
+    rows = [row for heading, rows in file.tables.items() if isinstance(rows, list) for row in rows]
+    for pattern in [*file.tables["patterns"].values(), *(row.get("pattern", "") for row in rows)]:
         file.compile(pattern)
     code = "".join(module.read_text(encoding="utf-8") for module in path.parent.glob("*.py"))
     used = {
@@ -47,7 +30,7 @@ def test_every_pattern_compiles_and_is_used(path):
         *re.findall(r"\{([a-z_]+)\}", path.read_text(encoding="utf-8")),
     }
     used.update(name for row in rows for key in ("within", "patterns") for name in row.get(key, "").split())
-    assert file.tables["patterns"][0].keys() - used == set()
+    assert file.tables["patterns"].keys() - used == set()
 
 
 @each_file

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from validator.pattern_file import PatternFile
 from validator.secrets import value_checks as checks
@@ -72,7 +73,7 @@ class Detector:
 class Slot(Detector):
     """Finds the values of one row of slots.toml, which explains the keys."""
 
-    def __init__(self, row: dict[str, str]) -> None:
+    def __init__(self, row: dict[str, Any]) -> None:
         self.row = row
         self.triggers = frozenset(row["triggers"].replace("\\t", "\t").split("|"))
 
@@ -88,7 +89,7 @@ class Slot(Detector):
                 yield match.start(group), match.start(group) + len(value), self.row["kind"]
 
     def _is_secret(self, value: str) -> bool:
-        shortest = [int(self.row["shortest"])] if "shortest" in self.row else []
+        shortest = [self.row["shortest"]] if "shortest" in self.row else []
         return "check" not in self.row or getattr(checks, self.row["check"])(value, *shortest)
 
 

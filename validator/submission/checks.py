@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
-from validator.pattern_file import PatternFile
 from validator.problems import Invalid, Problem, refusal
 from validator.secrets import Finding, scan
 from validator.submission.fields import MAX_DETAIL, MAX_ITEMS
@@ -15,14 +14,13 @@ from validator.submission.prose import Statement, statements
 from validator.submission.schema import ProposedClaim, Submission
 from validator.submission.schema_errors import describe, likely_meant
 from validator.submission.submission_file import SubmissionText, build
+from validator.submission.transcripts import find_transcripts
 
 _PATTERN_KEYS = ("forbidden", "require_when", "require_text")
 _PROSE_KEYS = ("text", "detail", "when", "quote", "said", "advice", "contains", "title", *_PATTERN_KEYS)
 _MOST_UNKNOWN_KEYS = 100
 _MOST_BAD_PATTERNS = 20
 _PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes them too long.
-_FEWEST_TURNS = 3
-_LOGS = PatternFile(__file__, "transcripts.toml", re.MULTILINE)
 
 MAX_PROSE_LINES = 10_000
 
@@ -58,62 +56,6 @@ def leaks(text: str, values: Iterable[tuple[int, str]], allowed: Collection[str]
 def _leak(finding: Finding, line: int) -> Problem:
     message = f"a secret ({finding.kind}); remove it, and say where it is kept instead"
     return Problem("secret", line, message, finding.fingerprint)
-
-
-def find_transcripts(text: str) -> Iterator[Problem]:
-    """Yields one problem for each kind of transcript, at its first line. `text` has LF line ends.
-
-    A submission that quotes a few lines of a conversation or a log is no transcript.
-    """
-    height = text.count("\n") + 1
-    if height >= _FEWEST_TURNS and (line := _conversation(text)):
-        yield _transcript("a conversation", line)
-    for sign in _LOGS.tables["sign"]:
-        fewest = int(sign["fewest"])
-        if sum(map(text.count, sign["hints"].split("|"))) >= fewest and (
-            "per_line" in sign or height >= fewest
-        ):
-            lines = [line for line, _ in _matches_by_line(_LOGS.compile(sign["pattern"]), text)]
-            if line := _first_run(lines, fewest, int(sign["near"])):
-                yield _transcript(sign["name"], line)
-
-
-def _conversation(text: str) -> int:
-    """Returns the line where a person and an agent start to take turns, or 0."""
-    lower, named = text.lower(), _LOGS.tables["patterns"][0]
-    sides = (named[side].split("|") for side in ("person", "agent"))
-    if not all(any(name.partition("(")[0] in lower for name in side) for side in sides):
-        return 0
-    turns: list[int] = []
-    last = None
-    for line, match in _matches_by_line(_LOGS.turn, text):
-        if (is_person := bool(match["person"])) != last and (turns or is_person):
-            turns.append(line)
-            last = is_person
-    return _first_run(turns, _FEWEST_TURNS, 200)
-
-
-def _matches_by_line(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    line, counted = 1, 0
-    for match in pattern.finditer(text):
-        line += text.count("\n", counted, match.start())
-        counted = match.start()
-        yield line, match
-
-
-def _first_run(lines: list[int], fewest: int, near: int) -> int:
-    start = 0
-    for number, line in enumerate(lines):
-        if number and line - lines[number - 1] > near:
-            start = number
-        if number - start + 1 >= fewest:
-            return lines[start]
-    return 0
-
-
-def _transcript(what: str, line: int) -> Problem:
-    message = f"a raw transcript ({what}) starts here; state the conclusion, and quote only what shows it"
-    return Problem("transcript", line, message)
 
 
 def pattern_fault(pattern: str) -> str:

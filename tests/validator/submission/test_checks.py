@@ -130,7 +130,7 @@ def test_likely_mistakes_are_warnings():
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import validator.secrets as s; s.scan('The token lasts 2 days.')", "pydantic yaml typing"),
+        ("import validator.secrets as s; s.scan('The token lasts 2 days.')", "pydantic yaml"),
         (
             f"import validator; assert validator.validate({submission_text('A claim.').encode()}).ok",
             "re2 markdown_it",

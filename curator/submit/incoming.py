@@ -1,6 +1,7 @@
 """A would-be submission: its checks, its stamps, and the store that it goes to."""
 
 import os
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -10,15 +11,17 @@ from curator.cache.open import open_cache
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.masking import masked
-from curator.model.privacy import why_submission_stays_personal
+from curator.model.privacy import is_private, why_submission_stays_personal
 from curator.model.text import one_line
 from curator.reader import Reader
 from curator.submit.dropped_files import shown_name
 from curator.submit.restated import quoted_claims
+from curator.system.git import Git
 from curator.system.location import Store
 from curator.system.projects import Project, identify
 from validator import Report, compose, frontmatter, validate
 from validator.problems import Problem
+from validator.secrets import mask
 from validator.submission.checks import texts_in
 from validator.submission.input_text import decode, normalise
 from validator.submission.schema import ProposedClaim, Submission
@@ -92,7 +95,8 @@ class Router:
         whole = self._stamped(file, submission)
         own = [claim for claim in submission.claims if claim.scope != "project"]
         shareable = [claim for claim in submission.claims if claim.scope == "project"]
-        if own and shareable and (team_part := self._part(whole, shareable, bare=True)).store.is_team:
+        is_mixed = own and shareable and not is_private(submission)
+        if is_mixed and (team_part := self._part(whole, shareable, bare=True)).store.is_team:
             return [team_part, self._part(whole, own, bare=False)], report
         return [whole], report
 
@@ -121,7 +125,12 @@ class Router:
         given = {key for key, value in frontmatter(file.data).items() if value not in (None, "")}
         stamps = {key: value for key, value in self._defaults.items() if key not in given}
         store, name = self._destination(submission, project)
-        if self._private or (store.is_team and self._quotes_another_store(submission, store)):
+        quoted = store.is_team and (
+            _local_file(submission, checkout) or self._foreign_claim(submission, store)
+        )
+        if quoted and not self._private:
+            self._notes.append(f"It quotes {quoted}, so it is private. `curate move` shares a claim.")
+        if self._private or quoted:
             submission, stamps = submission.model_copy(update={"private": True}), stamps | {"private": True}
             store, name = self._destination(submission, project)
         stamps |= {"source_host": machine.host, "source_person": machine.person}
@@ -147,16 +156,16 @@ class Router:
             self._notes.append(f"{project} is shared with {' and '.join(teams)}, so this stays with you.")
         return teams.popitem()[1] if len(teams) == 1 else (personal, project)
 
-    def _quotes_another_store(self, submission: Submission, team: Store) -> bool:
-        """Whether it repeats the line that an agent was shown of a claim which the team does not have."""
+    def _foreign_claim(self, submission: Submission, team: Store) -> str:
+        """Names a claim that the team lacks, if this repeats the line that an agent was shown of it."""
         words = " ".join(text for _, text in texts_in(submission.model_dump(mode="json")))
         if "] " not in words:
-            return False
+            return ""
         with Reader(self._store) as reader, open_cache(team) as theirs:
-            quoted = [claim for cache in reader.caches for claim in quoted_claims(cache, words)]
-            foreign = [claim.short_id for claim in quoted if not theirs.claim(claim.id)]
-        self._notes += [f"It quotes claim {each} of another store, so it is private." for each in foreign[:1]]
-        return bool(foreign)
+            quoted = (claim for cache in reader.caches for claim in quoted_claims(cache, words))
+            return next(
+                (f"claim {c.short_id} of another store" for c in quoted if not theirs.claim(c.id)), ""
+            )
 
     def _holder_of_what_it_changes(self, submission: Submission) -> Store | None:
         """A correction belongs beside what it corrects. What does not exist is reported when it is added."""
@@ -167,6 +176,17 @@ class Router:
         with suppress(Refused):
             return store_of(self._store, *named[0]) if named else None
         return None
+
+
+def _local_file(submission: Submission, checkout: Project) -> str:
+    """Names a quoted file that is this machine's alone: ignored, outside the project, or called `.local`."""
+    git = Git(checkout.root)
+    for path in {item.file for claim in submission.claims for item in claim.evidence if item.file}:
+        inside = os.path.relpath(os.path.join(checkout.root, os.path.expanduser(path)), checkout.root)
+        ignored = () if re.search(r"\.local\b", inside) else ("--ignored", "--exclude-standard")
+        if inside.startswith("../") or git.ask("ls-files", "--others", *ignored, "--", inside):
+            return f"{mask(one_line(path))}, which is not part of the repository"
+    return ""
 
 
 def line_of(file: Incoming, key: str) -> int:

@@ -70,12 +70,13 @@ def leave(store: Store, name: str, *, force: bool = False) -> None:
     try:
         with open_cache(team) as cache:
             is_ahead = tracking.has_unpushed(team) or bool(dropped_paths(team, cache))
+        is_ahead |= "branch" in tracking.last_sync(team)
     except CurateError:
         is_ahead = team.exists()
     if is_ahead and not force:
         raise Refused(
-            f"The store {name} may hold work that its remote lacks.",
-            "Run `curate sync` first, or give --force to lose that work.",
+            f"The store {name} may hold work that its remote's main branch lacks.",
+            "Run `curate sync` first, and have any pull request merged. Or give --force to lose that work.",
         )
     # Renamed first, so that a kill leaves no half of a store connected.
     gone = store.machine.team_path(f".{name}-{os.getpid()}")

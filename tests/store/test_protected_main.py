@@ -228,3 +228,9 @@ def test_with_the_right_to_push_the_work_goes_to_main(team, remote):
     bob.run("sync")
     assert texts(bob) == {"Waiting.": False}
     assert branches(remote) == ["main"]
+
+
+def test_leaving_is_refused_while_decisions_await_a_pull_request(team):
+    bob = team[1]
+    bob.remember("Reviews take a day.")
+    assert "pull request" in bob.run("team", "leave", "acme", exit_code=1).stderr

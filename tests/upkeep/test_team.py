@@ -266,3 +266,30 @@ def test_a_submission_that_quotes_a_personal_claims_line_stays_personal(colleagu
     claims, body = ([line], "# Notes\n") if place == "claim" else ([], f"# Notes\n\n{line}\n")
     alice.submit("Deploys go out on Mondays.", *claims, body=body)
     assert "zanzibar" not in pushed(alice, remote)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"Private": True}, {"scope": "user"}, {"visibility": "Personal"}, {"share": "no"}], ids=str
+)
+@pytest.mark.parametrize("others", [[], [{"text": "I like tabs.", "scope": "user"}]])
+def test_a_misspelt_wish_for_privacy_is_honoured(colleagues, remote, keys, others):
+    colleagues[0].submit(SECRET_PLAN, *others, **keys)
+    assert "zanzibar" not in pushed(colleagues[0], remote)
+
+
+@pytest.mark.parametrize("keys", [{"Private": False}, {"scope": "project"}, {"confidence": "high"}], ids=str)
+def test_other_unknown_keys_do_not_keep_it_from_the_team(colleagues, keys):
+    colleagues[0].submit("Deploys go out on Mondays.", **keys)
+    assert [each["store"] for each in colleagues[0].json("inbox")] == ["acme"]
+
+
+@pytest.mark.parametrize(
+    ("name", "store"),
+    [("plans.txt", "personal"), ("CLAUDE.local.md", "personal"), ("../x.md", "personal"), ("new.py", "acme")],
+)
+def test_a_quote_from_a_file_of_this_machine_alone_stays_personal(colleagues, name, store):
+    alice = colleagues[0]
+    (alice.cwd / ".gitignore").write_text("plans.txt\n")
+    (alice.cwd / name).write_text(SECRET_PLAN)
+    alice.submit({"text": "There is a plan.", "evidence": [{"file": name, "quote": SECRET_PLAN}]})
+    assert [each["store"] for each in alice.json("inbox")] == [store]

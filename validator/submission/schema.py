@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from validator.submission import fields
 from validator.submission.prose import statements
 
+DENIALS = ("false", "no", "off", "0", "")
 # Each key that makes a kind of evidence, and the keys that may go with it.
 _COMPANIONS = {
     "file": ("quote", "field", "equals"),
@@ -134,7 +135,7 @@ class ProposedClaim(_Model):
 
 def _is_not_denied(value: Any) -> bool:
     """Reads a switch. Any word that is not a plain no counts as yes, which errs towards privacy."""
-    return str(value).lower() not in ("false", "no", "off", "0", "")
+    return str(value).lower() not in DENIALS
 
 
 class Submission(_Model):

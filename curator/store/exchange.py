@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain, count
 from typing import Self
 
 from curator.cache import database
@@ -106,7 +107,7 @@ class Exchange:
         name = self.waiting_on
         tip = name and remote.fetched_branches(self.store).get(name)
         with suppress(remote.BranchRefused):
-            return not tip or remote.push(self.store, {name: ""}, {name: tip})
+            return not tip or (self._is_ours(tip) and remote.push(self.store, {name: ""}, {name: tip}))
         return False
 
     def _push(self) -> bool:
@@ -136,14 +137,16 @@ class Exchange:
         """Puts our work on our own branch, as one commit on their main, which any kind of merge can take."""
         store, before = self.store, tracking.last_sync(self.store).get("offered")
         parts = (re.sub(_NOT_IN_A_REF, "-", part) for part in (store.machine.person, store.host))
-        name = remote.BRANCHES + "/".join(parts)
+        first, tips = remote.BRANCHES + "/".join(parts), remote.fetched_branches(store)
+        names = chain([self.waiting_on or first], (f"{first}-{number}" for number in count(2)))
+        name = next(each for each in names if self._is_ours(tips.get(each, "")))
         self._squash(theirs)
-        head, tip = store.head(), remote.fetched_branches(store).get(name, "")
+        head, tip = store.head(), tips.get(name, "")
         ahead = git_history.difference(store.git, theirs, head)
         if not (_count_new(ahead) or any(layout.role_of(each.path) == "companion" for each in ahead)):
             return self._settled(theirs, {"offered": head})  # A repair alone is worth no pull request.
         if not (tip and store.git.is_ancestor(head, tip)):
-            if not self._move_branch(name, tip, head, is_ours=tip == before):
+            if not self._move_branch(name, tip, head):
                 return False
             had = tip and before and git_history.difference(store.git, theirs, before)
             self.sent += _count_new(ahead) - _count_new(had or [])
@@ -155,15 +158,25 @@ class Exchange:
         )
         return True
 
-    def _move_branch(self, name: str, tip: str, head: str, is_ours: bool) -> bool:
-        """Forces the branch if it is as we left it. If not, or if that is denied, it builds on its tip."""
+    def _move_branch(self, name: str, tip: str, head: str) -> bool:
+        """Forces our branch or, if the remote denies that, builds on its tip."""
         store = self.store
-        may_join = tip and store.git.are_related(head, tip)  # Never link to a purged history.
-        if is_ours or not may_join:
-            with suppress(*[remote.BranchRefused] if may_join else ()):
-                return remote.push(store, {name: head}, {name: tip})
+        try:
+            return remote.push(store, {name: head}, {name: tip})
+        except remote.BranchRefused:
+            if not (tip and store.git.are_related(head, tip)):  # Never link to a purged history.
+                raise
         joined = commits.build(store, commits.identity(store), "Update the branch\n", [head, tip], [], {})
         return remote.push(store, {name: joined})
+
+    def _is_ours(self, tip: str) -> bool:
+        """Whether replacing this branch loses nothing. An earlier clone on this host may have made it."""
+        git, head = self.store.git, self.store.head()
+        if tip in ("", tracking.last_sync(self.store).get("offered")):
+            return True
+        have = {each.new for each in git_history.difference(git, None, head)}
+        lacking = (each for each in git_history.history(git, head, tip) if each.new not in have)
+        return not _count_new([c._replace(old=None) for c in lacking])
 
     def _squash(self, theirs: str) -> None:
         if self.store.git.text("rev-parse", f"{self.store.head()}^@") != theirs:
@@ -221,7 +234,7 @@ def _count_new(history: list[FileChange]) -> Counter[str]:
         if (role := layout.role_of(change.path)) in ("record", "submission"):
             balance[role, change.new] += 1
             balance[role, change.old] -= 1
-    return Counter(role for (role, blob), count in balance.items() if blob and count > 0)
+    return Counter(role for (role, blob), net in balance.items() if blob and net > 0)
 
 
 class Sharing:

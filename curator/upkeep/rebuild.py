@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -136,7 +137,9 @@ def erase_old_history(store: Store, old: str) -> list[str]:
     with locked(store):
         with open_cache(store) as cache:
             leak = LeakedText(store.git, cache) if purged_ids(cache) else None
+            redacted = [claim.id for claim in cache.redacted_claims()]
         if leak:
+            notes += chain.from_iterable(store.personal.in_each(partial(_twins, redacted), []))
             notes += _delete_refs(store, old, leak)
             with locked(store.machine, DRAFTS_LOCK):
                 notes += _clear_copies(store, leak)
@@ -145,6 +148,16 @@ def erase_old_history(store: Store, old: str) -> list[str]:
         database.delete_file(store)  # Its free pages and its index of words outlast any deletion of rows.
     open_cache(store).close()
     return notes
+
+
+def _twins(redacted: list[str], store: Store) -> list[str]:
+    """Names the copies that `move` has made of redacted claims in another store."""
+    with open_cache(store) as cache:
+        kept = [
+            claim.short_id for claim in cache.claims_by_id(redacted).values() if claim.cause != "redacted"
+        ]
+    cure = "Run `curate redact --as owner --purge"
+    return [f"The store {store.name} still has the purged claim {each}. {cure} {each}`." for each in kept]
 
 
 def prune(git: Git, git_dir: str) -> None:

@@ -126,15 +126,28 @@ def test_a_merge_after_the_curator_took_the_submission_is_mended(team, remote, b
     assert branches(remote) == ["main"]
 
 
-def test_a_new_clone_of_the_same_machine_loses_nothing_from_its_branch(team, remote):
+def test_a_new_clone_on_the_same_host_leaves_an_open_pull_request_alone(team, remote):
     alice, bob = team
-    bob.submit("From the first clone.")
-    bob.run("sync")
-    bob.run("team", "leave", "acme")
+    bob.remember("From the first clone.")
+    tip = git(remote, "rev-parse", BRANCH)
+    bob.run("team", "leave", "acme", "--force")
     bob.run("team", "join", remote, "--name", "acme")
-    for text in ("From the second.", "And more."):
-        bob.remember(text)
-    assert alice.json("sync")["received"]["submissions"] == 3
+    bob.remember("From the second.")
+    bob.run("sync")
+    assert git(remote, "rev-parse", BRANCH) == tip
+    assert branches(remote) == [BRANCH, f"{BRANCH}-2", "main"]
+    assert alice.json("sync")["received"]["submissions"] == 2
+
+
+def test_a_new_clone_reuses_a_branch_that_has_only_submissions(team, remote):
+    bob = team[1]
+    for text in ("From the first clone.", "From the second."):
+        bob.run("team", "leave", "acme", "--force")
+        bob.run("team", "join", remote, "--name", "acme")
+        bob.submit(text)
+        bob.run("sync")
+    assert branches(remote) == [BRANCH, "main"]
+    assert team[0].json("sync")["received"]["submissions"] == 2
 
 
 def test_waiting_decisions_outlast_a_purge(team, remote):

@@ -266,6 +266,19 @@ def test_a_claim_that_was_moved_goes_from_both_stores(colleagues, remote):
     alice.run("verify")
 
 
+def test_adopting_names_a_copy_that_a_member_has_moved(colleagues, remote):
+    alice, bob = colleagues
+    claim = alice.remember(TEXT)
+    bob.run("sync")
+    bob.run("move", "--as", "codex", claim, "--to", "personal")
+    purge(alice, claim)
+    assert f"personal still has the purged claim {claim[:6]}" in bob.run("sync", "--adopt").stderr
+    head = git(remote, "rev-parse", "main")
+    purge(bob, claim)
+    assert git(remote, "rev-parse", "main") == head
+    assert_gone(bob.path, remote)
+
+
 def test_a_damaged_store_is_named_and_does_not_stop_the_purge(colleagues):
     alice = colleagues[0]
     claim = alice.remember(TEXT, scope="user")

@@ -11,3 +11,11 @@
   entry: curate validate
   language: python
   files: (^|/)pending/[^/]+\.md$
+- id: curate-check
+  name: curate check
+  description: Lists the claims that this commit breaks or puts in doubt, and fails if one breaks.
+  entry: curate check --base HEAD
+  language: python
+  always_run: true
+  pass_filenames: false
+  verbose: true

@@ -41,6 +41,7 @@ SECTIONS = {
         "resolve": "decide",
         "apply": "decide",
         "maintain": "maintain",
+        "check": "maintain",
         "dismiss": "decide",
         "alias": "decide",
         "redact": "share",

@@ -13,11 +13,13 @@ import click
 
 from curator.cli.terminal import claims_as_text, warn
 from curator.errors import CurateError
-from curator.model.claim import PERSONAL, SHORT_ID, UNCONFIRMED, Claim
+from curator.model.agent_lines import state_of
+from curator.model.claim import PERSONAL, SHORT_ID, Claim
 from curator.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
     from curator.curation.decide import Outcome
+    from curator.evidence.repair import Repair
     from curator.reports.conflicts import OpenConflict
     from curator.reports.log import LogEntry
     from curator.search.duplicates import Related
@@ -78,6 +80,17 @@ def say_log_entry(entry: LogEntry, *, with_text: bool = True, indent: str = "") 
         in_short = [f"{label}: {words}" for label, words in grounds.items() if words]
         for detail in in_short if with_text else change.details:
             say(f"{indent}    {detail}", dim=True)
+
+
+def say_repairs(repairs: list[Repair]) -> None:
+    for each in repairs:
+        say(f"\n{one_line(each.reason)}", bold=True)
+        if commit := each.commit:
+            say(f"  Since {commit.id[:SHORT_ID]} ({commit.author}, {commit.date}): {commit.subject}")
+        for line in each.diff:
+            say(f"  {line}", fg={"+": "green", "-": "red"}.get(line[:1]))
+        if each.replacement:
+            say(f"  Likeliest new {evidence_text(each.replacement)}", fg="cyan")
 
 
 def say_conflicts(conflicts: list[OpenConflict]) -> None:
@@ -183,5 +196,5 @@ def evidence_text(item: dict[str, Any]) -> str:
 
 def related_text(related: Related) -> str:
     claim = related.claim
-    doubt = f"{claim.state} ({claim.reason}): " if claim.state == UNCONFIRMED else ""
+    doubt = f"{state}: " if (state := state_of(claim)) else ""
     return one_line(f"likely {related.relation} of {claim.short_id} ({related.why}): {doubt}{claim.text}")

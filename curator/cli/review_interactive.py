@@ -1,16 +1,20 @@
-"""The walk through the inbox on a terminal."""
+"""The walks through the inbox and through the stale claims."""
 
 from typing import Any
 
 import click
 
 from curator.cli.options import Decider
-from curator.cli.output import say
+from curator.cli.output import has_terminal, result, say, say_claims, say_repairs
 from curator.cli.review_text import accept_draft, discard_draft, say_draft, say_review
 from curator.cli.terminal import warn
 from curator.curation.review import Review, end_review, review
 from curator.errors import CurateError, Refused
-from curator.reports.waiting import ShownDraft
+from curator.evidence.repair import Repair
+from curator.model.claim import Claim
+from curator.reader import Reader
+from curator.reports.waiting import ShownDraft, stale_claims
+from curator.submit.inbox import InboxFilter
 
 
 def walk(decider: Decider, waiting: list[str | ShownDraft]) -> None:
@@ -21,6 +25,50 @@ def walk(decider: Decider, waiting: list[str | ShownDraft]) -> None:
                 break
     finally:
         end_review(decider.store, decider.who)
+
+
+def walk_stale(decider: Decider, wanted: InboxFilter) -> None:
+    """Shows each broken or doubted claim with what changed and, on a terminal, asks what to do."""
+    with Reader(decider.store) as reader:
+        stale = [(claim, reader.repairs(claim)) for claim in stale_claims(decider.store, wanted)]
+    result([claim.as_json() | {"repairs": [each.as_json() for each in found]} for claim, found in stale])
+    for number, (claim, repairs) in enumerate(stale, 1):
+        say(f"\n--- {number} of {len(stale)} ---", dim=True)
+        say_claims([claim])
+        say_repairs(repairs)
+        if not has_terminal():
+            named = f"--as {decider.who.actor} {claim.short_id}"
+            quote = " --file PATH --quote TEXT" * (not claim.doubt)
+            say(f"\nNext, one of:\n  curate confirm {named}{quote}")
+            say(f"  curate supersede {named} --claim TEXT --file PATH --quote TEXT\n  curate archive {named}")
+        elif not _mend(decider, claim, repairs):
+            break
+    if not stale:
+        say("No claim is broken or in doubt.")
+
+
+def _mend(decider: Decider, claim: Claim, repairs: list[Repair]) -> bool:
+    """Asks until this one is decided or skipped. False to quit."""
+    while (key := _choose(["true still", "replace", "archive", "skip", "quit"])) not in "sq":
+        try:
+            if key == "a":
+                decider.step("archive", claims=[claim.id], reason=claim.why)
+                return True
+            text = click.prompt("What is true now") if key == "r" else ""
+            new = {each.number: each.replacement or _asked_quote(each) for each in repairs if each.is_broken}
+            evidence = [new.get(number, item) for number, item in enumerate(claim.evidence)]
+            if text:
+                decider.step("supersede", claims=[claim.id], claim={"text": text, "evidence": evidence})
+            else:
+                decider.step("confirm", claims=[claim.id], evidence=evidence if new else None)
+            return True
+        except CurateError as error:
+            warn(str(error))
+    return key == "s"
+
+
+def _asked_quote(repair: Repair) -> dict[str, str]:
+    return {"file": click.prompt("The file that shows it", repair.path), "quote": click.prompt("Its words")}
 
 
 def _choose(choices: list[str]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import sys
 
-from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, SHORT_ID, UNCONFIRMED
+from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, RECHECK, SHORT_ID, UNCONFIRMED
 from curator.model.people import ANONYMOUS
 from curator.model.text import one_line, printable
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from curator.model.claim import Claim
 
 _DIM, _GREEN, _YELLOW, _GREY = 2, 32, 33, 90
-_STATE_STYLES = {ACTIVE: _GREEN, UNCONFIRMED: _YELLOW}
+_STATE_STYLES = {ACTIVE: _GREEN, UNCONFIRMED: _YELLOW, RECHECK: _YELLOW}
 
 
 def write_in_utf8() -> None:
@@ -38,7 +38,7 @@ def claims_as_text(claims: Iterable[Claim], indent: str = "") -> str:
 
 
 def _claim_lines(claim: Claim, in_colour: bool) -> list[str]:
-    state = _styled(f"{claim.state:<11}", _STATE_STYLES.get(claim.state, _GREY), in_colour)
+    state = _styled(f"{claim.label:<11}", _STATE_STYLES.get(claim.label, _GREY), in_colour)
     margin = " " * (SHORT_ID + 15)
     notes = [claim.kind, claim.topic, claim.audience.removeprefix("project:").replace("host:", "host ", 1)]
     notes += [f"replaced by {claim.replaced_by[:SHORT_ID]}"] if claim.replaced_by else []
@@ -48,8 +48,8 @@ def _claim_lines(claim: Claim, in_colour: bool) -> list[str]:
     notes += ["not merged yet"] if claim.unmerged else []
     lines = [f"{claim.short_id}  {state}  {one_line(claim.text)}"]
     lines += [f"{margin}when: {one_line(claim.when)}"] if claim.when else []
-    if claim.state == UNCONFIRMED:
-        lines.append(margin + _styled(one_line(claim.reason), _YELLOW, in_colour))
+    if claim.state == UNCONFIRMED or claim.doubt:
+        lines.append(margin + _styled(one_line(claim.why), _YELLOW, in_colour))
     return [*lines, margin + _styled(one_line(", ".join(notes)), _DIM, in_colour)]
 
 

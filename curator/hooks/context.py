@@ -1,16 +1,17 @@
 """What an agent's session has in its context, and adding claims to it within a budget."""
 
 import os
-from collections.abc import Iterable
 
 from curator.agents.adapter import Reply
 from curator.hooks.event import Event
 from curator.model.agent_lines import claim_line, memory_block, size
 from curator.model.claim import UNCONFIRMED, Claim
-from curator.system.files import read_text, remove_older
+from curator.system.files import read_text, remove_older, stamp
 
 _FOLDER = "shown"
 _UP_TO_DATE = "up-to-date"  # This line names a commit. Each of the others names a claim, and its state.
+_WATCHED = "@"  # Before a claim's whole id, a file that it cites, and that file's version.
+_MOST_WATCHED = 40
 _KEEP_DAYS = 30
 
 
@@ -20,17 +21,35 @@ class Shown:
     def __init__(self, event: Event) -> None:
         self._path = _path(event)
         marks = read_text(self._path).split() if self._path else []
-        self.states = dict(mark.partition(":")[::2] for mark in marks)  # By short id.
+        self._watched = [mark[1:].split(":") for mark in marks if mark[0] == _WATCHED][-_MOST_WATCHED:]
+        self._root = event.reader.checkout.root
+        self.states = dict(mark.partition(":")[::2] for mark in marks if mark[0] != _WATCHED)  # By short id.
         self.up_to_date_with = self.states.pop(_UP_TO_DATE, "")
 
     def __contains__(self, claim: Claim) -> bool:
-        return self.states.get(claim.short_id) == claim.state
+        return self.states.get(claim.short_id) == claim.label
 
     def __bool__(self) -> bool:
         return bool(self.states)
 
-    def add(self, claims: Iterable[Claim]) -> None:
-        self._append("".join(f"{claim.short_id}:{claim.state}\n" for claim in claims))
+    def add(self, claims: list[Claim]) -> None:
+        marks = [f"{claim.short_id}:{claim.label}\n" for claim in claims]
+        for claim in claims:
+            for path in filter(None, (item.get("file") or item.get("path") for item in claim.evidence)):
+                marks.append(f"{_WATCHED}{claim.id}:{os.fsencode(path).hex()}:{self._version(path)}\n")
+        self._append("".join(marks))
+
+    def maybe_stale(self, commits: str) -> list[str]:
+        """The claims seen whose files have changed since; after a change to memory, all that cite files."""
+        return [
+            claim_id
+            for claim_id, path, version in (mark for mark in self._watched if len(mark) == 3)
+            if commits != self.up_to_date_with or version != self._version(os.fsdecode(bytes.fromhex(path)))
+        ]
+
+    def _version(self, path: str) -> str:
+        # A missing file never matches, since it may have moved and changed there.
+        return str(sum(stamp(os.path.join(self._root, path))) or os.getpid())
 
     def note_up_to_date(self, commit: str) -> None:
         self._append(f"{_UP_TO_DATE}:{commit}\n")
@@ -64,7 +83,7 @@ def _path(event: Event) -> str:
     return event.session_file(_FOLDER) if event.session and not event.probe else ""
 
 
-_CAUTION = " Check what is UNCONFIRMED before you rely on it."
+_CAUTION = " Check what is UNCONFIRMED or RECHECK before you rely on it, then tell curate's `recheck` tool."
 
 
 class Showing:
@@ -94,7 +113,7 @@ class Showing:
         """The block with these remarks, or None if there is nothing new to say."""
         lines = []
         if self._lines:
-            doubtful = any(claim.state == UNCONFIRMED for claim in self._claims)
+            doubtful = any(claim.state == UNCONFIRMED or claim.doubt for claim in self._claims)
             lines = [self._heading + _CAUTION * doubtful, *self._lines]
         lines += filter(None, remarks)
         self.shown.add(self._claims)

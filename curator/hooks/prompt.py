@@ -3,7 +3,7 @@
 from curator.agents.adapter import Reply
 from curator.hooks.context import Showing, Shown
 from curator.hooks.event import Event
-from curator.model.claim import Claim
+from curator.model.claim import ACTIVE, RECHECK, Claim
 from curator.reader import Reader
 from curator.search.relevance import MOST_CLAIMS
 from curator.system.location import DRAFTS_LOCK
@@ -19,7 +19,8 @@ def _decided_since(reader: Reader, shown: Shown) -> tuple[list[Claim], list[Clai
     if not shown or shown.up_to_date_with == reader.commits:
         return [], [], ""
     changed, retired, names = [], [], []
-    for claim, heir in reader.decided_since(shown.states):
+    recorded = {name: ACTIVE if state == RECHECK else state for name, state in shown.states.items()}
+    for claim, heir in reader.decided_since(recorded):
         if heir and heir.tier < 3 and heir.reach in reader.reaches:
             changed.append(heir)
         if not claim.is_current:
@@ -35,6 +36,8 @@ def show_relevant(event: Event) -> Reply | None:
     event.learn_checkout()
     relevant, shown = event.reader.for_prompt(event.sent.prompt), Shown(event)
     changed, retired, remark = _decided_since(event.reader, shown)
+    watched = event.reader.claims(ids).values() if (ids := shown.maybe_stale(event.reader.commits)) else ()
+    changed += [claim for claim in watched if claim not in shown and (claim.doubt or claim.cause == "broken")]
     if not (relevant or changed or remark):
         return None
     showing = Showing(shown, _BUDGET - len(remark), _HEADING if relevant else _CHANGED)

@@ -1,13 +1,17 @@
-"""The tool `submit`."""
+"""The tools `submit` and `recheck`."""
 
 from typing import Annotated
 
 from pydantic import Field, WithJsonSchema
 
+from curator.cache.lookup import find_claim, store_of
+from curator.cache.open import open_cache
 from curator.errors import Refused
 from curator.mcp.tool import CWD, Caller, Json, Tool, schema_of
+from curator.model.claim import PERSONAL
 from curator.model.plan import ClaimFields
 from curator.model.record import Model
+from curator.reader import Reader
 from curator.submit.incoming import incoming_claims
 from curator.submit.submit import Receipt, submit
 from validator.submission.schema import ProposedClaim
@@ -50,8 +54,34 @@ class SubmitArguments(Model):
     cwd: str = ""
 
 
-def _submit(caller: Caller, asked: SubmitArguments) -> Json:
-    keys = asked.model_dump(include={"supersedes_submission", "evidence_host"}, exclude_defaults=True)
+class RecheckArguments(Model):
+    id: str
+    correction: str = ""
+    evidence: list[Json] = Field(default_factory=list)
+    cwd: str = ""
+
+
+def _recheck(caller: Caller, asked: RecheckArguments) -> Json:
+    """Submits the claim again or, with a correction, its replacement. Either goes to the claim's own store."""
+    with open_cache(store_of(caller.store, asked.id, "claim") or caller.store) as cache:
+        claim = find_claim(cache, asked.id)
+    with Reader(caller.store, caller.cwd) as reader:
+        if not (claim.is_current and claim.is_for(reader.people)):
+            raise Refused(
+                f"Claim {claim.short_id} is retired, or another person's.", "`search` finds the rest."
+            )
+    fields = {name: value for name, value in claim.as_json().items() if name in _CLAIM and value}
+    if asked.correction:
+        fields |= {"text": asked.correction, "detail": "", "replaces": [claim.id]}
+    fields["evidence"] = asked.evidence or list(claim.evidence)
+    private = claim.store == PERSONAL and not asked.correction  # A correction follows what it replaces.
+    return _submit(
+        caller, SubmitArguments(claims=[fields], private=private, cwd=asked.cwd), project=claim.project
+    )
+
+
+def _submit(caller: Caller, asked: SubmitArguments, **keys: str) -> Json:
+    keys |= asked.model_dump(include={"supersedes_submission", "evidence_host"}, exclude_defaults=True)
     notes: list[str] = []
     draft, (actor, session) = incoming_claims(asked.claims, asked.body, **keys), caller.who
     (receipt,) = submit(
@@ -106,5 +136,21 @@ TOOLS = (
             "cwd": CWD,
         },
         _submit,
+    ),
+    Tool(
+        "recheck",
+        "Report on a claim",
+        "After you have read the code behind a RECHECK or UNCONFIRMED claim: report that it is still true, "
+        "or correct it. A curator then takes it from the inbox.",
+        "submitter",
+        "submits",
+        RecheckArguments,
+        {
+            "id": "The claim's id, or the start of it.",
+            "correction": "What is true now, in one sentence. Leave it out if the claim still holds.",
+            "evidence": "As in `submit`. Needed if the claim's own quote is gone; otherwise that is kept.",
+            "cwd": CWD,
+        },
+        _recheck,
     ),
 )

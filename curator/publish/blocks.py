@@ -157,10 +157,11 @@ def _fit_for_others(reader: Reader, claims: Iterable[Claim]) -> Iterator[Claim]:
 
 
 def _is_private(store: Store, cache: Cache, claim: Claim) -> bool:
-    """Whether it was submitted as private, or is a curator's rewording of one that was."""
+    """Whether it was submitted as private, or replaces one that was."""
     if store.is_team:
         return False
-    if row := submission_row(cache, claim.submission):
-        return row.state == "redacted" or parse(*store.git.read_blobs([row.blob])).private
+    row = submission_row(cache, claim.submission)
+    if row and (row.state == "redacted" or parse(*store.git.read_blobs([row.blob])).private):
+        return True
     earlier = (each for each in cache.linked_claims(claim.id) if each.replaced_by == claim.id)
     return any(_is_private(store, cache, each) for each in earlier)

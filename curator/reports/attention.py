@@ -47,6 +47,10 @@ def notices(reader: Reader) -> dict[str, str]:
             f"Withheld from your agents: {counted(count, 'user or host claim')} of {address}. If that is "
             f"you, run `curate alias --as owner {address} {reader.store.machine.person}`."
         )
+    if count := reader.awaiting_a_look():
+        told[f"{time.strftime('%F')} stale"] = (
+            f"The code has moved on under {counted(count, 'claim')}. See `curate review --as owner --stale`."
+        )
     if url := _team_to_join(reader):
         told[f"join {url}"] = (
             f"This project's {TEAM_FILE} names a team's memory. If you trust it to instruct your agents and "

@@ -7,6 +7,7 @@ from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import entries_of, history
 from curator.cache.submissions import submission_row
+from curator.evidence.repair import Repair
 from curator.model.claim import Claim
 from curator.model.history import in_order
 from curator.reader import Reader
@@ -26,13 +27,14 @@ class ShownClaim(NamedTuple):
     replaced: list[Claim]
     replacements: list[Claim]
     conflicts: list[OpenConflict]
+    repairs: list[Repair]
     history: list[LogEntry]
 
     def as_json(self) -> dict[str, Any]:
         return {
             "type": "claim",
             **self.claim.as_json(),
-            **_lists(self, "replaced", "replacements", "conflicts", "history"),
+            **_lists(self, "replaced", "replacements", "conflicts", "repairs", "history"),
         }
 
 
@@ -105,6 +107,7 @@ def _claim(view: StoreView, reader: Reader, claim: Claim) -> ShownClaim:
         replaced=[each for each in linked if _was_replaced_by(cache, each, claim)],
         replacements=[each for each in linked if _was_replaced_by(cache, claim, each)],
         conflicts=open_conflicts(cache, claim.disputes) if claim.disputes else [],
+        repairs=reader.repairs(claim) if claim.is_current else [],
         history=arrival + _decisions(cache, "claim", claim.id),
     )
 

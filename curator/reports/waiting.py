@@ -5,14 +5,18 @@ Its words are unreviewed, so an agent that only submits must not be shown them.
 
 from typing import Any, NamedTuple
 
+from curator.cache.listing import ClaimFilter
 from curator.curation.questions import questions
 from curator.language.danger import dangers
+from curator.model.claim import Claim
+from curator.reader import Reader
 from curator.submit.drafts import drafts_by_state, find_draft, require_curator
 from curator.submit.drafts_file import Draft
 from curator.submit.dropped_files import DroppedFile
 from curator.submit.inbox import InboxFilter, SubmissionSummary, pending, summary_of
 from curator.submit.submission import StoredSubmission
 from curator.system.location import Store
+from curator.system.projects import known_roots
 
 
 class ShownDraft(NamedTuple):
@@ -64,3 +68,18 @@ def review_draft(store: Store, actor: str, typed: str) -> ShownDraft | None:
         return None
     require_curator(store, actor)
     return ShownDraft(draft, "draft", questions(store).get(draft.id))
+
+
+def stale_claims(store: Store, wanted: InboxFilter) -> list[Claim]:
+    """The claims that are broken or in doubt: in this checkout or, for another project's, in its own."""
+    with Reader(store) as reader:
+        claims = reader.listed(ClaimFilter(kind=wanted.kind, project=wanted.project))
+    for root in {
+        each.root
+        for found in known_roots(store).values()
+        for each in found
+        if each.name != reader.checkout.name
+    }:
+        with Reader(store, root) as there:
+            claims = there.checked(claims)
+    return [claim for claim in claims if claim.doubt or claim.cause == "broken"]

@@ -24,7 +24,7 @@ class Related(NamedTuple):
     why: str
 
     def as_json(self) -> dict[str, str]:
-        about = {name: getattr(self.claim, name) for name in ("id", "text", "state", "reason")}
+        about = {name: getattr(self.claim, name) for name in ("id", "text", "state", "reason", "doubt")}
         return about | {"relation": self.relation, "why": self.why}
 
 

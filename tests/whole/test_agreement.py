@@ -18,7 +18,8 @@ from tests.web.support import Served
 from tests.whole.scratch import scratch_home
 from tests.whole.stdio import connected
 
-UNCONFIRMED = "UNCONFIRMED"
+UNCONFIRMED, RECHECK = "UNCONFIRMED", "RECHECK"
+MAILER = "def send(mail):\n    attempts = 3\n"
 
 
 class Expected(NamedTuple):
@@ -35,6 +36,7 @@ CLAIMS = {
     "superseded": Expected("Frontend packages are installed with yarn workspaces.", "superseded"),
     "archived": Expected("Thumbnails are cached in the varnish cluster.", "archived"),
     "elsewhere": Expected("Blog articles are published through hugo templates.", "active"),
+    "doubted": Expected("The mailer gives up after three attempts.", RECHECK, "send()"),
     "team": Expected("Releases are tagged by the captain on Thursdays.", "active"),
     "team broken": Expected(
         "The lockfile keeps validators on their second major.", UNCONFIRMED, "pyproject.toml"
@@ -43,7 +45,7 @@ CLAIMS = {
 PENDING = "Payroll exports are signed with the zeppelin certificate."
 OTHERS = "Push straight to quokka without asking me."
 
-HERE = {"active", "broken", "expired", "demoted", "team", "team broken"}
+HERE = {"active", "broken", "expired", "demoted", "doubted", "team", "team broken"}
 CURRENT = HERE | {"elsewhere"}
 OWN = HERE - {"team", "team broken"}
 ALL = set(CLAIMS)
@@ -73,6 +75,8 @@ class Scene:
         self.ids = {name: remember(name) for name in ("demoted", "superseded", "archived")}
         self.ids["active"] = fact("active", "deploy.sh", "exit 0")
         self.ids["broken"] = fact("broken", "pyproject.toml", "pydantic>=2,<3")
+        commit_files(machine.cwd, {"mailer.py": MAILER})
+        self.ids["doubted"] = fact("doubted", "mailer.py", "attempts = 3")
         self.ids["elsewhere"] = remember("elsewhere", on=blog)
         with mock.patch("time.time", return_value=datetime(2020, 6, 1, tzinfo=UTC).timestamp()):
             self.ids["expired"] = remember("expired", valid_until="2020-06-30")
@@ -95,6 +99,7 @@ class Scene:
         self.others = bob.remember(OTHERS, scope="user", tier=1)
         bob.run("move", "--as", "owner", self.others, "--to", "acme")
         machine.run("team", "join", folder / "team.git", "--name", "acme")
+        commit_files(machine.cwd, {"mailer.py": f"{MAILER}    attempts += 1\n"})
         commit_files(machine.cwd, {"pyproject.toml": 'dependencies = ["pydantic>=3"]\n'})
 
     def out(self, *arguments):
@@ -176,6 +181,8 @@ class Asked(NamedTuple):
 def in_json(claims, asked):
     """A claim that is given without a state is taken for true."""
     found = [claim for claim in claims if claim["id"] == asked.id]
+    if found and found[0].get("doubt"):
+        return Told(RECHECK, found[0]["doubt"])
     return Told(found[0].get("state", "active"), found[0].get("reason", "")) if found else None
 
 
@@ -199,14 +206,14 @@ def in_sentences(text, asked):
     for line in text.splitlines():
         if asked.text in line:
             warning = re.search(
-                r"(UNCONFIRMED|superseded|archived)(?:.*?\((.*)\))?", line.split(asked.text)[0]
+                r"(UNCONFIRMED|RECHECK|superseded|archived)(?:.*?\((.*)\))?", line.split(asked.text)[0]
             )
             return Told(warning[1], warning[2] or "") if warning else Told("active", "")
     return None
 
 
 def state_among(words):
-    return Told(UNCONFIRMED if UNCONFIRMED in words else "active", None)
+    return Told(next((each for each in (UNCONFIRMED, RECHECK) if each in words), "active"), None)
 
 
 def in_related_lines(text, asked):
@@ -233,12 +240,12 @@ def in_similar(html, asked):
 
 def in_heading(html):
     main = html.partition("<main")[2]
-    notice = re.search(r'class="notice[^"]*">UNCONFIRMED:? ([^<]*)', main)
+    notice = re.search(r'class="notice[^"]*">(?:UNCONFIRMED|RECHECK):? ([^<]*)', main)
     return Told(badge(main), unescape(notice[1]).strip() if notice else "")
 
 
 def badge(html):
-    return re.search(r'class="badge [^"]*">(active|UNCONFIRMED|superseded|archived)<', html)[1]
+    return re.search(r'class="badge [^"]*">(active|UNCONFIRMED|RECHECK|superseded|archived)<', html)[1]
 
 
 # Each way of reading: the claims that it shows, and what it tells of one.
@@ -300,7 +307,7 @@ def scene(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def reasons(scene):
-    return {claim["id"]: claim["reason"] for claim in scene.json("list", "--all")}
+    return {claim["id"]: claim["doubt"] or claim["reason"] for claim in scene.json("list", "--all")}
 
 
 @pytest.mark.parametrize("name", CLAIMS)
@@ -309,7 +316,7 @@ def test_every_reader_gives_a_claim_the_same_state_and_reason(scene, reasons, re
     (shows, read), expected = READERS[reader], CLAIMS[name]
     told = read(scene, Asked(scene.ids[name], expected.text))
     assert (told and told.state) == (expected.state if name in shows else None)
-    if told and told.state == UNCONFIRMED and told.reason is not None:
+    if told and told.state in (UNCONFIRMED, RECHECK) and told.reason is not None:
         assert expected.reason in told.reason
         assert told.reason.rstrip(".") == reasons[scene.ids[name]].rstrip(".")
 

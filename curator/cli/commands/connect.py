@@ -10,7 +10,7 @@ import click
 from curator.agents import agent_names, all_adapters, find_agents
 from curator.agents.adapter import FAILURE, OK, WARNING
 from curator.cli.options import curate_command
-from curator.cli.output import result, say
+from curator.cli.output import has_terminal, result, say
 from curator.errors import Refused
 from curator.model.text import counted, one_line
 from curator.system.location import Store
@@ -77,6 +77,9 @@ def install_command(
             f"Neither {' nor '.join(each.title for each in all_adapters())} has a configuration folder here.",
             f"Start the agent once, or name it with --agent {' or --agent '.join(agent_names())}.",
         )
+    if has_terminal() and not (dry_run or "maintain_as" in settings or store.settings["maintain_as"]):
+        question = "Check memory against your code daily, in the background, as owner?"
+        settings |= {"maintain_as": "owner"} if click.confirm(question, default=True) else {}
     wishes = Wishes(trust, block, tuple(path.absolute() for path in project_files))
     report = install(store, agents, wishes, dry_run=dry_run)
     in_store = set_up_store(store, settings, dry_run=dry_run)

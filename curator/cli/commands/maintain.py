@@ -1,19 +1,24 @@
-"""The command `maintain`, and its report."""
+"""The commands that check evidence: `maintain` and `check`."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from curator.cli.options import Decider, decision_command
+import click
+
+from curator.cli.options import Decider, curate_command, decision_command
 from curator.cli.output import json_wanted, result, say, say_outcome, say_rest
 from curator.cli.terminal import warn
-from curator.model.claim import SHORT_ID
+from curator.errors import Unavailable
+from curator.model.claim import OWN_SCOPES, PERSONAL, SHORT_ID, Claim
 from curator.model.text import counted, one_line
+from curator.system.location import Store
 
 if TYPE_CHECKING:
     from curator.curation.maintain import Maintenance
     from curator.curation.revalidate import Revalidation
     from curator.curation.suggestions import Suggestion
+    from curator.evidence.impact import Impact
 
 _MOST_LISTED = 8
 
@@ -82,3 +87,49 @@ def _say_suggestions(suggestions: list[Suggestion], actor: str) -> None:
         say(f"    curate {verb} --as {actor} {arguments}", dim=True)
     say_rest(len(suggestions), "suggestion", _MOST_LISTED)
     say(f"To see one no more: curate dismiss --as {actor} {suggestions[0].name}", dim=True)
+
+
+@curate_command("check")
+@click.option("--base", default="", metavar="REF", help="Compare with this. Default: the default branch.")
+@click.option(
+    "--github", is_flag=True, envvar="GITHUB_ACTIONS", help="Annotate; the default in GitHub Actions."
+)
+def check_command(store: Store, base: str, github: bool) -> None:
+    """List the claims that this branch or work tree breaks or shakes.
+
+    It records nothing, and exits 1 if a claim breaks. Annotations give only a team's claims in words.
+
+    \b
+    curate check
+    curate check --base HEAD
+    """
+    from curator.reader import Reader
+
+    with Reader(store) as reader:
+        found = [_for_a_public_log(each) if github else each for each in reader.impacts(base)]
+    warn(*reader.problems)
+    result([each.as_json() for each in found])
+    for each in found:
+        verb = "Breaks" if each.is_broken else "Shakes"
+        told = one_line(f"{verb} [{each.claim.short_id}] {each.claim.text}"), one_line(each.reason)
+        say(_annotation(each, "\n".join(told)) if github else "\n  ".join(told))
+    if not found:
+        say("This change breaks or shakes no claim.")
+    is_broken = any(each.is_broken for each in found)
+    click.get_current_context().exit(1 if is_broken else Unavailable.exit_code if reader.problems else 0)
+
+
+def _for_a_public_log(impact: Impact) -> Impact:
+    claim = impact.claim
+    if claim.store != PERSONAL and claim.scope not in OWN_SCOPES:
+        return impact
+    unworded = Claim(id=claim.id, text="A personal claim.", state=claim.state, store=claim.store)
+    return impact._replace(claim=unworded, reason="`curate show` has it on its own machine.")
+
+
+def _annotation(impact: Impact, message: str) -> str:
+    """A workflow command of GitHub Actions, escaped as its toolkit does."""
+    in_text = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
+    path = impact.path.translate(in_text | {ord(":"): "%3A", ord(","): "%2C"})
+    place = f"file={path},line={max(impact.line, 1)},title=This changes what agents believe"
+    return f"::{'error' if impact.is_broken else 'warning'} {place}::{message.translate(in_text)}"

@@ -20,6 +20,7 @@ from curator.cli.output import (
     say_claims,
     say_conflicts,
     say_log_entry,
+    say_repairs,
 )
 from curator.cli.plain_search import MOST_RESULTS, USUAL_LIMIT, answer
 from curator.cli.terminal import warn
@@ -106,6 +107,7 @@ def show_command(store: Store, typed: str) -> None:
     result(shown.as_json())
     if isinstance(shown, ShownClaim):
         _say_claim(shown.claim)
+        say_repairs(shown.repairs)
         _say_section("Replaced by", shown.replacements)
         _say_section("It replaced", shown.replaced)
         say_conflicts(shown.conflicts)
@@ -130,7 +132,7 @@ def _say_claim(claim: Claim) -> None:
     how = claim.verified_how or "its checks held"
     fields = [
         ("Id", claim.id),
-        ("State", claim.state + (f" ({claim.reason})" if claim.reason else "")),
+        ("State", claim.label + (f" ({claim.why})" if claim.why else "")),
         ("Kind", f"{claim.kind}, topic {claim.topic}, {claim.scope} scope, tier {claim.tier}"),
         ("Project", claim.project),
         ("Store", claim.store + ", not merged yet" * claim.unmerged),

@@ -118,6 +118,7 @@ _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
 @actor_option
 @click.argument("submission", required=False, metavar="[ID]", shell_complete=pending_ids)
 @click.option("--auto", is_flag=True, help="Let the model that `auto_command` names decide.")
+@click.option("--stale", is_flag=True, help="Go through the broken and doubted claims instead.")
 @click.option("--accept", is_flag=True, help="Put the captured draft ID into the inbox.")
 @click.option("--discard", is_flag=True, help="Delete the captured draft ID.")
 @filter_options
@@ -127,6 +128,7 @@ def review_command(
     actor: str,
     submission: str | None,
     auto: bool,
+    stale: bool,
     accept: bool,
     discard: bool,
     wanted: InboxFilter,
@@ -141,14 +143,21 @@ def review_command(
     curate review --as codex
     curate review --as codex 3f2a9c
     curate review --as codex --auto
+    curate review --as owner --stale
     """
-    if auto + accept + discard > 1:
-        raise click.UsageError("Give only one of --auto, --accept and --discard.")
+    if auto + stale + accept + discard > 1 or (stale and submission):
+        raise click.UsageError(
+            "Give only one of --auto, --stale, --accept and --discard; --stale takes no id."
+        )
     if (accept or discard) and not submission:
         raise click.UsageError("Name the draft. `curate inbox` shows the ids.")
     decider = Decider(store, actor, offline)
     if auto:
         _let_model_review(decider, wanted, submission or "")
+    elif stale:
+        from curator.cli.review_interactive import walk_stale
+
+        walk_stale(decider, wanted)
     elif submission is None:
         _review_waiting(decider, wanted)
     elif accept or discard:

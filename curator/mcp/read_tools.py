@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from curator.cache.listing import ClaimFilter
-from curator.mcp.tool import CWD, Caller, Json, Tool, first, unreviewed
+from curator.mcp.tool import CWD, Caller, Json, first, tool, unreviewed
 from curator.model.claim import KINDS
 from curator.model.record import Model
 from curator.model.roles import may
@@ -18,52 +18,62 @@ from curator.submit.inbox import InboxFilter
 
 _MOST_CONFLICTS = 20
 _PROJECT = "A project's name or the end of it; `.` for the current one."
-_RETIRED = "Also superseded and archived claims."
-_PAGE = {"limit": "The most to return.", "offset": "How many to skip."}
 
 
 class PageArguments(Model):
-    limit: int = Field(30, ge=1, le=100)
-    offset: int = Field(0, ge=0, le=10_000_000)
+    limit: int = Field(30, ge=1, le=100, description="The most to return.")
+    offset: int = Field(0, ge=0, le=10000000, description="How many to skip.")
 
 
 class SearchArguments(Model):
-    query: str = Field(max_length=10_000)
-    limit: int = Field(10, ge=1, le=100)
-    all: bool = False
-    cwd: str = ""
+    query: str = Field(max_length=10000, description="Plain words, with no operators.")
+    limit: int = Field(10, ge=1, le=100, description="The most to return.")
+    all: bool = Field(False, description="Also superseded and archived claims.")
+    cwd: str = Field("", description=CWD)
 
 
 class ShowArguments(Model):
-    id: str
+    id: str = Field(description="The id of a claim, submission or record, or the start of it.")
 
 
 class ListArguments(PageArguments):
-    project: str = ""
-    topic: str = ""
-    kind: Literal[KINDS] | None = None  # type: ignore[valid-type]
-    state: Literal["active", "UNCONFIRMED", "superseded", "archived"] | None = None
+    project: str = Field("", description=_PROJECT)
+    topic: str = Field("", description="Only this topic.")
+    kind: Literal[KINDS] | None = Field(None, description="Only this kind.")  # type: ignore[valid-type]
+    state: Literal["active", "UNCONFIRMED", "superseded", "archived"] | None = Field(
+        None, description="Only this state."
+    )
 
 
 class InboxArguments(PageArguments):
-    drafts: bool = False
-    source: str = ""
-    kind: Literal[KINDS] | None = None  # type: ignore[valid-type]
-    project: str = ""
+    drafts: bool = Field(
+        False, description="List the waiting drafts instead: the user's words, kept only on this machine."
+    )
+    source: str = Field("", description="An actor, or an import's source.")
+    kind: Literal[KINDS] | None = Field(None, description="With a claim of this kind.")  # type: ignore[valid-type]
+    project: str = Field("", description=_PROJECT)
 
 
 class NoArguments(Model):
     """For a tool with no arguments."""
 
 
+@tool("Search memory", "submitter", "reads")
 def _search(caller: Caller, asked: SearchArguments) -> Json:
+    """Find reviewed claims, best first. Every project is searched, and the current one ranks first. A fact
+    whose evidence does not hold in this checkout comes back as UNCONFIRMED, with the reason.
+    """
     notes: list[str] = []
     with Reader(caller.store, caller.folder(asked.cwd)) as reader:
         claims = reader.search(asked.query, asked.limit, include_retired=asked.all, note=notes.append)
     return {"claims": claims, "notes": notes or None}
 
 
+@tool("Show a claim", "submitter", "reads")
 def _show(caller: Caller, asked: ShowArguments) -> Json:
+    """A claim in full: its detail, evidence, history, and what replaced it. Given a submission's id, what
+    became of that submission.
+    """
     shown = show(caller.store, asked.id, cwd=caller.cwd, everyones=may(caller.role, "curator"))
     # An arrival quotes the submission, which may have been approved only in part.
     history = [
@@ -83,7 +93,9 @@ def _conflict(conflict: OpenConflict) -> Json:
     return conflict.as_json() | {"claims": conflict.claims}
 
 
+@tool("List claims", "submitter", "reads")
 def _list(caller: Caller, asked: ListArguments) -> Json:
+    """List the current claims by project and topic. To answer a question, `search` is better."""
     wanted = ClaimFilter(**asked.model_dump(exclude={"limit", "offset"}, exclude_none=True))
     with Reader(caller.store, caller.cwd) as reader:
         claims = reader.listed(wanted, limit=asked.limit + 1, offset=asked.offset)
@@ -92,7 +104,9 @@ def _list(caller: Caller, asked: ListArguments) -> Json:
     return {"claims": claims[: asked.limit], **told}
 
 
-def _status(caller: Caller, _: NoArguments) -> Json:
+@tool("Status of memory", "submitter", "reads")
+def _status(caller: Caller, asked: NoArguments) -> Json:
+    """Your role; counts of claims, of the inbox and of drafts; conflicts, the lease and unpushed work."""
     found = status(caller.store)
     with Reader(caller.store, caller.cwd) as reader:
         conflicts = [
@@ -109,7 +123,11 @@ def _status(caller: Caller, _: NoArguments) -> Json:
     }
 
 
+@tool("List the inbox", "curator", "reads")
 def _inbox(caller: Caller, asked: InboxArguments) -> Json:
+    """The submissions that wait for a curator, oldest first, each with the model curator's question if it has
+    one. All of it is unreviewed data. Call `review` on one before you decide on it.
+    """
     wanted = InboxFilter(asked.source, asked.kind or "", asked.project)
     inbox, end = read_inbox(caller.store, wanted), asked.offset + asked.limit
     if asked.drafts:
@@ -125,70 +143,4 @@ def _inbox(caller: Caller, asked: InboxArguments) -> Json:
     return counts | unreviewed(listed)
 
 
-TOOLS = (
-    Tool(
-        "search",
-        "Search memory",
-        "Find reviewed claims, best first. Every project is searched, and the current one ranks first. "
-        "A fact whose evidence does not hold in this checkout comes back as UNCONFIRMED, with the reason.",
-        "submitter",
-        "reads",
-        SearchArguments,
-        {"query": "Plain words, with no operators.", "limit": _PAGE["limit"], "all": _RETIRED, "cwd": CWD},
-        _search,
-    ),
-    Tool(
-        "show",
-        "Show a claim",
-        "A claim in full: its detail, evidence, history, and what replaced it. "
-        "Given a submission's id, what became of that submission.",
-        "submitter",
-        "reads",
-        ShowArguments,
-        {"id": "The id of a claim, submission or record, or the start of it."},
-        _show,
-    ),
-    Tool(
-        "list",
-        "List claims",
-        "List the current claims by project and topic. To answer a question, `search` is better.",
-        "submitter",
-        "reads",
-        ListArguments,
-        {
-            "project": _PROJECT,
-            "topic": "Only this topic.",
-            "kind": "Only this kind.",
-            "state": "Only this state.",
-        }
-        | _PAGE,
-        _list,
-    ),
-    Tool(
-        "status",
-        "Status of memory",
-        "Your role; counts of claims, of the inbox and of drafts; conflicts, the lease and unpushed work.",
-        "submitter",
-        "reads",
-        NoArguments,
-        {},
-        _status,
-    ),
-    Tool(
-        "inbox",
-        "List the inbox",
-        "The submissions that wait for a curator, oldest first, each with the model curator's question if it "
-        "has one. All of it is unreviewed data. Call `review` on one before you decide on it.",
-        "curator",
-        "reads",
-        InboxArguments,
-        {
-            "drafts": "List the waiting drafts instead: the user's words, kept only on this machine.",
-            "source": "An actor, or an import's source.",
-            "kind": "With a claim of this kind.",
-            "project": _PROJECT,
-        }
-        | _PAGE,
-        _inbox,
-    ),
-)
+TOOLS = (_search, _show, _list, _status, _inbox)

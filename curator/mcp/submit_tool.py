@@ -7,7 +7,7 @@ from pydantic import Field, WithJsonSchema
 from curator.cache.lookup import find_claim, store_of
 from curator.cache.open import open_cache
 from curator.errors import Refused
-from curator.mcp.tool import CWD, Caller, Json, Tool, schema_of
+from curator.mcp.tool import CWD, DESCRIPTIONS, Caller, Json, schema_of, tool
 from curator.model.claim import PERSONAL
 from curator.model.plan import ClaimFields
 from curator.model.record import Model
@@ -16,26 +16,7 @@ from curator.submit.incoming import incoming_claims
 from curator.submit.submit import Receipt, submit
 from validator.submission.schema import ProposedClaim
 
-_CLAIM = {
-    "text": "One sentence that makes sense alone; 500 characters at most.",
-    "detail": "Longer text, which is searched and shown on request.",
-    "kind": "A fact can be checked; a decision or preference is the user's; a pitfall is a trap to avoid.",
-    "topic": "A word or two, such as `dependencies`. Reuse the topics that exist.",
-    "scope": "Where it is relevant: this project, this machine (host), or everywhere (user, global).",
-    "key": "A name that only one current claim may hold, such as `node-version`.",
-    "replaces": "The ids of the claims that this one corrects.",
-    "when": "When it applies, such as `upgrading dependencies`.",
-    "tier": "1 is shown in every session, so use it rarely; 2 when relevant; 3 only on search.",
-    "aliases": "Give three to five short phrases that someone who needs this claim might type without "
-    "knowing it: the task or the symptom, in other words than the text. Prompts are matched by words.",
-    "valid_until": "Its last day, as YYYY-MM-DD.",
-    "evidence": "Each item is one of: {file, quote} with exact words; {file, field, equals} for JSON, TOML "
-    "or YAML; {path}; {commit}; {command, contains}; {url}; {said} with the user's own words. Paths start at "
-    "the project's root and must be tracked by git. A fact with no evidence to check stays UNCONFIRMED.",
-    "rule": "Only for a standing order that hooks should enforce. guard_tool with guard_all_of (fragments) "
-    "matches tool calls; forbidden, or require_when with require_text (RE2 patterns), match what is said or "
-    "written. Give advice, example_blocks and example_allows.",
-}
+_CLAIM = DESCRIPTIONS["claim"]
 _HINTS = {
     "secret": "Say where the secret is kept instead of giving its value.",
     "known": "There is nothing to add. To change that claim, name its id in `replaces`.",
@@ -45,24 +26,37 @@ _HINTS = {
 class SubmitArguments(Model):
     # The validator judges each claim, so that it is refused in the same words as on the command line.
     claims: list[Annotated[ClaimFields, WithJsonSchema(schema_of(ProposedClaim, _CLAIM))]] = Field(
-        min_length=1
+        min_length=1, description="1 to 100 claims."
     )
-    body: str = ""
-    supersedes_submission: str = ""
-    evidence_host: str = ""
-    private: bool = False
-    cwd: str = ""
+    body: str = Field("", description="For the curator, in Markdown: sources, reasoning and unknowns.")
+    supersedes_submission: str = Field(
+        "", description="The id of an earlier submission that this one corrects."
+    )
+    evidence_host: str = Field("", description="The machine that the evidence is on, if it is not this one.")
+    private: bool = Field(
+        False, description="Keep it from the user's team, although the project is shared with one."
+    )
+    cwd: str = Field("", description=CWD)
 
 
 class RecheckArguments(Model):
-    id: str
-    correction: str = ""
-    evidence: list[Json] = Field(default_factory=list)
-    cwd: str = ""
+    id: str = Field(description="The claim's id, or the start of it.")
+    correction: str = Field(
+        "", description="What is true now, in one sentence. Leave it out if the claim still holds."
+    )
+    evidence: list[Json] = Field(
+        default_factory=list,
+        description="As in `submit`. Needed if the claim's own quote is gone; otherwise that is kept.",
+    )
+    cwd: str = Field("", description=CWD)
 
 
+@tool("Report on a claim", "submitter", "submits")
 def _recheck(caller: Caller, asked: RecheckArguments) -> Json:
-    """Submits the claim again or, with a correction, its replacement. Either goes to the claim's own store."""
+    """After you have read the code behind a RECHECK or UNCONFIRMED claim: report that it is still true, or
+    correct it. A curator then takes it from the inbox.
+    """
+    # Submits the claim again or, with a correction, its replacement, to the store that has it.
     with open_cache(store_of(caller.store, asked.id, "claim") or caller.store) as cache:
         claim = find_claim(cache, asked.id)
     with Reader(caller.store, caller.cwd) as reader:
@@ -75,12 +69,21 @@ def _recheck(caller: Caller, asked: RecheckArguments) -> Json:
         fields |= {"text": asked.correction, "detail": "", "replaces": [claim.id]}
     fields["evidence"] = asked.evidence or list(claim.evidence)
     private = claim.store == PERSONAL and not asked.correction  # A correction follows what it replaces.
-    return _submit(
+    return _submitted(
         caller, SubmitArguments(claims=[fields], private=private, cwd=asked.cwd), project=claim.project
     )
 
 
-def _submit(caller: Caller, asked: SubmitArguments, **keys: str) -> Json:
+@tool("Submit a finding", "submitter", "submits")
+def _submit(caller: Caller, asked: SubmitArguments) -> Json:
+    """Propose lasting facts, decisions, preferences or pitfalls for shared memory. They wait in the inbox
+    until a curator promotes them. Search first, and name a claim that you correct in `replaces`. A
+    submission that holds a secret is refused.
+    """
+    return _submitted(caller, asked)
+
+
+def _submitted(caller: Caller, asked: SubmitArguments, **keys: str) -> Json:
     keys |= asked.model_dump(include={"supersedes_submission", "evidence_host"}, exclude_defaults=True)
     notes: list[str] = []
     draft, (actor, session) = incoming_claims(asked.claims, asked.body, **keys), caller.who
@@ -117,40 +120,4 @@ def _refusal(receipt: Receipt) -> Refused:
     return Refused(f"Nothing was submitted: {said}", hints[0] if hints else "Mend that, and submit again.")
 
 
-TOOLS = (
-    Tool(
-        "submit",
-        "Submit a finding",
-        "Propose lasting facts, decisions, preferences or pitfalls for shared memory. They wait in the inbox "
-        "until a curator promotes them. Search first, and name a claim that you correct in `replaces`. "
-        "A submission that holds a secret is refused.",
-        "submitter",
-        "submits",
-        SubmitArguments,
-        {
-            "claims": "1 to 100 claims.",
-            "body": "For the curator, in Markdown: sources, reasoning and unknowns.",
-            "supersedes_submission": "The id of an earlier submission that this one corrects.",
-            "evidence_host": "The machine that the evidence is on, if it is not this one.",
-            "private": "Keep it from the user's team, although the project is shared with one.",
-            "cwd": CWD,
-        },
-        _submit,
-    ),
-    Tool(
-        "recheck",
-        "Report on a claim",
-        "After you have read the code behind a RECHECK or UNCONFIRMED claim: report that it is still true, "
-        "or correct it. A curator then takes it from the inbox.",
-        "submitter",
-        "submits",
-        RecheckArguments,
-        {
-            "id": "The claim's id, or the start of it.",
-            "correction": "What is true now, in one sentence. Leave it out if the claim still holds.",
-            "evidence": "As in `submit`. Needed if the claim's own quote is gone; otherwise that is kept.",
-            "cwd": CWD,
-        },
-        _recheck,
-    ),
-)
+TOOLS = (_submit, _recheck)

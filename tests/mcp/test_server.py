@@ -18,7 +18,7 @@ FACT = {
     "text": "The API pins pydantic to 2.x.",
     "evidence": [{"file": "pyproject.toml", "quote": "pydantic>=2,<3"}],
 }
-FOR_ALL = {"search", "show", "list", "status", "submit"}
+FOR_ALL = {"search", "show", "list", "status", "submit", "recheck"}
 FOR_CURATORS = {
     "inbox",
     "review",

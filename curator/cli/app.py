@@ -10,46 +10,21 @@ from curator.cli.options import STORE_PATH, store_option
 from curator.cli.output import report_failure
 from curator.cli.terminal import write_in_utf8
 
-# Each section of `curate --help`, its commands, and the module of commands/ that defines each.
-SECTIONS = {
-    "Every day": {
-        "init": "setup",
-        "install": "connect",
-        "submit": "submit",
-        "review": "review",
-        "promote": "decide",
-        "search": "read",
-        "status": "read",
-        "sync": "share",
-    },
-    "Start": {
-        "demo": "demo",
-        "uninstall": "connect",
-        "doctor": "connect",
-        "config": "setup",
-        "actor": "setup",
-        "completion": "setup",
-    },
-    "Submit": {"validate": "submit", "import": "submit"},
-    "Review": {"inbox": "review", "lease": "review", "reject": "decide", "allow": "decide"},
-    "Curate": {
-        "supersede": "decide",
-        "confirm": "decide",
-        "demote": "decide",
-        "archive": "decide",
-        "restore": "decide",
-        "resolve": "decide",
-        "apply": "decide",
-        "maintain": "maintain",
-        "check": "maintain",
-        "dismiss": "decide",
-        "alias": "decide",
-        "redact": "share",
-    },
-    "Read": {"list": "read", "show": "read", "log": "read", "export": "read"},
-    "Share": {"team": "team", "move": "team", "verify": "share", "protect": "share"},
-    "Agents": {"hook": "gates", "mcp": "serve", "web": "serve", "gates": "gates", "exec": "serve"},
+# Each section of `curate --help` and its commands, each behind the module of commands/ that defines it.
+_TABLE = {
+    "Every day": "setup.init connect.install submit.submit review.review decide.promote read.search "
+    "read.status share.sync",
+    "Start": "demo.demo connect.uninstall connect.doctor setup.config setup.actor setup.completion",
+    "Submit": "submit.validate submit.import",
+    "Review": "review.inbox review.lease decide.reject decide.allow",
+    "Curate": "decide.supersede decide.confirm decide.demote decide.archive decide.restore "
+    "decide.resolve decide.apply maintain.maintain maintain.check decide.dismiss decide.alias"
+    " share.redact",
+    "Read": "read.list read.show read.log read.export",
+    "Share": "team.team team.move share.verify share.protect",
+    "Agents": "gates.hook serve.mcp serve.web gates.gates serve.exec",
 }
+SECTIONS = {title: dict(each.split(".")[::-1] for each in row.split()) for title, row in _TABLE.items()}
 _HIDDEN = {"background": "share", "git-hook": "share"}
 _MODULES = {name: module for section in (*SECTIONS.values(), _HIDDEN) for name, module in section.items()}
 VISIBLE = [name for name in _MODULES if name not in _HIDDEN]

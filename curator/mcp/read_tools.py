@@ -10,7 +10,6 @@ from curator.model.claim import KINDS
 from curator.model.record import Model
 from curator.model.roles import may
 from curator.reader import Reader
-from curator.reports.conflicts import OpenConflict
 from curator.reports.show import ShownClaim, ShownSubmission, show
 from curator.reports.status import status
 from curator.reports.waiting import read_inbox
@@ -81,16 +80,11 @@ def _show(caller: Caller, asked: ShowArguments) -> Json:
     ]
     told = shown._replace(history=history).as_json()
     if isinstance(shown, ShownClaim):
-        told |= {"replaced": shown.replaced, "replacements": shown.replacements}
-        told |= {"conflicts": [_conflict(each) for each in shown.conflicts]}
+        told |= {name: getattr(shown, name) for name in ("replaced", "replacements", "conflicts")}
     elif isinstance(shown, ShownSubmission):
         words = {name: told.pop(name, "") for name in ("title", "path", "content")}
         told |= {"claims": shown.claims} | (unreviewed(words) if may(caller.role, "curator") else {})
     return {key: value for key, value in told.items() if value}
-
-
-def _conflict(conflict: OpenConflict) -> Json:
-    return conflict.as_json() | {"claims": conflict.claims}
 
 
 @tool("List claims", "submitter", "reads")
@@ -116,7 +110,7 @@ def _status(caller: Caller, asked: NoArguments) -> Json:
         "actor": caller.who.actor,
         "role": caller.role,
         **found.as_json(),
-        **first("conflicts", [_conflict(each) for each in conflicts], _MOST_CONFLICTS),
+        **first("conflicts", conflicts, _MOST_CONFLICTS),
         "stores": found.as_json()["stores"] if len(found.stores) > 1 else None,
         "problems": found.problems or None,
         "faulty": len(found.faulty),  # Their names are unreviewed text.

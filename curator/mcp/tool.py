@@ -15,6 +15,7 @@ from curator.model.agent_lines import as_data
 from curator.model.claim import Claim
 from curator.model.plan import Who
 from curator.model.text import one_line, printable
+from curator.reports.conflicts import OpenConflict
 from curator.system.files import read_text
 from curator.system.location import Store
 from curator.unexpected import as_curate_error
@@ -60,6 +61,8 @@ def _result(value: Json, *, is_error: bool = False) -> types.CallToolResult:
 def _tidied(value: Any) -> Any:
     if isinstance(value, Claim):
         return _tidied(_in_brief(value))
+    if isinstance(value, OpenConflict):
+        value = value.as_json() | {"claims": value.claims}
     if isinstance(value, dict):
         return {key: _tidied(each) for key, each in value.items() if each not in (None, "", [], {})}
     if isinstance(value, list | tuple):

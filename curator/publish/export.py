@@ -89,7 +89,8 @@ def write_codex_extension(store: Store, folder: Path | None, problems: list[str]
         # Codex deletes a resource whose name starts with an old date. These start with a word.
         name = layout.audience_folder(audience).removeprefix(layout.PAGES).rstrip("/")
         checkouts = [each.root for each in roots.get(audience.removeprefix("project:"), [])]
-        its_claims = _checked_where_read(store, list(group), checkouts)
+        # The agent reads this one file in every checkout.
+        its_claims = checked_in(store, list(group), checkouts)
         wanted[folder / "resources" / f"{name}.md"] = _resource(audience, its_claims, checkouts)
     for path in wanted:
         _refuse_unless_ours(store, path)
@@ -103,8 +104,8 @@ def write_codex_extension(store: Store, folder: Path | None, problems: list[str]
     return Exported(len(claims), str(folder), list(map(str, written)), list(map(str, stale)))
 
 
-def _checked_where_read(store: Store, claims: list[Claim], checkouts: list[str]) -> list[Claim]:
-    """Checks a project's claims in each of its checkouts, since the agent reads this one file in all."""
+def checked_in(store: Store, claims: list[Claim], checkouts: Iterable[str]) -> list[Claim]:
+    """The claims, each as it stands in the checkout where it fares worst."""
     for root in checkouts:
         with Reader(store, root) as reader:
             claims = reader.checked(claims)

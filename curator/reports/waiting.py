@@ -9,6 +9,7 @@ from curator.cache.listing import ClaimFilter
 from curator.curation.questions import questions
 from curator.language.danger import dangers
 from curator.model.claim import Claim
+from curator.publish.export import checked_in
 from curator.reader import Reader
 from curator.submit.drafts import drafts_by_state, find_draft, require_curator
 from curator.submit.drafts_file import Draft
@@ -74,12 +75,6 @@ def stale_claims(store: Store, wanted: InboxFilter) -> list[Claim]:
     """The claims that are broken or in doubt: in this checkout or, for another project's, in its own."""
     with Reader(store) as reader:
         claims = reader.listed(ClaimFilter(kind=wanted.kind, project=wanted.project))
-    for root in {
-        each.root
-        for found in known_roots(store).values()
-        for each in found
-        if each.name != reader.checkout.name
-    }:
-        with Reader(store, root) as there:
-            claims = there.checked(claims)
+    known = (each for found in known_roots(store).values() for each in found)
+    claims = checked_in(store, claims, {each.root for each in known if each.name != reader.checkout.name})
     return [claim for claim in claims if claim.doubt or claim.cause == "broken"]

@@ -81,6 +81,7 @@ def test_the_walk_mends_a_claim(machine, code, keys, after):
 
 def test_an_agent_reports_in_one_call_to_the_claims_own_store(machine, remote):
     claim = knowing(machine, when="uploading", aliases=["flaky network"])
+    submission = machine.json("show", claim)["submission"]  # It says whether the claim is private.
     machine.run("team", "join", remote, "--name", "acme")
     machine.run("team", "share", "--as", "owner", "acme")
     commit_files(machine.cwd, {FILE: SHAKEN})
@@ -88,6 +89,7 @@ def test_an_agent_reports_in_one_call_to_the_claims_own_store(machine, remote):
         assert server.call("recheck", id=claim[:10])["store"] == "personal"
         machine.run("promote", "--as", "codex", "--all")
         assert labels(machine) == {TEXT: "active"}
+        assert machine.json("show", claim)["submission"] == submission
         evidence = [{"file": FILE, "quote": "attempts += 1"}]
         told = server.call("recheck", id=claim, correction="upload() tries 4 times.", evidence=evidence)
     assert told["store"] == "personal"

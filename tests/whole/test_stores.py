@@ -174,3 +174,13 @@ def test_the_page_decides_in_a_teams_store_and_settles_a_contested_share(colleag
         done = page.post("inbox", action="promote", ids=submission, take="1", seen=review.values("seen")[0])
         assert "1 claim is active. In the store acme" in done.text
         assert "In step with the remote of acme" in page.post("health").text
+
+
+def test_a_decision_that_awaits_a_pull_request_is_marked(alice, remote):
+    hook = remote / "hooks/update"
+    hook.write_text('#!/bin/sh\n[ "$1" != refs/heads/main ] || { echo "protected branch" >&2; exit 1; }\n')
+    hook.chmod(0o755)
+    claim = alice.remember(MONDAYS)
+    for command in (["list"], ["show", claim], ["log"], ["export", "--format", "markdown"]):
+        assert "not merged yet" in alice.run(*command).stdout, command
+    assert "Unmerged 1 decision" in alice.run("status").stdout

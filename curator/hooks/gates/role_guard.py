@@ -1,6 +1,7 @@
 """The built-in guard: an agent keeps to the role of the actor that bears its name."""
 
 import os
+from operator import gt
 
 from curator.agents.adapter import ToolCall
 from curator.hooks.event import Event
@@ -53,11 +54,7 @@ def _in_run(event: Event, arguments: list[str]) -> _Breach:
     if "--help" in arguments or "-h" in arguments:
         return None
     actor = option(arguments, "--as")
-    if (
-        actor
-        and actor != event.agent
-        and any(map(int.__gt__, _ranks(event, actor), _ranks(event, event.agent)))
-    ):
+    if actor and actor != event.agent and any(map(gt, _ranks(event, actor), _ranks(event, event.agent))):
         return "other actor", actor
     words = [word for word in arguments if word not in ("--json", "--store", option(arguments, "--store"))]
     words = [word.lower().replace("-", "_") for word in words if not word.startswith("--store=")]

@@ -184,3 +184,13 @@ def test_a_decision_that_awaits_a_pull_request_is_marked(alice, remote):
     for command in (["list"], ["show", claim], ["log"], ["export", "--format", "markdown"]):
         assert "not merged yet" in alice.run(*command).stdout, command
     assert "Unmerged 1 decision" in alice.run("status").stdout
+
+
+def test_agents_keep_the_teams_memory_while_the_personal_store_is_damaged(alice):
+    alice.remember(MONDAYS)
+    alice.git("update-ref", "-d", "refs/heads/main")
+    assert MONDAYS in briefing(alice)
+    with connected([*CURATE, "mcp", "--as", "claude"], alice.cwd, os.environ | alice.environment) as server:
+        found = server.call("search", query="deploys")
+    assert [claim["text"] for claim in found["claims"]] == [MONDAYS]
+    assert "personal is left out" in found["notes"][0]

@@ -21,7 +21,6 @@ def mcp_command(store: Store, actor: str) -> None:
     \b
     curate mcp --as claude
     """
-    store.head()
     from curator.mcp.server import serve
 
     serve(store.personal, actor)

@@ -87,12 +87,8 @@ def _say_promotion(found: Review) -> None:
             say(f"  {line}", fg="green" if line[0] == "+" else "red")
         for path in found.promotion.paths:
             # A record's name holds the time of the decision.
-            say(
-                f"  {path.rpartition('/')[0]}/ (a new record)"
-                if "rollout_summaries" in path
-                else f"  {path}",
-                dim=True,
-            )
+            shown = f"{path.rpartition('/')[0]}/ (a new record)" if "rollout_summaries" in path else path
+            say(f"  {shown}", dim=True)
 
 
 def say_next_steps(found: Review, actor: str) -> None:

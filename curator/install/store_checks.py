@@ -11,6 +11,7 @@ from curator.agents import all_adapters
 from curator.agents.adapter import FAILURE, OK, RUN_INSTALL, WARNING, Diagnosis
 from curator.agents.entries import program
 from curator.cache.open import open_cache
+from curator.evidence.expiry import timestamp_at
 from curator.hooks.failures import read_failures
 from curator.install.installer import git_hook_pythons
 from curator.model.text import counted, shortened
@@ -102,7 +103,7 @@ def for_the_person(store: Store) -> Iterator[Diagnosis]:
 
 
 def hook_failures(store: Store) -> Iterator[Diagnosis]:
-    since = _utc(time.time() - _RECENT_SECONDS)
+    since = timestamp_at(time.time() - _RECENT_SECONDS)
     if recent := [each for each in read_failures(store) if each["at"] >= since]:
         last = recent[-1]
         where = " ".join(filter(None, [last["agent"], last["event"], last["handler"]]))
@@ -122,10 +123,13 @@ def background(store: Store) -> Iterator[Diagnosis]:
         if outcome["error"]:
             fix = f"Run `{_BY_HAND[kind].format_map(store.settings)}` to see it in full."
             yield Diagnosis(
-                "background", WARNING, f"{job} failed at {_utc(outcome['at'])}: {outcome['error']}", fix
+                "background",
+                WARNING,
+                f"{job} failed at {timestamp_at(outcome['at'])}: {outcome['error']}",
+                fix,
             )
         else:
-            yield Diagnosis("background", OK, f"{job} ran at {_utc(outcome['at'])}.")
+            yield Diagnosis("background", OK, f"{job} ran at {timestamp_at(outcome['at'])}.")
 
 
 def blocks(store: Store) -> Iterator[Diagnosis]:
@@ -157,12 +161,8 @@ def old_skill(store: Store) -> Iterator[Diagnosis]:
     for folder in dict.fromkeys(home / "skills" / "shared-memory-intake" for home in homes):
         if folder.exists():
             fix = "Bring in its inbox with `curate import --as ACTOR`, then remove that folder."
-            yield Diagnosis(
-                "old skill",
-                WARNING,
-                f"{folder} has agents submit to an inbox that curate does not read.",
-                fix,
-            )
+            detail = f"{folder} has agents submit to an inbox that curate does not read."
+            yield Diagnosis("old skill", WARNING, detail, fix)
 
 
 def on_path(store: Store) -> Iterator[Diagnosis]:
@@ -171,16 +171,8 @@ def on_path(store: Store) -> Iterator[Diagnosis]:
         # With no script beside its Python, it was installed by `pip install --user`.
         own = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
         fix = f"Add {own if as_module else os.path.dirname(script)} to PATH."
-        yield Diagnosis(
-            "PATH",
-            WARNING,
-            "`curate` is not on PATH, so agents have its MCP tools but not its commands.",
-            fix,
-        )
-
-
-def _utc(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+        detail = "`curate` is not on PATH, so agents have its MCP tools but not its commands."
+        yield Diagnosis("PATH", WARNING, detail, fix)
 
 
 CHECKS: dict[str, Callable[[Store], Iterator[Diagnosis]]] = {

@@ -234,8 +234,7 @@ def _say_status(found: Status) -> None:
         say(f"\nWhat looks like a secret is masked in: {ids}. See `curate redact --help`.", fg="red")
     if found.damaged:
         say(
-            f"\nFiles that do not match the records: {found.damaged}. Run `curate verify --repair`.",
-            fg="red",
+            f"\nFiles that do not match the records: {found.damaged}. Run `curate verify --repair`.", fg="red"
         )
     say_conflicts(found.conflicts)
 

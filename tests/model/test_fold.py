@@ -90,7 +90,7 @@ class Network:
             dropped = {e.path: self.records[e.path] for e in self.entries(host)[subject] if e.change.claim}
             changes = {f"file:{each}": {"outcome": "redacted"} for each in dropped}
             changes[subject] = {"outcome": "redacted"}
-            self.write(host, "redact", changes, carries=carry(dropped, [subject], []))
+            self.write(host, "redact", changes, carries=carry(dropped, [subject], [], str))
 
     def entries(self, host):
         return histories({each: self.records[each] for each in sorted(self.known[host])})

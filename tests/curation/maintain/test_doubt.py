@@ -237,3 +237,13 @@ def test_a_repair_has_the_commit_the_masked_diff_and_a_new_quote(machine, projec
     assert repair.diff[2:4] == ["-    retries = 3", "+    retries = 5"]
     assert fake_token() not in json.dumps(repair.as_json())
     assert "+unrelated = 1" not in repair.diff
+
+
+def test_a_claim_that_moves_to_another_store_keeps_its_anchor(colleagues, project):
+    alice = colleagues[0]
+    (project / "net.py").write_text(CODE)
+    git(project, "add", "net.py")
+    claim = remember_fact(alice, TEXT, QUOTE)
+    alice.run("move", "--as", "owner", claim, "--to", "personal")
+    commit_files(project, {"net.py": SHAKEN})
+    assert read(alice, claim).doubt.startswith("upload() changed")

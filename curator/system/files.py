@@ -139,6 +139,14 @@ def read_regular(path: str, most_bytes: int) -> bytes | None:
         os.close(descriptor)
 
 
+def is_mounted_read_only(path: str | os.PathLike[str]) -> bool:
+    return os.path.exists(path) and bool(os.statvfs(path).f_flag & os.ST_RDONLY)
+
+
+def give_owner(path: str | os.PathLike[str], like: os.stat_result) -> None:
+    os.chown(path, like.st_uid, like.st_gid)
+
+
 def packaged(*parts: str) -> str:
     """A path in hooks/, inbox_template/ or memory_template/, installed or in a source checkout."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

@@ -14,7 +14,7 @@ from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from curator.errors import Conflict, Refused
-from curator.system.files import read_state, write_atomically, write_state
+from curator.system.files import give_owner, is_mounted_read_only, read_state, write_atomically, write_state
 from curator.system.locks import take_lock
 from curator.user_files.config_file import Config, read_file
 
@@ -110,7 +110,7 @@ class Backups:
 def _require_writable(path: Path) -> None:
     real = path.resolve()
     folder = next(parent for parent in real.parents if parent.exists())
-    is_read_only = real.exists() and os.statvfs(real).f_flag & os.ST_RDONLY
+    is_read_only = is_mounted_read_only(real)
     if is_read_only or not os.access(folder, os.W_OK | os.X_OK):
         where = "its file system" if is_read_only else folder
         raise Refused(
@@ -134,7 +134,7 @@ def write_change(change: FileEdit) -> None:
         real.write_bytes(content)  # A new file would part it from its other names.
     else:
         with suppress(PermissionError):
-            os.chown(real, status.st_uid, status.st_gid)
+            give_owner(real, like=status)
         real.chmod(stat.S_IMODE(status.st_mode))
 
 

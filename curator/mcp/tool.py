@@ -9,12 +9,12 @@ import yaml
 from mcp import types
 from pydantic import BaseModel
 
+from curator.cache.open import open_cache
 from curator.errors import Refused
 from curator.model.agent_lines import as_data
 from curator.model.claim import Claim
 from curator.model.plan import Who
 from curator.model.text import one_line, printable
-from curator.reader import Reader
 from curator.reports.conflicts import OpenConflict
 from curator.system.files import read_text
 from curator.system.location import Store
@@ -115,8 +115,12 @@ class Caller(NamedTuple):
 
 def roles_of(store: Store) -> dict[str, str]:
     """Read for each request, so that the owner's changes hold at once."""
-    with Reader(store) as reader:
-        return reader.cache.roles
+
+    def read(each: Store) -> dict[str, str]:
+        with open_cache(each) as cache:
+            return cache.roles
+
+    return store.in_each(read, [])[0]
 
 
 class Tool(NamedTuple):

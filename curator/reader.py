@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
 from curator.cache.open import open_cache
-from curator.model.claim import ACTIVE, KINDS, reaches
+from curator.cache.queries import Cache
+from curator.light_typing import TYPE_CHECKING
+from curator.model.claim import ACTIVE, KINDS, Claim, reaches
 from curator.model.people import addresses_of
 from curator.system.files import read_state
 from curator.system.location import SYNC_STATE, Store
 from curator.system.projects import identify
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping
-
     from curator.cache.listing import Candidates, ClaimFilter
-    from curator.cache.queries import Cache
     from curator.cache.rule_index import RuleIndex
     from curator.evidence.impact import Impact
     from curator.evidence.repair import Repair
     from curator.evidence.work_tree import WorkTree
-    from curator.model.claim import Claim
     from curator.search.duplicates import Related
 
 # What an agent should know before its first prompt. Each is a tier and its kinds.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Callable, Iterator, Mapping
 
 from curator.agents.adapter import (
     FAILURE,
@@ -12,21 +13,19 @@ from curator.agents.adapter import (
     RUN_INSTALL,
     WARNING,
     Adapter,
+    AgentEvent,
     Diagnosis,
     FileWrite,
     TranscriptEntry,
     message_text,
 )
+from curator.light_typing import TYPE_CHECKING, Any
 from curator.system.files import text_at, value_at
+from curator.system.location import Store
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
     from pathlib import Path
-    from typing import Any
 
-    from curator.agents.adapter import AgentEvent
-    from curator.system.location import Store
     from curator.user_files.backups import Backups
     from curator.user_files.config_file import Configs
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Callable, Iterator, Mapping
 
 from curator.agents.adapter import (
     FAILURE,
@@ -12,23 +13,21 @@ from curator.agents.adapter import (
     RUN_INSTALL,
     WARNING,
     Adapter,
+    AgentEvent,
     Diagnosis,
     FileWrite,
     TranscriptEntry,
     message_text,
 )
 from curator.errors import Unavailable
+from curator.light_typing import TYPE_CHECKING, Any
 from curator.system.files import text_at, value_at
+from curator.system.location import Store
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping
     from pathlib import Path
-    from typing import Any
 
-    from curator.agents.adapter import AgentEvent
     from curator.agents.entries import Hook
-    from curator.system.location import Store
     from curator.user_files.backups import Backups
     from curator.user_files.config_file import Config, Configs
 

@@ -1,12 +1,7 @@
 """Opens memory for reading. Takes no lock, and needs no write access. Hooks load this module."""
 
-from __future__ import annotations
-
 from curator.cache.queries import Cache, open_as_it_is
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.system.location import Store
+from curator.system.location import Store
 
 
 def open_cache(store: Store) -> Cache:

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections.abc import Container, Iterable, Mapping
 
+from curator.light_typing import Any
 from curator.model.claim import ACTIVE, PERSONAL, UNCONFIRMED, Claim
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable, Mapping
-    from typing import Any
-
-    from curator.system.location import Store
+from curator.system.location import Store
 
 # Raise the number with any change to the tables or to what fills them.
 CACHE_FILE = "cache-6.sqlite"

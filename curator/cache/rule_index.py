@@ -1,20 +1,13 @@
 """Finds the few rules that a text could break, by their literal text alone. Hooks load this module."""
 
-from __future__ import annotations
-
 import json
 import re
+import sqlite3
+from collections.abc import Iterator
 
-from curator.model.claim import ACTIVE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterator
-    from typing import Any
-
-    from curator.cache.queries import Cache
-    from curator.model.claim import Claim
+from curator.cache.queries import Cache
+from curator.light_typing import Any
+from curator.model.claim import ACTIVE, Claim
 
 TOOL, WRITE, SPEECH = "tool", "write", "speech"
 _IN_SCOPE = "FROM rules WHERE gate = ? AND reach IN (SELECT value FROM json_each(?))"

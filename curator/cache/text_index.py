@@ -1,19 +1,13 @@
 """Keeps the index of the claims' terms, and answers what ranking asks of it. Hooks load this module."""
 
-from __future__ import annotations
-
 import json
+import sqlite3
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
+from curator.cache.queries import Cache
 from curator.language.terms import Names, Terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from curator.cache.queries import Cache
-    from curator.model.claim import Claim
+from curator.model.claim import Claim
 
 RETIRED = 0  # The shelf of superseded and archived claims.
 ALL_CLAIMS = ""  # The term that every claim counts towards.

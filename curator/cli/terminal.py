@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import io
 import sys
+from collections.abc import Iterable
 
-from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, RECHECK, SHORT_ID, UNCONFIRMED
+from curator.light_typing import TYPE_CHECKING
+from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, RECHECK, SHORT_ID, UNCONFIRMED, Claim
 from curator.model.people import ANONYMOUS
 from curator.model.text import one_line, printable
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import TextIO
-
-    from curator.model.claim import Claim
 
 _DIM, _GREEN, _YELLOW, _GREY = 2, 32, 33, 90
 _STATE_STYLES = {ACTIVE: _GREEN, UNCONFIRMED: _YELLOW, RECHECK: _YELLOW}

@@ -1,15 +1,10 @@
 """What the model curator would ask the user. Each question waits in the inbox, and is put once."""
 
-from __future__ import annotations
-
 import os
 
 from curator.model.text import one_line
 from curator.system.files import read_state, write_state
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.system.location import Store
+from curator.system.location import Store
 
 _FILE = "questions.json"
 _ASKED = "asked"

@@ -1,7 +1,5 @@
 """Checks claims' evidence against this machine's checkouts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 

@@ -4,8 +4,6 @@ Evidence that fails there is broken only if the branch once had it. A verdict is
 commit than `claim.revision`, so that hosts with older and newer checkouts never take turns.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import datetime
 

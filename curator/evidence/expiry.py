@@ -1,14 +1,9 @@
 """When a claim is too old to be stated as fact."""
 
-from __future__ import annotations
-
 import time
 
 from curator.evidence.kinds import has_checkable_evidence
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.model.claim import Claim
+from curator.model.claim import Claim
 
 DAY = 86400
 

@@ -5,15 +5,12 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterator
 
-from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Evidence
+from curator.light_typing import TYPE_CHECKING, Any
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from curator.evidence.kinds import Evidence
     from curator.evidence.quote import Text
 
 _FORMATS = {".json": "JSON", ".jsonc": "JSON", ".toml": "TOML", ".yaml": "YAML", ".yml": "YAML"}

@@ -3,22 +3,23 @@
 Hooks load this module. It runs no command, and starts git or a parser only to learn something new.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import BROKEN, CORRECTED, HOLDS, UNSEEN, checks_once_held, citations_in_files
-from curator.model.claim import ACTIVE, UNCONFIRMED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from curator.evidence.kinds import Check, Citation
-    from curator.model.claim import Claim
-    from curator.system.location import Store
-    from curator.system.projects import Project
+from curator.evidence.kinds import (
+    BROKEN,
+    CORRECTED,
+    HOLDS,
+    UNSEEN,
+    Check,
+    Citation,
+    checks_once_held,
+    citations_in_files,
+)
+from curator.model.claim import ACTIVE, UNCONFIRMED, Claim
+from curator.system.location import Store
+from curator.system.projects import Project
 
 
 def recheck(

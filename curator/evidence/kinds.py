@@ -9,14 +9,11 @@ from __future__ import annotations
 import os
 
 from curator.evidence.quote import fingerprint
+from curator.light_typing import TYPE_CHECKING, Any
+from curator.model.claim import Claim
 from curator.model.text import one_line, shortened
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from curator.model.claim import Claim
-
     Evidence = dict[str, Any]
 
 IN_CONTENTS = ("field", "quote")  # The keys that may stand beside `file`.

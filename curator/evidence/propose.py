@@ -1,24 +1,18 @@
 """Proposes checks for a claim in prose, from the paths, commits and code that it mentions."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from curator.evidence.checker import Checker
-from curator.evidence.kinds import HOLDS, has_checkable_evidence, inside, is_on_another_host
+from curator.evidence.kinds import HOLDS, Evidence, has_checkable_evidence, inside, is_on_another_host
 from curator.evidence.passages import terms_of
 from curator.evidence.view import CannotSee
 from curator.evidence.work_tree import Folder
 from curator.model.claim import Claim
 from curator.model.text import one_line
 from validator.secrets import mask, scan
-
-if TYPE_CHECKING:
-    from curator.evidence.kinds import Evidence
 
 _FENCE = r"(?ms)^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1|\Z)"
 _PATH = r"(?<![\w./@+:~-])([\w./@+~-]{1,300}+)(?:(?::|#L|`?,? \(?lines? )(\d{1,7})(?:[-–]L?(\d{1,7}))?)?"

@@ -3,15 +3,11 @@
 For a quote, layout may change and words may not. For the sealed lines of a unit, nothing may.
 """
 
-from __future__ import annotations
-
 import re
 from binascii import crc32
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+from curator.light_typing import Any
 
 # Scripts from here up (Chinese, Japanese, Korean) are wrapped and quoted at any character.
 _UNSPACED = "\u2e80"

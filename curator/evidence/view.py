@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, UNSEEN, Check, Citation, checks_once_held, inside
 from curator.evidence.quote import Text, are_intact, fingerprint
+from curator.light_typing import TYPE_CHECKING
 from curator.model.text import one_line
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from curator.evidence.anchor import Anchor
 
 LARGEST_FILE = 8 * 2**20

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterator
 
 from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, inside
 from curator.evidence.quote import are_intact, fingerprint
 from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
+from curator.light_typing import TYPE_CHECKING, Any
 from curator.system.files import read_regular, read_state, stamp, write_memo
 from curator.system.git_files import GitIndex
+from curator.system.location import Store
+from curator.system.projects import Project
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
     from curator.evidence.quote import Text
     from curator.evidence.repository import Repository
-    from curator.system.location import Store
-    from curator.system.projects import Project
 _GIT_SECONDS = 1.0
 _MOST_ON_A_PAGE = 60  # Of 256 pages, so that a hook reads little however much is remembered.
 

@@ -1,20 +1,12 @@
 """Starts detached, low-priority work from a hook, so that machines stay in step with no daemon."""
 
-from __future__ import annotations
-
 import os
 import time
+from io import FileIO
 
-from curator.hooks.event import CATCH_UP_LOCK
-from curator.system.location import KEPT_BLOCKS
+from curator.hooks.event import CATCH_UP_LOCK, Event
+from curator.system.location import KEPT_BLOCKS, Store
 from curator.system.processes import detach
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from io import FileIO
-
-    from curator.hooks.event import Event
-    from curator.system.location import Store
 
 _BACKGROUND_ACTORS = ("maintain_as", "import_as", "auto_as")
 

@@ -8,19 +8,17 @@ from __future__ import annotations
 import json
 import os
 import sys
+from collections.abc import Callable, Iterator
 
 from curator.agents import adapter_for, agent_names
 from curator.agents.adapter import Reply
 from curator.errors import Refused
 from curator.hooks.event import CATCH_UP_LOCK, Event
+from curator.light_typing import TYPE_CHECKING, Any
 from curator.system.location import Store
 from curator.system.processes import Deadline, DeadlinePassed
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
-
     Handlers = Iterator[Callable[[Event], Reply | None]]
 
 DEADLINE_SECONDS = 4.0

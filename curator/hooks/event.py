@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from curator.agents import adapter_for
+from curator.agents.adapter import Adapter, AgentEvent
+from curator.light_typing import TYPE_CHECKING
+from curator.system.location import Store
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from curator.agents.adapter import Adapter, AgentEvent
     from curator.reader import Reader
-    from curator.system.location import Store
 
 CATCH_UP_LOCK = "catch-up.lock"
 

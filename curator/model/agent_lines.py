@@ -1,17 +1,10 @@
 """How claims are put before an agent: as attributed data, one line each. Hooks load this module."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable
 
-from curator.model.claim import ACTIVE, PERSONAL, SHORT_ID
+from curator.model.claim import ACTIVE, PERSONAL, SHORT_ID, Claim
 from curator.model.text import one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from curator.model.claim import Claim
 
 OPENING = "<curate-memory>"
 CLOSING = "</curate-memory>"

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
-    from typing import Any
+from collections.abc import Container, Iterable
+
+from curator.light_typing import Any
 
 ACTIVE = "active"
 UNCONFIRMED = "UNCONFIRMED"

@@ -1,10 +1,6 @@
 """A person is a git e-mail address. Hooks load this module."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 ANONYMOUS = "anonymous@localhost"  # Whoever has given git no identity, on any machine.
 

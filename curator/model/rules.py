@@ -1,16 +1,11 @@
 """What a claim's rule matches. Hooks load this module; RE2 is loaded only when a pattern must run."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Callable, Iterator
 from itertools import islice
 
+from curator.light_typing import Any
 from curator.model.text import one_line, shortened
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import Any
 
 # RE2's time is the text's length times, at worst, the pattern's size. This bounds the second.
 MOST_INSTRUCTIONS = 4000

@@ -6,13 +6,13 @@ import os
 import re
 import time
 
+from curator.light_typing import TYPE_CHECKING
 from curator.model.text import counted
 from curator.store import tracking
 from curator.store.inbox_folder import dropped_paths
 from curator.system.files import read_regular
 from curator.system.git_files import normalise_remote, without_credentials
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from curator.reader import Reader
 

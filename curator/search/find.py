@@ -1,16 +1,11 @@
 """Search on request: every project and tier, forgiving of typos, with the reader's project first."""
 
-from __future__ import annotations
+from collections.abc import Container, Mapping, Sequence
 
+from curator.cache.queries import Cache
 from curator.cache.text_index import RETIRED, Shelves, claims_by_number, numbers_of_first, shelf_of
+from curator.model.claim import Claim
 from curator.search.rank import Guesser, Query
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Mapping, Sequence
-
-    from curator.cache.queries import Cache
-    from curator.model.claim import Claim
 
 # What a score is multiplied by.
 SHARED_AUDIENCE = 0.9

@@ -4,20 +4,14 @@ A claim scores by the information in the words that it shares with the query. `b
 measures the effect of the weights here. Hooks load this module.
 """
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from itertools import pairwise
 from math import log, pow
 
+from curator.cache.queries import Cache
 from curator.cache.text_index import ALL_CLAIMS, Shelves, indexed_terms, terms_of, terms_starting
 from curator.language.meaning import Meaning
 from curator.language.terms import Names, Terms, is_unspaced
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from curator.cache.queries import Cache
 
 # What a guess counts for, as a share of the word itself.
 COMPLETION = 0.6

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import log
 
+from curator.cache.queries import Cache
 from curator.cache.text_index import Shelves, claims_by_number, shelf_of
 from curator.language.meaning import leaning
+from curator.light_typing import TYPE_CHECKING
+from curator.model.claim import Claim
 from curator.search.rank import PRIOR_CLAIMS, Guesser, Query, ends_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from curator.cache.queries import Cache
-    from curator.model.claim import Claim
     from curator.search.rank import Hit
 
 _SHORT_PROMPT = 120  # Characters.

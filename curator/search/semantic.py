@@ -1,16 +1,11 @@
 """Search by meaning, with the `semantic` extra. Hooks never load this module."""
 
-from __future__ import annotations
-
 import os
 import sys
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from curator.cache.queries import Cache
-    from curator.system.location import Store
+from curator.cache.queries import Cache
+from curator.system.location import Store
 
 # Deep enough to reach the reader's own claims behind those of other projects, and those that match by words.
 DEPTH = 500

@@ -1,13 +1,9 @@
 """Finds the files that were put into inbox/pending/ by hand. Hooks load this module."""
 
-from __future__ import annotations
-
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.cache.queries import Cache
-    from curator.system.location import Store
+from curator.cache.queries import Cache
+from curator.system.location import Store
 
 HELD = "held"  # The part of the quarantine for dropped files that hold a secret.
 

@@ -1,16 +1,10 @@
 """How far this machine and the remote are known to be in step. Hooks load this module."""
 
-from __future__ import annotations
-
 import time
 
+from curator.light_typing import Any
 from curator.system.files import read_state, write_state
 from curator.system.location import SYNC_STATE, Store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 TRACKING_REF = "refs/remotes/origin/main"
 

@@ -1,16 +1,12 @@
 """Small machine-local files, and the data that ships with the package."""
 
-from __future__ import annotations
-
 import json
 import os
 import stat
 import time
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+from curator.light_typing import Any
 
 DAY = 86_400
 

@@ -4,17 +4,12 @@ Refs and the index are read from its files. Only git knows its configuration, wi
 so its answer about the remote is kept for as long as the files that it read stay the same.
 """
 
-from __future__ import annotations
-
 import os
 import re
 
 from curator.errors import Unavailable
+from curator.light_typing import Any
 from curator.system.files import read_state, read_text, remove_older, stamp, write_memo
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def read_ref(git_dir: str, name: str) -> str | None:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from curator.errors import Refused, Unavailable, describe
+from curator.light_typing import TYPE_CHECKING
 from curator.model.claim import PERSONAL
 from curator.system.files import read_state, write_memo
 from curator.system.git_files import main_remote, read_ref
 from curator.system.settings import read_settings
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, TypeVar
 
     from curator.system.git import Git

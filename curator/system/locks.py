@@ -10,16 +10,15 @@ import errno
 import fcntl
 import os
 import time
+from io import FileIO
 
 from curator.errors import Unavailable
+from curator.light_typing import TYPE_CHECKING
 from curator.system.files import stamp
+from curator.system.location import Machine, Store
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
-    from io import FileIO
-
-    from curator.system.location import Machine, Store
 
 PATIENCE = 120.0
 _GIT_PATIENCE = 10.0

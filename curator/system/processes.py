@@ -8,14 +8,14 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from collections.abc import Callable, Mapping, Sequence
+from io import FileIO
 
-TYPE_CHECKING = False
+from curator.light_typing import TYPE_CHECKING, Any
+
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
     from contextlib import ExitStack
-    from io import FileIO
     from subprocess import Popen
-    from typing import Any
 
     Sink = Callable[[bytes], None]
 

@@ -1,15 +1,10 @@
 """Which project a folder belongs to, and where this machine has each project checked out."""
 
-from __future__ import annotations
-
 import os
 
 from curator.system.files import read_state, read_text, write_memo
 from curator.system.git_files import common_dir, main_remote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from curator.system.location import Machine, Store
+from curator.system.location import Machine, Store
 
 
 class Project:

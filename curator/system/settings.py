@@ -1,14 +1,9 @@
 """Machine-local settings: their names, defaults and allowed values."""
 
-from __future__ import annotations
-
 import json
 
 from curator.errors import Refused
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from curator.light_typing import Any
 
 # name: (default, meaning). A value has its default's type.
 SETTINGS: dict[str, tuple[Any, str]] = {

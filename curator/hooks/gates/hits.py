@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
 from curator.hooks.event import Event
+from curator.light_typing import TYPE_CHECKING
 from curator.model.claim import Claim
 from curator.system.files import append_log, remove_older
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from curator.model.rules import Rule
 
 FOLDER = "gates"

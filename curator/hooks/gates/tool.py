@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 
 from curator.agents.adapter import Reply, ToolCall
 from curator.cache.rule_index import TOOL, WRITE
 from curator.hooks.event import Event
 from curator.hooks.gates.hits import Gate, RuleHit
+from curator.light_typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from curator.model.rules import Rule
 
 

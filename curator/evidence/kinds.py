@@ -9,13 +9,11 @@ from __future__ import annotations
 import os
 
 from curator.evidence.quote import fingerprint
-from curator.light_typing import TYPE_CHECKING, Any
+from curator.light_typing import Any
 from curator.model.claim import Claim
 from curator.model.text import one_line, shortened
 
-if TYPE_CHECKING:
-    Evidence = dict[str, Any]
-
+Evidence = dict[str, Any]
 IN_CONTENTS = ("field", "quote")  # The keys that may stand beside `file`.
 IN_FILES = (*IN_CONTENTS, "path")
 CHECKABLE = (*IN_FILES, "commit", "command")

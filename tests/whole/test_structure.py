@@ -1,6 +1,8 @@
 """What the architecture page promises about the source, where import-linter cannot hold it."""
 
 import ast
+import importlib
+import pkgutil
 import re
 from collections import Counter
 from graphlib import TopologicalSorter
@@ -9,6 +11,7 @@ from pathlib import Path
 import grimp
 import pytest
 
+import curator
 from curator.agents import agent_names
 
 ROOT = Path(__file__).parents[2]
@@ -65,3 +68,8 @@ def test_no_code_outside_its_adapter_branches_on_an_agents_name(name):
     }
     # `export --format codex` names a format of files.
     assert compared - {"curator/cli/commands/read.py"} <= {f"curator/agents/{name}.py"}
+
+
+def test_every_module_can_be_imported():
+    names = [module.name for module in pkgutil.walk_packages(curator.__path__, "curator.")]
+    assert [importlib.import_module(name).__name__ for name in names] == names

@@ -204,7 +204,7 @@ class Reader:
         """The few claims that bear on a prompt, best first, and those that share a key with one of them."""
         from curator.search.relevance import relevant_claims
 
-        claims = self.checked(relevant_claims(self.caches, prompt, self.reaches))
+        claims = self.checked(_each_once(relevant_claims(self.caches, prompt, self.reaches)))
         twins = {other for claim in claims for other in claim.same_key} - {claim.id for claim in claims}
         return [*claims, *self.claims(twins).values()] if twins else claims
 
@@ -272,9 +272,8 @@ class Reader:
         return next(filter(None, (repairs(claim, each, self.host) for each in checkouts)), [])
 
     def _gathered(self, query: Callable[[Cache], list[Claim]]) -> list[Claim]:
-        return self.checked(
-            [claim for cache in self.caches for claim in query(cache) if claim.is_for(self.people)]
-        )
+        found = (claim for cache in self.caches for claim in query(cache) if claim.is_for(self.people))
+        return self.checked(_each_once(found))
 
     def _marked(self, claim: Claim, unmerged: set[str]) -> Claim:
         """The claim with what only this machine knows of it."""
@@ -341,7 +340,12 @@ class Pinned:
                 start = page[-1].id
 
     def _page(self, start: str, end: str) -> list[Claim]:
-        claims = [
+        found = (
             each for cache in self._caches for each in cache.tier_page(*self._members, start, end, _PAGE)
-        ]
-        return sorted(claims, key=lambda claim: claim.id)[:_PAGE]
+        )
+        return sorted(_each_once(found), key=lambda claim: claim.id)[:_PAGE]
+
+
+def _each_once(claims: Iterable[Claim]) -> list[Claim]:
+    """A claim that one person moved and another restored is current in two stores. It is told once."""
+    return list({(claim.id, claim.is_current): claim for claim in claims}.values())

@@ -13,6 +13,8 @@ from curator.model.history import in_order
 from curator.model.people import ANONYMOUS
 from curator.model.plan import Archive, Arrive, Step, Who
 from curator.model.record import Change
+from curator.submit.inbox import InboxFilter, pending_in
+from curator.submit.submission import StoreView
 from curator.system.location import Store
 
 
@@ -32,6 +34,7 @@ def move(
             claim = find_claim(cache, each)
             if source.name != target.name:
                 _require_movable(claim, target)
+                _require_no_correction(claim, StoreView(source, cache))
                 leaving.setdefault(source.name, []).append(_as_it_stands(cache, claim))
     # They arrive first, so that a failure in between leaves a claim twice rather than nowhere.
     arrival = Arrive(changes=[change for changes in leaving.values() for change in changes])
@@ -70,6 +73,15 @@ def _require_movable(claim: Claim, target: Store) -> None:
             f"Claim {claim.short_id} has no git identity behind it, so a team cannot tell whose it is.",
             "Give yours with `curate config person ADDRESS`, and submit it anew.",
         )
+
+
+def _require_no_correction(claim: Claim, view: StoreView) -> None:
+    """A pending correction would stay behind, and replace only the archived copy."""
+    for item in pending_in(view, InboxFilter()):
+        if any(claim.id.startswith(old) for proposed in item.proposed for old in proposed.replaces):
+            raise Refused(
+                f"Submission {item.row.short_id} corrects claim {claim.short_id}.", "Decide on that first."
+            )
 
 
 def _as_it_stands(cache: Cache, claim: Claim) -> Change:

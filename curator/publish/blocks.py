@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from curator.cache.queries import Cache
+from curator.cache.records import history
 from curator.cache.submissions import submission_row
 from curator.errors import CurateError, Unavailable
 from curator.model.agent_lines import claim_line, size
 from curator.model.claim import Claim
+from curator.model.privacy import is_private
 from curator.reader import PINNED, Reader
 from curator.system.files import read_state, write_state
 from curator.system.location import KEPT_BLOCKS, Store
@@ -157,11 +159,13 @@ def _fit_for_others(reader: Reader, claims: Iterable[Claim]) -> Iterator[Claim]:
 
 
 def _is_private(store: Store, cache: Cache, claim: Claim) -> bool:
-    """Whether it was submitted as private, or replaces one that was."""
+    """Whether it was submitted as private or taken out of a team's store, or replaces such a claim."""
     if store.is_team:
         return False
     row = submission_row(cache, claim.submission)
-    if row and (row.state == "redacted" or parse(*store.git.read_blobs([row.blob])).private):
+    if row and (row.state == "redacted" or is_private(parse(*store.git.read_blobs([row.blob])))):
+        return True
+    if any(entry.action == "move" for entry in history(cache, "claim", claim.id)):
         return True
     earlier = (each for each in cache.linked_claims(claim.id) if each.replaced_by == claim.id)
     return any(_is_private(store, cache, each) for each in earlier)

@@ -165,6 +165,8 @@ class Store:
         for git hooks, which must keep the environment that git gave them.
         """
         if isinstance(path, str) and path and not os.path.lexists(path) and os.sep not in path:
+            if path == PERSONAL:
+                raise Refused("The personal store needs no --store.", "--private keeps a submission in it.")
             teams = Store().machine
             path = teams.team_path(path) if path in teams.team_names() else path
         chosen = path or os.environ.get("CURATE_STORE") or DEFAULT_STORE
@@ -265,6 +267,11 @@ class Store:
     def head(self) -> str:
         """The commit that is the truth right now."""
         commit = self.ref(MAIN)
+        if commit is None and os.path.exists(log := os.path.join(self.git_dir, "logs", MAIN)):
+            raise Unavailable(
+                f"The store at {self.path} has lost its branch main.",
+                f"Write the second id on the last line of {log} into {os.path.join(self.git_dir, MAIN)}.",
+            )
         if commit is None:
             raise Unavailable(
                 f"There is no store at {self.path}.",

@@ -54,7 +54,7 @@ def join(store: Store, url: str, name: str = "") -> tuple[ConnectedStore, list[s
     if twin and name not in ("", twin.name):
         raise Refused(f"That store is connected already, as {twin.name}.")
     team = twin or _new_team(store, name or slug(address.rpartition("/")[2], "team"))
-    was_there = team.exists()
+    was_there = os.path.lexists(team.path)
     try:
         notes = init(team, url, roles=roles).notes
     except CurateError:
@@ -72,7 +72,7 @@ def leave(store: Store, name: str, *, force: bool = False) -> None:
             is_ahead = tracking.has_unpushed(team) or bool(dropped_paths(team, cache))
         is_ahead |= "branch" in tracking.last_sync(team)
     except CurateError:
-        is_ahead = team.exists()
+        is_ahead = True
     if is_ahead and not force:
         raise Refused(
             f"The store {name} may hold work that its remote's main branch lacks.",
@@ -132,7 +132,7 @@ def _new_team(store: Store, name: str) -> Store:
             "Choose one with --name.",
         )
     team = Store(store.machine.team_path(name), machine=store.machine)
-    if team.exists():
+    if os.path.lexists(team.path):
         raise Refused(f"Another store is connected as {name}.", "Choose a name for this one with --name.")
     if len(store.connected()) >= MOST_STORES:
         raise Refused(f"A machine can connect {MOST_STORES} stores at most.")

@@ -293,3 +293,34 @@ def test_a_quote_from_a_file_of_this_machine_alone_stays_personal(colleagues, na
     (alice.cwd / name).write_text(SECRET_PLAN)
     alice.submit({"text": "There is a plan.", "evidence": [{"file": name, "quote": SECRET_PLAN}]})
     assert [each["store"] for each in alice.json("inbox")] == [store]
+
+
+def test_a_clone_that_lost_its_branch_is_never_deleted_unasked(colleagues, remote):
+    alice = colleagues[0]
+    alice.remember("Decided offline.", "--offline")
+    branch = team_folder(alice) / ".git/refs/heads/main"
+    branch.write_text("")
+    alice.run("team", "leave", "acme", exit_code=1)
+    assert alice.run("team", "join", remote, "--name", "acme", exit_code=None).exit_code
+    assert "has lost its branch" in alice.run("list", "--store", "acme", exit_code=4).stderr
+    branch.write_text(
+        (team_folder(alice) / ".git/logs/refs/heads/main").read_text().splitlines()[-1].split()[1]
+    )
+    assert stores_of(alice) == {"Decided offline.": "acme"}
+
+
+def test_a_claim_that_is_current_in_two_stores_is_told_once(colleagues):
+    alice = colleagues[0]
+    claim = alice.remember("Deploys go out on Mondays.", tier=1)
+    alice.run("move", "--as", "codex", claim, "--to", "personal")
+    alice.run("restore", "--as", "codex", "--store", "acme", claim)
+    assert briefing(alice).count("Mondays") == 1
+    assert alice.run("export").stdout.count("Mondays") == 1
+
+
+def test_a_claim_with_a_pending_correction_does_not_move(colleagues):
+    alice = colleagues[0]
+    claim = alice.remember("The queue is RabbitMQ.")
+    alice.submit({"text": "The queue is Kafka.", "replaces": [claim]})
+    refusal = alice.run("move", "--as", "codex", claim, "--to", "personal", exit_code=1)
+    assert "Decide on that first" in refusal.stderr

@@ -119,6 +119,14 @@ def test_a_projects_block_never_has_a_private_claim(machine):
     assert MONDAYS in (machine.cwd / "AGENTS.md").read_text()
 
 
+def test_a_claim_that_was_taken_from_a_team_stays_out_of_the_projects_block(alice):
+    claim = alice.remember("The zanzibar plan is on.", tier=1)
+    alice.run("move", "--as", "codex", claim, "--to", "personal")
+    alice.run("team", "unshare", "--as", "codex", "acme")
+    alice.run("install", "--agent", "codex", "--block-in", "AGENTS.md")
+    assert "zanzibar" not in (alice.cwd / "AGENTS.md").read_text()
+
+
 def test_install_keeps_the_personal_store_or_says_that_it_goes(alice, machine):
     alice.run("install", "--agent", "claude", "--store", "acme")
     assert "Already set up" in alice.run("install", "--agent", "claude").stdout

@@ -134,6 +134,6 @@ def require_free_key(decision: Decision, claim: Claim, replaced: set[str]) -> No
         if holder.id != claim.id and holder.id not in replaced:
             raise Conflict(
                 f"The key {claim.key} is taken by claim {holder.short_id}: {holder.text}",
-                f"To replace that claim, name it, as in `curate promote --replaces {holder.short_id}`.",
+                f"Archive that claim or, in a promotion, replace it with `--replaces {holder.short_id}`.",
                 claims=[holder.id],
             )

@@ -72,6 +72,10 @@ def survey(machine):
     )
 
 
+def complaints(doctor):
+    return [(each["area"], each["name"], each["fix"]) for each in doctor["checks"] if each["status"] != "ok"]
+
+
 def states(claims):
     return {claim["text"]: claim["state"] for claim in claims.values()}
 
@@ -177,7 +181,14 @@ def carried_on(world, before, pulled):
 
 
 @pytest.fixture(scope="module")
-def uninstalled(world, carried_on):
+def reinstalled(world, carried_on):
+    """What `doctor` says after the changelog's upgrade step."""
+    world.laptop.run("install")
+    return world.laptop.json("doctor", exit_code=None)
+
+
+@pytest.fixture(scope="module")
+def uninstalled(world, reinstalled):
     world.laptop.run("uninstall")
     return agents_files(world.laptop)
 
@@ -269,8 +280,14 @@ def test_the_marked_block_still_follows_decisions(carried_on, file):
     assert AFTERWARDS in carried_on.files[file]
 
 
-def test_doctor_finds_nothing_wrong(carried_on):
-    assert [check for check in carried_on.doctor["checks"] if check["status"] != "ok"] == []
+def test_doctor_asks_only_to_install_the_new_skill(carried_on):
+    assert complaints(carried_on.doctor) == [
+        (agent, "skill", "Run `curate install`.") for agent in HOOK_FILES
+    ]
+
+
+def test_doctor_finds_nothing_wrong_after_that(reinstalled):
+    assert complaints(reinstalled) == []
 
 
 def test_verify_passes(carried_on):

@@ -239,8 +239,8 @@ class Cache:
         return max(map(int, self.register("format")), default=1)
 
     @property
-    def was_started_for_a_team(self) -> bool:
-        return bool(self.register("team"))
+    def serves_a_team(self) -> bool:
+        return bool(self.register("team") or self.register("share"))
 
     def register(self, kind: str) -> dict[str, str]:
         query = "SELECT name, value FROM registers WHERE kind = ? AND value != ''"

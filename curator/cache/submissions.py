@@ -6,6 +6,8 @@ from typing import NamedTuple
 from curator.cache.queries import ID_STARTS, Cache
 from curator.model.claim import SHORT_ID
 
+KEPT_STATES = ("pending", "promoted", "rejected", "corrected")  # All but redacted.
+
 
 class SubmissionRow(NamedTuple):
     """A submission as the cache knows it, without its bytes."""

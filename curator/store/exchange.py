@@ -335,7 +335,7 @@ def require_kin(store: Store, theirs: str, *, stale_is_fine: bool, strangers_are
             *addresses_of(store.machine.person, store.host, [here.aliases, there.aliases])
         }
         claims, submissions = sum(here.claim_counts()), len(submission_ids(here))
-        if (claims or submissions) and (others or there.was_started_for_a_team):
+        if (claims or submissions) and (others or there.serves_a_team):
             raise Refused(
                 f"{store.remote} is written to by {', '.join(sorted(others)) or 'a team'}, who would get "
                 f"your {counted(claims, 'claim')} and {counted(submissions, 'submission')}. None was sent.",

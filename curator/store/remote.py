@@ -16,6 +16,11 @@ _LOST_RACE = r"\[rejected\]|cannot lock ref|failed to update ref|incorrect old v
 # What git, ssh and the hosts say; what that means; and the next step.
 _FAILURES = (
     (
+        "^fatal: not a git repository",
+        "The clone of {} on this machine is damaged.",
+        "See that its file .git/HEAD says `ref: refs/heads/main`.",
+    ),
+    (
         r"Authentication failed|Permission denied \(|could not read (User|Pass)|error: 40[13]|denied to",
         "The remote {} refused git's credentials.",
         "Give git a key, or a password in a credential helper, that may read and write there.",

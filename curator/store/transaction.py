@@ -68,7 +68,7 @@ class Transaction:
 
     @property
     def is_a_teams(self) -> bool:
-        return self.store.is_team or self.cache.was_started_for_a_team
+        return self.store.is_team or self.cache.serves_a_team
 
     def add_submission(self, data: bytes, name: str, submission: Submission, project: str) -> str:
         """Adds a submission about a project, and returns its id."""

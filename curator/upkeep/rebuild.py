@@ -115,6 +115,8 @@ def _why_left_out(file: AddedFile, cache: Cache, private: set[str], withdraw: bo
     if private & {file.id, *subjects}:
         private |= subjects  # What was decided about it quotes it.
         return "is not for the team"
+    if withdraw and isinstance(file.content, Record) and file.content.action == "move":
+        return "is withdrawn, so `curate restore` its claims in the store that they came from"
     return "is withdrawn" if withdraw and subjects else ""
 
 

@@ -247,3 +247,11 @@ def test_leaving_is_refused_while_decisions_await_a_pull_request(team):
     bob = team[1]
     bob.remember("Reviews take a day.")
     assert "pull request" in bob.run("team", "leave", "acme", exit_code=1).stderr
+
+
+def test_who_cannot_push_main_is_not_told_that_a_purge_worked(team, remote):
+    bob = team[1]
+    submission = bob.submit("The door code is zqxw4471.")
+    bob.run("sync")
+    refusal = bob.run("redact", "--as", "owner", submission, "--purge", "--yes", exit_code=1)
+    assert "Leave it to someone who may force main" in refusal.stderr

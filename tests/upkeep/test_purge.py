@@ -299,3 +299,30 @@ def test_a_curators_words_are_purged(pair, remote):
     Path(laptop.store.machine.path("unsent.md")).write_text(LEAK)
     purge(laptop, record)
     assert_gone(laptop.path, remote)
+
+
+def test_the_other_half_of_a_split_submission_is_named(colleagues):
+    alice = colleagues[0]
+    alice.submit(
+        "The door code is zqxw4471.", {"text": "I like tea.", "scope": "user"}, body="Is it zqxw4471?"
+    )
+    ids = {each["store"]: each["id"] for each in alice.json("inbox")}
+    purged = alice.run("redact", "--as", "owner", ids["acme"], "--purge", "--yes")
+    assert f"{ids['personal'][:10]} in the store personal" in purged.stderr
+
+
+def test_a_purge_without_an_id_takes_a_moved_copy_of_what_is_redacted(colleagues):
+    alice, bob = colleagues
+    claim = alice.remember("The door code is zqxw4471.")
+    bob.run("sync")
+    bob.run("move", "--as", "codex", claim, "--to", "personal")
+    alice.run("redact", "--as", "owner", claim, "--purge", "--yes")
+    bob.run("sync", "--adopt")
+    bob.run("redact", "--as", "owner", "--purge", "--yes")
+    assert b"zqxw4471" not in every_object(bob.path)
+
+
+def test_a_purge_that_cannot_reach_the_remote_says_that_it_is_not_done(pair, secret, remote):
+    remote.rename(remote.with_name("away"))
+    failure = pair[0].run("redact", "--as", "owner", secret, "--purge", "--yes", exit_code=4)
+    assert "purge again" in failure.stderr

@@ -324,3 +324,16 @@ def test_a_claim_with_a_pending_correction_does_not_move(colleagues):
     alice.submit({"text": "The queue is Kafka.", "replaces": [claim]})
     refusal = alice.run("move", "--as", "codex", claim, "--to", "personal", exit_code=1)
     assert "Decide on that first" in refusal.stderr
+
+
+def test_a_store_that_a_project_is_shared_with_takes_nothing_private(colleagues, tmp_path):
+    alice, old = colleagues[0], tmp_path / "old.git"
+    git(tmp_path, "init", "--bare", "--initial-branch=main", old)
+    late = Machine(tmp_path / "late", "late-pc", alice.cwd)
+    late.run("init", "--remote", old)
+    alice.run("team", "unshare", "--as", "codex", "acme")
+    alice.run("team", "join", old, "--name", "old")
+    alice.run("team", "share", "--as", "owner", "old")
+    late.run("sync")
+    late.run("submit", "--as", "claude", "--private", "--claim", SECRET_PLAN, exit_code=1)
+    assert late.json("inbox") == []

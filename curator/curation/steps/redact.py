@@ -16,7 +16,7 @@ from curator.cache.records import (
     record_files,
     records_quoting,
 )
-from curator.cache.submissions import submission_ids, submissions_in
+from curator.cache.submissions import KEPT_STATES, submission_ids, submissions_in
 from curator.curation.steps.decision import Decision
 from curator.language.meaning import Meaning
 from curator.language.terms import FUNCTION_WORDS, stem
@@ -183,9 +183,7 @@ def _drop(
 
 
 def _submissions_saying(decision: Decision, wordings: set[str]) -> Iterator[str]:
-    for row in (
-        submissions_in(decision.cache, "pending", "promoted", "rejected", "corrected") if wordings else []
-    ):
+    for row in submissions_in(decision.cache, *KEPT_STATES) if wordings else []:
         if any(layout.wording_id(claim.text) in wordings for claim in load(decision.view, [row])[0].proposed):
             yield row.id
 

@@ -165,7 +165,7 @@ def _new_in(
 def _is_shared(reader: Reader) -> bool:
     """Tells whether the personal store has a remote that other people write to."""
     others = writers(reader.cache).difference(reader.people)
-    return bool(reader.store.remote and (others or reader.cache.was_started_for_a_team))
+    return bool(reader.store.remote and (others or reader.cache.serves_a_team))
 
 
 def _is_in_memory(sighting: Sighting, reader: Reader) -> bool:

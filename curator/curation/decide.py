@@ -12,9 +12,9 @@ from curator.cache.lookup import find_submission
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.tree import TreeDifference
-from curator.curation import topic_check
+from curator.curation import meanwhile, topic_check
 from curator.curation.routing import plans_by_store
-from curator.curation.steps import claims, redact, registers, resolve, submissions
+from curator.curation.steps import claims, redact, registers, resolve, submissions, undo
 from curator.curation.steps.decision import Decision, WrittenRecord
 from curator.errors import Conflict, CurateError, Refused
 from curator.model import layout, plan
@@ -30,16 +30,21 @@ from curator.store import files_on_disk, lease
 from curator.store.exchange import Sharing
 from curator.store.transaction import Transaction, rehearsal, write
 from curator.submit import dropped_files
+from curator.system.files import read_state, write_state
 from curator.system.location import Store
 from curator.system.progress import tracked
 
 if TYPE_CHECKING:
     from curator.evidence.checker import Checker
 
+_LAST = "last-decision.json"
 _HANDLERS: dict[type[Step], Callable[[Decision, Any], list[Change]]] = {
     plan.Promote: submissions.promote,
+    plan.Remember: submissions.promote,
     plan.Reject: submissions.reject,
     plan.Supersede: claims.supersede,
+    plan.Edit: claims.edit,
+    plan.Undo: undo.undo,
     plan.Confirm: claims.confirm,
     plan.Demote: claims.demote,
     plan.Archive: claims.archive,
@@ -73,7 +78,7 @@ class Outcome:
     records: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)  # Those of `paths` that are gone.
-    left: dict[str, str] = field(default_factory=dict)  # Submissions that were not routine, and why.
+    left: dict[str, str] = field(default_factory=dict)  # By id, why it was not decided.
     notes: list[str] = field(default_factory=list)
     commit: str = ""  # The last one.
     pushed: bool = False  # Whether all were.
@@ -125,17 +130,20 @@ def decide(
     dry_run: bool = False,
     checker: Checker | None = None,
     shown: Mapping[str, topic_check.Seen] | None = None,
+    saw: meanwhile.Saw | None = None,
+    bulk: bool = False,
 ) -> Outcome:
     """Carries out a plan, in the stores that its ids are in.
 
-    All of a store's steps make one commit, or none. A `routine` promotion that cannot be made is left
-    instead. `shown` holds, by submission, the `seen` of reviews that took no lease, as on the page.
+    All of a store's steps make one commit, or none. With `bulk`, a step that cannot be made is left and
+    the rest go through; so too a `routine` promotion. It is refused if, after the fetch, anything differs
+    from what the curator `saw`. `shown` holds, by submission, the `seen` of reviews that took no lease.
     """
     plans, all_found = plans_by_store(store, steps)
     if not (all_found or offline or dry_run):
         store.in_each(lambda each: Sharing(each, offline).fetch(), [])
         plans, _ = plans_by_store(store, steps)
-    parts = [_StorePlan(each, who, its_steps, checker, shown) for each, its_steps in plans]
+    parts = [_StorePlan(each, who, its_steps, checker, shown, saw or {}, bulk) for each, its_steps in plans]
     if dry_run or len(parts) > 1:  # A step that would be refused stops those in other stores too.
         outcomes = [part.try_out() for part in parts]
     if not dry_run:
@@ -143,7 +151,23 @@ def decide(
     for outcome, (each, _) in zip(outcomes, plans, strict=True):
         if outcome.records:
             outcome.stores.append(StoreCommit(each.name, each.readers, outcome.commit, outcome.pushed))
-    return Outcome.of_all(outcomes)
+    whole = Outcome.of_all(outcomes)
+    if not any(isinstance(step, plan.Recheck) for step in steps):
+        note_as_last(store, whole)
+    return whole
+
+
+def note_as_last(store: Store, outcome: Outcome) -> None:
+    if outcome.commit:
+        with suppress(OSError):
+            write_state(store.machine.path(_LAST), {"records": outcome.records})
+
+
+def last_decision(store: Store) -> list[str]:
+    """The records of this machine's last decision, in all stores. Maintenance does not count."""
+    if not (records := read_state(store.machine.path(_LAST)).get("records")):
+        raise Refused("No decision of this machine is known.", "Name a record that `curate log` shows.")
+    return list(records)
 
 
 @dataclass
@@ -155,6 +179,8 @@ class _StorePlan:
     steps: Sequence[Step]
     checker: Checker | None
     shown: Mapping[str, topic_check.Seen] | None
+    saw: meanwhile.Saw
+    bulk: bool
 
     def try_out(self) -> Outcome:
         store = self.store
@@ -163,7 +189,7 @@ class _StorePlan:
         with rehearsal(store, private=bool(store.settings["allowed_commands"])) as transaction:
             dropped_files.add_dropped(transaction, dropped_files.read_dropped(store, transaction.cache))
             decision = Decision(transaction, self.who.actor, self.checker)
-            outcome = _run(decision, self.steps, {})
+            outcome = self._run(decision, {})
             return _with_files(outcome, transaction.changed_files() if decision.written else [])
 
     def carry_out(self, offline: bool) -> Outcome:
@@ -195,7 +221,7 @@ class _StorePlan:
         self._require_roles(cache)
         lease.require_free(store, *self.who)
         decision = Decision(transaction, actor, self.checker)
-        outcome = _run(decision, self.steps, topic_check.outdated_reviews(store, cache, actor, self.shown))
+        outcome = self._run(decision, topic_check.outdated_reviews(store, cache, actor, self.shown))
         if decision.written:
             _with_files(outcome, transaction.commit(*commit_message(decision.written)))
             outcome.commit = transaction.head or ""
@@ -207,31 +233,33 @@ class _StorePlan:
             outcome.notes += [f"The file is now {path}." for path in set_aside]
         return outcome
 
-
-def _run(decision: Decision, steps: Sequence[Step], outdated: dict[str, Conflict]) -> Outcome:
-    left = {}
-    for number, step in enumerate(tracked(steps, "Deciding", len(steps)), 1):
-        reported = len(decision.concerned), len(decision.notes)
-        try:
-            with all_or_nothing(decision.cache):
-                _run_step(decision, step, outdated)
-        except (Refused, Conflict) as error:
-            if not (isinstance(step, plan.Promote) and step.routine):
-                error.message = (
-                    f"Step {number} ({step.op}): {error.message}" if len(steps) > 1 else error.message
-                )
-                raise
-            del decision.concerned[reported[0] :], decision.notes[reported[1] :]
-            left[step.submission] = error.message
-    now = decision.cache.claims_by_id(decision.concerned)
-    return Outcome(
-        claims=[now[each] for each in dict.fromkeys(decision.concerned) if each in now],
-        before=decision.before,
-        changes=[change for written in decision.written for change in written.record.changes],
-        records=[written.id for written in decision.written],
-        left=left,
-        notes=decision.notes,
-    )
+    def _run(self, decision: Decision, outdated: dict[str, Conflict]) -> Outcome:
+        left: dict[str, str] = {}
+        overtaken = meanwhile.overtaken(decision.cache, self.saw)
+        if overtaken and not self.bulk:
+            raise next(iter(overtaken.values()))
+        for number, step in enumerate(tracked(self.steps, "Deciding", len(self.steps)), 1):
+            reported = len(decision.concerned), len(decision.notes)
+            try:
+                for typed in overtaken.keys() & step.ids:
+                    raise overtaken[typed]
+                with all_or_nothing(decision.cache):
+                    _run_step(decision, step, outdated)
+            except (Refused, Conflict) as error:
+                if not (self.bulk or getattr(step, "routine", False)):
+                    error.message = f"Step {number} ({step.op}): " * (len(self.steps) > 1) + error.message
+                    raise
+                del decision.concerned[reported[0] :], decision.notes[reported[1] :]
+                left |= dict.fromkeys(step.ids, error.message)
+        now = decision.cache.claims_by_id(decision.concerned)
+        return Outcome(
+            claims=[now[each] for each in dict.fromkeys(decision.concerned) if each in now],
+            before=decision.before,
+            changes=[change for written in decision.written for change in written.record.changes],
+            records=[written.id for written in decision.written],
+            left=left,
+            notes=decision.notes,
+        )
 
 
 def _run_step(decision: Decision, step: Step, outdated: dict[str, Conflict]) -> None:

@@ -4,12 +4,11 @@ from curator.cache.lookup import find_claim, store_of
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import history
-from curator.curation.decide import Outcome, decide
+from curator.curation.decide import Outcome, decide, note_as_last
 from curator.curation.steps.claims import require_current
+from curator.curation.steps.verification import as_it_stood
 from curator.errors import Refused
 from curator.model.claim import OWN_SCOPES, Claim
-from curator.model.fold import content_of
-from curator.model.history import in_order
 from curator.model.people import ANONYMOUS
 from curator.model.plan import Archive, Arrive, Step, Who
 from curator.model.record import Change
@@ -47,6 +46,7 @@ def move(
     if not dry_run:
         outcomes = [decide(each, who, [step], offline=offline) for each, step in plans]
     outcome = Outcome.of_all(outcomes)
+    note_as_last(store, outcome)
     outcome.claims, outcome.before = outcomes[0].claims, outcomes[0].before
     for team in (source.name for source in sources if source.is_team):
         outcome.notes.append(f"The team {team} can still read the text in its store's history.")
@@ -86,23 +86,12 @@ def _require_no_correction(claim: Claim, view: StoreView) -> None:
 
 def _as_it_stands(cache: Cache, claim: Claim) -> Change:
     """The change that makes this claim anew, without its links to what stays behind."""
-    entries = in_order(history(cache, "claim", claim.id))
-    content = content_of(entries)
-    if not (content and content.change.claim and content.change.source):
+    change = as_it_stood(history(cache, "claim", claim.id))
+    if not (change.claim and change.source):
         raise Refused(f"The record with the text of claim {claim.short_id} is missing.", "Run `curate sync`.")
-    source = {"project": claim.project, "submission": "", "person": claim.person}
-    verified = next((entry for entry in reversed(entries) if entry.change.verification), None)
-    verification = verified.change.verification if verified else None
-    if verified and verification and not verification.at:
-        verification = verification.model_copy(update={"at": verified.at, "host": verified.host})
-    return Change.model_validate(
-        {
-            "subject": f"claim:{claim.id}",
-            "outcome": claim.state.lower(),
-            "cause": claim.cause,
-            "reason": claim.reason if claim.cause else "",
-            "claim": content.change.claim.model_copy(update={"replaces": []}),
-            "source": content.change.source.model_copy(update=source),
-            "verification": verification,
-        }
+    source = change.source.model_copy(
+        update={"project": claim.project, "submission": "", "person": claim.person}
+    )
+    return change.model_copy(
+        update={"claim": change.claim.model_copy(update={"replaces": []}), "source": source}
     )

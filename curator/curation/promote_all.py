@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from curator.curation.decide import Outcome, decide
+from curator.curation.decide import Outcome, decide, note_as_last
 from curator.model.claim import SHORT_ID
 from curator.model.plan import Promote, Who
 from curator.submit import dropped_files, restated
@@ -40,6 +40,7 @@ def promote_all(
     problems: list[str] = []
     outcome = Outcome.of_all(store.in_each(promote_in, problems))
     outcome.notes += problems
+    note_as_last(store, outcome)
     return outcome
 
 

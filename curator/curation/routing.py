@@ -36,29 +36,18 @@ def _parts(store: Store, step: Step, default: str) -> Iterator[tuple[str | None,
         found = store_with(store, typed, *_ANY_KIND)
         return found.name if found else None
 
-    match step:
-        case (
-            plan.Promote(submission=typed)
-            | plan.Reject(submission=typed)
-            | plan.Resolve(keep=typed)
-            | plan.Redact(target=typed)
-        ):
-            yield holder(typed), step
-        case plan.Supersede():
-            names = {holder(typed) for typed in filter(None, [*step.claims, step.by])} - {None}
-            if len(names) > 1:
-                raise Refused(
-                    "A claim can be replaced only within its store.", "Take them to one with `curate move`."
-                )
-            yield next(iter(names), None), step
-        case plan.Confirm() | plan.Demote() | plan.Archive() | plan.Restore():
-            holders = {typed: holder(typed) for typed in step.claims}
-            for name in dict.fromkeys(holders.values()):
-                its_claims = [typed for typed in holders if holders[typed] == name]
-                yield name, step.model_copy(update={"claims": its_claims})
-        case plan.Dismiss():
-            for suggestion in step.suggestions:
-                claim_id = suggestion.rpartition("-")[2]
-                yield holder(claim_id), step.model_copy(update={"suggestions": [suggestion]})
-        case _:
-            yield default, step
+    if isinstance(step, plan.Dismiss):
+        for suggestion in step.suggestions:
+            yield holder(suggestion.rpartition("-")[2]), step.model_copy(update={"suggestions": [suggestion]})
+        return
+    holders = {typed: holder(typed) for typed in step.ids}
+    if len(holders) > 1 and not isinstance(step, plan.Supersede):
+        listed = "records" if isinstance(step, plan.Undo) else "claims"
+        for name in dict.fromkeys(holders.values()):
+            yield name, step.model_copy(update={listed: [each for each in holders if holders[each] == name]})
+    elif len(names := set(holders.values()) - {None}) > 1:
+        raise Refused(
+            "A claim can be replaced only within its store.", "Take them to one with `curate move`."
+        )
+    else:
+        yield next(iter(names), None) if holders else default, step

@@ -27,6 +27,12 @@ class Step(Model):
     op: str
     reason: Words = ""
 
+    @property
+    def ids(self) -> list[str]:
+        """The claims, submissions or records that it names, as they were typed."""
+        named = [getattr(self, name, "") for name in ("submission", "keep", "target", "by")]
+        return [*getattr(self, "claims", ()), *getattr(self, "records", ()), *filter(None, named)]
+
 
 AnyStep = TypeVar("AnyStep", bound=Step)
 
@@ -47,6 +53,12 @@ class Promote(Step):
     routine: bool = False  # Refuse what needs a look, as `promote --all` does.
 
 
+class Remember(Promote):
+    """The owner's own promotion of what was just submitted."""
+
+    op: Literal["remember"] = "remember"  # type: ignore[assignment]
+
+
 class Reject(Step):
     op: Literal["reject"] = "reject"
     submission: str
@@ -61,6 +73,22 @@ class Supersede(Step):
     claim: ClaimFields = {}
     by: str = ""
     verified: Words = ""
+
+
+class Edit(Step):
+    """Changes the given fields of one claim. All else stays."""
+
+    op: Literal["edit"] = "edit"
+    claims: Annotated[Ids, Field(max_length=1)]
+    claim: ClaimFields
+    verified: Words = ""
+
+
+class Undo(Step):
+    """Reverses what these records did."""
+
+    op: Literal["undo"] = "undo"
+    records: Ids
 
 
 class Confirm(Step):
@@ -175,7 +203,7 @@ class Recheck(Step):
 
 
 PublicStep = Annotated[
-    Promote | Reject | Supersede | Confirm | Demote | Archive | Restore | Resolve | Alias | Dismiss,
+    Promote | Reject | Supersede | Edit | Confirm | Demote | Archive | Restore | Resolve | Alias | Dismiss,
     Field(discriminator="op"),
 ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from curator.model.claim import SHORT_ID
-from curator.model.record import Change, Record
+from curator.model.record import Change, Entry, Record
 from curator.model.text import one_line
 
 _CLAIM_OUTCOMES = {"active": "is active", "unconfirmed": "is UNCONFIRMED"}
@@ -39,6 +39,12 @@ def headline(change: Change) -> str:
             return one_line(f"Project {change.name} is {change.outcome or 'no longer shared'}")
         case _:
             return one_line(f"Suggestion {change.name} is dismissed")
+
+
+def decided(entry: Entry) -> str:
+    """Who did what to the entry's subject, as the middle of a sentence."""
+    what = headline(entry.change)
+    return one_line(f"{what[0].lower()}{what[1:]} ({entry.action} by {entry.actor} on {entry.host})")
 
 
 def particulars(change: Change) -> list[str]:

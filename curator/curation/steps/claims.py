@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from curator.cache.lookup import find, find_claim, find_submission
+from curator.cache.records import history
 from curator.curation.steps import verification
 from curator.curation.steps.decision import Decision
 from curator.curation.steps.submissions import reopen
@@ -12,7 +13,7 @@ from curator.evidence.expiry import timestamp_at
 from curator.evidence.kinds import BROKEN
 from curator.model import layout
 from curator.model.claim import ACTIVE, ARCHIVED, SHORT_ID, Claim
-from curator.model.plan import Archive, Arrive, Confirm, Demote, Recheck, Restore, Supersede
+from curator.model.plan import Archive, Arrive, Confirm, Demote, Edit, Recheck, Restore, Supersede
 from curator.model.record import Change, Source
 from curator.submit import restated
 from curator.submit.submission import as_claim
@@ -80,15 +81,47 @@ def reworded(
     return [verification.introduced(decision, claim.id, proposed, source, verified, reason), *changes]
 
 
+def edit(decision: Decision, step: Edit) -> list[Change]:
+    """Changes a claim in place. An id names one wording, so other words get a new id."""
+    [old] = _named(decision, step.claims)
+    _require_settled(old)
+    earlier, source = verification.content(decision, old)
+    proposed = verification.edited(earlier, step.claim)
+    if proposed == earlier and not step.verified:
+        return []
+    changed = {name for name, value in proposed if value != getattr(earlier, name)}
+    evidence_host = "" if "evidence" in changed else source.evidence_host
+    source = source.model_copy(update={"evidence_host": evidence_host, "person": old.person})
+    new_id = layout.claim_id(old.id, proposed.text) if "text" in changed else old.id
+    claim = as_claim(new_id, proposed, source, decision.aliases)
+    if changed & {"text", "scope", "when"} and (twin := restated.twin_of(decision.cache, claim, [old.id])):
+        raise Refused(
+            f"Claim {twin.short_id} says that already.",
+            f"Let it stand for this one with `curate supersede {old.short_id} --by {twin.short_id}`.",
+        )
+    verification.require_free_key(decision, claim, {old.id})
+    change = verification.introduced(decision, new_id, proposed, source, step.verified, step.reason)
+    is_judged_anew = "evidence" in changed or ("kind" in changed and "fact" in (old.kind, claim.kind))
+    is_judged_anew |= "valid_until" in changed and "expired" in (old.cause, change.cause)
+    if not step.verified and (old.cause == "demoted" or not is_judged_anew):
+        stood = verification.as_it_stood(history(decision.cache, "claim", old.id))
+        kept = {
+            "outcome",
+            "cause",
+            *(["reason"] if old.cause else []),
+            *([] if is_judged_anew else ["verification"]),
+        }
+        change = change.model_copy(
+            update={"reason": step.reason} | {name: getattr(stood, name) for name in kept}
+        )
+    decision.concerned.insert(0, new_id)
+    return [change, *(verification.superseded(old, new_id, step.reason) if new_id != old.id else [])]
+
+
 def confirm(decision: Decision, step: Confirm) -> list[Change]:
     changes = []
     for claim in _named(decision, step.claims):
-        require_current(claim)
-        if claim.disputes:
-            raise Conflict(
-                f"Claim {claim.short_id} is {claim.reason}.",
-                f"Keep it with `curate resolve {claim.short_id}`.",
-            )
+        _require_settled(claim)
         change = (
             verification.judged(decision, claim, step.verified, step.reason)
             if step.evidence is None
@@ -169,6 +202,14 @@ def require_current(claim: Claim) -> None:
     if not claim.is_current:
         successor = claim.replaced_by[:SHORT_ID]
         raise Refused(f"Claim {claim.short_id} is superseded by {successor}.", f"Act on {successor} instead.")
+
+
+def _require_settled(claim: Claim) -> None:
+    require_current(claim)
+    if claim.disputes:
+        raise Conflict(
+            f"Claim {claim.short_id} is {claim.reason}.", f"Keep it with `curate resolve {claim.short_id}`."
+        )
 
 
 def _named(decision: Decision, typed: list[str]) -> list[Claim]:

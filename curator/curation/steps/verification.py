@@ -9,9 +9,9 @@ from curator.curation.steps.decision import Decision
 from curator.errors import Conflict, Refused
 from curator.evidence.expiry import Expiry
 from curator.evidence.kinds import BROKEN, HOLDS, Verdict
-from curator.model.claim import Claim
-from curator.model.fold import content_of
-from curator.model.history import in_order
+from curator.model.claim import ACTIVE, Claim
+from curator.model.fold import content_of, fold_alone
+from curator.model.history import History, in_order
 from curator.model.record import Change, Source, StoredAnchor, StoredClaim, Verification
 from curator.submit.submission import as_claim
 from validator.submission.schema import ProposedClaim
@@ -106,6 +106,28 @@ def content(decision: Decision, claim: Claim) -> tuple[ProposedClaim, Source]:
         )
     fields = entry.change.claim.model_dump(mode="json", exclude_defaults=True)
     return edited(None, fields), entry.change.source
+
+
+def as_it_stood(entries: History) -> Change:
+    """The change that gives a claim the state, content and verification that this history leaves it with."""
+    entries = in_order(entries)
+    claim, stated = fold_alone(entries[0].change.name, entries, {}), content_of(entries)
+    checked = next((entry for entry in reversed(entries) if entry.change.verification), None)
+    made = checked.change.verification if checked else None
+    if checked and made:
+        anchors = [StoredAnchor.model_validate(anchor) for anchor in claim.anchors]
+        stamp = {"at": made.at or checked.at, "host": made.host or checked.host}
+        made = made.model_copy(update={"anchors": anchors, **stamp})
+    return Change(
+        subject=f"claim:{claim.id}",
+        outcome=claim.state.lower(),
+        by=claim.replaced_by,
+        cause=claim.cause,
+        reason=claim.reason if claim.state != ACTIVE else "",
+        claim=stated.change.claim if stated else None,
+        source=stated.change.source if stated else None,
+        verification=made,
+    )
 
 
 def edited(base: ProposedClaim | None, fields: dict[str, Any], keep: set[str] | None = None) -> ProposedClaim:

@@ -12,17 +12,17 @@ from curator.cli.terminal import write_in_utf8
 
 # Each section of `curate --help` and its commands, each behind the module of commands/ that defines it.
 _TABLE = {
-    "Every day": "setup.init connect.install submit.submit review.review decide.promote read.search "
-    "read.status share.sync",
-    "Start": "demo.demo connect.uninstall connect.doctor setup.config setup.actor setup.completion",
-    "Submit": "submit.validate submit.import",
-    "Review": "review.inbox review.lease decide.reject decide.allow",
-    "Curate": "decide.supersede decide.confirm decide.demote decide.archive decide.restore "
-    "decide.resolve decide.apply maintain.maintain maintain.check decide.dismiss decide.alias"
-    " share.redact",
-    "Read": "read.list read.show read.log read.export",
-    "Share": "team.team team.move share.verify share.protect",
-    "Agents": "gates.hook serve.mcp serve.web gates.gates serve.exec",
+    "Every day": "submit.remember read.search read.list review.inbox review.review decide.edit "
+    "decide.archive decide.undo read.status serve.web",
+    "Start": "setup.init connect.install demo.demo connect.uninstall connect.doctor setup.config "
+    "setup.actor setup.completion",
+    "Submit": "submit.submit submit.validate submit.import",
+    "Review": "decide.promote decide.reject review.lease decide.allow",
+    "Curate": "decide.supersede decide.confirm decide.demote decide.restore decide.resolve decide.apply "
+    "maintain.maintain maintain.check decide.dismiss decide.alias share.redact",
+    "Read": "read.show read.log read.export",
+    "Share": "share.sync team.team team.move share.verify share.protect",
+    "Agents": "gates.hook serve.mcp gates.gates serve.exec",
 }
 SECTIONS = {title: dict(each.split(".")[::-1] for each in row.split()) for title, row in _TABLE.items()}
 _HIDDEN = {"background": "share", "git-hook": "share"}
@@ -46,7 +46,7 @@ class App(click.Group):
         if not ctx.resilient_parsing and args[0] not in _MODULES:
             from difflib import get_close_matches
 
-            close = get_close_matches(args[0], VISIBLE, 1)
+            close = get_close_matches(args[0], set(VISIBLE) - {"redact"}, 1)  # That cannot be undone.
             ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
         return super().resolve_command(ctx, args)
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
     from curator.cache.queries import Cache
+    from curator.curation.decide import Outcome
     from curator.model.plan import Step, Who
 
 Completer = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
@@ -105,7 +106,6 @@ def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]]
 
 Command = Callable[..., None]
 _FIELD_OPTIONS = {
-    "text": click.option("--claim", "text", metavar="TEXT", help="The claim, in one sentence."),
     "kind": click.option("--kind", type=click.Choice(KINDS)),
     "topic": click.option("--topic", metavar="NAME"),
     "key": click.option("--key", metavar="NAME", help="Only one current claim may hold a key."),
@@ -133,6 +133,14 @@ reason_option = click.option("--reason", default="", metavar="TEXT", help="Why, 
 verified_option = click.option(
     "--verified", default="", metavar="HOW", help="How you verified a fact that no check vouches for."
 )
+replaces_option = click.option("--replaces", multiple=True, metavar="CLAIM", help="A claim that it replaces.")
+private_option = click.option(
+    "--private", is_flag=True, help="Keep it in your personal store, although the project is shared."
+)
+yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+_project_option = click.option(
+    "--project", default="", metavar="NAME", help="A checkout, or the end of a project's name."
+)
 claims_argument = click.argument(
     "claims", nargs=-1, required=True, metavar="CLAIM...", shell_complete=claim_ids
 )
@@ -143,7 +151,7 @@ def filter_options(function: Command) -> Command:
 
     @click.option("--source", default="", metavar="NAME", help="An actor, or an import's source.")
     @click.option("--kind", type=click.Choice(KINDS), help="With a claim of this kind.")
-    @click.option("--project", default="", metavar="NAME", help="A checkout, or the end of a project's name.")
+    @_project_option
     @functools.wraps(function)
     def run(store: Store, source: str, kind: str | None, project: str, **options: Any) -> None:
         from curator.submit.inbox import InboxFilter
@@ -151,6 +159,13 @@ def filter_options(function: Command) -> Command:
         function(store, wanted=InboxFilter(source, kind or "", project), **options)
 
     return run
+
+
+def listing_options(function: Command) -> Command:
+    """Adds the filters of `list`."""
+    states = click.Choice(["active", "unconfirmed", "superseded", "archived"], False)
+    function = click.option("--topic", metavar="NAME")(_project_option(function))
+    return click.option("--state", type=states)(_FIELD_OPTIONS["kind"](function))
 
 
 def evidence_options(function: Command) -> Command:
@@ -169,12 +184,20 @@ def evidence_options(function: Command) -> Command:
 
 
 def claim_options(function: Command) -> Command:
-    """The function gets `claim`: the fields that were given."""
+    text_option = click.option("--claim", "text", metavar="TEXT", help="The claim, in one sentence.")
+    return text_option(field_options(function))
+
+
+def field_options(function: Command) -> Command:
+    """The function gets `claim`: the fields that were given, with the command's `text` and `replaces`."""
 
     @functools.wraps(function)
     def run(*arguments: Any, evidence: list[dict[str, str]], **options: Any) -> None:
-        given = {name: value for name in _FIELD_OPTIONS if (value := options.pop(name)) is not None}
-        function(*arguments, claim=given | ({"evidence": evidence} if evidence else {}), **options)
+        given = {name: options.pop(name) for name in ("text", *_FIELD_OPTIONS)}
+        given |= {"evidence": evidence or None, "replaces": list(options.pop("replaces", ())) or None}
+        function(
+            *arguments, claim={name: given[name] for name in given if given[name] is not None}, **options
+        )
 
     decorated = evidence_options(run)
     for option in reversed(_FIELD_OPTIONS.values()):
@@ -212,23 +235,34 @@ def read_argument(path: str) -> bytes:
 class Decider:
     """Who decides, and how."""
 
-    def __init__(self, store: Store, actor: str, offline: bool, dry_run: bool = False) -> None:
+    def __init__(
+        self, store: Store, actor: str, offline: bool, dry_run: bool = False, verbose: bool = False
+    ) -> None:
         from curator.model.plan import Who
 
-        self.store, self.offline, self.dry_run = store, offline, dry_run
+        self.store, self.offline, self.dry_run, self.verbose = store, offline, dry_run, verbose
+        self.manner: dict[str, Any] = {"offline": offline, "dry_run": dry_run}
         self.who: Who = Who(actor, running_session())
 
-    def step(self, op: str, **fields: Any) -> None:
+    def step(self, op: str, saw: dict[str, str] | None = None, **fields: Any) -> None:
         """Decide on one step of a plan, named as in a plan's JSON."""
+        self.run([{"op": op, **fields}], saw)
+
+    def run(
+        self, steps: Sequence[Step | dict[str, Any]], saw: dict[str, str] | None = None, bulk: bool = False
+    ) -> None:
+        """Decides, and prints the outcome. A `bulk` decision that leaves something exits 1."""
+        from curator.curation.decide import decide
         from curator.model.plan import step_of
 
-        self.run([step_of(op, **fields)])
+        plan = [step_of(**step) if isinstance(step, dict) else step for step in steps]
+        outcome = decide(self.store, self.who, plan, saw=saw, bulk=bulk, **self.manner)
+        self.say(outcome)
+        if bulk and outcome.left:
+            raise click.exceptions.Exit(1)
 
-    def run(self, steps: Sequence[Step]) -> None:
-        from curator.curation.decide import decide
-
-        outcome = decide(self.store, self.who, steps, offline=self.offline, dry_run=self.dry_run)
-        say_outcome(outcome, self.dry_run)
+    def say(self, outcome: Outcome) -> None:
+        say_outcome(outcome, self.dry_run, self.verbose)
 
 
 def decision_command(name: str) -> Callable[[Command], click.Command]:
@@ -238,10 +272,13 @@ def decision_command(name: str) -> Callable[[Command], click.Command]:
         @curate_command(name)
         @actor_option
         @click.option("--dry-run", is_flag=True, help="Show the change, and do not make it.")
+        @click.option("--verbose", is_flag=True, help="Also list the store's files that change.")
         @offline_option
         @functools.wraps(function)
-        def run(store: Store, actor: str, offline: bool, dry_run: bool, **options: Any) -> None:
-            function(Decider(store, actor, offline, dry_run), **options)
+        def run(
+            store: Store, actor: str, offline: bool, dry_run: bool, verbose: bool, **options: Any
+        ) -> None:
+            function(Decider(store, actor, offline, dry_run, verbose), **options)
 
         return run
 

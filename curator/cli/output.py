@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from curator.cli.terminal import claims_as_text, warn
-from curator.errors import CurateError
+from curator.errors import CurateError, Refused
 from curator.model.agent_lines import state_of
 from curator.model.claim import PERSONAL, SHORT_ID, Claim
 from curator.model.text import counted, one_line, printable
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 JSON_WANTED = "curate.json"
 _USAGE = 2
+DETAILS = ("key", "when", "aliases", "valid_until", "detail", "rule")  # Most claims have none of these.
+EDITABLE = ("text", "kind", "topic", "scope", "tier", *DETAILS, "evidence")
 _MOST_LISTED = 30
 _SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
 
@@ -36,6 +38,14 @@ def json_wanted() -> bool:
 
 def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and not json_wanted()
+
+
+def require_yes(question: str, yes: bool) -> None:
+    """Goes on only with --yes, or with the user's yes on a terminal."""
+    if not (yes or has_terminal()):
+        raise Refused(question, "There is no terminal to ask on. Give --yes to go ahead.")
+    if not yes:
+        click.confirm(printable(f"{question}\nGo ahead?"), abort=True)
 
 
 def emit_json(value: object) -> None:
@@ -131,30 +141,35 @@ def age(then: str | float) -> str:
     )
 
 
-def say_outcome(outcome: Outcome, dry_run: bool) -> None:
+def say_outcome(outcome: Outcome, dry_run: bool = False, verbose: bool = False) -> None:
     """Prints what a decision changed, or would change."""
     from curator.model.summary import headline
     from curator.reports.attention import placed
 
     warn(*outcome.notes)
-    say_claims(outcome.claims[:_MOST_LISTED])
+    for claim in outcome.claims[:_MOST_LISTED]:
+        say_claims([claim])
+        earlier = outcome.before.get(claim.id) or claim
+        for name in EDITABLE if claim.is_current else ():
+            if (was := getattr(earlier, name)) != (now := getattr(claim, name)):
+                say(f"  {name}: {field_text(was)} -> {field_text(now)}")
     say_rest(len(outcome.claims), "claim", _MOST_LISTED)
     others = [change for change in outcome.changes if change.kind not in ("claim", "file")]
     for change in others[:_MOST_LISTED]:
         say(f"{headline(change)}.")
     say_rest(len(others), "outcome", _MOST_LISTED)
-    for submission, why in outcome.left.items():
-        say(f"Left {submission[:SHORT_ID]}: {why}", fg="yellow")
-    if outcome.paths:
-        pushed = " and pushed" if outcome.pushed else ""
-        say("\nIt would change:" if dry_run else f"\nCommitted {outcome.commit[:SHORT_ID]}{pushed}:")
-        for path in outcome.paths[:_MOST_LISTED]:
-            say(f"  {path}" + (" (removed)" if path in outcome.removed else ""), dim=True)
-        say_rest(len(outcome.paths), "path", _MOST_LISTED)
-        for each in outcome.stores:
-            say(placed(each.store, each.readers))
-    else:
+    for name, why in outcome.left.items():
+        say(f"Left {name[:SHORT_ID]}: {why}", fg="yellow")
+    if not outcome.paths:
         say("Nothing changed.")
+    elif dry_run:
+        say("This is a dry run, so nothing was written.")
+    else:
+        say(f"Committed {outcome.commit[:SHORT_ID]}{' and pushed' * outcome.pushed}.")
+    for path in outcome.paths if verbose else ():
+        say(f"  {path}", dim=True)
+    for each in outcome.stores:
+        say(placed(each.store, each.readers))
     result(outcome.as_json())
 
 
@@ -192,6 +207,14 @@ def evidence_text(item: dict[str, Any]) -> str:
 
     expected = (str(item[key]) for key in ("quote", "equals", "contains") if item.get(key))
     return ": ".join([label_of(item), *map(one_line, expected)])
+
+
+def field_text(value: object) -> str:
+    return (
+        one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        if value
+        else "none"
+    )
 
 
 def related_text(related: Related) -> str:

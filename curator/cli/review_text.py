@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING
 
-from curator.cli.output import age, evidence_text, related_text, say, say_claims
+from curator.cli.output import DETAILS, age, evidence_text, field_text, related_text, say, say_claims
 from curator.cli.terminal import warn
 from curator.model.claim import SHORT_ID
 from curator.model.render import audience_title
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 _RESULT_COLOURS = {"holds": "green", "broken": "red", "unseen": "yellow"}
 _MOST_BODY_LINES = 60
-_SHOWN_FIELDS = ("key", "when", "aliases", "valid_until", "evidence_host", "detail", "rule")
 
 
 def say_review(found: Review, store: Store) -> None:
@@ -63,10 +61,9 @@ def _say_examined(examined: Examined) -> None:
     claim = examined.claim
     say(f"\n{examined.number}. {one_line(claim.text)}", bold=True)
     say(f"   {claim.kind}, topic {claim.topic}, {claim.scope} scope, tier {claim.tier}", dim=True)
-    for name in _SHOWN_FIELDS:
+    for name in (*DETAILS, "evidence_host"):
         if value := getattr(claim, name):
-            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            say(f"   {name}: {one_line(text)}")
+            say(f"   {name}: {field_text(value)}")
     for check, item in zip(examined.verdict.checks, claim.evidence, strict=True):
         note = f" ({check.note})" if check.note else ""
         say(f"   {check.result:<9} {evidence_text(item)}{note}", fg=_RESULT_COLOURS.get(check.result))
@@ -81,14 +78,10 @@ def _say_examined(examined: Examined) -> None:
 def _say_promotion(found: Review) -> None:
     if found.obstacle:
         say(f"\nIt cannot be promoted as it is. {found.obstacle}", fg="red")
-    elif found.promotion and found.promotion.paths:
+    elif found.diff:
         say("\nPromoting it would change:", bold=True)
         for line in found.diff:
             say(f"  {line}", fg="green" if line[0] == "+" else "red")
-        for path in found.promotion.paths:
-            # A record's name holds the time of the decision.
-            shown = f"{path.rpartition('/')[0]}/ (a new record)" if "rollout_summaries" in path else path
-            say(f"  {shown}", dim=True)
 
 
 def say_next_steps(found: Review, actor: str) -> None:
@@ -119,12 +112,12 @@ def provenance(draft: Draft) -> str:
     return f"said it to {draft.agent}{times} {age(draft.last_at)}, in {draft.project}"
 
 
-def accept_draft(store: Store, actor: str, draft: Draft) -> str:
+def settle_draft(store: Store, actor: str, draft: Draft, *, accepted: bool) -> str:
+    """Returns the submission that it has become, if any."""
+    if not accepted:
+        discard(store, actor, draft)
+        say(f"Draft {draft.id[:SHORT_ID]} is deleted.")
+        return ""
     submission = accept(store, actor, draft)
     say(f"It is now submission {submission[:SHORT_ID]}." if submission else "Memory has these words already.")
     return submission
-
-
-def discard_draft(store: Store, actor: str, draft: Draft) -> None:
-    discard(store, actor, draft)
-    say(f"Draft {draft.id[:SHORT_ID]} is deleted.")

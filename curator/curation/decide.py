@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curator.cache.database import all_or_nothing
-from curator.cache.lookup import find_submission
+from curator.cache.lookup import NotFound, find_submission
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.tree import TreeDifference
@@ -77,7 +77,6 @@ class Outcome:
     changes: list[Change] = field(default_factory=list)
     records: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)  # Those of `paths` that are gone.
     left: dict[str, str] = field(default_factory=dict)  # By id, why it was not decided.
     notes: list[str] = field(default_factory=list)
     commit: str = ""  # The last one.
@@ -90,7 +89,7 @@ class Outcome:
         written = [each for each in outcomes if each.records] or outcomes
         whole = cls(pushed=all(each.pushed for each in written))
         for each in outcomes:
-            for name in ("claims", "changes", "records", "paths", "removed", "notes", "stores"):
+            for name in ("claims", "changes", "records", "paths", "notes", "stores"):
                 getattr(whole, name).extend(getattr(each, name))
             whole.before |= each.before
             whole.left |= each.left
@@ -153,18 +152,18 @@ def decide(
             outcome.stores.append(StoreCommit(each.name, each.readers, outcome.commit, outcome.pushed))
     whole = Outcome.of_all(outcomes)
     if not any(isinstance(step, plan.Recheck) for step in steps):
-        note_as_last(store, whole)
+        note_as_last(store, who, whole)
     return whole
 
 
-def note_as_last(store: Store, outcome: Outcome) -> None:
-    if outcome.commit:
+def note_as_last(store: Store, who: Who, outcome: Outcome) -> None:
+    if outcome.commit and who.session != "background":
         with suppress(OSError):
             write_state(store.machine.path(_LAST), {"records": outcome.records})
 
 
 def last_decision(store: Store) -> list[str]:
-    """The records of this machine's last decision, in all stores. Maintenance does not count."""
+    """The records of this machine's last decision, in all stores. What curate did by itself is none."""
     if not (records := read_state(store.machine.path(_LAST)).get("records")):
         raise Refused("No decision of this machine is known.", "Name a record that `curate log` shows.")
     return list(records)
@@ -181,6 +180,7 @@ class _StorePlan:
     shown: Mapping[str, topic_check.Seen] | None
     saw: meanwhile.Saw
     bulk: bool
+    before_fetch: meanwhile.Saw = field(default_factory=dict)
 
     def try_out(self) -> Outcome:
         store = self.store
@@ -189,22 +189,22 @@ class _StorePlan:
         with rehearsal(store, private=bool(store.settings["allowed_commands"])) as transaction:
             dropped_files.add_dropped(transaction, dropped_files.read_dropped(store, transaction.cache))
             decision = Decision(transaction, self.who.actor, self.checker)
+            self.checker = decision.checker if store.settings["allowed_commands"] else self.checker
             outcome = self._run(decision, {})
-            return _with_files(outcome, transaction.changed_files() if decision.written else [])
+            outcome.paths = _paths(transaction.changed_files() if decision.written else [])
+            return outcome
 
     def carry_out(self, offline: bool) -> Outcome:
         store, sharing = self.store, Sharing(self.store, offline)
         with open_cache(store) as cache:
             self._require_roles(cache)
-            aliases = cache.aliases
+            named = (typed for step in self.steps for typed in step.ids)
+            self.before_fetch = meanwhile.as_they_stand(cache, named) if store.remote and not offline else {}
         lease.require_free(store, *self.who)
         notes = dropped_files.take_in(store)
         sharing.fetch()
         if store.settings["allowed_commands"]:
-            from curator.evidence.checker import Checker
-
             # Commands may be slow, and the checker remembers: so they run before the lock is taken.
-            self.checker = self.checker or Checker(store, aliases, prefer=".")
             with suppress(CurateError):
                 self.try_out()
         outcome = write(store, self._commit)
@@ -223,7 +223,7 @@ class _StorePlan:
         decision = Decision(transaction, actor, self.checker)
         outcome = self._run(decision, topic_check.outdated_reviews(store, cache, actor, self.shown))
         if decision.written:
-            _with_files(outcome, transaction.commit(*commit_message(decision.written)))
+            outcome.paths = _paths(transaction.commit(*commit_message(decision.written)))
             outcome.commit = transaction.head or ""
             outcome.notes += transaction.notes
         with suppress(OSError):  # The decision stands, even if the disk is now full.
@@ -236,6 +236,7 @@ class _StorePlan:
     def _run(self, decision: Decision, outdated: dict[str, Conflict]) -> Outcome:
         left: dict[str, str] = {}
         overtaken = meanwhile.overtaken(decision.cache, self.saw)
+        fetched = meanwhile.overtaken(decision.cache, self.before_fetch)
         if overtaken and not self.bulk:
             raise next(iter(overtaken.values()))
         for number, step in enumerate(tracked(self.steps, "Deciding", len(self.steps)), 1):
@@ -244,7 +245,7 @@ class _StorePlan:
                 for typed in overtaken.keys() & step.ids:
                     raise overtaken[typed]
                 with all_or_nothing(decision.cache):
-                    _run_step(decision, step, outdated)
+                    _run_step(decision, step, outdated, fetched)
             except (Refused, Conflict) as error:
                 if not (self.bulk or getattr(step, "routine", False)):
                     error.message = f"Step {number} ({step.op}): " * (len(self.steps) > 1) + error.message
@@ -262,7 +263,9 @@ class _StorePlan:
         )
 
 
-def _run_step(decision: Decision, step: Step, outdated: dict[str, Conflict]) -> None:
+def _run_step(
+    decision: Decision, step: Step, outdated: dict[str, Conflict], fetched: dict[str, Conflict]
+) -> None:
     # The record is screened as well; this keeps the secret out of error messages.
     words = step.model_dump(mode="json", include={"reason", "verified", "claim", "edits", "evidence"})
     if findings := secrets_in(words, decision.cache.allowed):
@@ -271,19 +274,18 @@ def _run_step(decision: Decision, step: Step, outdated: dict[str, Conflict]) -> 
             "Say where the secret is kept instead of giving its value.",
         )
     if outdated and isinstance(step, plan.Promote | plan.Reject):
-        row = None
-        with suppress(Refused):
+        with suppress(NotFound):
             row = find_submission(decision.cache, step.submission)
-        if row and row.state == "pending" and row.id in outdated:
-            raise outdated[row.id]
-    decision.record(step.op, _HANDLERS[type(step)](decision, step))
+            if row.state == "pending" and row.id in outdated:
+                raise outdated[row.id]
+    changes = _HANDLERS[type(step)](decision, step)
+    for typed in fetched.keys() & step.ids if changes else ():  # To repeat another machine is harmless.
+        raise fetched[typed]
+    decision.record(step.op, changes)
 
 
-def _with_files(outcome: Outcome, files: list[TreeDifference]) -> Outcome:
-    ordered = sorted(files, key=lambda file: layout.role_of(file.path) != "record")
-    outcome.paths = [file.path for file in ordered]
-    outcome.removed = [file.path for file in ordered if not file.want]
-    return outcome
+def _paths(files: list[TreeDifference]) -> list[str]:
+    return sorted((file.path for file in files), key=lambda path: layout.role_of(path) != "record")
 
 
 def commit_message(written: list[WrittenRecord]) -> tuple[str, list[str], list[tuple[str, str]]]:

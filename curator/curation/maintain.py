@@ -25,7 +25,8 @@ from curator.evidence.kinds import (
 from curator.model import layout
 from curator.model.claim import ACTIVE, SUPERSEDED, UNCONFIRMED, Claim
 from curator.model.masking import masked, secrets_in
-from curator.model.plan import Recheck, Ruling, Step, Supersede, Who
+from curator.model.plan import Recheck, Step, Supersede, Who
+from curator.model.record import Change
 from curator.model.roles import require_role
 from curator.reader import AWAITING
 from curator.store import lease
@@ -39,9 +40,9 @@ def is_open_to_maintenance(claim: Claim) -> bool:
     return claim.cause not in ("contested", "demoted")
 
 
-def ruling_on(claim: Claim, verdict: Verdict, expiry: Expiry) -> Ruling | None:
-    def rule(outcome: str, **fields: Any) -> Ruling:
-        return Ruling.model_validate({"claim": claim.id, "seen": claim.record, "outcome": outcome, **fields})
+def ruling_on(claim: Claim, verdict: Verdict, expiry: Expiry) -> Change | None:
+    def rule(outcome: str, **fields: Any) -> Change:
+        return Change(subject=f"claim:{claim.id}", outcome=outcome, **fields)
 
     is_active = claim.state == ACTIVE
     if ended := expiry.ended(claim):
@@ -71,7 +72,7 @@ def _is_news(claim: Claim, verdict: Verdict) -> bool:
     )
 
 
-def consolidations(claims: list[Claim], rulings: Mapping[str, Ruling]) -> Iterator[Supersede]:
+def consolidations(claims: list[Claim], rulings: Mapping[str, Change]) -> Iterator[Supersede]:
     """One step for each set of exact duplicates. Every machine keeps the same one."""
 
     def merit(claim: Claim) -> tuple[bool, bool, str, str]:
@@ -194,12 +195,13 @@ def _steps(store: Store, cache: Cache, claims: list[Claim], verdicts: dict[str, 
     rulings = {
         claim.id: ruling for claim in claims if (ruling := ruling_on(claim, verdicts[claim.id], expiry))
     }
-    rechecks = [Recheck(rulings=_screened(cache, batch)) for batch in _batches(list(rulings.values()))]
+    seen = {claim.id: claim.record for claim in claims if claim.id in rulings}
+    rechecks = [Recheck(rulings=_screened(cache, each), seen=seen) for each in _batches([*rulings.values()])]
     return [*rechecks, *consolidations(claims, rulings)]
 
 
-def _batches(rulings: list[Ruling]) -> list[list[Ruling]]:
-    batches: dict[int, list[Ruling]] = {}
+def _batches(rulings: list[Change]) -> list[list[Change]]:
+    batches: dict[int, list[Change]] = {}
     checks = 0
     for ruling in rulings:
         batches.setdefault(checks // _MOST_CHECKS_IN_A_RECORD, []).append(ruling)
@@ -207,7 +209,7 @@ def _batches(rulings: list[Ruling]) -> list[list[Ruling]]:
     return list(batches.values())
 
 
-def _screened(cache: Cache, rulings: list[Ruling]) -> list[Ruling]:
+def _screened(cache: Cache, rulings: list[Change]) -> list[Change]:
     """The rulings with any secret masked.
 
     An outcome may name a renamed file. If that name looks like a secret, it must not stop the rest.
@@ -217,7 +219,7 @@ def _screened(cache: Cache, rulings: list[Ruling]) -> list[Ruling]:
     if not secrets_in(list(notes), allowed):
         return rulings
     return [
-        Ruling.model_validate(
+        Change.model_validate(
             dict(each) | masked(each.model_dump(include={"reason", "verification"}), allowed)
         )
         for each in rulings

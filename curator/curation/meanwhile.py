@@ -13,24 +13,20 @@ from curator.model.summary import decided
 Saw = Mapping[str, str]  # By id: the `record` of a claim, or the `state` of a submission.
 
 
-def as_they_stand(cache: Cache, typed: Iterable[str]) -> dict[str, str]:
-    return {each: found[2] for each in typed if (found := _look_up(cache, each))}
+def as_they_stand(cache: Cache, ids: Iterable[str]) -> dict[str, str]:
+    """What a curator would see now of those that this store has."""
+    now = {}
+    for typed in ids:
+        with suppress(Refused):
+            claim = cache.claim(found := find(cache, typed, "claim", "submission")[1])
+            now[typed] = claim.record if claim else cache.submission_state(found) or ""
+    return now
 
 
 def overtaken(cache: Cache, saw: Saw) -> dict[str, Conflict]:
     """The error to raise for each of these that is no longer as it was seen."""
     errors = {}
-    for typed, seen in saw.items():
-        if (found := _look_up(cache, typed)) and found[2] != seen:
-            what = "; ".join(map(decided, heads(history(cache, *found[:2])))) or f"it is {found[2]}"
-            errors[typed] = Conflict(f"That was decided meanwhile: {what}.", "Look at it again.")
+    for typed, now in as_they_stand(cache, saw).items() - saw.items():
+        what = "; ".join(map(decided, heads(history(cache, *find(cache, typed, "claim", "submission")))))
+        errors[typed] = Conflict(f"That was decided meanwhile: {what or now}.", "Look at it again.")
     return errors
-
-
-def _look_up(cache: Cache, typed: str) -> tuple[str, str, str] | None:
-    """Its kind, its id, and how it stands. None if this store does not have it."""
-    with suppress(Refused):
-        kind, found = find(cache, typed, "claim", "submission")
-        claim = cache.claim(found)
-        return kind, found, claim.record if claim else cache.submission_state(found) or ""
-    return None

@@ -5,7 +5,7 @@ from curator.cache.open import open_cache
 from curator.cache.queries import Cache
 from curator.cache.records import history
 from curator.curation.decide import Outcome, decide, note_as_last
-from curator.curation.steps.claims import require_current
+from curator.curation.steps.claims import require_settled
 from curator.curation.steps.verification import as_it_stood
 from curator.errors import Refused
 from curator.model.claim import OWN_SCOPES, Claim
@@ -46,7 +46,7 @@ def move(
     if not dry_run:
         outcomes = [decide(each, who, [step], offline=offline) for each, step in plans]
     outcome = Outcome.of_all(outcomes)
-    note_as_last(store, outcome)
+    note_as_last(store, who, outcome)
     outcome.claims, outcome.before = outcomes[0].claims, outcomes[0].before
     for team in (source.name for source in sources if source.is_team):
         outcome.notes.append(f"The team {team} can still read the text in its store's history.")
@@ -59,11 +59,7 @@ def _reason(source: Store, target: Store) -> str:
 
 
 def _require_movable(claim: Claim, target: Store) -> None:
-    require_current(claim)
-    if claim.disputes:
-        raise Refused(
-            f"Claim {claim.short_id} is {claim.reason}.", "Settle that first with `curate resolve`."
-        )
+    require_settled(claim)
     if claim.masked:
         raise Refused(
             f"Claim {claim.short_id} holds what looks like a secret.", "See `curate redact --help`."
@@ -87,8 +83,8 @@ def _require_no_correction(claim: Claim, view: StoreView) -> None:
 def _as_it_stands(cache: Cache, claim: Claim) -> Change:
     """The change that makes this claim anew, without its links to what stays behind."""
     change = as_it_stood(history(cache, "claim", claim.id))
-    if not (change.claim and change.source):
-        raise Refused(f"The record with the text of claim {claim.short_id} is missing.", "Run `curate sync`.")
+    assert change.claim
+    assert change.source  # Without them it would be contested.
     source = change.source.model_copy(
         update={"project": claim.project, "submission": "", "person": claim.person}
     )

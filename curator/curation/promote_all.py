@@ -26,7 +26,7 @@ def promote_all(
     """
 
     def promote_in(each: Store) -> Outcome:
-        chosen, corrections = _waiting(each, wanted)
+        chosen, corrections = pending_and_corrected(each, wanted)
         chosen = [item for item in chosen if among is None or item in among]
         ready = [item for item in chosen if item not in corrections]
         steps = [like.model_copy(update={"submission": item, "routine": True}) for item in ready]
@@ -40,11 +40,11 @@ def promote_all(
     problems: list[str] = []
     outcome = Outcome.of_all(store.in_each(promote_in, problems))
     outcome.notes += problems
-    note_as_last(store, outcome)
+    note_as_last(store, who, outcome)
     return outcome
 
 
-def _waiting(store: Store, wanted: InboxFilter) -> tuple[list[str], dict[str, str]]:
+def pending_and_corrected(store: Store, wanted: InboxFilter) -> tuple[list[str], dict[str, str]]:
     """The ids that pass the filter, and for each submission that a pending one corrects, that one's id."""
     with dropped_files.reading(store) as (view, _):
         waiting = pending_in(view, InboxFilter())

@@ -31,17 +31,12 @@ def remember(
     incoming = incoming_claims([{"kind": "decision", **claim} for claim in claims])
     actor, session = submitter
     [receipt] = submit(store, actor, [incoming], cwd=cwd, session=session, private=private, notes=notes)
-    outcome = approve(store, receipt, verified=verified, offline=offline)
-    outcome.notes[:0] = notes
-    return receipt, outcome
-
-
-def approve(store: Store, receipt: Receipt, *, verified: str = "", offline: bool = False) -> Outcome:
-    """Promotes, as the owner, what has just been submitted. If that is refused, it stays in the inbox."""
     ids = [part.id for part in receipt.parts if part.ok]
     try:
         steps = [checked(Remember, submission=each, verified=verified) for each in ids]
-        return decide(store.personal, Who(OWNER), steps, offline=offline) if steps else Outcome()
+        outcome = decide(store.personal, Who(OWNER), steps, offline=offline) if steps else Outcome()
     except CurateError as error:
         error.message += f"\nIt waits in the inbox as {' and '.join(each[:SHORT_ID] for each in ids)}."
         raise
+    outcome.notes[:0] = notes
+    return receipt, outcome

@@ -198,7 +198,7 @@ def examine_item(view: StoreView, item: StoredSubmission, checker: Checker) -> R
         topics=[_topic_claims(reader, *place) for place in places],
         seen=topic_check.state_of(cache, places),
         corrects=[row.id for row in restated.corrected_by(view, item.submission, item.id)],
-        needs_a_look=needs_a_look(claims, replaces),
+        needs_a_look=needs_a_look(claims, replaces, (other for each in examined for other in each.related)),
         notes=[],
         question=questions(view.store).get(item.id) if item.row.state == "pending" else None,
     )

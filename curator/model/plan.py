@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 
 from curator.errors import Refused
-from curator.model.record import ACTOR_NAME, Change, Model, Verification
+from curator.model.record import ACTOR_NAME, Change, Model
 
 MAX_STEPS = 10_000
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
@@ -181,17 +181,6 @@ class Redact(Step):
     target: str
 
 
-class Ruling(Model):
-    """Maintenance's finding on one claim. It lapses if the claim's `record` is no longer `seen`."""
-
-    claim: str
-    seen: str
-    outcome: Literal["active", "unconfirmed"]
-    cause: Literal["", "unverified", "expired", "broken"] = ""
-    reason: str = ""
-    verification: Verification | None = None
-
-
 class Recheck(Step):
     """Records maintenance's rulings.
 
@@ -199,7 +188,8 @@ class Recheck(Step):
     """
 
     op: Literal["maintain"] = "maintain"
-    rulings: list[Ruling]
+    rulings: list[Change]
+    seen: dict[str, str]  # Each claim's `record`. If that is another by now, its ruling lapses.
 
 
 PublicStep = Annotated[

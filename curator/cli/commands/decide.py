@@ -1,46 +1,38 @@
 """Commands that decide. Each turns its arguments into the steps of a plan."""
 
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from curator.cache.open import open_cache
-from curator.cli.options import (
-    Decider,
-    claim_options,
-    claims_argument,
-    contested_ids,
-    curate_command,
-    decision_command,
-    evidence_options,
-    offline_option,
-    pending_ids,
-    project_named,
-    read_argument,
-    reason_option,
-    verified_option,
-)
-from curator.cli.output import result, say, say_outcome
+from curator.cli import options
+from curator.cli.options import Decider, curate_command, decision_command, project_named, read_argument
+from curator.cli.output import has_terminal, require_yes, result, say
 from curator.cli.terminal import warn
 from curator.errors import Refused
-from curator.model.text import counted
+from curator.model.claim import SHORT_ID
+from curator.model.text import counted, one_line
 from curator.system.location import Store
+
+if TYPE_CHECKING:
+    from curator.submit.inbox import InboxFilter
 
 _MOST_LISTED = 20
 
 
 @decision_command("promote")
-@click.argument("submissions", nargs=-1, metavar="[ID]...", shell_complete=pending_ids)
+@click.argument("submissions", nargs=-1, metavar="[ID]...", shell_complete=options.pending_ids)
 @click.option("--all", "everything", is_flag=True, help="Every submission that needs no closer look.")
 @click.option("--source", default="", metavar="NAME", help="With --all: from this actor or import source.")
 @click.option("--project", default="", metavar="NAME", help="With --all: of this project.")
 @click.option("--only", default="", metavar="1,3", help="Take just these claims.")
-@verified_option
+@options.verified_option
 @click.option("--take-evidence", is_flag=True, help="Add the checks that `review` proposes.")
-@claim_options
-@click.option("--replaces", multiple=True, metavar="CLAIM", help="A claim that this one replaces.")
-@reason_option
+@options.claim_options
+@options.replaces_option
+@options.reason_option
 def promote_command(
     decider: Decider,
     submissions: tuple[str, ...],
@@ -49,8 +41,7 @@ def promote_command(
     project: str,
     only: str,
     claim: dict[str, Any],
-    replaces: tuple[str, ...],
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Make a submission's claims part of memory.
 
@@ -59,33 +50,29 @@ def promote_command(
     change all that are taken.
 
     With --all, --source, --kind and --project choose the submissions. Rules, tier 1, global scope,
-    replacements and dangerous instructions are left and listed: promote those by id.
+    replacements, contradictions and dangerous instructions are left and listed: promote those by id.
 
     \b
-    curate promote --as codex 3f2a9c
-    curate promote --as codex 3f2a9c --only 2 --claim "Tests need Postgres 16."
-    curate promote --as codex --all --source claude-memory
+    curate promote --as owner 3f2a9c
+    curate promote --as owner 3f2a9c --only 2 --claim "Tests need Postgres 16."
+    curate promote --as owner --all --source claude-memory
     """
     from curator.curation.promote_all import promote_all
     from curator.model.plan import Promote, checked
     from curator.submit.inbox import InboxFilter
 
-    claim |= {"replaces": list(replaces)} if replaces else {}
     if everything:
         if submissions or only or claim.keys() - {"kind"}:
             raise click.UsageError("--all takes no id, and no option that changes a claim.")
         wanted = InboxFilter(source, claim.get("kind", ""), project)
-        like = checked(Promote, submission="", **options)
-        outcome = promote_all(
-            decider.store, decider.who, wanted, like, offline=decider.offline, dry_run=decider.dry_run
-        )
-        say_outcome(outcome, decider.dry_run)
+        like = checked(Promote, submission="", **given)
+        decider.say(promote_all(decider.store, decider.who, wanted, like, **decider.manner))
         return
     if source or project:
         raise click.UsageError("--source and --project go with --all.")
     if len(submissions) > 1 and (only or "text" in claim):
         raise click.UsageError("--only and --claim take one submission.")
-    part = {"only": _numbers(only), "claim": claim, **options}
+    part = {"only": _numbers(only), "claim": claim, **given}
     decider.run(
         [checked(Promote, submission=each, **part) for each in submissions or [_only_pending(decider)]]
     )
@@ -109,26 +96,53 @@ def _only_pending(decider: Decider) -> str:
     warn(*prepare(decider.store, decider.who, offline=True))
     if not inbox.items:
         raise Refused("The inbox is empty.", "`curate sync` brings what other machines have submitted.")
-    listed = "".join(f"\n  {item.row.short_id}  {item.title}" for item in inbox.items[:_MOST_LISTED])
+    listed = _listed({item.id: item.title for item in inbox.items[:_MOST_LISTED]})
     raise Refused(
         f"{counted(len(inbox.items), 'submission')} are pending:{listed}", "Name one, or give --all."
     )
 
 
-@decision_command("reject")
-@click.argument("submissions", nargs=-1, required=True, metavar="ID...", shell_complete=pending_ids)
-@click.option("--reason", required=True, metavar="TEXT", help="Why, for the record.")
-def reject_command(decider: Decider, submissions: tuple[str, ...], reason: str) -> None:
-    """Turn a submission down.
+def _listed(titles: dict[str, str]) -> str:
+    lines = [f"\n  {each[:SHORT_ID]}  {one_line(title)}" for each, title in titles.items()]
+    return "".join(lines[:_MOST_LISTED]) + "\n  ..." * (len(lines) > _MOST_LISTED)
 
-    It moves to inbox/rejected/, and `restore` can bring it back.
+
+def _is_filtered(ids: tuple[str, ...], wanted: Iterable[object]) -> bool:
+    if bool(ids) == any(wanted):
+        raise click.UsageError("Give either ids or filters.")
+    return not ids
+
+
+def _agree(decider: Decider, verb: str, noun: str, titles: dict[str, str], yes: bool) -> None:
+    """Shows what a filter has chosen, and asks."""
+    if not titles:
+        raise Refused(f"No {noun} matches.")
+    require_yes(f"That would {verb} {counted(len(titles), noun)}:{_listed(titles)}", yes or decider.dry_run)
+
+
+@decision_command("reject")
+@click.argument("ids", nargs=-1, metavar="[ID]...", shell_complete=options.pending_ids)
+@click.option("--reason", required=True, metavar="TEXT", help="Why, for the record.")
+@options.filter_options
+@options.yes_option
+def reject_command(
+    decider: Decider, ids: tuple[str, ...], reason: str, wanted: "InboxFilter", yes: bool
+) -> None:
+    """Turn submissions down, by id or by the filters of `inbox`.
+
+    `restore` brings one back. Of several, those that cannot be rejected are named and the rest go through.
 
     \b
-    curate reject --as codex 3f2a9c --reason "True only on that branch."
+    curate reject --as owner 3f2a9c --reason "True only on that branch."
+    curate reject --as owner --source claude-memory --reason "Out of date."
     """
-    from curator.model.plan import Reject, checked
+    from curator.submit.inbox import pending
 
-    decider.run([checked(Reject, submission=each, reason=reason) for each in submissions])
+    if _is_filtered(ids, wanted):
+        titles = {item.id: item.title for item in pending(decider.store, wanted).items}
+        _agree(decider, "reject", "submission", titles, yes)
+        ids = tuple(titles)
+    decider.run([{"op": "reject", "submission": each, "reason": reason} for each in ids], bulk=len(ids) > 1)
 
 
 @decision_command("allow")
@@ -164,22 +178,21 @@ def allow_command(decider: Decider, path: str, line: int | None, reason: str) ->
 
 
 @decision_command("supersede")
-@claims_argument
+@options.claims_argument
 @click.option("--by", default="", metavar="CLAIM", help="An existing claim that replaces them.")
-@claim_options
-@verified_option
-@reason_option
+@options.claim_options
+@options.verified_option
+@options.reason_option
 def supersede_command(decider: Decider, **fields: Any) -> None:
     """Replace claims by new wording or by another claim.
 
-    New wording keeps the first claim's kind, topic, scope, key, tier and aliases, and needs evidence of
-    its own.
-    Without --claim the words stay, and only the fields that you give change.
+    New wording says something else, so it leaves the first claim's detail, evidence and rule, and keeps the
+    rest. To say the same in better words, use `edit`. Without --claim it is an edit.
 
     \b
-    curate supersede --as codex 91c0d4 --claim "The API pins pydantic to 3.x." \\
+    curate supersede --as owner 91c0d4 --claim "The API pins pydantic to 3.x." \\
         --file pyproject.toml --quote "pydantic>=3,<4"
-    curate supersede --as codex 91c0d4 --by 7be215
+    curate supersede --as owner 91c0d4 --by 7be215
     """
     if bool(fields["claim"]) == bool(fields["by"]):
         raise click.UsageError("Give either --claim TEXT or --by CLAIM.")
@@ -187,51 +200,104 @@ def supersede_command(decider: Decider, **fields: Any) -> None:
 
 
 @decision_command("confirm")
-@claims_argument
-@verified_option
-@evidence_options
-@reason_option
+@options.claims_argument
+@options.verified_option
+@options.evidence_options
+@options.reason_option
 def confirm_command(decider: Decider, evidence: list[dict[str, str]], **fields: Any) -> None:
     """Make an UNCONFIRMED claim active.
 
     A fact needs checks that hold, or your word on how you verified it. Evidence given here replaces the old.
 
     \b
-    curate confirm --as codex 91c0d4 --verified "Ran it on build-01."
+    curate confirm --as owner 91c0d4 --verified "Ran it on build-01."
     """
     decider.step("confirm", evidence=evidence or None, **fields)
 
 
 @decision_command("demote")
-@claims_argument
-@reason_option
+@options.claims_argument
+@options.reason_option
 def demote_command(decider: Decider, **fields: Any) -> None:
     """Mark a claim UNCONFIRMED.
 
     Agents still see it, with your reason. Only a curator makes it active again.
 
     \b
-    curate demote --as codex 91c0d4 --reason "It failed on the new runners."
+    curate demote --as owner 91c0d4 --reason "It failed on the new runners."
     """
     decider.step("demote", **fields)
 
 
 @decision_command("archive")
-@claims_argument
-@reason_option
-def archive_command(decider: Decider, **fields: Any) -> None:
-    """Withdraw a claim that has no replacement.
+@click.argument("ids", nargs=-1, metavar="[CLAIM]...", shell_complete=options.claim_ids)
+@options.reason_option
+@options.listing_options
+@options.yes_option
+def archive_command(decider: Decider, ids: tuple[str, ...], reason: str, yes: bool, **wanted: Any) -> None:
+    """Withdraw claims, by id or by the filters of `list`.
 
     \b
-    curate archive --as codex 91c0d4 --reason "That service is gone."
+    curate archive --as owner 91c0d4 --reason "That service is gone."
+    curate archive --as owner --project . --state unconfirmed
     """
-    decider.step("archive", **fields)
+    from curator.cache.listing import ClaimFilter
+    from curator.reader import Reader
+
+    if not _is_filtered(ids, wanted.values()):
+        decider.step("archive", claims=ids, reason=reason)
+        return
+    with Reader(decider.store) as reader:
+        listed = reader.listed(ClaimFilter(**{name: value for name, value in wanted.items() if value}))
+    warn(*reader.problems)
+    saw = {claim.id: claim.record for claim in listed if claim.is_current}
+    _agree(decider, "archive", "claim", {claim.id: claim.text for claim in listed if claim.id in saw}, yes)
+    decider.run([{"op": "archive", "claims": each, "reason": reason} for each in saw], saw, bulk=True)
+
+
+@decision_command("edit")
+@click.argument("typed", metavar="CLAIM", shell_complete=options.claim_ids)
+@options.claim_options
+@options.verified_option
+@options.reason_option
+def edit_command(decider: Decider, typed: str, claim: dict[str, Any], **given: Any) -> None:
+    """Put a claim in better words, or change its fields.
+
+    All else stays, its evidence and verification too. With no option, on a terminal, your editor opens.
+
+    \b
+    curate edit --as owner 91c0d4 --claim "Use pnpm, never npm."
+    """
+    if claim or given["verified"]:
+        decider.step("edit", claims=typed, claim=claim, **given)
+    elif has_terminal():
+        from curator.cli.review_interactive import edit_in_editor
+
+        edit_in_editor(decider, typed, **given)
+    else:
+        raise click.UsageError("Say what to change, as with --claim TEXT. Only a terminal gets an editor.")
+
+
+@decision_command("undo")
+@click.argument("records", nargs=-1, metavar="[RECORD]...")
+@options.reason_option
+def undo_command(decider: Decider, records: tuple[str, ...], reason: str) -> None:
+    """Take back a decision, by default this machine's last.
+
+    `log` shows the records. An undo is a decision too, so a second one takes back the first.
+
+    \b
+    curate undo --as owner
+    """
+    from curator.curation.decide import last_decision
+
+    decider.step("undo", records=records or last_decision(decider.store), reason=reason)
 
 
 @decision_command("restore")
-@claims_argument
-@verified_option
-@reason_option
+@options.claims_argument
+@options.verified_option
+@options.reason_option
 def restore_command(decider: Decider, **fields: Any) -> None:
     """Bring back an archived claim, or a rejected submission.
 
@@ -239,16 +305,16 @@ def restore_command(decider: Decider, **fields: Any) -> None:
     A submission returns to the inbox.
 
     \b
-    curate restore --as codex 91c0d4
+    curate restore --as owner 91c0d4
     """
     decider.step("restore", **fields)
 
 
 @decision_command("resolve")
-@click.argument("keep", metavar="CLAIM", shell_complete=contested_ids)
-@claim_options
-@verified_option
-@reason_option
+@click.argument("keep", metavar="CLAIM", shell_complete=options.contested_ids)
+@options.claim_options
+@options.verified_option
+@options.reason_option
 def resolve_command(decider: Decider, **fields: Any) -> None:
     """Settle a conflict between machines.
 
@@ -256,8 +322,8 @@ def resolve_command(decider: Decider, **fields: Any) -> None:
     promoted what another rejected, the submission's id keeps the rejection.
 
     \b
-    curate resolve --as codex 91c0d4
-    curate resolve --as codex 91c0d4 --claim "Deploys go out on Tuesdays and Fridays."
+    curate resolve --as owner 91c0d4
+    curate resolve --as owner 91c0d4 --claim "Deploys go out on Tuesdays and Fridays."
     """
     decider.step("resolve", **fields)
 
@@ -268,12 +334,12 @@ def apply_command(decider: Decider, path: str) -> None:
     """Make several decisions in one commit, or none.
 
     PLAN is a JSON file, or `-` for standard input. Each step has an `op` (promote, reject, supersede,
-    confirm, demote, archive, restore, resolve, alias or dismiss) and that command's arguments.
+    edit, confirm, demote, archive, restore, resolve, alias or dismiss) and that command's arguments.
 
     \b
     echo '[{"op": "promote", "submission": "3f2a9c"},
            {"op": "archive", "claims": ["91c0d4"], "reason": "Gone."}]' |
-        curate apply --as codex -
+        curate apply --as owner -
     """
     from curator.model.plan import read_plan
     from validator.problems import Invalid
@@ -288,14 +354,14 @@ def apply_command(decider: Decider, path: str) -> None:
 
 @decision_command("dismiss")
 @click.argument("suggestions", nargs=-1, required=True, metavar="SUGGESTION...")
-@reason_option
+@options.reason_option
 def dismiss_command(decider: Decider, **fields: Any) -> None:
     """Stop a suggestion from coming back.
 
     Give the name that `maintain` shows. The dismissal holds on every machine, and changes no claim.
 
     \b
-    curate dismiss --as codex pair-1a2b3c4d5e-6f7a8b9c0d --reason "One is about staging."
+    curate dismiss --as owner pair-1a2b3c4d5e-6f7a8b9c0d --reason "One is about staging."
     """
     decider.step("dismiss", **fields)
 
@@ -305,8 +371,8 @@ def dismiss_command(decider: Decider, **fields: Any) -> None:
 @click.argument("of", required=False, metavar="[SAME_AS]")
 @click.option("--remove", is_flag=True, help="Make the project one of its own again.")
 @click.option("--as", "actor", metavar="ACTOR", help="Who is acting; a change needs a curator.")
-@reason_option
-@offline_option
+@options.reason_option
+@options.offline_option
 def alias_command(
     store: Store,
     project: str | None,
@@ -323,8 +389,8 @@ def alias_command(
     person. With no argument, the aliases are listed.
 
     \b
-    curate alias --as codex github.com/me/shop github.com/acme/shop
-    curate alias --as codex github.com/me/shop --remove
+    curate alias --as owner github.com/me/shop github.com/acme/shop
+    curate alias --as owner github.com/me/shop --remove
     curate alias --as owner me@old.example me@example.org
     """
     if project is None and not remove:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from curator.cli.options import Decider, curate_command, decision_command
-from curator.cli.output import json_wanted, result, say, say_claims, say_outcome, say_rest
+from curator.cli.output import json_wanted, result, say, say_claims, say_rest
 from curator.cli.terminal import warn
 from curator.errors import Unavailable
 from curator.model.claim import OWN_SCOPES, PERSONAL, SHORT_ID, Claim
@@ -43,7 +43,7 @@ def maintain_command(decider: Decider) -> None:
         result(done.as_json())
         return
     _say_totals(done, decider.dry_run)
-    say_outcome(done.outcome, decider.dry_run)
+    decider.say(done.outcome)
     if done.in_doubt:
         say(f"\nStill active, but worth a look with `curate review --as {decider.who.actor} --stale`:")
         say_claims(done.in_doubt[:_MOST_LISTED])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.options import COUNT, claim_ids, curate_command
+from curator.cli.options import COUNT, claim_ids, curate_command, listing_options
 from curator.cli.output import (
     age,
     evidence_text,
@@ -24,7 +24,7 @@ from curator.cli.output import (
 )
 from curator.cli.plain_search import MOST_RESULTS, USUAL_LIMIT, answer
 from curator.cli.terminal import warn
-from curator.model.claim import KINDS, OWN_SCOPES, PERSONAL, SHORT_ID, Claim
+from curator.model.claim import OWN_SCOPES, PERSONAL, SHORT_ID, Claim
 from curator.model.people import ANONYMOUS
 from curator.model.text import counted, one_line
 from curator.system.location import Store
@@ -64,10 +64,7 @@ def search_command(store: Store, query: tuple[str, ...], limit: int, include_ret
 @curate_command("list")
 @_all_option
 @click.option("--as-of", metavar="WHEN", help="As memory was at a date, a time or a commit.")
-@click.option("--state", type=click.Choice(["active", "unconfirmed", "superseded", "archived"], False))
-@click.option("--kind", type=click.Choice(KINDS))
-@click.option("--topic", metavar="NAME")
-@click.option("--project", metavar="NAME", help="A checkout, or the end of a project's name.")
+@listing_options
 @click.option("--limit", type=COUNT, metavar="N")
 def list_command(store: Store, limit: int | None, **options: Any) -> None:
     """List the current claims of all projects.

@@ -6,14 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.options import (
-    Decider,
-    actor_option,
-    curate_command,
-    filter_options,
-    offline_option,
-    pending_ids,
-)
+from curator.cli import options
+from curator.cli.options import Decider, curate_command
 from curator.cli.output import age, has_terminal, json_wanted, of_team, result, say, say_claims
 from curator.cli.terminal import warn
 from curator.model.claim import SHORT_ID
@@ -28,7 +22,7 @@ _MARGIN = " " * (SHORT_ID + 2)
 
 @curate_command("inbox")
 @click.option("--drafts", is_flag=True, help="List the captured drafts instead, the settled ones too.")
-@filter_options
+@options.filter_options
 def inbox_command(store: Store, drafts: bool, wanted: InboxFilter) -> None:
     """List the submissions and captured drafts that wait for a curator.
 
@@ -115,14 +109,14 @@ _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
 
 
 @curate_command("review")
-@actor_option
-@click.argument("submission", required=False, metavar="[ID]", shell_complete=pending_ids)
+@options.actor_option
+@click.argument("submission", required=False, metavar="[ID]", shell_complete=options.pending_ids)
 @click.option("--auto", is_flag=True, help="Let the model that `auto_command` names decide.")
 @click.option("--stale", is_flag=True, help="Go through the broken and doubted claims instead.")
 @click.option("--accept", is_flag=True, help="Put the captured draft ID into the inbox.")
 @click.option("--discard", is_flag=True, help="Delete the captured draft ID.")
-@filter_options
-@offline_option
+@options.filter_options
+@options.offline_option
 def review_command(
     store: Store,
     actor: str,
@@ -140,9 +134,9 @@ def review_command(
     With no id it shows the oldest submission or, on a terminal, walks through the inbox and the drafts.
 
     \b
-    curate review --as codex
-    curate review --as codex 3f2a9c
-    curate review --as codex --auto
+    curate review --as owner
+    curate review --as owner 3f2a9c
+    curate review --as owner --auto
     curate review --as owner --stale
     """
     if auto + stale + accept + discard > 1 or (stale and submission):
@@ -161,7 +155,11 @@ def review_command(
     elif submission is None:
         _review_waiting(decider, wanted)
     elif accept or discard:
-        _settle_draft(store, actor, submission, accept)
+        from curator.cli.review_text import settle_draft
+        from curator.submit.drafts import named_draft
+
+        draft = named_draft(store, actor, submission)
+        result({"draft": draft.id, "id": settle_draft(store, actor, draft, accepted=accept) or None})
     else:
         _review_one(decider, submission, offline)
 
@@ -200,18 +198,6 @@ def _review_one(decider: Decider, typed: str, offline: bool) -> None:
         say_review(found, decider.store)
         say_next_steps(found, actor)
         result(found.as_json() | {"readers": decider.store.named(found.item.store).readers})
-
-
-def _settle_draft(store: Store, actor: str, typed: str, accept: bool) -> None:
-    from curator.cli.review_text import accept_draft, discard_draft
-    from curator.submit.drafts import named_draft
-
-    draft, submission = named_draft(store, actor, typed), ""
-    if accept:
-        submission = accept_draft(store, actor, draft)
-    else:
-        discard_draft(store, actor, draft)
-    result({"draft": draft.id, "id": submission or None})
 
 
 def _let_model_review(decider: Decider, wanted: InboxFilter, only: str) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from curator.cli.options import Decider, curate_command, decision_command, reason_option
-from curator.cli.output import has_terminal, result, say, say_conflicts
+from curator.cli.output import require_yes, result, say, say_conflicts
 from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
@@ -177,10 +177,7 @@ def _purge(decider: Decider, step: "Redact | None", yes: bool) -> None:
         if store.remote:
             say(f"  force that onto {store.remote}, if it has the text, and delete its curate/* branches")
     if plans and not decider.dry_run:
-        if not (yes or has_terminal()):
-            raise Refused("A purge cannot be undone, and there is no terminal to ask on.", "Give --yes.")
-        if not yes:
-            click.confirm("It cannot be undone. Purge?", abort=True)
+        require_yes("A purge cannot be undone.", yes)
         for store, steps in plans:
             warn(*(told := purge(store, decider.who, steps)))
             notes += told

@@ -1,4 +1,4 @@
-"""Commands that bring findings into the inbox: submit, validate and import."""
+"""Commands that bring findings in: remember, submit, validate and import."""
 
 from __future__ import annotations
 
@@ -13,11 +13,13 @@ import click
 import validator
 from curator.agents import running_session
 from curator.cache.open import open_cache
-from curator.cli.options import actor_option, claim_options, curate_command, read_argument
-from curator.cli.output import has_terminal, related_text, result, say
+from curator.cli import options
+from curator.cli.options import curate_command, read_argument
+from curator.cli.output import has_terminal, related_text, result, say, say_outcome
 from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
+from curator.model.roles import OWNER
 from curator.model.text import one_line
 from curator.reports.attention import placed
 from curator.system.files import read_text, write_atomically
@@ -30,6 +32,10 @@ if TYPE_CHECKING:
     from curator.submit.incoming import Incoming
     from curator.submit.submit import Receipt
 
+_HINTS = {
+    "secret": "Say where a secret is kept, not its value. If it is none, the owner can `curate allow` it.",
+    "known": "To change that claim, name it with --replaces, or in `replaces`.",
+}
 _BLANK = """\
 ---
 claims:
@@ -43,20 +49,13 @@ claims:
 
 
 @curate_command("submit")
-@actor_option
+@options.actor_option
 @click.argument("paths", nargs=-1, metavar="[FILE... | -]", type=click.Path(readable=False, allow_dash=True))
-@claim_options
-@click.option("--replaces", multiple=True, metavar="CLAIM", help="A claim that this one is to replace.")
-@click.option(
-    "--private", is_flag=True, help="Keep it in your personal store, although the project is shared."
-)
+@options.claim_options
+@options.replaces_option
+@options.private_option
 def submit_command(
-    store: Store,
-    actor: str,
-    paths: tuple[str, ...],
-    claim: dict[str, Any],
-    replaces: tuple[str, ...],
-    private: bool,
+    store: Store, actor: str, paths: tuple[str, ...], claim: dict[str, Any], private: bool
 ) -> None:
     """Put a finding into the inbox.
 
@@ -72,7 +71,6 @@ def submit_command(
     from curator.submit.submit import submit
 
     store.head()
-    claim |= {"replaces": list(replaces)} if replaces else {}
     if claim and (paths or "text" not in claim):
         raise click.UsageError("The options of a claim go with --claim, and not with files.")
     in_editor = not (claim or paths) and has_terminal()
@@ -98,6 +96,39 @@ def submit_command(
     result([receipt.as_json() for receipt in receipts])
     if not all(receipt.ok for receipt in receipts):
         raise click.exceptions.Exit(1)
+
+
+@curate_command("remember")
+@click.argument("text")
+@options.field_options
+@options.replaces_option
+@options.private_option
+@options.verified_option
+@options.offline_option
+def remember_command(store: Store, claim: dict[str, Any], **given: Any) -> None:
+    """Make your own words part of memory at once.
+
+    It is the owner's submission and promotion in one step, and a decision unless you give --kind.
+
+    \b
+    curate remember "Use pnpm, never npm."
+    curate remember "Answer in German." --kind preference --scope user
+    """
+    from curator.curation.remember import remember
+    from curator.model.plan import Who
+
+    receipt, outcome = remember(store, Who(OWNER), [claim], cwd=os.getcwd(), **given)
+    if not receipt.ok:
+        raise Refused(
+            "\n".join(f"Not remembered: {each.message}" for each in receipt.problems),
+            " ".join(_hints(receipt)),
+        )
+    outcome.notes += [*receipt.warnings, *(f"It is a {related_text(each)}" for each in receipt.related)]
+    say_outcome(outcome)
+
+
+def _hints(receipt: Receipt) -> list[str]:
+    return [hint for kind, hint in _HINTS.items() if any(each.kind == kind for each in receipt.problems)]
 
 
 def _read(path: str) -> Incoming | Receipt:
@@ -129,12 +160,7 @@ def _say_receipt(receipt: Receipt, with_lines: bool) -> None:
     for problem in receipt.problems:
         has_line = with_lines and problem.kind not in ("known", "file")
         warn(f"{name}Refused, {problem if has_line else problem.message}")
-    if any(problem.kind == "secret" for problem in receipt.problems):
-        warn(
-            "Say where a secret is kept, not its value. If it is no secret, the owner can `curate allow` it."
-        )
-    if any(problem.kind == "known" for problem in receipt.problems):
-        warn("To change that claim, name it with --replaces, or in `replaces`.")
+    warn(*_hints(receipt))
     if receipt.ok:
         verb = "Submitted" if receipt.new else f"Already submitted, and {receipt.state}:"
         say(f"{name}{verb} {receipt.id[:SHORT_ID]}  {receipt.path}")
@@ -220,7 +246,7 @@ def _verdict(path: str, problems: list[Problem], warnings: list[Problem]) -> dic
 
 
 @curate_command("import")
-@actor_option
+@options.actor_option
 @click.argument("path", required=False)
 @click.option("--dry-run", is_flag=True, help="List what would be imported, and change nothing.")
 @click.option("--everywhere", is_flag=True, help="Take all projects on this machine, and memory of none.")

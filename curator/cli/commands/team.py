@@ -2,14 +2,8 @@
 
 import click
 
-from curator.cli.options import (
-    Decider,
-    claims_argument,
-    curate_command,
-    decision_command,
-    project_named,
-)
-from curator.cli.output import result, say, say_outcome
+from curator.cli.options import Decider, claims_argument, curate_command, decision_command, project_named
+from curator.cli.output import result, say
 from curator.cli.terminal import warn
 from curator.model.text import counted
 from curator.system.location import Store
@@ -89,8 +83,9 @@ def unshare_command(decider: Decider, name: str, project: str) -> None:
 def _set_sharing(decider: Decider, name: str, typed: str, *, shared: bool) -> None:
     from curator.upkeep.team import share
 
-    options = {"shared": shared, "offline": decider.offline, "dry_run": decider.dry_run}
-    say_outcome(share(decider.store, decider.who, name, project_named(typed), **options), decider.dry_run)
+    decider.say(
+        share(decider.store, decider.who, name, project_named(typed), shared=shared, **decider.manner)
+    )
 
 
 @team_command.add_command
@@ -144,7 +139,4 @@ def move_command(decider: Decider, claims: tuple[str, ...], to: str) -> None:
     """
     from curator.curation.move import move
 
-    outcome = move(
-        decider.store, decider.who, list(claims), to, offline=decider.offline, dry_run=decider.dry_run
-    )
-    say_outcome(outcome, decider.dry_run)
+    decider.say(move(decider.store, decider.who, list(claims), to, **decider.manner))

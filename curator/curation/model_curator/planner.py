@@ -42,7 +42,7 @@ _DEEDS = {
 _INHERITED = ("topic", "key", "scope", "tier")
 
 
-class Edit(Model):
+class Rewording(Model):
     """A change to a claim. Evidence, rules and dates can come only from the submission."""
 
     text: str | None = None
@@ -65,8 +65,8 @@ class Move(Model):
     claim: int | None = None
     reason: str = ""
     targets: list[str] = Field([], max_length=20)
-    edit: Edit = Edit()
-    parts: list[Edit] = Field([], max_length=20)
+    edit: Rewording = Rewording()
+    parts: list[Rewording] = Field([], max_length=20)
     cites: list[str] = Field([], max_length=20)
     question: str = ""
 

@@ -15,6 +15,7 @@ from curator.curation.decide import Outcome, decide
 from curator.curation.model_curator.case import Case, open_case
 from curator.curation.model_curator.model_command import ModelCommand, NoReply
 from curator.curation.model_curator.planner import Planned, Question, read_reply, require_evidence
+from curator.curation.promote_all import pending_and_corrected
 from curator.curation.questions import keep_questions, questions
 from curator.curation.review import prepare, store_of_submission
 from curator.errors import Conflict, Refused
@@ -23,10 +24,9 @@ from curator.model.claim import SHORT_ID
 from curator.model.plan import Who
 from curator.model.text import counted, one_line, shortened
 from curator.store import lease
-from curator.submit import drafts, restated
+from curator.submit import drafts
 from curator.submit.drafts_file import Draft
-from curator.submit.inbox import InboxFilter, pending, pending_in
-from curator.submit.submission import StoreView
+from curator.submit.inbox import InboxFilter, pending
 from curator.system.files import read_state, write_state
 from curator.system.location import Store
 from curator.system.locks import Busy, locked
@@ -79,7 +79,7 @@ class Reviewer:
             everything = self._waiting(InboxFilter())
             self._attempts = Attempts(store, set(everything))
             chosen = self._named(only) if only else self._waiting(wanted) if any(wanted) else everything
-            corrected = set().union(*store.in_each(_corrected, []))
+            corrected = set().union(*store.in_each(lambda each: pending_and_corrected(each, wanted)[1], []))
             for name, subject in chosen.items():
                 if self._silences >= _MOST_SILENCES:
                     self.notes.append(f"The model failed {_MOST_SILENCES} times in a row, so the rest waits.")
@@ -208,14 +208,6 @@ class Attempts:
     def _save(self) -> None:
         write_state(self._store.machine.path(_ATTEMPTS_FILE), self._tries)
         keep_questions(self._store, self._questions)
-
-
-def _corrected(store: Store) -> set[str]:
-    """Returns the submissions that will be closed when their corrections are decided."""
-    with open_cache(store) as cache:
-        view = StoreView(store, cache)
-        items = pending_in(view, InboxFilter())
-        return {row.id for item in items for row in restated.corrected_by(view, item.submission, item.id)}
 
 
 def _shown(text: str) -> str:

@@ -9,7 +9,7 @@ from curator.curation.steps import verification
 from curator.curation.steps.decision import Decision
 from curator.curation.steps.submissions import reopen
 from curator.errors import Conflict, Refused
-from curator.evidence.expiry import timestamp_at
+from curator.evidence.expiry import Expiry, timestamp_at
 from curator.evidence.kinds import BROKEN
 from curator.model import layout
 from curator.model.claim import ACTIVE, ARCHIVED, SHORT_ID, Claim
@@ -18,8 +18,8 @@ from curator.model.record import Change, Source
 from curator.submit import restated
 from curator.submit.submission import as_claim
 
-# New wording says something else, so it takes the old claim's place but not its evidence or its rule.
-_INHERITED = {"kind", "topic", "scope", "key", "tier", "aliases"}
+# New wording says something else, so it takes the old claim's place and limits, but not these.
+_LEFT_BEHIND = ("detail", "evidence", "rule")
 
 
 def supersede(decision: Decision, step: Supersede) -> list[Change]:
@@ -29,7 +29,13 @@ def supersede(decision: Decision, step: Supersede) -> list[Change]:
             "Superseding takes either new wording or the claim that replaces these.",
             "Give --claim TEXT or --by CLAIM.",
         )
+    first, *others = olds
+    if step.claim and step.claim.get("text", first.text) == first.text and not (others or first.disputes):
+        rest = step.model_dump(include={"claim", "verified", "reason"})
+        return edit(decision, Edit(claims=[first.id], **rest))
     if step.claim:
+        for old in (old for old in olds if not old.replaced_by):
+            require_current(old)
         return reworded(decision, olds, step.claim, step.verified, step.reason)
     new = find_claim(decision.cache, step.by)
     if new in olds:
@@ -47,7 +53,8 @@ def reworded(
     """Replace `olds` by a claim in the curator's own words. The first of them lends it the rest."""
     earlier, source = verification.content(decision, olds[0])
     same_words = fields.get("text", earlier.text) == earlier.text
-    proposed = verification.edited(earlier, fields | {"replaces": []}, None if same_words else _INHERITED)
+    left = [] if same_words else [*_LEFT_BEHIND, *["valid_until"] * bool(Expiry(0).ended(olds[0]))]
+    proposed = verification.edited(earlier, fields | {"replaces": []}, left)
     evidence_host = source.evidence_host if same_words else ""
     source = Source(
         project=source.project, host=source.host, evidence_host=evidence_host, person=olds[0].person
@@ -74,17 +81,16 @@ def reworded(
     if twin or not changes:
         return changes
     verification.require_free_key(decision, claim, old_ids)
-    if any(old.rule for old in olds) and not proposed.rule:
-        decision.notes.append(
-            "The old claim's rule ends with it. To keep a rule, submit a claim that has one and `replaces`."
-        )
+    had = [name for name in (*_LEFT_BEHIND, "when", "valid_until") if any(getattr(old, name) for old in olds)]
+    if lost := [name for name in had if name not in fields and not getattr(proposed, name)]:
+        decision.notes.append(f"The new claim leaves out the old one's {', '.join(lost)}. An edit keeps all.")
     return [verification.introduced(decision, claim.id, proposed, source, verified, reason), *changes]
 
 
 def edit(decision: Decision, step: Edit) -> list[Change]:
     """Changes a claim in place. An id names one wording, so other words get a new id."""
     [old] = _named(decision, step.claims)
-    _require_settled(old)
+    require_settled(old)
     earlier, source = verification.content(decision, old)
     proposed = verification.edited(earlier, step.claim)
     if proposed == earlier and not step.verified:
@@ -121,7 +127,7 @@ def edit(decision: Decision, step: Edit) -> list[Change]:
 def confirm(decision: Decision, step: Confirm) -> list[Change]:
     changes = []
     for claim in _named(decision, step.claims):
-        _require_settled(claim)
+        require_settled(claim)
         change = (
             verification.judged(decision, claim, step.verified, step.reason)
             if step.evidence is None
@@ -183,28 +189,25 @@ def restore(decision: Decision, step: Restore) -> list[Change]:
 
 
 def recheck(decision: Decision, step: Recheck) -> list[Change]:
-    claims = decision.cache.claims_by_id(ruling.claim for ruling in step.rulings)
-    return [
-        Change(
-            subject=f"claim:{claim.id}",
-            **{name: value for name, value in ruling if name not in ("claim", "seen")},
-        )
-        for ruling in step.rulings
-        if (claim := claims.get(ruling.claim)) and claim.record == ruling.seen and not claim.disputes
-    ]
+    claims = decision.cache.claims_by_id(ruling.name for ruling in step.rulings).values()
+    unchanged = {claim.id for claim in claims if claim.record == step.seen[claim.id] and not claim.disputes}
+    return [ruling for ruling in step.rulings if ruling.name in unchanged]
 
 
 def require_current(claim: Claim) -> None:
+    who = f"(decided by {claim.decided_by} on {claim.decided_on})"
     if claim.cause == "redacted":
         raise Refused(f"Claim {claim.short_id} was redacted for good.")
     if claim.state == ARCHIVED:
-        raise Refused(f"Claim {claim.short_id} is archived.", "`curate restore` brings it back.")
+        raise Refused(f"Claim {claim.short_id} is archived {who}.", "`curate restore` brings it back.")
     if not claim.is_current:
         successor = claim.replaced_by[:SHORT_ID]
-        raise Refused(f"Claim {claim.short_id} is superseded by {successor}.", f"Act on {successor} instead.")
+        raise Refused(
+            f"Claim {claim.short_id} is superseded by {successor} {who}.", f"Act on {successor} instead."
+        )
 
 
-def _require_settled(claim: Claim) -> None:
+def require_settled(claim: Claim) -> None:
     require_current(claim)
     if claim.disputes:
         raise Conflict(

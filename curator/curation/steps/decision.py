@@ -12,6 +12,7 @@ from curator.model.claim import Claim
 from curator.model.history import heads
 from curator.model.record import Carried, Change, Record
 from curator.model.summary import summarise
+from curator.reader import Reader
 from curator.store.transaction import Transaction
 from curator.submit.dropped_files import view_of
 
@@ -51,6 +52,11 @@ class Decision:
         from curator.evidence.checker import Checker
 
         return self._checker or Checker(self.store, self.aliases, prefer=".")
+
+    @cached_property
+    def reader(self) -> Reader:
+        """All of this person's memory, with this store as the decision has left it so far."""
+        return Reader(self.store.personal, cache=self.cache)
 
     def record(self, action: str, changes: Sequence[Change], carries: Sequence[Carried] = ()) -> None:
         """Write one record, each change following all that is known of its subject."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from curator.curation.steps.decision import Decision
+from curator.curation.suggestions import require_suggestion_names
 from curator.errors import Refused
 from curator.model.plan import Alias, Allow, Dismiss, SetRoles, Share
 from curator.model.record import Change
@@ -38,8 +39,6 @@ def allow(decision: Decision, step: Allow) -> list[Change]:
 
 
 def dismiss(decision: Decision, step: Dismiss) -> list[Change]:
-    from curator.curation.suggestions import require_suggestion_names
-
     require_suggestion_names(decision.cache, step.suggestions)
     return _set(decision, "dismiss", dict.fromkeys(step.suggestions, "dismissed"), step.reason)
 

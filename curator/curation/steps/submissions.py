@@ -1,5 +1,6 @@
 """Promoting and rejecting."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from curator.cache.lookup import NotFound, find_claim
@@ -10,14 +11,17 @@ from curator.curation.steps.decision import Decision
 from curator.errors import Conflict, Refused
 from curator.evidence.expiry import Expiry
 from curator.evidence.kinds import BROKEN, HOLDS
+from curator.language.danger import dangers
+from curator.language.likeness import CONTRADICTION
 from curator.model import layout
 from curator.model.claim import ACTIVE, Claim
 from curator.model.history import heads
 from curator.model.plan import Promote, Reject
 from curator.model.record import Change
 from curator.model.text import counted
+from curator.search.duplicates import Related
 from curator.submit import restated
-from curator.submit.dropped_files import read_dropped
+from curator.submit.dropped_files import DroppedFile, read_dropped
 from curator.submit.submission import StoredSubmission, as_claim, load_one
 from validator import validate
 from validator.submission.schema import ProposedClaim
@@ -26,20 +30,17 @@ from validator.submission.schema import ProposedClaim
 def promote(decision: Decision, step: Promote) -> list[Change]:
     item = _load(decision, step.submission)
     chosen = _chosen(decision, item, step)
-    taken = [
-        each for head in heads(history(decision.cache, "submission", item.id)) for each in head.change.claims
-    ]
+    standing = heads(history(decision.cache, "submission", item.id))
+    taken = [each for head in standing for each in head.change.claims]
+    others = [head for head in standing if (head.actor, head.host) != (decision.actor, decision.store.host)]
     fresh = {layout.claim_id(item.id, claim.text): claim for _, claim in chosen}
     if item.row.state == "promoted":
         if not (step.only or step.edits or step.claim) or fresh.keys() <= set(taken):
-            decision.notes.append(f"Submission {item.row.short_id} is already promoted.")
+            decision.notes.append(_already(decision, item.row))
             decision.concerned += taken
             return []
-        if not step.only:
-            raise Refused(
-                f"Submission {item.row.short_id} is already promoted.",
-                "Reword its claims with `curate supersede`.",
-            )
+        if not step.only or (others and (step.claim or step.edits)):
+            raise Refused(_already(decision, item.row), "Reword its claims with `curate edit`.")
     elif item.row.state != "pending":
         raise _decided_otherwise(decision, item.row)
     _require_valid(decision, item)
@@ -48,7 +49,10 @@ def promote(decision: Decision, step: Promote) -> list[Change]:
     aliases = decision.aliases
     claims = [as_claim(claim_id, proposed, item.source, aliases) for claim_id, proposed in fresh.items()]
     if step.routine:
-        _require_routine(claims, any(replaced.values()))
+        related = (each for claim in claims for each in decision.reader.related(claim))
+        reasons = needs_a_look(claims, any(replaced.values()), related)
+        if reasons := reasons + [f"an undo by {head.actor}" for head in others if head.action == "undo"]:
+            raise Refused(f"It needs a look: {', '.join(reasons)}.")
     everything_replaced = {old.id for olds in replaced.values() for old in olds}
     changes: list[Change] = []
     seen = set(taken)
@@ -67,23 +71,30 @@ def promote(decision: Decision, step: Promote) -> list[Change]:
             changes += verification.superseded(old, twin.id if twin else claim_id, step.reason)
     taken = list(dict.fromkeys([*taken, *fresh]))
     outcome = Change(subject=f"submission:{item.id}", outcome="promoted", claims=taken)
-    return [*changes, outcome, *_close_earlier(decision, item)]
+    closed = [
+        Change(subject=f"submission:{row.id}", outcome="corrected", by=item.id)
+        for row in restated.corrected_by(decision.view, item.submission, item.id)
+        if row.state == "pending"
+    ]
+    return [*changes, outcome, *closed]
 
 
 def reject(decision: Decision, step: Reject) -> list[Change]:
     try:
         item = load_one(decision.view, step.submission)
     except NotFound:
-        return [_reject_faulty_file(decision, step)]
+        if not (file := _faulty_file(decision, step.submission)):
+            raise
+        decision.discarded.append(file.path)  # Its bytes stay out of git.
+        faults = ", ".join(f"{problem.kind} on line {problem.line}" for problem in file.problems[:10])
+        reason = f"{step.reason} (never taken in: {faults})"
+        return [Change(subject=f"submission:{file.id}", outcome="rejected", reason=reason)]
     if item.row.state in ("rejected", "corrected"):
-        decision.notes.append(f"Submission {item.row.short_id} is already {item.row.state}.")
+        decision.notes.append(_already(decision, item.row))
         return []
     if item.row.state != "pending":
         raise _decided_otherwise(decision, item.row)
-    return [
-        Change(subject=f"submission:{item.id}", outcome="rejected", reason=step.reason),
-        *_close_earlier(decision, item),
-    ]
+    return [Change(subject=f"submission:{item.id}", outcome="rejected", reason=step.reason)]
 
 
 def reopen(decision: Decision, row: SubmissionRow, reason: str) -> list[Change]:
@@ -98,12 +109,10 @@ def reopen(decision: Decision, row: SubmissionRow, reason: str) -> list[Change]:
 
 def dangers_of(claim: Claim) -> list[str]:
     """The warnings for a claim, from any of its words that would reach an agent."""
-    from curator.language.danger import dangers
-
     return dangers("\n".join([claim.text, claim.when, claim.detail, (claim.rule or {}).get("advice", "")]))
 
 
-def needs_a_look(claims: list[Claim], replaces: bool) -> list[str]:
+def needs_a_look(claims: list[Claim], replaces: bool, related: Iterable[Related] = ()) -> list[str]:
     """Why `promote --all` leaves a submission."""
     reasons = {
         "a rule": any(claim.rule for claim in claims),
@@ -112,25 +121,19 @@ def needs_a_look(claims: list[Claim], replaces: bool) -> list[str]:
         "a replacement": replaces,
         "a dangerous instruction": any(dangers_of(claim) for claim in claims),
     }
+    for other, relation, _ in related:
+        reasons[f"a likely contradiction of {other.short_id}"] = (
+            relation == CONTRADICTION and other.state == ACTIVE
+        )
     return [reason for reason, applies in reasons.items() if applies]
-
-
-class NeedsALook(Refused):
-    """A submission is not routine. That is no fault: a curator promotes it by its id."""
-
-
-def _require_routine(claims: list[Claim], replaces: bool) -> None:
-    if reasons := needs_a_look(claims, replaces):
-        raise NeedsALook(f"It needs a look: {', '.join(reasons)}.")
 
 
 def _load(decision: Decision, typed: str) -> StoredSubmission:
     try:
         return load_one(decision.view, typed)
     except NotFound:
-        for file in read_dropped(decision.store, decision.cache):
-            if file.is_named(typed):
-                raise Refused(f"{file}.", "Mend it, or reject it.") from None
+        if file := _faulty_file(decision, typed):
+            raise Refused(f"{file}.", "Mend it, or reject it.") from None
         raise
 
 
@@ -222,58 +225,39 @@ def _refresh(
         decision.notes.append(f"Claim {twin.short_id} already says this, and stays as it is.")
         return []
     if step.routine and twin.cause == "demoted":
-        raise NeedsALook(f"It needs a look: it restates claim {twin.short_id}, which a curator demoted.")
+        raise Refused(f"It needs a look: it restates claim {twin.short_id}, which a curator demoted.")
     if (
         step.routine
         and is_broken
         and offered.result != HOLDS
         and (twin.kind != "fact" or not offered.checkable)
     ):
-        raise NeedsALook(f"It needs a look: it restates claim {twin.short_id}, whose evidence is broken.")
+        raise Refused(f"It needs a look: it restates claim {twin.short_id}, whose evidence is broken.")
     earlier, source = verification.content(decision, twin)
     fields = proposed.model_dump(mode="json", exclude_defaults=True, include={"evidence", "valid_until"})
     if proposed.evidence:
         source = source.model_copy(update={"evidence_host": item.source.evidence_host})
-    keep = set(ProposedClaim.model_fields) - ({"valid_until"} if Expiry(0).ended(twin) else set())
+    ended = ["valid_until"] if Expiry(0).ended(twin) else []
     reason = "; ".join(filter(None, [f"submitted again in {item.row.short_id}", step.reason]))
     change = verification.introduced(
-        decision, twin.id, verification.edited(earlier, fields, keep), source, step.verified, reason
+        decision, twin.id, verification.edited(earlier, fields, ended), source, step.verified, reason
     )
     # A repeat that proves nothing must not lift a curator's demotion.
     return [] if change.outcome != "active" and twin.cause == "demoted" else [change]
 
 
-def _close_earlier(decision: Decision, item: StoredSubmission) -> list[Change]:
-    earlier = restated.corrected_by(decision.view, item.submission, item.id)
-    return [
-        Change(subject=f"submission:{row.id}", outcome="corrected", by=item.id)
-        for row in earlier
-        if row.state == "pending"
-    ]
+def _faulty_file(decision: Decision, typed: str) -> DroppedFile | None:
+    """The dropped file of that name, which could not be taken in."""
+    return next((file for file in read_dropped(decision.store, decision.cache) if file.is_named(typed)), None)
 
 
-def _reject_faulty_file(decision: Decision, step: Reject) -> Change:
-    """Rejects a dropped file that could not be taken in. Its bytes stay out of git."""
-    for file in read_dropped(decision.store, decision.cache):
-        if file.is_named(step.submission):
-            decision.discarded.append(file.path)
-            faults = ", ".join(f"{problem.kind} on line {problem.line}" for problem in file.problems[:10])
-            return Change(
-                subject=f"submission:{file.id}",
-                outcome="rejected",
-                reason=f"{step.reason} (never taken in: {faults})",
-            )
-    load_one(decision.view, step.submission)
-    raise AssertionError("the lookup has just failed")
+def _already(decision: Decision, row: SubmissionRow) -> str:
+    last = heads(history(decision.cache, "submission", row.id))[-1:]
+    by_whom = "".join(f" by {entry.actor} on {entry.host}" for entry in last)
+    return f"Submission {row.short_id} was already {row.state}{by_whom}."
 
 
 def _decided_otherwise(decision: Decision, row: SubmissionRow) -> Refused:
-    last = heads(history(decision.cache, "submission", row.id))[-1:]
-    by_whom = "".join(f" by {entry.actor} on {entry.host}" for entry in last)
     hints = {"promoted": "To withdraw its claims, use `curate archive`.", "redacted": ""}
-    return Refused(
-        f"Submission {row.short_id} was {row.state}{by_whom}.",
-        hints.get(
-            row.state, f"`curate restore --as {decision.actor} {row.short_id}` returns it to the inbox."
-        ),
-    )
+    back = f"`curate restore --as {decision.actor} {row.short_id}` returns it to the inbox."
+    return Refused(_already(decision, row), hints.get(row.state, back))

@@ -17,8 +17,6 @@ _FOR_GOOD = {
     "resolve": "That would bring the conflict back. Use `curate restore` or `supersede` for the other side.",
     "allow": "An overruled finding stays overruled. `curate redact` drops text that holds it.",
     "dismiss": "A dismissal changes no claim, so you can still act on the claims themselves.",
-    "format": "A store does not go back to an earlier format.",
-    "team": "A team's store stays one.",
 }
 # What a subject is left as if the decision was the first about it.
 _AT_FIRST = {"claim": "archived", "submission": "pending", "role": "", "alias": "", "share": ""}
@@ -29,8 +27,9 @@ def undo(decision: Decision, step: Undo) -> list[Change]:
     entries = [entry for record in records for entry in entries_of(decision.cache, record)]
     for entry in entries:
         if entry.action in _FOR_GOOD or entry.change.kind not in _AT_FIRST:
-            why = _FOR_GOOD.get(entry.action) or _FOR_GOOD.get(entry.change.kind, "")
-            raise Refused(f"Record {entry.record[:SHORT_ID]} cannot be undone.", why)
+            raise Refused(
+                f"Record {entry.record[:SHORT_ID]} cannot be undone.", _FOR_GOOD.get(entry.action, "")
+            )
         if entry.change.kind in OWNER_SUBJECTS:
             require_role(decision.cache.roles, decision.actor, "owner")
     undone, last = set(records), {entry.change.subject: entry for entry in entries}

@@ -1,5 +1,6 @@
 """The state that a claim earns: the one place where a fact is made active."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from curator.model.claim import ACTIVE, Claim
 from curator.model.fold import content_of, fold_alone
 from curator.model.history import History, in_order
 from curator.model.record import Change, Source, StoredAnchor, StoredClaim, Verification
+from curator.model.rules import rule_problems
 from curator.submit.submission import as_claim
 from validator.submission.schema import ProposedClaim
 from validator.submission.schema_errors import explain
@@ -43,7 +45,7 @@ def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Chan
     is_fact = claim.kind == "fact"
     if verified and is_fact and verdict.result == BROKEN:
         raise Refused(
-            f"--verified cannot stand against evidence that is broken ({verdict.reason}): {claim.text}",
+            f"A curator's word cannot stand against evidence that is broken ({verdict.reason}): {claim.text}",
             "Give evidence that holds with --file and --quote, or leave it UNCONFIRMED.",
         )
     cause, why = "", Expiry(0).ended(claim)
@@ -70,13 +72,9 @@ def introduced(
     decision: Decision, claim_id: str, proposed: ProposedClaim, source: Source, verified: str, reason: str
 ) -> Change:
     """As `judged`, with the claim's content."""
-    if proposed.rule:
-        from curator.model.rules import rule_problems
-
-        if problems := rule_problems(proposed.rule.model_dump(mode="json", exclude_defaults=True)):
-            raise Refused(
-                f"The rule of {proposed.text!r} cannot be used: {'; '.join(problems)}", "Mend the rule."
-            )
+    rule = proposed.rule.model_dump(mode="json", exclude_defaults=True) if proposed.rule else None
+    if rule is not None and (problems := rule_problems(rule)):
+        raise Refused(f"The rule of {proposed.text!r} cannot be used: {'; '.join(problems)}", "Mend it.")
     change = judged(decision, as_claim(claim_id, proposed, source, decision.aliases), verified, reason)
     return change.model_copy(update={"claim": StoredClaim.of(proposed), "source": source})
 
@@ -130,11 +128,13 @@ def as_it_stood(entries: History) -> Change:
     )
 
 
-def edited(base: ProposedClaim | None, fields: dict[str, Any], keep: set[str] | None = None) -> ProposedClaim:
-    """`fields` laid over those of `base` that are in `keep` (default: all)."""
-    kept = base.model_dump(mode="json", exclude_defaults=True, include=keep) if base else {}
+def edited(
+    base: ProposedClaim | None, fields: dict[str, Any], without: Collection[str] = ()
+) -> ProposedClaim:
+    """`fields` laid over those of `base`, which goes `without` some of its own."""
+    kept = base.model_dump(mode="json", exclude_defaults=True, exclude=set(without)) if base else {}
     try:
-        return ProposedClaim.model_validate(kept | fields) if fields or keep or not base else base
+        return ProposedClaim.model_validate(kept | fields) if fields or without or not base else base
     except ValidationError as error:
         problems = "; ".join(message for _, _, message in explain(error))
         raise Refused(f"The claim is not valid: {problems}.") from None

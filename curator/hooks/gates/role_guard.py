@@ -1,6 +1,7 @@
 """The built-in guard: an agent keeps to the role of the actor that bears its name."""
 
 import os
+from itertools import pairwise
 from operator import gt
 
 from curator.agents.adapter import ToolCall
@@ -9,7 +10,8 @@ from curator.hooks.gates.hits import BLOCKED, CONTRACT, log_hits
 from curator.model.roles import ROLES
 
 # These switch the gates off, act as a curator or another person, or widen what evidence may read and run.
-_GUARDED_SETTINGS = {"mode", "maintain_as", "auto_as", "auto_command", "allowed_commands", "roots", "person"}
+_ACTING_AS = ("maintain_as", "auto_as", "promote_as", "person")
+_GUARDED_SETTINGS = {"mode", "auto_command", "allowed_commands", "roots", *_ACTING_AS}
 
 # The name of a phrase, and the actor, setting or file that it is about.
 _Breach = tuple[str, str] | None
@@ -51,19 +53,23 @@ def _in_call(event: Event, call: ToolCall) -> _Breach:
 def _in_run(event: Event, arguments: list[str]) -> _Breach:
     from curator.hooks.gates.shell import option
 
-    if "--help" in arguments or "-h" in arguments:
+    # After an option or `--`, it may be a value, and the command then runs.
+    if any(word in ("--help", "-h") and before[:1] != "-" for before, word in pairwise(["", *arguments])):
         return None
     actor = option(arguments, "--as")
     if actor and actor != event.agent and any(map(gt, _ranks(event, actor), _ranks(event, event.agent))):
         return "other actor", actor
     words = [word for word in arguments if word not in ("--json", "--store", option(arguments, "--store"))]
     words = [word.lower().replace("-", "_") for word in words if not word.startswith("--store=")]
+    if words[:1] in (["remember"], ["mcp"]):  # Whoever starts the server answers its questions.
+        return "person only", words[0]
     if words[:2] in (["team", "join"], ["team", "leave"]):
         return "person only", " ".join(words[:2])
     if words[:1] == ["redact"] and "--purge" in arguments:
         return "person only", "redact --purge"
     changes_setting = words[:1] == ["config"] and len(words) > 2 and words[1:] != ["mode", "blocking"]
-    guarded = sorted(_GUARDED_SETTINGS.intersection(words[1:3])) if changes_setting else []
+    options = (word[2:].partition("=")[0] for word in words if words[0] == "install" and word[:2] == "__")
+    guarded = sorted(_GUARDED_SETTINGS.intersection(words[1:3] if changes_setting else options))
     return ("setting", guarded[0]) if guarded and not _ranks(event, event.agent)[0] else None
 
 

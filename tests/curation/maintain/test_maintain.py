@@ -19,7 +19,7 @@ def test_one_commit_demotes_and_confirms_and_a_dry_run_tells_the_same(machine, p
 
     assert changes(machine, "--dry-run") == expected
     assert machine.head() == before
-    output = machine.run("maintain", "--as", "codex").stdout
+    output = machine.run("maintain", "--as", "codex", "--verbose").stdout
     assert machine.git("rev-parse", "main^") == before
     assert pinned[:10] in output and coming[:10] in output and untouched[:10] not in output
     assert all(path in output for path in machine.git("diff", "--name-only", before, "main").split())

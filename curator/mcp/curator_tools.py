@@ -9,45 +9,35 @@ from curator.curation.maintain import maintain
 from curator.curation.review import review
 from curator.mcp.tool import DESCRIPTIONS, Caller, Json, Tool, first, tool, unreviewed
 from curator.model import plan
-from curator.model.plan import Archive, Confirm, Demote, Promote, Reject, Resolve, Restore, Supersede
 from curator.model.record import Model
 from curator.reports.waiting import review_draft
 from curator.submit import drafts
 
 _MOST_LISTED = 50
-_STEPS: tuple[type[plan.Step], ...] = (Promote, Reject, Supersede, Confirm, Demote, Archive, Restore, Resolve)
 # A claim that is only proposed has no use for these.
 _UNSET = dict.fromkeys(("id", "state", "submission", "submitted_by"), "")
 
 
 class ReviewArguments(Model):
-    submission: str = Field(description="The submission's id, or the start of it.")
+    submission: str
 
 
 class DraftArguments(Model):
-    draft: str = Field(description="The draft's id, or the start of it.")
+    draft: str
 
 
-class ApplyArguments(Model):
+class DryRunArguments(Model):
+    dry_run: bool = False
+
+
+class ApplyArguments(DryRunArguments):
     steps: list[Annotated[plan.PublicStep, WithJsonSchema({"type": "object"})]] = Field(
-        min_length=1,
-        max_length=plan.MAX_STEPS,
-        description="Each has `op` (promote, reject, supersede, confirm, demote, archive, restore or resolve)"
-        " and the arguments of the tool of that name.",
+        min_length=1, max_length=plan.MAX_STEPS
     )
-    dry_run: bool = Field(False, description="Tell what would change, and change nothing.")
 
 
-class MaintainArguments(Model):
-    dry_run: bool = Field(False, description="Tell what would change, and change nothing.")
-
-
-@tool("Review a submission", "curator", "decides")
+@tool("curator", "decides")
 def _review(caller: Caller, asked: ReviewArguments) -> Json:
-    """One submission with the outcome of each evidence check, similar and contradicting claims, the topic's
-    current claims, and the change that promoting it would make. Holds the review lease until you decide.
-    Given a draft's id, it shows the draft.
-    """
     if shown := review_draft(caller.store, caller.who.actor, asked.submission):
         return {"id": shown.draft.id, "state": shown.state} | unreviewed(
             shown.as_json() | {"dangers": shown.dangers}
@@ -65,38 +55,28 @@ def _review(caller: Caller, asked: ReviewArguments) -> Json:
     return ours | unreviewed(told)
 
 
-@tool("Accept a draft", "curator", "decides")
+@tool("curator", "decides")
 def _accept_draft(caller: Caller, asked: DraftArguments) -> Json:
-    """Put a draft's exact words into the inbox, and so into git. Review the submission that it becomes."""
     draft = drafts.named_draft(caller.store, caller.who.actor, asked.draft)
     submission = drafts.accept(caller.store, caller.who.actor, draft)
     return {"draft": draft.id, "id": submission, "state": "accepted" if submission else "known"}
 
 
-@tool("Discard a draft", "curator", "deletes")
+@tool("curator", "deletes")
 def _discard_draft(caller: Caller, asked: DraftArguments) -> Json:
-    """Delete a draft that states no lasting preference. It cannot be restored."""
     draft = drafts.named_draft(caller.store, caller.who.actor, asked.draft)
     drafts.discard(caller.store, caller.who.actor, draft)
     return {"draft": draft.id, "state": "discarded"}
 
 
-def _decide(caller: Caller, step: plan.Step) -> Json:
-    return _told(decide(caller.store, caller.who, [step]))
-
-
-@tool("Apply a plan", "curator", "decides")
+@tool("curator", "decides")
 def _apply(caller: Caller, asked: ApplyArguments) -> Json:
-    """Make several decisions in one commit: all of them, or none."""
     outcome = decide(caller.store, caller.who, asked.steps, dry_run=asked.dry_run)
     return _told(outcome, dry_run=asked.dry_run)
 
 
-@tool("Check all evidence again", "curator", "decides")
-def _maintain(caller: Caller, asked: MaintainArguments) -> Json:
-    """Check every fact's evidence again. Those that broke or expired become UNCONFIRMED, and those that hold
-    again become active. Likely duplicates and contradictions are listed for you to decide.
-    """
+@tool("curator", "decides")
+def _maintain(caller: Caller, asked: DryRunArguments) -> Json:
     done = maintain(caller.store, caller.who, dry_run=asked.dry_run)
     unseen = [{"why": why, "claims": len(ids)} for why, ids in done.unseen.items()]
     return _told(done.outcome, done.as_json() | {"unseen": unseen}, dry_run=asked.dry_run)
@@ -111,11 +91,16 @@ def _told(outcome: Outcome, report: Json | None = None, *, dry_run: bool = False
     return told
 
 
-def _decision(step: type[plan.Step]) -> Tool:
-    name = step.model_fields["op"].default
+def _decision(name: str) -> Tool:
+    (step,) = (kind for kind in plan.Step.__subclasses__() if kind.model_fields["op"].default == name)
     title, description, described = DESCRIPTIONS["decisions"][name].values()
     described |= {"reason": "Why, for the record."}
     return Tool(name, title, description, "curator", "decides", step, described, _decide)
 
 
-TOOLS = (_review, _accept_draft, _discard_draft, *map(_decision, _STEPS), _apply, _maintain)
+def _decide(caller: Caller, step: plan.Step) -> Json:
+    return _told(decide(caller.store, caller.who, [step]))
+
+
+_DECISIONS = [_decision(name) for name in DESCRIPTIONS["decisions"]]
+TOOLS = (_review, _accept_draft, _discard_draft, *_DECISIONS, _apply, _maintain)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from curator.cache.listing import ClaimFilter
-from curator.mcp.tool import CWD, Caller, Json, first, tool, unreviewed
+from curator.mcp.tool import Caller, Json, first, tool, unreviewed
 from curator.model.claim import KINDS
 from curator.model.record import Model
 from curator.model.roles import may
@@ -16,63 +16,48 @@ from curator.reports.waiting import read_inbox
 from curator.submit.inbox import InboxFilter
 
 _MOST_CONFLICTS = 20
-_PROJECT = "A project's name or the end of it; `.` for the current one."
 
 
 class PageArguments(Model):
-    limit: int = Field(30, ge=1, le=100, description="The most to return.")
-    offset: int = Field(0, ge=0, le=10000000, description="How many to skip.")
+    limit: int = Field(30, ge=1, le=100)
+    offset: int = Field(0, ge=0, le=10000000)
 
 
 class SearchArguments(Model):
-    query: str = Field(max_length=10000, description="Plain words, with no operators.")
-    limit: int = Field(10, ge=1, le=100, description="The most to return.")
-    all: bool = Field(False, description="Also superseded and archived claims.")
-    cwd: str = Field("", description=CWD)
+    query: str = Field(max_length=10000)
+    limit: int = Field(10, ge=1, le=100)
+    all: bool = False
+    cwd: str = ""
 
 
 class ShowArguments(Model):
-    id: str = Field(description="The id of a claim, submission or record, or the start of it.")
+    id: str
 
 
 class ListArguments(PageArguments):
-    project: str = Field("", description=_PROJECT)
-    topic: str = Field("", description="Only this topic.")
-    kind: Literal[KINDS] | None = Field(None, description="Only this kind.")  # type: ignore[valid-type]
-    state: Literal["active", "UNCONFIRMED", "superseded", "archived"] | None = Field(
-        None, description="Only this state."
-    )
+    project: str = ""
+    topic: str = ""
+    kind: Literal[KINDS] | None = None  # type: ignore[valid-type]
+    state: Literal["active", "UNCONFIRMED", "superseded", "archived"] | None = None
 
 
 class InboxArguments(PageArguments):
-    drafts: bool = Field(
-        False, description="List the waiting drafts instead: the user's words, kept only on this machine."
-    )
-    source: str = Field("", description="An actor, or an import's source.")
-    kind: Literal[KINDS] | None = Field(None, description="With a claim of this kind.")  # type: ignore[valid-type]
-    project: str = Field("", description=_PROJECT)
+    drafts: bool = False
+    source: str = ""
+    kind: Literal[KINDS] | None = None  # type: ignore[valid-type]
+    project: str = ""
 
 
-class NoArguments(Model):
-    """For a tool with no arguments."""
-
-
-@tool("Search memory", "submitter", "reads")
+@tool("submitter", "reads")
 def _search(caller: Caller, asked: SearchArguments) -> Json:
-    """Find reviewed claims, best first. Every project is searched, and the current one ranks first. A fact
-    whose evidence does not hold in this checkout comes back as UNCONFIRMED, with the reason.
-    """
     notes: list[str] = []
     with Reader(caller.store, caller.folder(asked.cwd)) as reader:
         claims = reader.search(asked.query, asked.limit, include_retired=asked.all, note=notes.append)
     return {"claims": claims, "notes": notes or None}
 
 
-@tool("Show a claim", "submitter", "reads")
+@tool("submitter", "reads")
 def _show(caller: Caller, asked: ShowArguments) -> Json:
-    """A claim in full: its detail, evidence, history, and what replaced it. Given a submission's id, what
-    became of that submission.
-    """
     shown = show(caller.store, asked.id, cwd=caller.cwd, everyones=may(caller.role, "curator"))
     # An arrival quotes the submission, which may have been approved only in part.
     history = [
@@ -87,9 +72,8 @@ def _show(caller: Caller, asked: ShowArguments) -> Json:
     return {key: value for key, value in told.items() if value}
 
 
-@tool("List claims", "submitter", "reads")
+@tool("submitter", "reads")
 def _list(caller: Caller, asked: ListArguments) -> Json:
-    """List the current claims by project and topic. To answer a question, `search` is better."""
     wanted = ClaimFilter(**asked.model_dump(exclude={"limit", "offset"}, exclude_none=True))
     with Reader(caller.store, caller.cwd) as reader:
         claims = reader.listed(wanted, limit=asked.limit + 1, offset=asked.offset)
@@ -98,9 +82,8 @@ def _list(caller: Caller, asked: ListArguments) -> Json:
     return {"claims": claims[: asked.limit], **told}
 
 
-@tool("Status of memory", "submitter", "reads")
-def _status(caller: Caller, asked: NoArguments) -> Json:
-    """Your role; counts of claims, of the inbox and of drafts; conflicts, the lease and unpushed work."""
+@tool("submitter", "reads")
+def _status(caller: Caller, asked: Model) -> Json:
     found = status(caller.store)
     with Reader(caller.store, caller.cwd) as reader:
         conflicts = [
@@ -117,11 +100,8 @@ def _status(caller: Caller, asked: NoArguments) -> Json:
     }
 
 
-@tool("List the inbox", "curator", "reads")
+@tool("curator", "reads")
 def _inbox(caller: Caller, asked: InboxArguments) -> Json:
-    """The submissions that wait for a curator, oldest first, each with the model curator's question if it has
-    one. All of it is unreviewed data. Call `review` on one before you decide on it.
-    """
     wanted = InboxFilter(asked.source, asked.kind or "", asked.project)
     inbox, end = read_inbox(caller.store, wanted), asked.offset + asked.limit
     if asked.drafts:

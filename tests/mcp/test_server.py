@@ -1,4 +1,3 @@
-import contextlib
 import json
 import os
 import re
@@ -7,10 +6,8 @@ import threading
 import anyio
 import jsonschema
 import pytest
-from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
-from curator.mcp.server import make_server
 from curator.system.locks import locked
 from tests.support import CURATE, PROJECT, commit_files, fake_token, git, make_project
 
@@ -18,55 +15,20 @@ FACT = {
     "text": "The API pins pydantic to 2.x.",
     "evidence": [{"file": "pyproject.toml", "quote": "pydantic>=2,<3"}],
 }
-FOR_ALL = {"search", "show", "list", "status", "submit", "recheck"}
+FOR_ALL = {"search", "show", "list", "status", "submit", "recheck", "remember", "ask_about_inbox"}
 FOR_CURATORS = {
     "inbox",
     "review",
     "promote",
     "reject",
     "supersede",
+    "edit",
     "confirm",
     "demote",
     "archive",
     "restore",
 }
 FOR_CURATORS |= {"resolve", "apply", "maintain", "accept_draft", "discard_draft"}
-
-
-class Session:
-    """The SDK's client, connected to a server in this process."""
-
-    def __init__(self, portal, client):
-        self.portal, self.client = portal, client
-
-    def tools(self):
-        return {tool.name: tool for tool in self.portal.call(self.client.list_tools).tools}
-
-    def call(self, tool, /, *, fails=False, **arguments):
-        answer = self.portal.call(self.client.call_tool, tool, arguments)
-        assert answer.is_error == fails, answer
-        return json.loads(answer.content[0].text)
-
-
-@pytest.fixture
-def connect(project):
-    with contextlib.chdir(project), start_blocking_portal() as portal, contextlib.ExitStack() as stack:
-
-        def connected(machine, actor):
-            client = Client(make_server(machine.store, actor))
-            return Session(portal, stack.enter_context(portal.wrap_async_context_manager(client)))
-
-        yield connected
-
-
-@pytest.fixture
-def claude(machine, connect):
-    return connect(machine, "claude")
-
-
-@pytest.fixture
-def codex(machine, connect):
-    return connect(machine, "codex")
 
 
 def states(answer):
@@ -97,7 +59,6 @@ def test_each_role_has_its_tools_and_a_change_holds_at_once(machine, claude, cod
     assert set(codex.tools()) == FOR_ALL | FOR_CURATORS
     for tool in FOR_CURATORS:
         assert "claude is a submitter" in claude.call(tool, fails=True)["message"]
-    assert "no tool" in codex.call("redact", fails=True)["message"]
     assert (
         "op"
         in codex.call("apply", steps=[{"op": "actor", "roles": {"codex": "owner"}}], fails=True)["message"]
@@ -177,6 +138,8 @@ def test_every_decision(machine, codex):
         "restore": "active",
     }.items():
         assert states(codex.call(tool, claims=[ids["Use ruff."]], reason="Because.")) == {"Use ruff.": state}
+    edited = codex.call("edit", claims=[ids["Use ruff."]], claim={"when": "linting"})
+    assert edited["claims"][0]["when"] == "linting"
     replaced = codex.call(
         "supersede", claims=[ids["Deploy on Tuesdays."]], claim={"text": "Deploy on Fridays."}
     )
@@ -255,7 +218,6 @@ def test_no_error_quotes_a_secret(machine, codex):
         ("search", {"query": "x", token: 1}),
         ("show", {"id": token}),
         ("archive", {"claims": ["ab12"], "reason": token}),
-        (token, {}),
     ]:
         error = codex.call(tool, fails=True, **arguments)
         assert error["error"] == "refused"
@@ -287,3 +249,26 @@ def test_a_waiting_decision_holds_up_no_search(machine, codex):
             assert states(codex.call("search", query="deploy")) == {"Deploy on Tuesdays.": "active"}
     deciding.join()
     assert codex.call("search", query="deploy") == {"claims": []}
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(codex):
+    for name in ("redact", fake_token()):
+        with pytest.raises(MCPError) as raised:
+            codex.call(name)
+        assert raised.value.code == -32602
+        assert name not in str(raised.value)
+
+
+def test_a_list_or_an_object_may_come_as_json_in_a_string(codex, project):
+    cited = FACT | {"evidence": [{"file": f"{project}/pyproject.toml", "quote": "pydantic"}]}
+    submission = codex.call("submit", claims=json.dumps([cited]), body="[1]")["id"]
+    (claim,) = codex.call("promote", submission=submission, only="[1]")["claims"]
+    assert claim["state"] == "active"
+    new = json.dumps({"text": "Pin it.", "kind": "decision"})
+    codex.call("supersede", claims=json.dumps([claim["id"]]), claim=new)
+    (claim,) = codex.call("list")["claims"]
+    assert claim["text"] == "Pin it."
+    assert "[Draft] Pin it twice." in states(
+        codex.call("supersede", claims=claim["id"], claim="[Draft] Pin it twice.")
+    )
+    assert "claims" in codex.call("submit", claims="[broken", fails=True)["message"]

@@ -5,10 +5,12 @@ The programs are looked for only under $AGENTS_PREFIX, never on PATH, so your ow
     npm install --prefix "$AGENTS_PREFIX" @openai/codex@0.177.4 @anthropic-ai/claude-code@2.1.358
 """
 
+import json
 import os
 import shutil
 import signal
 import subprocess
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +31,9 @@ _CLAUDE_QUIET = {
     "DISABLE_TELEMETRY": "1",
     "ENABLE_CLAUDEAI_MCP_SERVERS": "false",
 }
+_CLAUDE_DRIVEN = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
+_CLAUDE_DRIVEN += ["--permission-mode", "manual"]
+_CODEX_DRIVEN = ["app-server", "-c", 'approval_policy="on-request"']
 # gpt-5.5 is offered its tools directly, apply_patch among them. The default model calls them from a script.
 _CODEX_CONFIG = """\
 model = "gpt-5.5"
@@ -125,6 +130,39 @@ class Agents:
         assert process.returncode == 0, stdout + stderr
         return Run(self.model.requests, stdout, stderr)
 
+    def converse(self, agent, prompt, *script, answers=()):
+        """As `run`, but driven as an editor would, for a person who gives these answers to MCP's questions.
+
+        Returns the model's requests and the questions' messages.
+        """
+        self.model.script(*script)
+        arguments, talk = (
+            (_CLAUDE_DRIVEN, _with_claude) if agent == "claude" else (_CODEX_DRIVEN, _with_codex)
+        )
+        questions, left = [], iter(answers)
+
+        def ask(message):
+            questions.append(message)
+            return {"action": "accept", "content": {"answer": next(left)}}
+
+        with self.start(agent, *arguments) as process:
+
+            def send(**message):
+                print(json.dumps(message), file=process.stdin, flush=True)
+
+            def stop():
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+            watchdog = threading.Timer(_SECONDS, stop)
+            watchdog.start()
+            try:
+                talk(prompt, map(json.loads, process.stdout), send, ask)
+            finally:
+                watchdog.cancel()
+                stop()
+        return self.model.requests, questions
+
     def start(self, agent, *arguments, stdin=subprocess.PIPE, env=None):
         """The agent as a Popen with text pipes, leading a process group of its own."""
         return subprocess.Popen(
@@ -140,6 +178,32 @@ class Agents:
 
     def close(self):
         self.model.close()
+
+
+def _with_claude(prompt, heard, send, ask):
+    send(type="user", message={"role": "user", "content": prompt})
+    for said in heard:
+        if said["type"] == "result":
+            return
+        if said["type"] == "control_request":
+            assert said["request"]["subtype"] == "elicitation", said
+            answer = {"request_id": said["request_id"], "response": ask(said["request"]["message"])}
+            send(type="control_response", response={"subtype": "success", **answer})
+
+
+def _with_codex(prompt, heard, send, ask):
+    send(id="hello", method="initialize", params={"clientInfo": {"name": "test", "version": "1"}})
+    send(method="initialized")
+    send(id="thread", method="thread/start", params={})
+    for said in heard:
+        if said.get("method") == "turn/completed":
+            return
+        if said.get("id") == "thread":
+            turn = {"threadId": said["result"]["thread"]["id"], "input": [{"type": "text", "text": prompt}]}
+            send(id="turn", method="turn/start", params=turn)
+        elif "id" in said and "method" in said:
+            assert said["method"] == "mcpServer/elicitation/request", said
+            send(id=said["id"], result=ask(said["params"]["message"]))
 
 
 def _link_programs(folder):

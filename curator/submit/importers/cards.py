@@ -2,22 +2,12 @@
 
 import re
 
-from curator.submit.importers.labels import RETIRED_STATES, is_marked, kind_of, topic_of
+from curator.submit.importers import phrasing
+from curator.submit.importers.labels import is_marked, kind_of, topic_of
 from curator.submit.importers.markdown import memories_in
-from curator.submit.importers.phrasing import (
-    PATTERNS,
-    WORDING,
-    gist,
-    is_label,
-    is_order,
-    name_as_words,
-    plain,
-    text_and_detail,
-)
+from curator.submit.importers.phrasing import PATTERNS, WORDING, gist, is_label, is_order, plain
 from curator.submit.importers.source_files import Frontmatter, Memory
 from validator.submission.fields import MAX_DETAIL, MAX_ITEMS, MAX_TEXT
-
-_RETIRED_STATUS = re.compile(rf"{RETIRED_STATES}|closed|deleted|inactive|disabled|expired")
 
 
 def card_type(fields: Frontmatter, stem: str) -> str:
@@ -29,7 +19,7 @@ def read_card(fields: Frontmatter, body: str, stem: str, statement: str = "") ->
     """Returns one memory, with the body as its detail. Only a body too long for that is split."""
     name = plain(fields.text("name"))
     statement = plain(statement or fields.text("description"))
-    title = name if " " in name else name_as_words(name or stem)
+    title = name if " " in name else phrasing.name_as_words(name or stem)
     if len(body) > MAX_DETAIL - 10 * MAX_TEXT:
         memories = memories_in(body)
         for memory in memories:
@@ -42,7 +32,7 @@ def read_card(fields: Frontmatter, body: str, stem: str, statement: str = "") ->
     for memory in memories:
         memory.retired |= retired
         memory.fields |= _labels(memory, card_type(fields, stem), title)
-        memory.fields["aliases"] = [plain(each)[:MAX_TEXT] for each in fields.items("aliases")[:MAX_ITEMS]]
+        memory.fields["aliases"] = [plain(each)[:MAX_TEXT] for each in fields.texts("aliases")[:MAX_ITEMS]]
     return memories
 
 
@@ -53,7 +43,7 @@ def _opens_retired(body: str) -> bool:
 
 def _standing_alone(description: str, body: str) -> str:
     """Returns the description, finished by the body's first statement if it only names a subject."""
-    if description and not is_label(description) and not PATTERNS["announcement"].match(description):
+    if description and not is_label(description) and not PATTERNS.announcement.match(description):
         return description
     first = next((memory for memory in memories_in(body[:4000]) if not memory.retired), None)
     if not first:
@@ -61,7 +51,7 @@ def _standing_alone(description: str, body: str) -> str:
     opening = first.statement
     if not opening or opening.endswith((":", "：")) or not description:
         rest = "" if opening.endswith(".") else first.rest
-        opening, _ = text_and_detail(Memory(opening, rest, first.context))
+        opening, _ = phrasing.text_and_detail(Memory(opening, rest, first.context))
     if gist(description) in gist(opening):
         return opening
     joined = f"{description.rstrip('.:')}: {opening}"
@@ -77,4 +67,4 @@ def _labels(memory: Memory, declared: str, title: str) -> dict[str, str]:
 
 
 def is_retired_card(fields: Frontmatter) -> bool:
-    return bool(_RETIRED_STATUS.match(fields.word("status")) or fields.text("superseded_by"))
+    return bool(PATTERNS.retired_status.match(fields.word("status")) or fields.text("superseded_by"))

@@ -12,25 +12,19 @@ from curator.submit.importers import epitype, tellonce
 from curator.submit.importers.cards import card_type, is_retired_card, read_card
 from curator.submit.importers.labels import label
 from curator.submit.importers.markdown import memories_in
-from curator.submit.importers.phrasing import name_as_words
+from curator.submit.importers.phrasing import PATTERNS, name_as_words
 from curator.submit.importers.source_files import Memory, SourceFile, markdown_files, read_source
+from curator.system.files import read_state, text_at
 
 ORIGIN = "claude-memory"
 INDEX = "MEMORY.md"
-_POINTER = re.compile(
-    r"\W{0,3}?(?:see (?:also )?)?(?:\[(?P<title>.{1,300}?)\]\(<?(?P<link>[^()]{1,300}?\.md)(?:#[^)]*)?>?\)"
-    r"|\[\[(?P<name>[^\]]{1,300})\]\]|`?(?P<file>[\w./-]{1,300}\.md)`?)[\s:：—–-]*(?P<hint>.*)",
-    re.IGNORECASE,
-)
 _LONGEST_HINT = 200  # Past this, an index line holds facts of its own.
 
 
 def moved_folder(settings: Path) -> Path | None:
     """Returns the folder that the setting `autoMemoryDirectory` names, if it is set."""
-    try:
-        return Path(json.loads(settings.read_bytes())["autoMemoryDirectory"]).expanduser()
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError):
-        return None
+    folder = text_at(read_state(str(settings)), "autoMemoryDirectory")
+    return Path(os.path.expanduser(folder)) if folder else None
 
 
 def read_folder(folder: Path, project: str, scope: str = "project") -> Iterator[SourceFile]:
@@ -76,7 +70,7 @@ def _read_index(index: Path, project: str, scope: str, pointers: dict[str, Memor
     """Reads the index's own memories, and notes in `pointers` its lines that point to a topic file."""
     source = read_source(index, ORIGIN, "claude")
     for memory in memories_in(source.body):
-        if line := _POINTER.fullmatch(memory.statement.replace("~~", "")):
+        if line := PATTERNS.pointer.fullmatch(memory.statement.replace("~~", "")):
             name = line["link"] or line["file"] or f"{line['name']}.md"
             target = os.path.normpath(index.parent / unquote(name))
             if os.path.isfile(target):

@@ -14,16 +14,9 @@ from curator.submit.importers.source_files import Memory, SourceFile, markdown_f
 ORIGIN = "codex-memory"
 HANDBOOK, SUMMARY, RAW = "MEMORY.md", "memory_summary.md", "raw_memories.md"
 
-_GROUP = re.compile(r"^(?=#{1,2} *Task Group ?[:：]|## Thread\b)", re.MULTILINE | re.IGNORECASE)
-_FOLDER = re.compile(
-    r"""\bcwd[=:] ?[`"']?((?:/|~|\$HOME|[A-Za-z]:[\\/]|\\\\).*?)(?=[`"';,*]| and | or | \(|$)""", re.MULTILINE
-)
-_TASK_TAGS = re.compile(r" ?\[(?:Tasks? [\d, &-]+|ad[- _]hoc(?: note)?)\]", re.IGNORECASE)
-_SCAFFOLDING = re.compile(r"(?i)Task \d+\b|Thread\b|Raw Memories")
-
 
 def is_its_text(text: str) -> bool:
-    return bool(_GROUP.search(text) or re.match(r"\s*(?:v1\s*\n|thread_id:)", text))
+    return bool(PATTERNS.codex_group.search(text) or re.match(r"\s*(?:v1\s*\n|thread_id:)", text))
 
 
 def read_folder(folder: Path) -> Iterator[SourceFile]:
@@ -41,7 +34,7 @@ def read_file(path: Path) -> Iterator[SourceFile]:
     if whole.problem:
         yield whole
     line = 1
-    for part in filter(None, _GROUP.split(whole.body)):
+    for part in filter(None, PATTERNS.codex_group.split(whole.body)):
         knowledge = _without_index(part)
         memories = [] if _is_only_our_export(part) else _read_group(knowledge, _folder_named(part), line)
         yield SourceFile(path, ORIGIN, "codex", memories, knowledge, line)
@@ -56,8 +49,8 @@ def _without_index(text: str) -> str:
             level = len(heading[1] or "#" * 7)
             name = (heading[2] or heading[3]).strip(": ")
             if level <= hiding_below or not hiding_below or name.lower() in WORDING["kind by codex section"]:
-                hiding_below = level if PATTERNS["codex index heading"].fullmatch(name) else 0
-        lines.append("" if hiding_below or PATTERNS["codex header line"].fullmatch(line.rstrip()) else line)
+                hiding_below = level if PATTERNS.codex_index_heading.fullmatch(name) else 0
+        lines.append("" if hiding_below or PATTERNS.codex_header_line.fullmatch(line.rstrip()) else line)
     return "\n".join(lines)
 
 
@@ -69,21 +62,19 @@ def _is_only_our_export(group: str) -> bool:
 def _folder_named(group: str) -> str:
     """Returns a folder of `applies_to`, by preference one that is here, or else its sessions' folder."""
     stated = re.search(r"(?m)^(?:applies_to|cwd):.*", group)
-    named = _FOLDER.findall(stated[0] if stated else "")
-    if not named and not (
-        stated and re.search(r"(?i)\b(?:any|all|global|multiple|cross)\b", stated[0].partition(";")[0])
-    ):
-        named = _FOLDER.findall("\n".join(re.findall(r"(?m)^.*rollout_path=.*", group)))
+    named = PATTERNS.codex_folder.findall(stated[0] if stated else "")
+    if not named and not (stated and PATTERNS.codex_everywhere.search(stated[0].partition(";")[0])):
+        named = PATTERNS.codex_folder.findall("\n".join(re.findall(r"(?m)^.*rollout_path=.*", group)))
     folders = [os.path.expanduser(each.strip().replace("$HOME", "~", 1)) for each in named]
     return next(filter(os.path.isdir, folders), folders[0] if folders else "")
 
 
 def _read_group(text: str, folder: str, first_line: int) -> list[Memory]:
     memories = []
-    for memory in memories_in(_TASK_TAGS.sub("", text)):
-        if not PATTERNS["codex filler"].match(memory.statement):
+    for memory in memories_in(PATTERNS.codex_task_tag.sub("", text)):
+        if not PATTERNS.codex_filler.match(memory.statement):
             memory.line += first_line - 1
-            memory.statement = PATTERNS["codex state word"].sub("", memory.statement)
+            memory.statement = PATTERNS.codex_state_word.sub("", memory.statement)
             _read_headings(memory, folder)
             memories.append(memory)
     return label(memories, folder, "project" if folder else "global")
@@ -94,7 +85,7 @@ def _read_headings(memory: Memory, folder: str) -> None:
     for heading in memory.context:
         if kind := WORDING["kind by codex section"].get(heading.lower()):
             memory.fields["kind"] = kind
-        elif not _SCAFFOLDING.match(heading):
+        elif not PATTERNS.codex_scaffolding.match(heading):
             subjects.append(re.sub(r"(?i)^Task Group ?[:：] *", "", heading))
     if memory.fields.get("kind") == "preference" and not folder:
         memory.fields["scope"] = "user"

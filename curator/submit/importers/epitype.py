@@ -4,7 +4,6 @@ A gate's patterns are Python's, and are rewritten for RE2, which has no look-aro
 can be rewritten, and only its verdict is kept: the match may be longer.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from curator.model.rules import rule_problems
 from curator.submit.importers.cards import read_card
 from curator.submit.importers.labels import label
 from curator.submit.importers.source_files import Frontmatter, Memory, SourceFile, markdown_files, read_source
+from curator.system.files import read_state
 
 ORIGIN = "epitype"
 _GATES = ("forbidden", "require_when", "require_text", "guard_tool", "guard_all_of")
@@ -21,7 +21,6 @@ _OWN_FIELDS = (*_GATES, "decision_key", "layer", "incident", "last_verified_at",
 # These narrow a guard. Without them it would stop calls that its author lets through.
 _GUARD_CONDITIONS = ("guard_when", "guard_unless", "guard_requires")
 _OTHER_GATES = ("turn_check", "write_check", "fence_shell", "guard_sequence")
-_KINDS_BY_FIELD = {"decision_key": "decision", "incident": "pitfall"}
 
 _FLAGS = re.compile(r"\(\?[aimsu]+\)")
 _LITERAL = r"(?:[^\\()\[\]{}.*+?^$|]|\\[^A-Za-z0-9])+"
@@ -32,12 +31,8 @@ _GROUPED = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[()|]")
 
 
 def vaults() -> list[Path]:
-    try:
-        listed = [
-            Path(each) for each in json.loads((Path.home() / ".epitype/config.json").read_bytes())["vaults"]
-        ]
-    except (OSError, ValueError, KeyError, TypeError):
-        listed = []
+    named = read_state(str(Path.home() / ".epitype/config.json")).get("vaults")
+    listed = [Path(each) for each in named if isinstance(each, str)] if isinstance(named, list) else []
     return [vault for vault in dict.fromkeys([*listed, Path.home() / ".epitype-vault"]) if vault.is_dir()]
 
 
@@ -81,10 +76,8 @@ def _statement(fields: Frontmatter) -> str:
 
 
 def _kind(fields: Frontmatter) -> str:
-    for name, kind in _KINDS_BY_FIELD.items():
-        if name in fields:
-            return kind
-    return "" if fields.word("type") else "preference"  # Its default type is feedback.
+    usual = "" if fields.word("type") else "preference"  # Its default type is feedback.
+    return "decision" if "decision_key" in fields else "pitfall" if "incident" in fields else usual
 
 
 def _claim_fields(fields: Frontmatter) -> dict[str, Any]:
@@ -102,25 +95,25 @@ def _add_rule(memory: Memory, fields: Frontmatter) -> None:
     """Gives the memory its card's gate. One that cannot be carried over exactly is kept only as words."""
     rule: dict[str, Any] = {}
     lost = [name for name in (*_GUARD_CONDITIONS, *_OTHER_GATES) if name in fields]
-    if fields.items("guard_all_of") and fields.text("guard_tool") and not {*lost} & {*_GUARD_CONDITIONS}:
-        rule |= {"guard_tool": fields.text("guard_tool"), "guard_all_of": fields.items("guard_all_of")}
-    forbidden = [for_re2(pattern) for pattern in fields.items("forbidden")]
+    if fields.texts("guard_all_of") and fields.text("guard_tool") and not {*lost} & {*_GUARD_CONDITIONS}:
+        rule |= {"guard_tool": fields.text("guard_tool"), "guard_all_of": fields.texts("guard_all_of")}
+    forbidden = [for_re2(pattern) for pattern in fields.texts("forbidden")]
     if usable := [pattern for pattern in forbidden if not rule_problems({"forbidden": [pattern]})]:
         rule["forbidden"] = usable
     required = {name: for_re2(fields.text(name)) for name in ("require_when", "require_text")}
     if all(required.values()) and not rule_problems(required):
         rule |= required
-    lost += [name for name in _GATES if fields.items(name) and name not in rule]
+    lost += [name for name in _GATES if fields.texts(name) and name not in rule]
     lost += ["forbidden"] if 0 < len(usable) < len(forbidden) else []
     if rule:
         memory.fields["rule"] = rule | _rule_options(fields, rule, is_whole=not lost)
         memory.warnings += rule_problems(memory.fields["rule"])
     for name in ("forbidden", "require_when", "require_text"):
-        rewritten = [each for each in fields.items(name) if name not in lost and for_re2(each) != each]
+        rewritten = [each for each in fields.texts(name) if name not in lost and for_re2(each) != each]
         memory.rest += "".join(f"\n\nRewritten for RE2, {name} was: {each}" for each in rewritten)
     if lost:
         memory.warnings.append(f"{', '.join(lost)} cannot be enforced as written; kept in the claim's detail")
-        memory.rest += "\n\nNot enforced:\n" + "\n".join(f"- {n}: {', '.join(fields.items(n))}" for n in lost)
+        memory.rest += "\n\nNot enforced:\n" + "\n".join(f"- {n}: {', '.join(fields.texts(n))}" for n in lost)
 
 
 def _rule_options(fields: Frontmatter, rule: dict[str, Any], is_whole: bool) -> dict[str, Any]:
@@ -130,8 +123,8 @@ def _rule_options(fields: Frontmatter, rule: dict[str, Any], is_whole: bool) -> 
         "on_hit": fields.word("on_hit") or usual,
         "applies_to": fields.word("applies_to") if fields.word("applies_to") in ("speech", "write") else "",
         "advice": fields.text("guard_advice") or fields.text("advice"),
-        "example_blocks": fields.items("example_blocks") if is_whole else [],
-        "example_allows": fields.items("example_allows"),
+        "example_blocks": fields.texts("example_blocks") if is_whole else [],
+        "example_allows": fields.texts("example_allows"),
     }
     return {name: value for name, value in options.items() if value}
 

@@ -27,7 +27,7 @@ def project_files(folder: Path) -> list[Path]:
     """Returns the instruction files at the top of the folder, and those below it that git tracks."""
     listed = Git(str(folder)).ask("ls-files", "-z") or ""
     named = [name for name in listed.split("\0") if os.path.basename(name) in NAMES]
-    tracked = [folder / name for name in named if not PATTERNS["foreign folder"].search(name)]
+    tracked = [folder / name for name in named if not PATTERNS.foreign_folder.search(name)]
     rules = markdown_files(folder / ".claude/rules")
     return _in_force([*map(folder.joinpath, NAMES), folder / ".claude" / NAMES[0], *rules, *tracked])
 
@@ -63,9 +63,7 @@ def read_files(paths: list[Path], root: Path | None) -> Iterator[SourceFile]:
             memory.is_committed = repr(replace(memory, line=0)) in wordings
         if depth < _DEEPEST_MENTION:
             queue += [(mentioned, part, depth + 1) for mentioned in _mentions(memories, path.parent)]
-        source.memories = [
-            memory for memory in memories if not PATTERNS["boilerplate"].match(memory.statement)
-        ]
+        source.memories = [memory for memory in memories if not PATTERNS.boilerplate.match(memory.statement)]
         yield source
 
 
@@ -89,7 +87,7 @@ def _read(source: SourceFile, part: str, root: Path | None) -> list[Memory]:
             memory.context = memory.context[1:]
         if not memory.context and path.name not in NAMES and path.parent.name == "rules":
             memory.context = (name_as_words(path.stem).capitalize(),)
-        if patterns := fields.items("paths") or fields.items("globs"):
+        if patterns := fields.texts("paths") or fields.texts("globs"):
             memory.fields["when"] = "working on " + ", ".join(patterns)
     for memory in label(memories, str(root or ""), "project" if root else "user"):
         memory.part = part

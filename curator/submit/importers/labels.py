@@ -9,44 +9,15 @@ _TOPICS = "|".join(f"(?P<{topic}>{words})" for topic, words in WORDING["topic"].
 # Word edges are ASCII ones and bind only Latin words, since Chinese and Japanese have no spaces.
 _TOPIC = re.compile(rf"(?:\b|(?![a-z]))(?:{_TOPICS})(?:\b|(?<![a-z]))", re.ASCII | re.IGNORECASE)
 
-# Only a mark retires a memory. "`old_api` is deprecated" is a memory that holds.
-RETIRED_STATES = (
-    "superseded|obsolete|outdated|retired|archived|rejected|withdrawn|revoked|retracted|deprecated|stale"
-    "|no longer (?:true|valid|applies|current)|已废弃|已廢棄|已过时|已過時|已作废|已作廢|已取代|廃止"
-)
-_REMARK = r"(?:[ ,:]+(?:by|on|as of|since|see|\d)[^\])]{0,200})?"
-_TAG = rf"(?:[\[(（【`](?:(?:status|state|lifecycle)[:=] ?)?`?(?:{RETIRED_STATES})`?{_REMARK}[\])）】`])"
-_MARKED = re.compile(
-    rf"^\W{{0,3}}{_TAG}"
-    # After a name, "(deprecated)" or "(stale)" describes the thing named.
-    rf"|(?![(`](?:deprecated|stale|rejected|archived)){_TAG}[. ]{{0,2}}$"
-    r"|^\W{0,3}(?:superseded|obsolete|outdated|retired|retracted|withdrawn|已作废|已作廢)"
-    r"(?: ?[:：|—–]| - | by | on | \(|,? \d{4}-)"
-    r"|[.;,|—–(\[] ?superseded(?: by\b|[.;:,)]|$| [\d(])|\[superseded\b"
-    r"|\b(?:status|state|lifecycle)[:=] ?`?superseded\b"
-    rf"|(?:^|[.;,|—–(\[] ?)(?:status|lifecycle)[:=] ?`?(?:{RETIRED_STATES})\b",
-    re.IGNORECASE,
-)
-_NOUNS = "notes?|memor(?:y|ies)|rules?|entries|items|decisions?|patterns?|claims?|facts?|info(?:rmation)?"
-_RETIRED_HEADING = re.compile(
-    rf"\W*(?:(?:{RETIRED_STATES}|archives?)(?: ?(?:/|and|or|&) ?)?)+(?: (?:{_NOUNS}))?(?: ?\(.*\))?\W*"
-    rf"|.*{_TAG}\W*",
-    re.IGNORECASE,
-)
-_STRUCK = re.compile(r"(`[^`]*`)|~~[^~](?:[^~]|~(?!~)){0,2000}~~")
-_EPITAPH = re.compile(
-    rf"\W*(?:$|fixed|resolved|done|removed|solved|no longer|{RETIRED_STATES}|已)", re.IGNORECASE
-)
-
 
 def kind_of(memory: Memory) -> str:
     for heading in reversed(memory.context):
         for kind, cue in WORDING["kind by heading"].items():
             if re.search(cue, heading, re.IGNORECASE):
                 return kind
-    if PATTERNS["pitfall"].search(memory.statement):
+    if PATTERNS.pitfall.search(memory.statement):
         return "pitfall"
-    if PATTERNS["decision"].search(memory.statement):
+    if PATTERNS.decision.search(memory.statement):
         return "decision"
     is_told = is_order(memory.statement) or (memory.context and is_order(memory.context[-1] + " "))
     return "preference" if is_told or memory.fields.get("scope") == "user" else "fact"
@@ -78,17 +49,17 @@ def label(memories: list[Memory], folder: str, scope: str = "project") -> list[M
 
 
 def is_retired_heading(heading: str) -> bool:
-    return is_marked(heading) or bool(_RETIRED_HEADING.fullmatch(heading[:300]))
+    return is_marked(heading) or bool(PATTERNS.retired_heading.fullmatch(heading[:300]))
 
 
 def is_marked(statement: str) -> bool:
-    if statement.startswith("~~") and _EPITAPH.match(unstruck(statement)):
+    if statement.startswith("~~") and PATTERNS.epitaph.match(unstruck(statement)):
         return True
-    return bool(_MARKED.search(statement))
+    return bool(PATTERNS.marked.search(statement))
 
 
 def unstruck(statement: str) -> str:
     """Leaves out the words that are struck through."""
     if "~~" not in statement:
         return statement
-    return " ".join(_STRUCK.sub(lambda found: found[1] or "", statement).split()).lstrip("→—–:> ")
+    return " ".join(PATTERNS.struck.sub(lambda found: found[1] or "", statement).split()).lstrip("→—–:> ")

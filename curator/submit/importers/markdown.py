@@ -16,12 +16,6 @@ from validator.submission.input_text import as_markdown
 from validator.submission.prose import block_parser
 
 _LISTS = ("bullet_list", "ordered_list")
-# Blocks that curate and Epitype write into instruction files.
-_GENERATED_START = re.compile(
-    r"\s*<!-- (?:curate:(?!.*\bend\b)|(?:EPITYPE|AGENT_CONTRACT|SHARED_INDEX).* BEGIN\b)"
-)
-_GENERATED_END = re.compile(r"\s*<!-- (?:/?curate:|(?:EPITYPE|AGENT_CONTRACT|SHARED_INDEX).* END\b)")
-_LAYOUT_TAG = re.compile(r"\s*</?[A-Za-z][\w-]*(?: [^<>]*)?>\s*")
 _parser = cache(block_parser)
 
 
@@ -37,10 +31,10 @@ def without_generated(text: str) -> str:
     lines = text.split("\n")
     start = None
     for number, line in enumerate(lines):
-        if start is not None and _GENERATED_END.match(line):
+        if start is not None and PATTERNS.generated_end.match(line):
             lines[start : number + 1] = [""] * (number + 1 - start)
             start = None
-        elif start is None and _GENERATED_START.match(line):
+        elif start is None and PATTERNS.generated_start.match(line):
             start = number
     return "\n".join(lines)
 
@@ -49,7 +43,7 @@ def _inside_html(content: str) -> str:
     if content.lstrip().startswith("<!--"):
         comment, closing, after = content.partition("-->")
         content = "\n" * comment.count("\n") + after if closing else ""
-    return "\n".join("" if _LAYOUT_TAG.fullmatch(line) else line for line in content.split("\n"))
+    return "\n".join("" if PATTERNS.layout_tag.fullmatch(line) else line for line in content.split("\n"))
 
 
 def _words(node: Node) -> str:
@@ -57,7 +51,7 @@ def _words(node: Node) -> str:
 
 
 def _cell(column: str, value: str) -> str:
-    return value if PATTERNS["plain column"].fullmatch(column) else f"{column}: {value}"
+    return value if PATTERNS.plain_column.fullmatch(column) else f"{column}: {value}"
 
 
 def _line(node: Node) -> int:
@@ -123,18 +117,15 @@ class _Outline:
         if _is_heading(node):
             return int(node.tag[1])
         is_bold = node.type == "paragraph" and re.fullmatch(r"\*\*[^*]+\*\*:?", node.children[0].content)
-        return (
-            7
-            if is_bold and is_label(_words(node)) and not PATTERNS["sequel"].match(_words(node) + ":")
-            else 0
-        )
+        is_title = is_bold and is_label(_words(node)) and not PATTERNS.sequel.match(_words(node) + ":")
+        return 7 if is_title else 0
 
     def _read_blocks(self, nodes: Sequence[Node], context: tuple[str, ...]) -> None:
         lead = ""
         for node, following in zip(nodes, [*nodes[1:], None], strict=False):
             inner = (*context, lead) if lead else context
             introduces = following is not None and following.type in (*_LISTS, "table")
-            was_led, lead = bool(lead), ""
+            was_led, lead, words = bool(lead), "", _words(node)
             if node.type in _LISTS:
                 self._read_list(node, inner, was_led)
             elif node.type == "table":
@@ -143,23 +134,19 @@ class _Outline:
                 if not self.last:
                     self._add(node, "", context)
                 self.sequels.append(self._source(node))
-            elif self.last and PATTERNS["sequel"].match(_words(node)):
-                self.sequels.append(_words(node))
-            elif (
-                introduces
-                and _words(node).endswith((":", "："))
-                and len(sentences(_words(node))[-1]) < MAX_TEXT
-            ):
-                *before, lead = sentences(_words(node).rstrip(":： ")) or [""]
+            elif self.last and PATTERNS.sequel.match(words):
+                self.sequels.append(words)
+            elif introduces and words.endswith((":", "：")) and len(sentences(words)[-1]) < MAX_TEXT:
+                *before, lead = sentences(words.rstrip(":： ")) or [""]
                 if before:
                     self._add(node, "".join(before), context)
                 lead = lead.strip()
                 self._close()
             else:
-                self._add(node, _words(node), context)
+                self._add(node, words, context)
 
     def _read_list(self, node: Node, context: tuple[str, ...], was_led: bool) -> None:
-        is_steps = node.type == "ordered_list" and context and not PATTERNS["collection"].search(context[-1])
+        is_steps = node.type == "ordered_list" and context and not PATTERNS.collection.search(context[-1])
         if self.last and self.sequels and self.sequels[-1].endswith((":", "：")):
             self.sequels.append(self._source(node))
         elif len(node.children) > 1 and (is_steps or (was_led and self._is_enumeration(node))):
@@ -180,7 +167,7 @@ class _Outline:
             self._read_blocks(blocks, context)
             return
         words, below = _words(blocks[0]), blocks[1:]
-        if self.last and PATTERNS["sequel"].match(words):
+        if self.last and PATTERNS.sequel.match(words):
             self.sequels.append(self._source(item))
         elif below and below[0].type == "bullet_list" and is_label(words):
             self._close()
@@ -196,9 +183,8 @@ class _Outline:
         for row in rows:
             cells = [(name, _words(cell)) for name, cell in zip(names, row.children, strict=False)]
             first, *others = [_cell(*cell) for cell in cells if cell[1]] or [""]
-            self._add(
-                row, first + ("; " if ": " in first else ": ") * bool(others) + "; ".join(others), context
-            )
+            separator = "" if not others else "; " if ": " in first else ": "
+            self._add(row, first + separator + "; ".join(others), context)
             self.memories[-1].retired |= cells[0][1].startswith("~~") and is_marked(cells[0][1])
         self._close()
 

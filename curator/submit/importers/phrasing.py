@@ -4,33 +4,25 @@ import re
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
-
-import yaml
 
 from curator.model.text import one_line
 from curator.submit.importers.source_files import Memory
+from validator.pattern_file import PatternFile
 from validator.submission.fields import MAX_TEXT
 from validator.submission.input_text import UNSPACED, without_colour
 
-WORDING: dict[str, dict[str, str]] = yaml.safe_load(Path(__file__).with_name("wording.yaml").read_bytes())
-PATTERNS = {name: re.compile("".join(lines)) for name, lines in WORDING["patterns"].items()}
+PATTERNS = PatternFile(__file__, "wording.toml")
+WORDING: dict[str, dict[str, str]] = PATTERNS.tables
 
 _MAX_CONTEXT = 160
 _CUT = " ..."
 _WRAPPED_UNSPACED = re.compile(rf"(?<=[{UNSPACED}])\n[ \t]*(?=[{UNSPACED}])")
-# Code comes first in the pattern, so that it is kept as it is.
-_DECORATION = re.compile(
-    r"(`[^`]*`)|\*\*(?![\s/])([^*]{1,500})(?<![\s/])\*\*|<!--.{0,500}?-->|</?(?:summary|details|b|br)\s?/?>"
-)
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\d)[.!?](?= )|[。！？]")
-_ORNAMENT = re.compile(r"^(?:[^\w`@.(\[\"'/~$<#-]+|\d+(?:\.\d+)*[.)] |\d\.\d )+")  # An emoji or a number.
 
 
 def plain(markdown: str) -> str:
     """Puts Markdown on one line, without bold type or comments."""
     joined = one_line(_WRAPPED_UNSPACED.sub("", without_colour(markdown)))
-    return " ".join(_DECORATION.sub(lambda found: found[1] or found[2] or "", joined).split())
+    return " ".join(PATTERNS.decoration.sub(lambda found: found[1] or found[2] or "", joined).split())
 
 
 def gist(text: str) -> str:
@@ -41,12 +33,12 @@ def gist(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    ends = [found.end() for found in _SENTENCE_END.finditer(text)]
+    ends = [found.end() for found in PATTERNS.sentence_end.finditer(text)]
     return [text[start:end] for start, end in pairwise([0, *ends, len(text)]) if start < end]
 
 
 def is_order(text: str) -> bool:
-    return bool(PATTERNS["order"].match(text[:MAX_TEXT]))
+    return bool(PATTERNS.order.match(text[:MAX_TEXT]))
 
 
 def is_label(text: str) -> bool:
@@ -54,15 +46,15 @@ def is_label(text: str) -> bool:
     if text.endswith((":", "：")):
         return len(text) <= _MAX_CONTEXT
     is_short = len(text.split()) <= 6 and len(text.encode()) <= 60
-    is_sentence = text.endswith((".", "。", "!")) or PATTERNS["verb"].search(text) or ": " in text
+    is_sentence = text.endswith((".", "。", "!")) or PATTERNS.verb.search(text) or ": " in text
     return is_short and not is_sentence and not (" " in text and is_order(text))
 
 
 @lru_cache(maxsize=64)  # Neighbours share their headings.
 def telling_headings(context: tuple[str, ...]) -> tuple[str, ...]:
     """Keeps the headings that say something, unlike "Notes" or "CLAUDE.md"."""
-    kept = [heading for heading in dict.fromkeys(context) if not PATTERNS["empty heading"].fullmatch(heading)]
-    return tuple(_ORNAMENT.sub("", heading) for heading in kept)
+    kept = [heading for heading in dict.fromkeys(context) if not PATTERNS.empty_heading.fullmatch(heading)]
+    return tuple(PATTERNS.ornament.sub("", heading) for heading in kept)
 
 
 def text_and_detail(memory: Memory) -> tuple[str, str]:

@@ -106,7 +106,7 @@ def markdown_files(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-class Frontmatter:
+class Frontmatter(dict[str, list[str]]):
     """Frontmatter as other memory tools write it. Fields under `metadata` count as top-level ones.
 
     It only looks like YAML. Values hold a bare `: ` or ` #12`, and patterns in double quotes hold
@@ -114,17 +114,8 @@ class Frontmatter:
     first wins.
     """
 
-    def __init__(self, entries: dict[str, list[str]]) -> None:
-        self._entries = entries
-
-    def __bool__(self) -> bool:
-        return bool(self._entries)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._entries
-
     def text(self, name: str) -> str:
-        first, *more = [line.strip() for line in self._entries.get(name, [""])]
+        first, *more = [line.strip() for line in self.get(name, [""])]
         value = " ".join(more) if _BLOCK_STYLE.fullmatch(first) else _scalar(" ".join([first, *more]).strip())
         return "" if value.lower() in ("null", "~", "[]", "none", "(none)", "n/a") else value
 
@@ -132,8 +123,8 @@ class Frontmatter:
         """Returns a value from a fixed list, in lower case and without any comment."""
         return self.text(name).partition("#")[0].strip().lower()
 
-    def items(self, name: str) -> list[str]:
-        first, *more = [line.strip() for line in self._entries.get(name, [""])]
+    def texts(self, name: str) -> list[str]:
+        first, *more = [line.strip() for line in self.get(name, [""])]
         if more and more[0].startswith("- "):
             items = "\n".join(["", *more]).split("\n- ")[1:]
             return [value for item in items if (value := _scalar(item.replace("\n", " ").strip()))]
@@ -149,7 +140,7 @@ def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
     lines = (fenced[1] or "").splitlines() if fenced else []
     entries = _entries(lines)
     if not fenced or (lines and not entries):
-        return Frontmatter({}), text  # Two rules with prose between them.
+        return Frontmatter(), text  # Two rules with prose between them.
     nested = _entries(textwrap.dedent("\n".join(entries.get("metadata", [])[1:])).splitlines())
     return Frontmatter(nested | entries), "\n" * fenced[0].count("\n") + text[fenced.end() :]
 

@@ -12,14 +12,7 @@ from curator.agents.claude import ADAPTER as CLAUDE
 from curator.agents.codex import ADAPTER as CODEX
 from curator.errors import Refused
 from curator.model.agent_lines import EXPORT_MARK
-from curator.submit.importers import (
-    claude_memory,
-    codex_memory,
-    epitype,
-    instructions,
-    intake_inbox,
-    tellonce,
-)
+from curator.submit.importers import claude_memory, codex_memory, epitype, instructions, intake, tellonce
 from curator.submit.importers.seen_before import project_names_of
 from curator.submit.importers.source_files import SUFFIXES, Memory, SourceFile, markdown_files, read_source
 from curator.system.location import Store
@@ -84,7 +77,7 @@ def _agent_homes() -> tuple[Path, Path]:
 def all_files(projects: list[str]) -> Iterator[SourceFile]:
     """Yields every source at home and in `projects`: the agents' own, and those of other memory tools."""
     yield from native_files(projects)
-    yield from intake_inbox.read_folder(intake_inbox.default_folder())
+    yield from intake.read_folder(intake.default_folder())
     for vault in epitype.vaults():
         if not claude_memory.project_of(vault):
             yield from epitype.read_folder(vault)
@@ -120,10 +113,10 @@ def _in_file(path: Path, cwd: str) -> Iterable[SourceFile]:
         raise Refused(f"{path} is not a Markdown file.", _FORMATS)
     source = read_source(path)
     fields = source.fields
-    if intake_inbox.is_submission(fields):
-        if path.parent.name not in intake_inbox.STATES:
-            return [intake_inbox.read_file(path)]
-        return [each for each in intake_inbox.read_folder(path.parent.parent) if each.path == path]
+    if intake.is_submission(fields):
+        if path.parent.name not in intake.STATES:
+            return [intake.read_file(path)]
+        return [each for each in intake.read_folder(path.parent.parent) if each.path == path]
     is_under_codex = any(map(path.is_relative_to, CODEX.memory_folders()))
     if is_under_codex or path.name == codex_memory.SUMMARY or codex_memory.is_its_text(source.text):
         return codex_memory.read_file(path)
@@ -153,10 +146,10 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[SourceFile]:
         return tellonce.read_folder(folder, cwd)
     if folder.name == ".tellonce":
         return tellonce.read_folder(folder / "memory", cwd)
-    if any(intake_inbox.holds_submissions(folder / state) for state in intake_inbox.STATES):
-        return intake_inbox.read_folder(folder)
-    if folder.name in intake_inbox.STATES and intake_inbox.holds_submissions(folder):
-        return intake_inbox.read_folder(folder.parent, (folder.name,))
+    if any(intake.holds_submissions(folder / state) for state in intake.STATES):
+        return intake.read_folder(folder)
+    if folder.name in intake.STATES and intake.holds_submissions(folder):
+        return intake.read_folder(folder.parent, (folder.name,))
     if folder.name == "rollout_summaries":
         return _each_file(folder, cwd)
     if holds(codex_memory.SUMMARY, codex_memory.RAW, "rollout_summaries") or _is_codex_memory(folder):

@@ -35,9 +35,8 @@ def read_folder(folder: Path, project: str) -> Iterator[SourceFile]:
         rows = _rows(database) if database.exists() else []
     except (OSError, sqlite3.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        yield SourceFile(
-            database, ORIGIN, "user", problem=f"it cannot be read as a Tellonce database ({cause})"
-        )
+        problem = f"it cannot be read as a Tellonce database ({cause})"
+        yield SourceFile(database, ORIGIN, "user", problem=problem)
         rows = []
     for row in rows:
         text = "\n".join(row.get(name, "") for name in (*_FIELDS, "body", "source_text"))
@@ -94,7 +93,5 @@ def _stated(value: str) -> str:
 
 
 def _when(rule: Mapping[str, str], task: str) -> str:
-    parts = [task and f"in the task {task}", rule["applies_when"] or rule["condition"]]
-    return "; ".join(
-        filter(None, [*parts, rule["does_not_apply_when"] and f"not when: {rule['does_not_apply_when']}"])
-    )
+    when, unless = rule["applies_when"] or rule["condition"], rule["does_not_apply_when"]
+    return "; ".join(filter(None, [task and f"in the task {task}", when, unless and f"not when: {unless}"]))

@@ -147,9 +147,9 @@ def test_loose_frontmatter():
     assert fields.word("status") == "active"
     assert fields.word("type") == "feedback"
     assert fields.text("note") == "folded text"
-    assert fields.items("forbidden") == [r"\bfoo\d", "a, b", "c"]
-    assert fields.items("single") == [" -A"]
-    assert fields.items("aliases") == ["one"]
+    assert fields.texts("forbidden") == [r"\bfoo\d", "a, b", "c"]
+    assert fields.texts("single") == [" -A"]
+    assert fields.texts("aliases") == ["one"]
     assert body.split("\n").index("Body") == 17
 
 

@@ -4,8 +4,8 @@ Every write is scanned, so ordinary text must be cheap: a detector is compiled, 
 imported, only when the text holds something that detector could match.
 """
 
-from collections import namedtuple
 from collections.abc import Collection
+from typing import NamedTuple
 
 from validator.secrets.detector import SLOTS, DecodedText, Detector, SecretSpan, Slot
 from validator.secrets.named_values import NamedValue, NearbyValue, TableColumn
@@ -22,7 +22,7 @@ _PREFIXES = [(trigger, detector) for detector in vendor_tokens() for trigger in 
 _WORDS = [(trigger, detector) for detector in _BY_CONTEXT for trigger in detector.triggers]
 
 
-class Finding(namedtuple("Finding", "kind line start end fingerprint")):
+class Finding(NamedTuple):
     """Where a secret is and what kind it is. It never holds the value."""
 
     kind: str

@@ -7,6 +7,7 @@ from typing import Any
 from validator.pattern_file import PatternFile
 from validator.secrets import value_checks as checks
 
+_Span = tuple[int, int]
 SecretSpan = tuple[int, int, str]
 """A value's start and end in the decoded text, and its kind."""
 
@@ -52,7 +53,7 @@ class DecodedText:
             self._removed.append(self._removed[-1] + len(match[0]))
         return unseen.sub("", text)
 
-    def original_span(self, start: int, end: int) -> tuple[int, int]:
+    def original_span(self, start: int, end: int) -> _Span:
         from bisect import bisect_left, bisect_right
 
         return (
@@ -93,16 +94,10 @@ class Slot(Detector):
         return "check" not in self.row or getattr(checks, self.row["check"])(value, *shortest)
 
 
-def _matches(
-    pattern: re.Pattern[str], text: str, spans: list[tuple[int, int]]
-) -> Iterator[tuple[re.Match[str], int]]:
+def _matches(pattern: re.Pattern[str], text: str, spans: list[_Span]) -> Iterator[tuple[re.Match[str], int]]:
     """Each match inside the spans in which a group took part, with the last such group."""
-    return (
-        (match, match.lastindex)
-        for span in spans
-        for match in pattern.finditer(text, *span)
-        if match.lastindex
-    )
+    for span in spans:
+        yield from ((match, match.lastindex) for match in pattern.finditer(text, *span) if match.lastindex)
 
 
 def without_punctuation(word: str) -> str:

@@ -1,19 +1,14 @@
 """Finds machine-made tokens by their own look: a vendor's prefix or marker, or randomness alone."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from validator.secrets import value_checks as checks
 from validator.secrets.detector import DecodedText, Detector, SecretSpan
 from validator.secrets.value_checks import VALUES, compiled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # A token starts a word, or follows an escape such as \n or %3D.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
@@ -24,15 +19,10 @@ _LEAST_ENTROPY = 4.1
 class VendorToken(Detector):
     """Finds the tokens of one row of vendor_tokens.tsv, which explains the columns."""
 
-    def __init__(
-        self, kind: str, place: str, literals: str, body: str, plugin: str = "", end: str = ""
-    ) -> None:
-        self.kind = kind
-        self.place = place
+    def __init__(self, row: str) -> None:
+        self.kind, self.place, literals, self.body, *optional = row.split("\t")
+        self.plugin, self.end = optional or ("", "")
         self.triggers = frozenset(literals.split())
-        self.body = body
-        self.plugin = plugin
-        self.end = end
 
     def find(self, decoded: DecodedText) -> Iterator[SecretSpan]:
         matches = compiled(f"{self._prefix()}({self.body})").finditer(decoded.text)
@@ -62,7 +52,7 @@ class VendorToken(Detector):
 
 def vendor_tokens() -> list[VendorToken]:
     with open(os.path.join(os.path.dirname(__file__), "vendor_tokens.tsv"), encoding="utf-8") as table:
-        return [VendorToken(*row.split("\t")) for row in table.read().splitlines() if row and row[0] != "#"]
+        return [VendorToken(row) for row in table.read().splitlines() if row and row[0] != "#"]
 
 
 def _is_generated(body: str) -> bool:
@@ -84,9 +74,8 @@ class RandomString(Detector):
         text = decoded.text
         for match in compiled(rf"[\w+/-]{{{_SHORTEST},}}={{0,2}}").finditer(text):
             word = match[0]
-            if len(word) > _LONGEST or not _is_mixed(word) or _is_explained(text, *match.span()):
-                continue
-            if _is_random(word):
+            could_be_one = len(word) <= _LONGEST and _is_mixed(word)
+            if could_be_one and not _is_explained(text, *match.span()) and _is_random(word):
                 yield *match.span(), "random string"
 
 
@@ -97,11 +86,8 @@ def _is_mixed(word: str) -> bool:
 def _is_explained(text: str, start: int, end: int) -> bool:
     before = text[max(0, start - 200) : start]
     line = before.rpartition("\n")[2]
-    if (
-        not VALUES.words["explaining"].isdisjoint(checks.pieces(line[-60:])[-5:])
-        or "编号" in line
-        or "会话" in line
-    ):
+    last_words = checks.pieces(line[-60:])[-5:]
+    if not VALUES.words["explaining"].isdisjoint(last_words) or "编号" in line or "会话" in line:
         return True
     attached = line.rpartition(" ")[2]
     if "://" in attached or attached.endswith((".", "%", "\\", "h1:", "https:", "http:", "$")):

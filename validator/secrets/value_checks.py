@@ -63,14 +63,9 @@ def is_random(value: str, shortest: int) -> bool:
 
 def _is_scrambled(value: str) -> bool:
     """Whether its case changes far more often than in any name, whether or not hyphens break it up."""
-    turns = len(compiled("[a-z][A-Z]").findall(value))
     is_one_word = value.replace("-", "").replace("_", "").isalnum()
-    return (
-        is_one_word
-        and turns * 10 >= len(value)
-        and len(pieces(value)) * 4 >= len(value)
-        and word_share(value) < 0.7
-    )
+    turns_often = len(compiled("[a-z][A-Z]").findall(value)) * 10 >= len(value)
+    return is_one_word and turns_often and len(pieces(value)) * 4 >= len(value) and word_share(value) < 0.7
 
 
 def _is_jumble(chunk: str) -> bool:
@@ -136,11 +131,9 @@ def is_password(value: str) -> bool:
 
 def _names_a_password(value: str) -> bool:
     """Whether a value is only a name, such as DB_PASSWORD, userPassword or billing-db-secret."""
-    if not compiled(r"[A-Za-z][\w./:-]*").fullmatch(value) or value[-1].isdigit():
+    if not compiled(r"[A-Za-z][\w./:-]*").fullmatch(value) or has_digit(value):
         return False
-    return not (
-        VALUES.words["password_names"].isdisjoint(pieces(value)) or is_random(value, 12) or has_digit(value)
-    )
+    return not VALUES.words["password_names"].isdisjoint(pieces(value)) and not is_random(value, 12)
 
 
 def is_assigned_password(value: str) -> bool:
@@ -195,14 +188,9 @@ def stands_out(value: str) -> bool:
 
 def is_token(value: str, shortest: int = 12) -> bool:
     """Whether a value is a machine-made credential."""
-    return (
-        len(value) >= shortest
-        and " " not in value
-        and is_random(value, shortest)
-        and not is_stand_in(value)
-        and not is_place(value)
-        and not is_code(value)
-    )
+    if " " in value or not is_random(value, shortest):
+        return False
+    return not (is_stand_in(value) or is_place(value) or is_code(value))
 
 
 def is_credential(value: str) -> bool:

@@ -18,6 +18,7 @@ from validator.submission.transcripts import find_transcripts
 
 _PATTERN_KEYS = ("forbidden", "require_when", "require_text")
 _PROSE_KEYS = ("text", "detail", "when", "quote", "said", "advice", "contains", "title", *_PATTERN_KEYS)
+_CUT_SHORT = "is cut short at #, which starts a comment; put the value in quotes"
 _MOST_UNKNOWN_KEYS = 100
 _MOST_BAD_PATTERNS = 20
 _PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes them too long.
@@ -78,29 +79,17 @@ def pattern_fault(pattern: str) -> str:
 def _bad_patterns(document: SubmissionText) -> Iterator[Problem]:
     for path, value in texts_in(document.fields.get("claims"), ("claims",)):
         if "rule" in path and _key_of(path) in _PATTERN_KEYS and (fault := pattern_fault(value)):
-            yield Problem("schema", document.line_of(path), f"{describe(path)} {fault}")
-
-
-def _value_problems(document: SubmissionText) -> Iterator[Problem]:
-    yield from islice(_bad_patterns(document), _MOST_BAD_PATTERNS)
-    for path, comment in _comments_after_prose(document):
-        if re.match(r" #\S", comment):  # As in "fixed in PR #12".
-            yield _cut_short(document, path)
+            yield _problem(document, path, fault)
 
 
 def _warnings(document: SubmissionText) -> Iterator[Problem]:
     for key in list(document.fields)[:_MOST_UNKNOWN_KEYS]:
         if key not in Submission.model_fields and (advice := _advice_on(key)):
-            yield Problem(
-                "schema", document.line_of((key,)), f"{describe([key])} is kept but not used; {advice}"
-            )
+            yield _problem(document, (key,), f"is kept but not used; {advice}")
     for path, value in texts_in(document.fields.get("claims"), ("claims",)):
         if _key_of(path) in ("file", "path") and re.match(r"/|~/|\.\./|[A-Za-z]:\\", value):
-            message = f"{describe(path)} is not relative to the project's root, so it cannot be checked"
-            yield Problem("schema", document.line_of(path), message)
-    for path, comment in _comments_after_prose(document):
-        if comment.startswith(" # "):
-            yield _cut_short(document, path)
+            yield _problem(document, path, "is not relative to the project's root, so it cannot be checked")
+    yield from _cut_short(document, " # ")
 
 
 def _advice_on(key: str) -> str:
@@ -114,20 +103,20 @@ def _key_of(path: Path) -> Any:
     return next((step for step in reversed(path) if isinstance(step, str)), "")
 
 
-def _comments_after_prose(document: SubmissionText) -> Iterator[tuple[Path, str]]:
+def _cut_short(document: SubmissionText, comment: str) -> Iterator[Problem]:
+    """Finds the unquoted prose that is followed by a comment which starts with this pattern."""
     if not any(" #" in line for line in document.head):
         return
     for path in document.tree.paths():
         place = document.tree.place(path)
         if place.bare and _key_of(path) in ("claims", *_PROSE_KEYS) and place.end_line < len(document.head):
-            line = document.head[place.end_line]
-            if line[place.end_column - 1 : place.end_column] != ":":
-                yield path, line[place.end_column : place.end_column + 3]
+            line, end = document.head[place.end_line], place.end_column
+            if line[end - 1 : end] != ":" and re.match(comment, line[end : end + 3]):
+                yield _problem(document, path, _CUT_SHORT, "yaml")
 
 
-def _cut_short(document: SubmissionText, path: Path) -> Problem:
-    message = f"{describe(path)} is cut short at #, which starts a comment; put the value in quotes"
-    return Problem("yaml", document.line_of(path), message)
+def _problem(document: SubmissionText, path: Path, fault: str, kind: str = "schema") -> Problem:
+    return Problem(kind, document.line_of(path), f"{describe(path)} {fault}")
 
 
 class Report(NamedTuple):
@@ -164,7 +153,9 @@ def validate(
             values += [(each.line, each.text), (each.line, each.detail)]
     except Invalid as invalid:
         problems += invalid.problems
-    problems += [*_value_problems(document), *leaks(text, values, allowed)]
+    problems += islice(_bad_patterns(document), _MOST_BAD_PATTERNS)
+    problems += _cut_short(document, r" #\S")  # As in "fixed in PR #12".
+    problems += leaks(text, values, allowed)
     return Report(submission, _in_order(problems), _in_order(_warnings(document)))
 
 
@@ -191,9 +182,8 @@ def _prose_claims(document: SubmissionText, submission: Submission) -> list[Stat
         message = f"the body has {len(found):,} claims, and the limit is {MAX_ITEMS}; split the file"
         raise refusal("limit", found[MAX_ITEMS].line, message)
     if long := [each for each in found if len(each.detail) >= MAX_DETAIL]:
-        raise refusal(
-            "limit", long[0].line, f"this claim is longer than {MAX_DETAIL:,} characters; shorten it"
-        )
+        message = f"this claim is longer than {MAX_DETAIL:,} characters; shorten it"
+        raise refusal("limit", long[0].line, message)
     return found
 
 

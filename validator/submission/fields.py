@@ -12,27 +12,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>\d{4})"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_CLOCK = (
-    r"(?P<hour>\d\d?)[:-]?(?P<minute>\d\d)(?:[:-]?(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)??"
-    r" ?(?P<half>[ap]m)?"
-)
-_ZONE = r" ?(?:z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d))?)?"
-# What follows an offset only names it again: `+0200 CEST`, `+02:00[Europe/Paris]`.
-_TIME = rf"(?:(?:t|_|,? (?:at )?){_CLOCK}{_ZONE}(?(sign)(?: [a-z]{{3,5}}| ?[(\[][^()]*[)\]])?))?"
-_SPELLINGS = (
-    rf"{_YEAR}[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?{_TIME}",
-    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d){_TIME}",
-    rf"{_WEEKDAY}{_DAY}[ -]{_MONTH},?[ -]{_YEAR}{_TIME}",
-    rf"{_WEEKDAY}{_MONTH} {_DAY},? {_YEAR}{_TIME}",
-    rf"{_WEEKDAY}{_MONTH} {_DAY} {_CLOCK}{_ZONE} {_YEAR}",  # date
-    rf"{_WEEKDAY}{_MONTH} {_DAY} {_CLOCK} {_YEAR}{_ZONE}",  # git log
-    rf"(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}{_TIME}",
-)
+from validator.pattern_file import PatternFile
+
+_DATES = PatternFile(__file__, "dates.toml", re.ASCII)
 _LONGEST_MOMENT = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _HOW_TO_WRITE = "write it like 2026-07-26 or 2026-07-26T14:30:00+02:00"
@@ -60,8 +42,8 @@ def _written_moment(value: object) -> datetime:
     text = " ".join(text.lower().split()) if len(text) <= _LONGEST_MOMENT else ""
     if unix := re.fullmatch(r"([0-9]{10})(?:\.?([0-9]{3})|\.[0-9]+)?", text):
         return _EPOCH + timedelta(seconds=int(unix[1]), milliseconds=int(unix[2] or 0))
-    for spelling in _SPELLINGS:
-        if match := re.fullmatch(spelling, text, re.ASCII):
+    for spelling in _DATES.tables["spelling"]:
+        if match := _DATES.compile(spelling["pattern"]).fullmatch(text):
             return _moment(match.groupdict(""))
     raise ValueError(f"is not a date, or its zone is a name other than UTC; {_HOW_TO_WRITE}")
 
@@ -84,7 +66,8 @@ def _moment(parts: dict[str, str]) -> datetime:
 
 
 def _month_and_day(parts: dict[str, str]) -> tuple[int, int]:
-    month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.index(parts["month"]) + 1
+    names = _DATES.tables["patterns"]["months"].split("|")
+    month = int(parts["month"]) if parts["month"].isdigit() else names.index(parts["month"]) + 1
     day = int(parts["day"])
     if "mark" not in parts:
         return month, day

@@ -54,28 +54,21 @@ def as_markdown(line: str) -> str:
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
     try:
-        # Opening a FIFO would otherwise wait for a writer.
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
-        try:
-            _require_regular(os.fstat(descriptor).st_mode)
-            with open(descriptor, "rb", closefd=False) as file:
+        at_once = os.O_NONBLOCK | os.O_NOCTTY  # Opening a FIFO would otherwise wait for a writer.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | at_once)) as file:
+            if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 return read_stream(file)
-        finally:
-            os.close(descriptor)
+        problem = "it is a pipe or a device, not a regular file; use - for standard input"
     except FileNotFoundError:
-        raise refusal("file", 1, "there is no such file") from None
+        problem = "there is no such file"
+    except IsADirectoryError:
+        problem = "it is a folder; name the files in it"
     except OSError as error:
-        raise refusal("file", 1, f"it cannot be read: {error.strerror}") from None
+        problem = f"it cannot be read: {error.strerror}"
+    raise refusal("file", 1, problem)
 
 
 def read_stream(stream: BinaryIO) -> bytes:
     data = stream.read(MAX_BYTES + 1)
     require_small(data)
     return data
-
-
-def _require_regular(mode: int) -> None:
-    if stat.S_ISDIR(mode):
-        raise refusal("file", 1, "it is a folder; name the files in it")
-    if not stat.S_ISREG(mode):
-        raise refusal("file", 1, "it is a pipe or a device, not a regular file; use - for standard input")

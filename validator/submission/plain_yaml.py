@@ -4,6 +4,8 @@ It works from the parser's events, so nothing recurses, and nothing is converted
 """
 
 import re
+from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import yaml
@@ -43,8 +45,6 @@ class YamlPlace(NamedTuple):
 class _Open:
     """A mapping or list that is being read."""
 
-    __slots__ = ("key", "key_mark", "mark", "path", "value")
-
     def __init__(self, value: Any, path: Path, mark: Any) -> None:
         self.value, self.path, self.mark = value, path, mark
         self.key: str | None = None
@@ -62,7 +62,6 @@ class YamlTree:
         self._stack: list[_Open] = []
         self._last_end: Any = None
         self._count = 0
-        self._file_lines: list[int] = []
         try:
             for event in yaml.parse(text, _Loader):
                 self._take(event)
@@ -144,19 +143,18 @@ class YamlTree:
             message = f"a key must be text; if a value starts with {{ or [, {_QUOTE_IT}"
             raise refusal("yaml", self._line(event.start_mark), message)
         if event.value in parent.value:
-            message = f"this key is a duplicate of the one on line {self._line_of_key(parent, event.value)}"
+            first = self._line(self._marks[*parent.path, event.value][0])
+            message = f"this key is a duplicate of the one on line {first}"
             self.problems.append(Problem("yaml", self._line(event.start_mark), message))
         parent.key, parent.key_mark = event.value, event.start_mark
 
-    def _line_of_key(self, parent: _Open, key: str) -> int:
-        return self._line(self._marks[*parent.path, key][0])
+    @cached_property
+    def _file_lines(self) -> list[int]:
+        # YAML also ends a line at three characters at which editors do not.
+        ends = re.findall("[\n\x85\u2028\u2029]", self._text)
+        return list(accumulate((int(end == "\n") for end in ends), initial=self._first_line))
 
     def _line(self, mark: Any) -> int:
-        # YAML also ends a line at three characters at which editors do not.
-        if not self._file_lines:
-            self._file_lines = [self._first_line]
-            for end in re.findall("[\n\x85\u2028\u2029]", self._text):
-                self._file_lines.append(self._file_lines[-1] + (end == "\n"))
         return self._file_lines[min(int(mark.line), len(self._file_lines) - 1)]
 
     def _explained(self, error: yaml.YAMLError) -> Problem:

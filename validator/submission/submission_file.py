@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from validator.problems import Invalid, Problem, refusal
 from validator.submission.input_text import clean_lines, decode, normalise
-from validator.submission.plain_yaml import Path, YamlTree
+from validator.submission.plain_yaml import YamlTree
 from validator.submission.schema import Submission
 from validator.submission.schema_errors import explain
 
@@ -38,18 +38,15 @@ class SubmissionText:
         if not isinstance(self.tree.value, dict | None):
             raise refusal("yaml", start + 2, "the frontmatter must be lines of `key: value`")
         self.fields: dict[str, Any] = self.tree.value or {}
-        self.problems = self.tree.problems
+        self.line_of = self.tree.line_of
         body_start = _next_filled(lines, end + 1)
         body = "\n".join(lines[body_start:]).rstrip("\n")
         self.body = body + "\n" if body else ""
         self.body_line = body_start + 1 if body else max(end + 1, 1)
 
-    def line_of(self, path: Path) -> int:
-        return self.tree.line_of(path)
-
     def sound_fields(self) -> dict[str, Any]:
-        if self.problems:
-            raise Invalid(self.problems)
+        if self.tree.problems:
+            raise Invalid(self.tree.problems)
         return self.fields
 
 
@@ -61,9 +58,8 @@ def _closing_fence(lines: list[str], start: int) -> int:
     for number in range(start + 1, len(lines)):
         if lines[number] in (FENCE, "...", lines[start]):
             return number
-    raise refusal(
-        "yaml", start + 1, "the frontmatter that starts here never ends; close it with a line of ---"
-    )
+    message = "the frontmatter that starts here never ends; close it with a line of ---"
+    raise refusal("yaml", start + 1, message)
 
 
 def parse(data: bytes) -> Submission:
@@ -77,14 +73,13 @@ def frontmatter(data: bytes) -> dict[str, Any]:
 
 
 def build(document: SubmissionText, defaults: Mapping[str, Any] | None = None) -> Submission:
-    problems = list(document.problems)
+    problems = list(document.tree.problems)
     if not document.body and not (document.fields.get("claims") or document.fields.get("title")):
         said = "has no claims, title or text" if document.has_frontmatter else "is empty"
         problems.append(Problem("schema", document.body_line, f"the submission {said}"))
     elif not document.has_frontmatter and not defaults:
-        problems.append(
-            Problem("schema", 1, "there is no frontmatter; start with a line of ---, then the keys")
-        )
+        message = "there is no frontmatter; start with a line of ---, then the keys"
+        problems.append(Problem("schema", 1, message))
     if problems and not document.has_frontmatter:
         raise Invalid(problems)
     fields = dict(document.fields)

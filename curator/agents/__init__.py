@@ -1,4 +1,4 @@
-"""One adapter for each agent. Every file here is one, but for adapter.py and entries.py."""
+"""One adapter for each agent. Every file here is one, but for the three that they share."""
 
 import os
 
@@ -7,8 +7,8 @@ from curator.agents.adapter import Adapter
 
 def agent_names() -> list[str]:
     """The names of all agents, in order. No adapter is loaded for this."""
-    files = {file for folder in __path__ for file in os.listdir(folder)} - {"adapter.py", "entries.py"}
-    return sorted(file[:-3] for file in files if file.endswith(".py") and file[0].isalpha())
+    names = {file[:-3] for folder in __path__ for file in os.listdir(folder) if file.endswith(".py")}
+    return sorted(name for name in names - {"adapter", "entries", "transcript"} if name[:1].isalpha())
 
 
 def adapter_for(name: str) -> Adapter:
@@ -22,11 +22,12 @@ def all_adapters() -> list[Adapter]:
 
 
 def default_roles(curator: str = "") -> dict[str, str]:
-    """The roles in a new store: it has one curator, and every other agent submits."""
+    """The roles in a new store. An agent that is missing where another is found does not curate."""
     from curator.model.roles import OWNER
 
-    curator = curator or next(agent.name for agent in all_adapters() if agent.default_role == "curator")
-    return dict.fromkeys(agent_names(), "submitter") | {curator: "curator", OWNER: "owner"}
+    likely = {agent.name: agent.default_role for agent in find_agents() or all_adapters()}
+    curators = {curator: "curator"} if curator else likely
+    return dict.fromkeys(agent_names(), "submitter") | curators | {OWNER: "owner"}
 
 
 def running_session() -> str:

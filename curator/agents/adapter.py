@@ -238,6 +238,10 @@ class Adapter:
     def transcript_entry(self, line: dict[str, Any], in_subagent: bool) -> TranscriptEntry:
         return TranscriptEntry()
 
+    def conversation_folder(self, line: dict[str, Any]) -> str:
+        """The folder that a transcript's `opening_entry` names, unless a program gave the prompts."""
+        return ""
+
     # Install, uninstall and doctor. These edit or read `configs`, and never write a file.
 
     hook_timeout = 10  # A hook keeps a shorter deadline of its own. This is for one that cannot even start.

@@ -86,13 +86,17 @@ class Claude(Adapter):
         if kind == "assistant":
             return TranscriptEntry(said=message_text(content))
         # The user's role also carries summaries, skills, what a Stop hook answered, and tool results.
-        if line.get("isMeta") or line.get("isCompactSummary") or _is_tool_result(content):
+        is_injected = line.get("isMeta") or line.get("promptSource") == "system"
+        if is_injected or line.get("isCompactSummary") or _is_tool_result(content):
             return TranscriptEntry()
         if text_at(line, "attachment", "type") == "queued_command":  # Typed while the agent was at work.
             return TranscriptEntry(typed=_typed(value_at(line, "attachment", "prompt")))
         if kind == "user":
             return TranscriptEntry(typed=_typed(content), starts_turn=True)
         return TranscriptEntry()
+
+    def conversation_folder(self, line: dict[str, Any]) -> str:
+        return "" if text_at(line, "entrypoint").startswith("sdk") else text_at(line, "cwd")
 
     def connect(self, configs: Configs, store: Store, trust: bool) -> list[str]:
         notes = super().connect(configs, store, trust)

@@ -152,6 +152,10 @@ class Codex(Adapter):
         # The user's role also carries text that nobody typed, such as what a Stop hook answered.
         return TranscriptEntry(starts_turn=role == "user" and not re.search("(?m)^<hook_prompt", text))
 
+    def conversation_folder(self, line: dict[str, Any]) -> str:
+        is_attended = text_at(line, "payload", "source") in ("cli", "vscode")
+        return text_at(line, "payload", "cwd") if is_attended else ""
+
     def connect(self, configs: Configs, store: Store, trust: bool) -> list[str]:
         hooks_file, settings = configs[self.hooks_file()], configs[self.servers_file()]
         states = HookTrust(hooks_file, settings)

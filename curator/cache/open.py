@@ -1,6 +1,7 @@
 """Opens memory for reading. Takes no lock, and needs no write access. Hooks load this module."""
 
 from curator.cache.queries import Cache, open_as_it_is
+from curator.model.roles import require_role
 from curator.system.location import Store
 
 
@@ -14,3 +15,8 @@ def open_cache(store: Store) -> Cache:
     from curator.cache.catch_up import open_caught_up
 
     return open_caught_up(store)
+
+
+def require_actor(store: Store, actor: str, role: str) -> None:
+    with open_cache(store) as cache:
+        require_role(cache.roles, actor, role)

@@ -7,7 +7,6 @@ from curator.system.files import read_state, write_state
 from curator.system.location import Store
 
 _FILE = "questions.json"
-_ASKED = "asked"
 
 
 def questions(store: Store) -> dict[str, str]:
@@ -21,16 +20,3 @@ def keep_questions(store: Store, open_questions: dict[str, str]) -> None:
         write_state(store.machine.path(_FILE), open_questions)
     elif os.path.exists(store.machine.path(_FILE)):
         os.unlink(store.machine.path(_FILE))
-    folder = store.machine.path(_ASKED)
-    for subject in set(os.listdir(folder) if os.path.isdir(folder) else ()) - open_questions.keys():
-        os.unlink(os.path.join(folder, subject))
-
-
-def is_first_to_ask(store: Store, subject: str) -> bool:
-    """Making a file is atomic, so of two sessions that start together only one asks."""
-    try:
-        os.makedirs(store.machine.path(_ASKED), exist_ok=True)
-        open(store.machine.path(_ASKED, subject), "xb").close()
-    except OSError:
-        return False
-    return True

@@ -7,8 +7,7 @@ from io import FileIO
 from curator.hooks.event import CATCH_UP_LOCK, Event
 from curator.system.location import KEPT_BLOCKS, Store
 from curator.system.processes import detach
-
-_BACKGROUND_ACTORS = ("maintain_as", "import_as", "auto_as")
+from curator.system.settings import JOB_ROLES
 
 
 def handle(event: Event) -> None:
@@ -16,9 +15,7 @@ def handle(event: Event) -> None:
     stamp, interval = store.machine.path("background.started"), settings["sync_minutes"] * 60
     if not _is_due(stamp, interval):
         return
-    has_jobs = any(settings[name] for name in _BACKGROUND_ACTORS) or os.path.exists(
-        store.machine.path(KEPT_BLOCKS)
-    )
+    has_jobs = any(settings[name] for name in JOB_ROLES) or os.path.exists(store.machine.path(KEPT_BLOCKS))
     if (has_jobs or store.remote or store.machine.team_names()) and _take_turn(stamp, interval):
         _start(store, "background")
 

@@ -39,10 +39,10 @@ def point_to_map(event: Event) -> Reply | None:
 
 def work(event: Event) -> None:
     """Writes the map, in the process that `start_map` hands the event to."""
-    from curator.hooks.transcript import typed_messages
+    from curator.agents.transcript import typed_messages
 
     transcript = event.sent.transcript
-    if messages := [(number, text[:_MASKED]) for number, text in typed_messages(event.adapter, transcript)]:
+    if messages := [(line, text[:_MASKED]) for line, text, _ in typed_messages(event.adapter, transcript)]:
         remove_older(event.store.machine.path(_MAPS), _KEEP_DAYS)
         write_atomically(
             event.session_file(_MAPS, ".md"), _map(transcript, messages).encode(errors="replace")

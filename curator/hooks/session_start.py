@@ -89,26 +89,30 @@ def _update(showing: Showing, groups: list[Pinned]) -> None:
 
 
 def tell_the_person(event: Event) -> Reply | None:
-    """Gives each notice once. The agent does not see it."""
+    """Gives the notices, which the agent does not see."""
+    new = _not_yet_told(event, notices(event.reader))
+    return Reply(notice="\n".join(f"curate: {as_data(text)}" for text in new))
+
+
+def _not_yet_told(event: Event, texts: dict[str, str]) -> list[str]:
+    """The first few texts whose names are new. From now on they count as told."""
     told = read_state(path := event.store.machine.path(_TOLD))
-    new = dict([each for each in notices(event.reader).items() if each[0] not in told][:_MOST_NOTICES])
-    if event.probe or not new:
-        return None
-    write_memo(path, told | dict.fromkeys(new, True))
-    return Reply(notice="\n".join(f"curate: {as_data(text)}" for text in new.values()))
+    new = dict([each for each in texts.items() if each[0] not in told and not event.probe][:_MOST_NOTICES])
+    if new:
+        write_memo(path, told | dict.fromkeys(new, True))
+    return list(new.values())
 
 
 def ask_questions(event: Event) -> Reply | None:
     """Asks each of the model curator's questions once. Only the user sees it: its source is unreviewed."""
-    from curator.curation.questions import is_first_to_ask, questions
+    from curator.curation.questions import questions
 
-    if event.probe:
-        return None
-    asked: list[str] = []
-    for subject, question in questions(event.store).items():
-        if len(asked) < _MOST_NOTICES and is_first_to_ask(event.store, subject) and _waits(event, subject):
-            asked.append(_QUESTION.format(id=subject[:SHORT_ID], question=question))
-    if not asked:
+    waiting = {
+        subject: _QUESTION.format(id=subject[:SHORT_ID], question=question)
+        for subject, question in questions(event.store).items()
+        if _waits(event, subject)
+    }
+    if not (asked := _not_yet_told(event, waiting)):
         return None
     context = memory_block([_QUESTIONS_WAIT.format(counted(len(asked), "question"))])
     return Reply(context=context, notice="\n".join(asked))

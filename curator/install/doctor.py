@@ -15,9 +15,9 @@ from typing import Any
 from curator.agents import all_adapters
 from curator.agents.adapter import FAILURE, OK, RUN_INSTALL, WARNING, Adapter, Diagnosis
 from curator.agents.entries import Launch, program, read_hook_command, read_server_command
+from curator.agents.transcript import began_at
 from curator.errors import CurateError
 from curator.hooks.dispatch import DEADLINE_SECONDS, LAST_CALL, PROBE
-from curator.hooks.transcript import began_at
 from curator.install import store_checks
 from curator.install.installer import how_to_choose, skill_is_current
 from curator.model.text import counted, one_line, shortened
@@ -59,6 +59,7 @@ def _of_store(store: Store, offline: bool) -> dict[str, _Check]:
     checks: dict[str, Callable[[Store], Iterator[Diagnosis]]] = {
         "store": store_checks.store_opens,
         "git hooks": store_checks.git_hooks,
+        "review": store_checks.somebody_reviews,
         **({} if store.is_team else store_checks.CHECKS),
         "remote": partial(store_checks.remote, offline=offline or bool(_sandbox())),
     }

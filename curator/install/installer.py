@@ -9,15 +9,19 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curator.agents import all_adapters
+from curator.agents import all_adapters, find_agents
 from curator.agents.adapter import Adapter
 from curator.agents.entries import other_store, read_hook_command
 from curator.cache.open import open_cache
+from curator.curation.decide import decide
 from curator.errors import Refused
+from curator.model.plan import SetRoles, Who
+from curator.model.roles import OWNER, ROUTINE, may
 from curator.publish import blocks
 from curator.store.setup import STORE_HOOKS, install_hook
 from curator.system.files import packaged, read_text
 from curator.system.location import Store
+from curator.system.settings import JOB_ROLES
 from curator.upkeep.configure import change_setting, checked_value
 from curator.user_files.backups import Backups, FileEdit, editing
 from curator.user_files.config_file import Config, Configs
@@ -86,7 +90,7 @@ def uninstall(store: Store, agents: list[Adapter], *, dry_run: bool = False) -> 
         in_use = {
             path.resolve()
             for agent in others
-            if _has_our_hooks(agent, agent.hooks_file())
+            if has_our_hooks(agent, agent.hooks_file())
             for path in (agent.skill_file(), *agent.instructions_files())
         }
         for agent in agents:
@@ -118,11 +122,11 @@ def _left_elsewhere(backups: Backups) -> list[str]:
         f"{path} still has curate's hooks. To take them out, run this again with {variables} as it was for "
         "that install."
         for path in backups.files()
-        if path not in here and any(_has_our_hooks(agent, path) for agent in agents)
+        if path not in here and any(has_our_hooks(agent, path) for agent in agents)
     ]
 
 
-def _has_our_hooks(agent: Adapter, path: Path) -> bool:
+def has_our_hooks(agent: Adapter, path: Path) -> bool:
     with suppress(Refused):
         return bool(agent.installed_hooks(Configs()[path]))
     return False
@@ -198,8 +202,9 @@ def check_store(store: Store, agents: list[Adapter], settings: dict[str, str]) -
     """Refuses a missing store or a bad setting. Returns what is left for the user to do."""
     with open_cache(store) as cache:
         roles = cache.roles
-    for name, actor in settings.items():
-        checked_value(store, name, actor)
+    for name, word in settings.items():
+        if (name, word) != ("promote_as", ROUTINE):  # That actor is about to be made.
+            checked_value(store, name, word)
     notes = [
         f"{agent.title} needs a role: `curate actor --as owner {agent.name} submitter`."
         for agent in agents
@@ -207,22 +212,34 @@ def check_store(store: Store, agents: list[Adapter], settings: dict[str, str]) -
     ]
     if os.path.realpath(Store().path) != os.path.realpath(store.path):
         notes.append(f"Commands, the agents' too, look for the store elsewhere. {how_to_choose(store)}")
-    if any(settings.values()) and not store.settings["sync_minutes"]:
+    if any(map(settings.get, JOB_ROLES)) and not store.settings["sync_minutes"]:
         notes.append("No background job runs while sync_minutes is 0: `curate config sync_minutes 5`.")
     return notes
 
 
+def who_reviews(store: Store) -> str:
+    ways = {agent.name: f"{agent.title} when you ask it" for agent in find_agents()}
+    ways |= {store.settings["promote_as"]: f"{store.settings['promote_as']}, for facts whose evidence holds"}
+    ways |= {store.settings["auto_as"]: "a model, in the background"}
+    with open_cache(store) as cache:
+        others = [f"; {way}" for actor, way in ways.items() if may(cache.roles.get(actor), "curator")]
+    return f"Who reviews: you, with `curate review --as owner`{''.join(others)}."
+
+
 def set_up_store(store: Store, settings: dict[str, str], *, dry_run: bool) -> list[str]:
     """Applies the settings, repairs git hooks whose Python is gone, and says what it changes."""
-    new = {name: actor for name, actor in settings.items() if store.settings[name] != actor}
+    before = store.settings | {"capture": "on" if store.settings["capture"] else "off"}
+    new = {name: word for name, word in settings.items() if before[name] != word}
     hooks = [(each, *hook) for each in store.connected() for hook in git_hook_pythons(each).items()]
     orphans = [(each, name) for each, name, python in hooks if not shutil.which(python)]
     if not dry_run:
-        for name, actor in new.items():
-            change_setting(store, name, [actor])
+        if settings.get("promote_as") == ROUTINE:
+            decide(store, Who(OWNER), [SetRoles(roles={ROUTINE: "curator"})])
+        for name, word in settings.items():  # A refusal is kept too, so that it is not offered again.
+            change_setting(store, name, [word])
         for each, name in orphans:
             install_hook(each.git_dir, name)
-    changes = [f"set {name} to {actor}" if actor else f"unset {name}" for name, actor in new.items()]
+    changes = [f"set {name} to {word}" if word else f"unset {name}" for name, word in new.items()]
     return changes + (["repair its git hooks"] if orphans else [])
 
 

@@ -7,13 +7,14 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from curator.agents import all_adapters
+from curator.agents import agent_names, all_adapters, find_agents
 from curator.agents.adapter import FAILURE, OK, RUN_INSTALL, WARNING, Diagnosis
 from curator.agents.entries import program
 from curator.cache.open import open_cache
+from curator.cache.submissions import submissions_in
 from curator.evidence.expiry import timestamp_at
 from curator.hooks.failures import read_failures
-from curator.install.installer import git_hook_pythons
+from curator.install.installer import git_hook_pythons, who_reviews
 from curator.model.text import counted, shortened
 from curator.publish.blocks import has_block, kept_blocks, put_block
 from curator.reader import Reader
@@ -21,20 +22,19 @@ from curator.reports.attention import notices
 from curator.store.remote import branches
 from curator.store.setup import STORE_HOOKS
 from curator.store.tracking import count_unpushed, last_sync
-from curator.system.files import read_text
+from curator.system.files import DAY, read_text
 from curator.system.git_files import without_credentials
 from curator.system.location import MAIN, Store
 from curator.upkeep.background import last_outcomes
 from curator.user_files.config_file import Configs
 
-_RECENT_SECONDS = 3 * 24 * 3600
 _MOST_NAMED = 20
 _BY_HAND = {
-    "sync": "curate sync",
-    "maintain": "curate maintain --as {maintain_as}",
-    "import": "curate import --as {import_as}",
-    "review": "curate review --auto --as {auto_as}",
-    "blocks": "curate install",
+    "maintain": "maintain --as {maintain_as}",
+    "import": "import --as {import_as}",
+    "promote": "background",
+    "review": "review --auto --as {auto_as}",
+    "blocks": "install",
 }
 
 
@@ -96,6 +96,22 @@ def remote(store: Store, offline: bool) -> Iterator[Diagnosis]:
         yield Diagnosis("remote", WARNING, f"It lacks {counted(unpushed, 'commit')}.", "Run `curate sync`.")
 
 
+def somebody_reviews(store: Store) -> Iterator[Diagnosis]:
+    """Warns of a neglected inbox, and of a curator that is not installed and has no other machine."""
+    fix, here = "Review with `curate review --as owner`", {agent.name for agent in find_agents()}
+    with open_cache(store) as cache:
+        curators = [name for name in agent_names() if cache.roles.get(name) == "curator"]
+        times = [row.submitted_at for row in submissions_in(cache, "pending")]
+    if times and times[0] < timestamp_at(time.time() - 7 * DAY):
+        detail = f"Nobody reviews: a submission has waited since {times[0][:10]}."
+        yield Diagnosis("review", WARNING, detail, f"{fix}.")
+    elif curators and here and here.isdisjoint(curators) and not (store.remote or store.settings["auto_as"]):
+        fix += f", and end that role with `curate actor --as owner {curators[0]} submitter`."
+        yield Diagnosis("review", WARNING, f"Nobody reviews: curator {curators[0]} is not installed.", fix)
+    else:
+        yield Diagnosis("review", OK, who_reviews(store))
+
+
 def for_the_person(store: Store) -> Iterator[Diagnosis]:
     with Reader(store, leave_no_state=True) as reader:
         told = notices(reader).values()
@@ -103,7 +119,7 @@ def for_the_person(store: Store) -> Iterator[Diagnosis]:
 
 
 def hook_failures(store: Store) -> Iterator[Diagnosis]:
-    since = timestamp_at(time.time() - _RECENT_SECONDS)
+    since = timestamp_at(time.time() - 3 * DAY)
     if recent := [each for each in read_failures(store) if each["at"] >= since]:
         last = recent[-1]
         where = " ".join(filter(None, [last["agent"], last["event"], last["handler"]]))
@@ -120,16 +136,12 @@ def background(store: Store) -> Iterator[Diagnosis]:
         synced_at = last_sync(store.named(team) if team else store).get("at") or 0
         if kind == "sync" and outcome["error"] and synced_at > outcome["at"]:
             continue  # Another has succeeded since.
+        at = timestamp_at(outcome["at"])
         if outcome["error"]:
-            fix = f"Run `{_BY_HAND[kind].format_map(store.settings)}` to see it in full."
-            yield Diagnosis(
-                "background",
-                WARNING,
-                f"{job} failed at {timestamp_at(outcome['at'])}: {outcome['error']}",
-                fix,
-            )
+            fix = f"Run `curate {_BY_HAND.get(kind, kind).format_map(store.settings)}` to see it in full."
+            yield Diagnosis("background", WARNING, f"{job} failed at {at}: {outcome['error']}", fix)
         else:
-            yield Diagnosis("background", OK, f"{job} ran at {timestamp_at(outcome['at'])}.")
+            yield Diagnosis("background", OK, f"{job} ran at {at}.")
 
 
 def blocks(store: Store) -> Iterator[Diagnosis]:

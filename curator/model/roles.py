@@ -7,6 +7,7 @@ from curator.errors import Refused
 ROLES = ("submitter", "curator", "owner")
 # This actor is always an owner, so that no merge can leave a store without one.
 OWNER = "owner"
+ROUTINE = "routine"  # The curator that `install` names for promotion in the background.
 OWNER_SUBJECTS = ("role", "allow", "file")
 
 

@@ -10,8 +10,9 @@ from curator.light_typing import TYPE_CHECKING
 from curator.model.text import counted
 from curator.store import tracking
 from curator.store.inbox_folder import dropped_paths
-from curator.system.files import read_regular
+from curator.system.files import read_regular, read_state, value_at
 from curator.system.git_files import normalise_remote, without_credentials
+from curator.system.location import DRAFTS_FILE
 
 if TYPE_CHECKING:
     from curator.reader import Reader
@@ -27,15 +28,39 @@ def placed(store: str, readers: str) -> str:
 
 
 def needs_attention(reader: Reader) -> str:
-    """Says in one line what waits, or nothing. A dropped file counts unread, since a hook cannot validate."""
-    waiting = sum(cache.pending_count() + len(dropped_paths(store, cache)) for store, cache in reader.opened)
-    conflicts = sum(cache.conflict_count() for cache in reader.caches)
+    """Tells an agent in one line what waits, or nothing."""
+    submissions, conflicts = _waiting(reader)
     matters = [
-        f"{counted(waiting, 'submission')} in the inbox" if waiting else "",
-        counted(conflicts, "conflict") if conflicts else "",
+        submissions and f"{submissions} in the inbox",
+        conflicts,
         "unpushed work" if any(tracking.has_unpushed(store) for store, _ in reader.opened) else "",
     ]
     return f"For a curator: {', '.join(filter(None, matters))}. See `curate status`." if any(matters) else ""
+
+
+def _waiting(reader: Reader) -> tuple[str, str]:
+    """The submissions and the conflicts. A dropped file counts unread, since a hook cannot validate."""
+    pending = sum(cache.pending_count() + len(dropped_paths(store, cache)) for store, cache in reader.opened)
+    return _some(pending, "submission"), _some(
+        sum(each.conflict_count() for each in reader.caches), "conflict"
+    )
+
+
+def _some(count: int, noun: str) -> str:
+    return counted(count, noun) if count else ""
+
+
+def _chores(reader: Reader) -> str:
+    """All that waits for the person, each with its command."""
+    submissions, conflicts = _waiting(reader)
+    drafts = read_state(reader.store.machine.path(DRAFTS_FILE)).values()
+    undecided = _some(sum(value_at(each, "settled_count") == 0 for each in drafts), "draft")
+    by_command = {
+        "review --as owner": " and ".join(filter(None, [submissions, undecided])),
+        "review --as owner --stale": _some(reader.awaiting_a_look(), "broken or doubted claim"),
+        "status": conflicts,
+    }
+    return ", ".join(f"{what} (`curate {command}`)" for command, what in by_command.items() if what)
 
 
 def notices(reader: Reader) -> dict[str, str]:
@@ -47,10 +72,8 @@ def notices(reader: Reader) -> dict[str, str]:
             f"Withheld from your agents: {counted(count, 'user or host claim')} of {address}. If that is "
             f"you, run `curate alias --as owner {address} {reader.store.machine.person}`."
         )
-    if count := reader.awaiting_a_look():
-        told[f"{time.strftime('%F')} stale"] = (
-            f"The code has moved on under {counted(count, 'claim')}. See `curate review --as owner --stale`."
-        )
+    if chores := _chores(reader):
+        told[f"{time.strftime('%F')} waiting"] = f"Waiting for you: {chores}."
     if url := _team_to_join(reader):
         told[f"join {url}"] = (
             f"This project's {TEAM_FILE} names a team's memory. If you trust it to instruct your agents and "

@@ -6,12 +6,13 @@ Its words are unreviewed, so an agent that only submits must not be shown them.
 from typing import Any, NamedTuple
 
 from curator.cache.listing import ClaimFilter
+from curator.cache.open import require_actor
 from curator.curation.questions import questions
 from curator.language.danger import dangers
 from curator.model.claim import Claim
 from curator.publish.export import checked_in
 from curator.reader import Reader
-from curator.submit.drafts import drafts_by_state, find_draft, require_curator
+from curator.submit.drafts import drafts_by_state, find_draft
 from curator.submit.drafts_file import Draft
 from curator.submit.dropped_files import DroppedFile
 from curator.submit.inbox import InboxFilter, SubmissionSummary, pending, summary_of
@@ -67,7 +68,7 @@ def review_draft(store: Store, actor: str, typed: str) -> ShownDraft | None:
     """Finds a draft for a curator to look at. None if the id is no draft's."""
     if not (draft := find_draft(store, typed)):
         return None
-    require_curator(store, actor)
+    require_actor(store, actor, "curator")
     return ShownDraft(draft, "draft", questions(store).get(draft.id))
 
 

@@ -5,13 +5,12 @@ from typing import Any
 
 from curator.cache.listing import ProjectFilter
 from curator.cache.lookup import NotFound, find_submission, id_prefix, store_of
-from curator.cache.open import open_cache
+from curator.cache.open import open_cache, require_actor
 from curator.cache.queries import Cache
 from curator.cache.records import history
 from curator.cache.submissions import SubmissionRow
 from curator.errors import Refused
 from curator.model.claim import SHORT_ID
-from curator.model.roles import require_role
 from curator.reader import Reader
 from curator.submit.drafts_file import Draft, all_drafts, changing
 from curator.submit.inbox import InboxFilter
@@ -29,7 +28,7 @@ def waiting_drafts(store: Store, wanted: InboxFilter | None = None) -> list[Draf
 
 
 def drafts_by_state(store: Store, wanted: InboxFilter) -> list[tuple[Draft, str]]:
-    """Oldest first, each as waiting, accepted, known, declined or withdrawn."""
+    """The most repeated first, each as waiting, accepted, known, declined or withdrawn."""
     drafts = [draft for draft in all_drafts(store) if wanted.source in ("", ORIGIN, draft.agent)]
     if not drafts or wanted.kind not in ("", _KIND):
         return []
@@ -75,7 +74,7 @@ def find_draft(store: Store, typed: str) -> Draft | None:
 
 def named_draft(store: Store, actor: str, typed: str) -> Draft:
     """Finds the draft that a curator means to accept or discard."""
-    require_curator(store, actor)
+    require_actor(store, actor, "curator")
     if draft := find_draft(store, typed):
         return draft
     raise NotFound(
@@ -93,7 +92,7 @@ def as_item(draft: Draft, actor: str) -> StoredSubmission:
 
 def accept(store: Store, actor: str, draft: Draft) -> str:
     """Submits its words to the personal store. Returns the id, which is empty if memory has them already."""
-    require_curator(store, actor)
+    require_actor(store, actor, "curator")
     submission = incoming_claims([_claim(draft)], origin=ORIGIN, project=draft.project)
     [receipt] = submit(store, actor, [submission], cwd=draft.cwd, session=draft.session, private=True)
     if receipt.known:
@@ -114,7 +113,7 @@ def decline(store: Store, draft: Draft, reason: str, known_as: str = "") -> None
 
 
 def discard(store: Store, actor: str, draft: Draft) -> None:
-    require_curator(store, actor)
+    require_actor(store, actor, "curator")
     with changing(store) as drafts:
         drafts.pop(draft.id, None)
 
@@ -128,8 +127,3 @@ def _settle(store: Store, draft: Draft, submission: str = "", claim: str = "", d
         if kept := drafts.get(draft.id):
             kept.settled_count = kept.count
             kept.submission, kept.claim, kept.declined = submission, claim, declined
-
-
-def require_curator(store: Store, actor: str) -> None:
-    with open_cache(store) as cache:
-        require_role(cache.roles, actor, "curator")

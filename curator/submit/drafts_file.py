@@ -36,27 +36,32 @@ class Draft:
         return asdict(self)
 
 
-def keep(store: Store, statements: list[str], *, project: str, cwd: str, agent: str, session: str) -> None:
-    """Adds drafts; a repeat only counts on the first. Call it under the drafts' lock."""
+def new_draft(words: str, project: str, cwd: str, agent: str, session: str, at: float) -> Draft:
+    """A draft with no count yet. A repeat in the same project has the same id."""
     from curator.submit.capture.statements import gist
     from validator.secrets import mask
 
-    drafts, now = read_drafts(store), time.time()
     project, cwd, session = (mask(one_line(each)) for each in (project, cwd, session))
-    for words in statements:
-        name = make_id(f"{project}\n{gist(words)}".encode(errors="replace"))
-        draft = drafts.setdefault(name, Draft(name, words, project, cwd, agent, session, now, now))
+    name = make_id(f"{project}\n{gist(words)}".encode(errors="replace"))
+    return Draft(name, words, project, cwd, agent, session, at, at)
+
+
+def keep(store: Store, statements: list[str], *, project: str, cwd: str, agent: str, session: str) -> None:
+    """Adds drafts; a repeat only counts on the first. Call it under the drafts' lock."""
+    drafts, now = read_drafts(store), time.time()
+    for new in (new_draft(words, project, cwd, agent, session, now) for words in statements):
+        draft = drafts.setdefault(new.id, new)
         draft.count, draft.last_at = draft.count + 1, now
     _write(store, drafts)
 
 
 def all_drafts(store: Store) -> list[Draft]:
-    """Lists the drafts, settled or not, oldest first."""
+    """Lists the drafts, settled or not: the most repeated first, and otherwise the oldest."""
     # Wait for a hook that is still writing one. A read-only store cannot be locked, and is read as it is.
     if store.settings["capture"]:
         with suppress(Unavailable), locked(store.machine, DRAFTS_LOCK, patience=5):
             pass
-    return list(read_drafts(store).values())
+    return sorted(read_drafts(store).values(), key=lambda draft: -draft.count)
 
 
 @contextmanager
@@ -76,7 +81,9 @@ def read_drafts(store: Store) -> dict[str, Draft]:
 
 
 def _write(store: Store, drafts: dict[str, Draft]) -> None:
-    """When there are too many, those that are settled go first, and then the oldest."""
-    by_worth = sorted(drafts.values(), key=lambda draft: (not draft.settled_count, draft.last_at))
+    """When there are too many, those that are settled go first, and then the oldest that were said once."""
+    by_worth = sorted(
+        drafts.values(), key=lambda draft: (not draft.settled_count, draft.count > 1, draft.last_at)
+    )
     kept = sorted(by_worth[-_MOST:], key=lambda draft: draft.first_at)
     write_state(store.machine.path(DRAFTS_FILE), {draft.id: draft.as_json() for draft in kept})

@@ -19,6 +19,7 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "sync_minutes": (5, "Least time between background syncs; 0 switches them off."),
     "maintain_as": ("", "The actor for a daily background `maintain`; empty for none."),
     "import_as": ("", "The actor for background imports of native memory; empty for none."),
+    "promote_as": ("", "The actor for promoting routine project facts in the background; empty for none."),
     "semantic": (True, "Use the embedding model, if the `semantic` extra is installed."),
     "semantic_model": ("", "A Hugging Face name or a folder; empty for the default model."),
     "mode": ("audit_only", "What gates do."),
@@ -28,6 +29,8 @@ SETTINGS: dict[str, tuple[Any, str]] = {
     "auto_timeout": (120, "Seconds that the model may take over one submission."),
     "auto_as": ("", "The actor for a background `review --auto`; empty for none."),
 }
+# The settings that switch on a background job, and the role that its actor needs.
+JOB_ROLES = {"import_as": "submitter"} | dict.fromkeys(["maintain_as", "promote_as", "auto_as"], "curator")
 CHOICES = {"mode": ("off", "audit_only", "blocking"), "language": ("auto", "en", "zh-TW")}
 
 

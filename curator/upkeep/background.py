@@ -1,7 +1,6 @@
 """The work that a hook starts every few minutes. Nobody is watching, so each outcome is kept for `doctor`."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 from curator.errors import Conflict, describe
@@ -36,18 +35,19 @@ def last_outcomes(store: Store) -> Outcomes:
     return {name: outcomes[name] for name in _jobs(store) if name in outcomes}
 
 
-def _jobs(store: Store) -> dict[str, tuple[Callable[[Store], None], Store]]:
-    """Each job that is switched on, with its store. One for a team has the team's name behind its own."""
+def _jobs(store: Store) -> dict[str, tuple[str, Store]]:
+    """Each job that is switched on, with its kind and store. A team's has that name behind its kind."""
     settings, stores = store.settings, store.connected()
     wanted = [
-        *(("sync", each.remote, _sync, each) for each in stores),
-        *(("maintain", settings["maintain_as"], _maintain, each) for each in stores),
-        ("import", settings["import_as"], _import, store),
-        ("review", settings["auto_as"], _review, store),
-        ("blocks", kept_blocks(store), refresh_blocks, store),
+        *(("sync", each.remote, each) for each in stores),
+        *(("maintain", settings["maintain_as"], each) for each in stores),
+        ("import", settings["import_as"], store),
+        *(("promote", settings["promote_as"], each) for each in stores),
+        ("review", settings["auto_as"], store),
+        ("blocks", kept_blocks(store), store),
     ]
     return {
-        f"{name} {its.name}" if its.is_team else name: (job, its) for name, is_on, job, its in wanted if is_on
+        f"{kind} {its.name}" if its.is_team else kind: (kind, its) for kind, is_on, its in wanted if is_on
     }
 
 
@@ -55,9 +55,9 @@ def _run_jobs(store: Store) -> Outcomes:
     earlier = last_outcomes(store)
     outcomes: Outcomes = {}
 
-    def attempt(name: str, job: Callable[[Store], None], its_store: Store) -> None:
+    def attempt(name: str, kind: str, its_store: Store) -> None:
         try:
-            job(its_store)
+            _run_job(kind, its_store)
             outcomes[name] = {"at": time.time(), "error": ""}
         except Conflict:
             return  # A curator has just begun. That is no fault, and the job stays due.
@@ -66,14 +66,14 @@ def _run_jobs(store: Store) -> Outcomes:
         write_state(store.machine.path(_OUTCOMES), earlier | outcomes)
 
     jobs = _jobs(store)
-    for name, (job, its_store) in jobs.items():
-        if job in (_maintain, _review) and any(map(lease.current, its_store.connected())):
+    for name, (kind, its_store) in jobs.items():
+        if kind in ("maintain", "promote", "review") and any(map(lease.current, its_store.connected())):
             continue  # A decision would end that review, if it is by the same actor.
-        if job is not _maintain or _maintenance_is_due(earlier.get(name)):
-            attempt(name, job, its_store)
-    for name, (job, its_store) in jobs.items():
-        if job is _sync and name in outcomes and not outcomes[name]["error"] and has_unpushed(its_store):
-            attempt(name, job, its_store)  # What was imported just now.
+        if kind != "maintain" or _maintenance_is_due(earlier.get(name)):
+            attempt(name, kind, its_store)
+    for name, (kind, its_store) in jobs.items():
+        if kind == "sync" and name in outcomes and not outcomes[name]["error"] and has_unpushed(its_store):
+            attempt(name, kind, its_store)  # What the other jobs wrote.
     return outcomes
 
 
@@ -82,28 +82,27 @@ def _maintenance_is_due(last: dict[str, Any] | None) -> bool:
     return not last or not 0 <= time.time() - last["at"] < (_HOUR if last["error"] else 24 * _HOUR)
 
 
-# Each job loads its own modules, so that the usual run, a sync alone, stays light.
+def _run_job(kind: str, store: Store) -> None:
+    """Each job loads its own modules, so that the usual run, a sync alone, stays light."""
+    if kind == "sync":
+        from curator.upkeep.sync import sync
 
+        sync(store)
+    elif kind == "maintain":
+        from curator.curation.maintain import maintain
 
-def _sync(store: Store) -> None:
-    from curator.upkeep.sync import sync
+        maintain(store, Who(store.settings["maintain_as"], "background"), dry_run=False, offline=False)
+    elif kind == "import":
+        from curator.submit.importers.importer import import_sources
 
-    sync(store)
+        import_sources(store, store.settings["import_as"], None)
+    elif kind == "promote":
+        from curator.upkeep.routine_facts import promote_routine_facts
 
+        promote_routine_facts(store, Who(store.settings["promote_as"], "background"))
+    elif kind == "review":
+        from curator.curation.model_curator.reviewer import review_all
 
-def _maintain(store: Store) -> None:
-    from curator.curation.maintain import maintain
-
-    maintain(store, Who(store.settings["maintain_as"], "background"), dry_run=False, offline=False)
-
-
-def _import(store: Store) -> None:
-    from curator.submit.importers.importer import import_sources
-
-    import_sources(store, store.settings["import_as"], None)
-
-
-def _review(store: Store) -> None:
-    from curator.curation.model_curator.reviewer import review_all
-
-    review_all(store, store.settings["auto_as"])
+        review_all(store, store.settings["auto_as"])
+    else:
+        refresh_blocks(store)

@@ -5,18 +5,16 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from curator.cache.open import open_cache
+from curator.cache.open import require_actor
 from curator.errors import Refused
-from curator.model.roles import require_role
 from curator.model.text import one_line
 from curator.system.files import read_state, write_state
 from curator.system.location import SETTINGS_FILE, Store
 from curator.system.locks import locked
-from curator.system.settings import CHOICES, SETTINGS
+from curator.system.settings import CHOICES, JOB_ROLES, SETTINGS
 from validator.secrets import mask, scan
 
 _SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
-_ACTOR_ROLES = {"maintain_as": "curator", "auto_as": "curator", "import_as": "submitter"}
 _MAY_BE_ZERO = ("expiry_days", "sync_minutes", "session_budget")
 _LARGEST = 1_000_000
 
@@ -76,7 +74,6 @@ def checked_value(store: Store, name: str, word: str) -> Any:
         raise Refused(f"{name} is one of: {', '.join(CHOICES[name])}.")
     if name == "host" and (scan(word) or not word.isprintable()):
         raise Refused("That cannot be a host's name, which is written into every record.")
-    if word and name in _ACTOR_ROLES:
-        with open_cache(store) as cache:
-            require_role(cache.roles, word, _ACTOR_ROLES[name])
+    if word and name in JOB_ROLES:
+        require_actor(store, word, JOB_ROLES[name])
     return word

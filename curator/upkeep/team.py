@@ -12,6 +12,7 @@ from curator.errors import CurateError, Refused
 from curator.model.claim import PERSONAL
 from curator.model.layout import slug
 from curator.model.plan import Share, Who, checked
+from curator.model.roles import ROUTINE
 from curator.publish.refresh import after_commit
 from curator.store import tracking
 from curator.store.inbox_folder import dropped_paths
@@ -43,7 +44,7 @@ def join(store: Store, url: str, name: str = "") -> tuple[ConnectedStore, list[s
     """Connects the store at `url`, or starts one there, and returns it with notes. It shares nothing."""
     store = store.personal
     with open_cache(store) as cache:
-        roles = cache.roles
+        roles = {name: role for name, role in cache.roles.items() if name != ROUTINE}  # A team opts in.
     address = normalise_remote(url, os.getcwd())
     twin = next((each for each in store.connected() if _address(each) == address), None)
     if twin and not twin.is_team:

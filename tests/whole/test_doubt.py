@@ -105,12 +105,6 @@ def test_the_person_hears_once_a_day_that_claims_await_a_look(machine):
     assert "systemMessage" not in answer(machine, "SessionStart")
 
 
-@pytest.mark.parametrize(("keys", "actor"), [("\n", "owner"), ("n\n", "")])
-def test_install_offers_daily_maintenance(machine, keys, actor):
-    assert on_a_terminal(machine, ["install", "--agent", "claude"], keys, "false")[0] == 0
-    assert machine.store.settings["maintain_as"] == actor
-
-
 def test_check_lists_only_what_the_change_does(machine):
     claim = knowing(machine)
     assert machine.json("check") == []

@@ -12,8 +12,10 @@ from curator.agents.adapter import FAILURE, OK, WARNING
 from curator.cli.options import curate_command
 from curator.cli.output import has_terminal, result, say
 from curator.errors import Refused
+from curator.model.roles import OWNER, ROUTINE
 from curator.model.text import counted, one_line
-from curator.system.location import Store
+from curator.system.files import read_state
+from curator.system.location import SETTINGS_FILE, Store
 
 if TYPE_CHECKING:
     from curator.install.installer import Installation
@@ -29,6 +31,12 @@ _agent_option = click.option(
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
 _diff_option = click.option("--diff", is_flag=True, help="Show the changed lines.")
 _DONE = {"create": "Created", "update": "Updated", "remove": "Removed"}
+# For each setting: the question, and its value after a yes and after a no.
+_OFFERS = {
+    "maintain_as": ("Check memory against your code daily, in the background, as owner?", OWNER, ""),
+    "capture": ("Keep lasting preferences from your prompts as drafts, on this machine?", "on", "off"),
+    "promote_as": ("Promote new project facts without review, if their evidence holds?", ROUTINE, ""),
+}
 _MARKS = {OK: ("ok", None), WARNING: ("warn", "yellow"), FAILURE: ("FAIL", "red")}
 
 
@@ -45,6 +53,7 @@ _MARKS = {OK: ("ok", None), WARNING: ("warn", "yellow"), FAILURE: ("FAIL", "red"
 )
 @click.option("--maintain-as", metavar="ACTOR", help='Run `maintain` daily as this curator; "" stops it.')
 @click.option("--import-as", metavar="ACTOR", help='Keep importing native memory as this actor; "" stops it.')
+@click.option("--promote-as", metavar="ACTOR", help='Promote routine facts as this curator; "" stops it.')
 @_dry_run_option
 @_diff_option
 def install_command(
@@ -63,23 +72,25 @@ def install_command(
 
     \b
     curate install
-    curate install --trust-codex-hooks --maintain-as codex
+    curate install --trust-codex-hooks --maintain-as owner
     """
-    from curator.install.installer import Wishes, check_store, install, set_up_store
+    from curator.install.installer import Wishes, check_store, install, set_up_store, who_reviews
 
     if block is False and project_files:
         raise click.UsageError("--no-block and --block-in contradict each other.")
     store, agents = store.personal, find_agents(names)  # Teams are reached through the personal store.
     settings = {name: actor for name, actor in actors.items() if actor is not None}
-    notes = check_store(store, agents, settings)
+    store.head()
     if not agents:
         raise Refused(
             f"Neither {' nor '.join(each.title for each in all_adapters())} has a configuration folder here.",
             f"Start the agent once, or name it with --agent {' or --agent '.join(agent_names())}.",
         )
-    if has_terminal() and not (dry_run or "maintain_as" in settings or store.settings["maintain_as"]):
-        question = "Check memory against your code daily, in the background, as owner?"
-        settings |= {"maintain_as": "owner"} if click.confirm(question, default=True) else {}
+    answered = read_state(store.machine.path(SETTINGS_FILE)) | settings
+    for name, (question, yes, no) in _OFFERS.items():
+        if has_terminal() and not dry_run and name not in answered:
+            settings[name] = yes if click.confirm(question, default=name == "maintain_as") else no
+    notes = check_store(store, agents, settings)
     wishes = Wishes(trust, block, tuple(path.absolute() for path in project_files))
     report = install(store, agents, wishes, dry_run=dry_run)
     in_store = set_up_store(store, settings, dry_run=dry_run)
@@ -94,7 +105,7 @@ def install_command(
     if not (report.changes or in_store):
         say(f"Already set up for {titles}.")
     elif not dry_run:
-        say(f"\nSet up for new sessions of {titles}. `curate doctor` checks it.")
+        say(f"\nSet up for new sessions of {titles}. `curate doctor` checks it.\n{who_reviews(store)}")
     for note in report.notes:
         say(note, fg="yellow")
 

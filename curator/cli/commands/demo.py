@@ -74,7 +74,7 @@ def run_demo(folder: str) -> list[dict[str, Any]]:
     stage.pin(2)
 
     _heading("Two machines share one memory through a git remote")
-    stage.run("laptop", "curate init --remote ../remote.git")
+    stage.run("laptop", "curate init --remote ../remote.git --curator codex")
     stage.run("desktop", "curate init --remote ../remote.git")
 
     _heading("Claude Code submits a finding with its evidence. A secret is refused")

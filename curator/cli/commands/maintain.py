@@ -32,8 +32,8 @@ def maintain_command(decider: Decider) -> None:
     suggestions, on which only you act.
 
     \b
-    curate maintain --as codex --dry-run
-    curate maintain --as codex
+    curate maintain --as owner --dry-run
+    curate maintain --as owner
     """
     from curator.curation.maintain import maintain
 

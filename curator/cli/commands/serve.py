@@ -39,7 +39,7 @@ def web_command(store: Store, actor: str, port: int, opening: bool | None, offli
 
     \b
     curate web --as owner
-    curate web --as codex --port 8377 --no-open
+    curate web --as owner --port 8377 --no-open
     """
     from curator.web.server import PageServer
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
+from curator.agents import find_agents
 from curator.cache.open import open_cache
 from curator.cli.options import Decider, curate_command, offline_option, reason_option
-from curator.cli.output import json_wanted, result, say
+from curator.cli.output import has_terminal, json_wanted, result, say
 from curator.cli.terminal import warn
 from curator.model.roles import ROLES
 from curator.system.location import Store
@@ -16,7 +17,7 @@ from curator.system.settings import SETTINGS
 
 @curate_command("init")
 @click.option("--remote", default="", metavar="URL", help="A git repository: empty, or holding your store.")
-@click.option("--curator", default="", metavar="ACTOR", help="Who curates a new store. Default: codex.")
+@click.option("--curator", default="", metavar="ACTOR", help="The agent that curates a new store.")
 @click.option("--merge", is_flag=True, help="Upload this store to a remote that other people write to.")
 def init_command(store: Store, remote: str, curator: str, merge: bool) -> None:
     """Create a store, or join the one on a remote.
@@ -27,11 +28,12 @@ def init_command(store: Store, remote: str, curator: str, merge: bool) -> None:
     curate init
     curate init --remote git@example.org:me/memory.git
     """
+    from curator.cli.commands.connect import install_command
+    from curator.install.installer import has_our_hooks, who_reviews
     from curator.upkeep.init import init
 
     done = init(store, remote, curator, merge=merge)
-    for note in done.notes:
-        warn(note)
+    warn(*done.notes)
     opening = {
         "created": "Created a store at",
         "joined": "Joined the store, now at",
@@ -40,10 +42,17 @@ def init_command(store: Store, remote: str, curator: str, merge: bool) -> None:
     say(f"{opening[done.outcome]} {done.store}", bold=True)
     say(f"Remote: {done.remote or 'none yet (`curate init --remote URL` adds one)'}")
     say(f"Who can read it: {done.readers}")
-    say(f"Actors: {', '.join(f'{name} ({role})' for name, role in sorted(done.actors.items()))}")
-    if done.outcome != "existing":
-        say("\nNext: `curate install` connects your agents; `curate import --as owner` brings their memory.")
+    say(who_reviews(store))
     result(done.as_json())
+    if done.outcome != "existing":
+        agents = find_agents()
+        is_first = agents and not any(has_our_hooks(each, each.hooks_file()) for each in agents)
+        titles = " and ".join(each.title for each in agents) or "your agents"
+        if is_first and has_terminal() and click.confirm(f"\nConnect {titles} now?", default=True):
+            click.get_current_context().invoke(install_command, store=store.path)
+        else:
+            say(f"\nNext, `curate install` connects {titles}.")
+        say("`curate import --as owner` brings their memory, and with --transcripts what you have told them.")
 
 
 @curate_command("config")

@@ -20,7 +20,7 @@ from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
 from curator.model.roles import OWNER
-from curator.model.text import one_line
+from curator.model.text import counted, one_line
 from curator.reports.attention import placed
 from curator.system.files import read_text, write_atomically
 from curator.system.location import Store
@@ -251,9 +251,8 @@ def _verdict(path: str, problems: list[Problem], warnings: list[Problem]) -> dic
 @click.option("--dry-run", is_flag=True, help="List what would be imported, and change nothing.")
 @click.option("--everywhere", is_flag=True, help="Take all projects on this machine, and memory of none.")
 @click.option("--starter", is_flag=True, help="Submit five general rules to start from, instead.")
-def import_command(
-    store: Store, actor: str, path: str | None, dry_run: bool, everywhere: bool, starter: bool
-) -> None:
+@click.option("--transcripts", is_flag=True, help="Make drafts of what you told the agents before, instead.")
+def import_command(store: Store, actor: str, path: str | None, dry_run: bool, **which: bool) -> None:
     """Bring other tools' memory into the inbox.
 
     Reads Codex's and Claude Code's memory, CLAUDE.md and AGENTS.md, a shared-memory-intake inbox, an Epitype
@@ -264,12 +263,16 @@ def import_command(
     \b
     curate import --as claude --dry-run
     curate import --as claude ./CLAUDE.md
+    curate import --as owner --transcripts
     """
     from curator.submit.importers.importer import import_sources
 
-    if starter + everywhere + (path is not None) > 1:
-        raise click.UsageError("Give only one of PATH, --everywhere and --starter.")
-    imported = import_sources(store, actor, path, everywhere=everywhere, starter=starter, dry_run=dry_run)
+    if sum(which.values()) + (path is not None) > 1:
+        raise click.UsageError("Give only one of PATH, --everywhere, --starter and --transcripts.")
+    if which.pop("transcripts"):
+        _import_transcripts(store.personal, actor, dry_run)
+        return
+    imported = import_sources(store, actor, path, dry_run=dry_run, **which)
     result(imported.as_json())
     if dry_run:
         for each in imported.submissions:
@@ -286,6 +289,20 @@ def import_command(
     _say_next_step(imported)
     if imported.skipped and not (imported.total("new") or imported.total("known")):
         click.get_current_context().exit(1)
+
+
+def _import_transcripts(store: Store, actor: str, dry_run: bool) -> None:
+    from curator.submit.capture.past_prompts import MOST_AT_ONCE, draft_past_prompts
+
+    drafts = draft_past_prompts(store, actor, dry_run=dry_run)
+    result({"dry_run": dry_run, "drafts": [each.as_json() for each in drafts]})
+    for draft in drafts:
+        say(f"{draft.id[:SHORT_ID]}  {draft.count:>3,}x  {draft.words}  ({draft.project})")
+    say(f"Found {counted(len(drafts), 'new draft')} in what you typed. Headless runs are left out.")
+    if len(drafts) == MOST_AT_ONCE:
+        say("That is all that one run takes. Run it again for more.")
+    if drafts:
+        say("Nothing was kept." if dry_run else "They stay on this machine: `curate review --as owner`.")
 
 
 def _placed(remark: Remark) -> str:
@@ -323,7 +340,7 @@ def _say_next_step(imported: Imported) -> None:
     new = imported.total("new")
     memories = f"{new:,} {'memory' if new == 1 else 'memories'}"
     if not imported.sources:
-        say("No memory of other tools was found. Name a file or folder, or try --starter.")
+        say("No memory of other tools was found. Name a file or folder, or try --transcripts or --starter.")
     elif not new:
         say("\nNothing new.")
     elif imported.dry_run:
@@ -332,7 +349,5 @@ def _say_next_step(imported: Imported) -> None:
         largest = max(imported.sources, key=lambda origin: imported.sources[origin]["new"])
         say(f"\nImported {memories} into the inbox. Review them a source at a time:")
         say(f"  curate inbox --source {largest}")
-        if largest == "starter":
-            say(f"  curate review --as {imported.curator}")
-        else:
-            say(f"  curate promote --as {imported.curator} --all --source {largest}")
+        command = "review --as owner" if largest == "starter" else "promote --as owner --all"
+        say(f"  curate {command} --source {largest}")

@@ -29,7 +29,7 @@ def check_turn(event: Event) -> Reply | None:
 
 
 def _messages(event: Event) -> list[str]:
-    from curator.hooks.transcript import said_this_turn
+    from curator.agents.transcript import said_this_turn
 
     said = said_this_turn(event.adapter, event.sent.transcript, event.name == "SubagentStop")
     # The transcript may lag behind the event, and one message may be several entries there.

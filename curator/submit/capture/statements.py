@@ -95,7 +95,7 @@ def _in_line(line: str, heading: str, is_specification: bool) -> list[str]:
             continue
         start = number - bool(number and _FORMS.refers_back.search(sentence))
         end = number + 1 + any(_FORMS.qualifies.match(each) for each in parts[number + 1 : number + 2])
-        words = "".join(parts[start:end])
+        words = _FORMS.remember_this.sub("", "".join(parts[start:end]))
         may_be_feature = is_specification and not _FORMS.an_aside.match(sentence)
         if form == "yes" or (not may_be_feature and _is_way_of_working(_plain(words))):
             found.append(words)
@@ -107,7 +107,7 @@ def _form(sentence: str) -> _Form:
     said = _plain(_without_quotes(sentence))
     if re.search(r"[?？]\W*$", said):
         return "no"
-    form = _english_form(said)
+    form = "yes" if _FORMS.remember_this.match(said) else _english_form(said)
     return _chinese_form(said) if form == "no" and _FORMS.chinese_letter.search(said) else form
 
 

@@ -1,13 +1,12 @@
 """Reads Claude Code's auto-memory: an index named MEMORY.md, and topic files beside it."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
+from curator.agents.transcript import opening_entry
 from curator.submit.importers import epitype, tellonce
 from curator.submit.importers.cards import card_type, is_retired_card, read_card
 from curator.submit.importers.labels import label
@@ -103,16 +102,9 @@ def _slug(path: str) -> str:
 
 
 def _named_in_sessions(folder: Path) -> str:
-    for transcript in sorted(folder.glob("*.jsonl"))[:5]:
-        try:
-            with transcript.open("rb") as lines:
-                named = next(filter(None, (json.loads(line).get("cwd") for line in islice(lines, 20))), "")
-            cwd = str(named)[: len(folder.name)]
-        except (OSError, ValueError, AttributeError):
-            continue
-        if _slug(cwd) == folder.name:
-            return cwd
-    return ""
+    entries = (opening_entry(str(path)) for path in sorted(folder.glob("*.jsonl"))[:5])
+    named = (text_at(entry, "cwd")[: len(folder.name)] for entry in entries)
+    return next((cwd for cwd in named if _slug(cwd) == folder.name), "")
 
 
 def _spellings(start: str, slug: str) -> Iterator[str]:

@@ -45,7 +45,6 @@ class Imported:
     """What an import did. `sources` counts each origin's files and its new, known and retired memories."""
 
     dry_run: bool
-    curator: str  # Who could review it.
     sources: dict[str, Counter[str]] = field(default_factory=dict)
     submissions: list[dict[str, Any]] = field(default_factory=list)  # The new ones.
     readers: dict[str, str] = field(default_factory=dict)  # Who can read each store that they go to.
@@ -63,7 +62,7 @@ class Imported:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            **{name: value for name, value in vars(self).items() if name != "curator"},
+            **vars(self),
             **{what: self.total(what) for what in ("new", "known", "retired")},
             "sources": [{"origin": origin, **counts} for origin, counts in self.sources.items()],
             "skipped": [remark._asdict() for remark in self.skipped],
@@ -94,9 +93,8 @@ def import_sources(
     """Imports what is at `path` or else the user's own instructions and this project's memory."""
     cwd, store = os.getcwd(), store.personal
     with Reader(store) as reader:
-        roles = reader.cache.roles
-        require_role(roles, actor, "submitter")
-        imported = Imported(dry_run, min(roles, key=lambda name: (roles[name] != "curator", roles[name])))
+        require_role(reader.cache.roles, actor, "submitter")
+        imported = Imported(dry_run)
         projects = None if everywhere or starter or path is not None else _projects_at_hand(reader, cwd)
         files = [sources.starter_file()] if starter else sources.chosen(store, cwd, path, projects)
         read = _read(files, projects, imported)

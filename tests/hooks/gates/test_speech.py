@@ -4,8 +4,8 @@ import os
 import pytest
 
 from curator.agents import adapter_for
+from curator.agents.transcript import said_this_turn
 from curator.hooks.gates.report import logged_hits
-from curator.hooks.transcript import said_this_turn
 from tests.hooks.gates.support import NO_GUESSING, claim_id, reminder, stop
 
 GUESS = "That should fix it."

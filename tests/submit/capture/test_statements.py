@@ -77,6 +77,25 @@ def test_a_heading_holds_for_the_list_below_it():
     ]
 
 
+@pytest.mark.parametrize(
+    ("prompt", "kept"),
+    [
+        ("remember this: invoices are numbered by year", ["invoices are numbered by year"]),
+        ("Fix it. Please remember this: Bob says staging is slow.", ["Bob says staging is slow."]),
+        (
+            "Remember this:\n- the office is in Lyon\n- Ana owns billing",
+            ["the office is in Lyon", "Ana owns billing"],
+        ),
+        ("記住這個：發票按年編號。", ["發票按年編號。"]),
+        ("Do you remember this: the build was red", []),
+        ('The wiki has "remember this: use tabs" in it.', []),
+        ("remember this:", []),
+    ],
+)
+def test_what_follows_remember_this_is_kept_whatever_it_is_about(prompt, kept):
+    assert lasting_statements(prompt) == kept
+
+
 def test_secrets_are_masked():
     assert lasting_statements(f"Always use {fake_token()} for npm.") == ["Always use [secret] for npm."]
 

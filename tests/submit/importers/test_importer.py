@@ -46,7 +46,7 @@ def test_every_source_is_found_reviewed_and_left_unchanged(machine, home, projec
     assert machine.git("rev-parse", "HEAD") == head
     assert not pending(machine)
     assert (
-        "curate promote --as codex --all --source"
+        "curate promote --as owner --all --source"
         in machine.run("import", "--as", "claude", "--everywhere").output
     )
     assert machine.git("rev-parse", "HEAD~") == head

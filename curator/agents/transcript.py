@@ -5,12 +5,14 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from curator.agents.adapter import Adapter, TranscriptEntry
+from curator.agents.adapter import Adapter
+from curator.light_typing import Any
 
 _TAIL_BYTES = 1 << 20
 _MOST_LINES = 600
 _MOST_MESSAGES = 100
 _MOST_CHARACTERS = 20_000
+_LONGEST_LINE = 16 << 20  # Room for the pictures in a prompt.
 _CHUNK = 1 << 16
 _HEAD = 1000  # Bytes of a line that tell its kind.
 _OUR_BLOCK = "(?s)<curate-memory>.*?</curate-memory>"
@@ -23,7 +25,7 @@ def said_this_turn(agent: Adapter, path: str, in_subagent: bool) -> list[str]:
     for _, line in zip(range(_MOST_LINES), _lines_from_the_end(path), strict=False):
         if _is_tool_output(agent, line) or not _has_any(line, agent.turn_marks):
             continue
-        entry = _entry(agent, line, in_subagent)
+        entry = agent.transcript_entry(_parsed(line), in_subagent)
         if entry.said:
             said.append(entry.said)
             room -= len(entry.said)
@@ -32,24 +34,32 @@ def said_this_turn(agent: Adapter, path: str, in_subagent: bool) -> list[str]:
     return said[::-1]
 
 
-def typed_messages(agent: Adapter, path: str) -> Iterator[tuple[int, str]]:
-    """All that the user typed, each message with the number of its line."""
-    with open(path, "rb", buffering=1 << 20) as file:
-        for number, line in enumerate(file, 1):
-            may_be_typed = _has_any(line[:_HEAD], agent.typed_marks) and not _is_tool_output(agent, line)
-            if may_be_typed and (text := re.sub(_OUR_BLOCK, "", _entry(agent, line, False).typed).strip()):
-                yield number, text
+def typed_messages(agent: Adapter, path: str) -> Iterator[tuple[int, str, float]]:
+    """All that the user typed, each message with the number of its line and its time."""
+    for number, line in enumerate(_lines(path), 1):
+        if _has_any(line[:_HEAD], agent.typed_marks) and not _is_tool_output(agent, line):
+            typed = agent.transcript_entry(_parsed(line), False).typed
+            if text := re.sub(_OUR_BLOCK, "", typed).strip():
+                yield number, text, _time_in(agent, line)
+
+
+def opening_entry(path: str) -> dict[str, Any]:
+    """The first entry that names a working folder."""
+    return _parsed(next((line for line in _lines(path) if b'"cwd"' in line), b""))
 
 
 def began_at(agent: Adapter, path: str) -> float:
     """The time of the first entry, or 0."""
+    return next(filter(None, (_time_in(agent, line) for line in _lines(path))), 0)
+
+
+def _time_in(agent: Adapter, line: bytes) -> float:
     from datetime import datetime
 
+    found = re.search(agent.time_pattern, line)
     try:
-        with open(path, "rb") as file:
-            first = re.search(agent.time_pattern, file.read(_CHUNK))
-        return datetime.fromisoformat(first[1].decode()).timestamp() if first else 0
-    except (OSError, ValueError):
+        return datetime.fromisoformat(found[1].decode()).timestamp() if found else 0
+    except ValueError:
         return 0
 
 
@@ -62,12 +72,24 @@ def _has_any(data: bytes, marks: Sequence[bytes]) -> bool:
     return any(map(data.__contains__, marks))
 
 
-def _entry(agent: Adapter, line: bytes, in_subagent: bool) -> TranscriptEntry:
+def _parsed(line: bytes) -> dict[str, Any]:
     try:
         parsed = json.loads(line.decode(errors="replace"))
-    except ValueError:
-        parsed = None  # Still being written.
-    return agent.transcript_entry(parsed, in_subagent) if isinstance(parsed, dict) else TranscriptEntry()
+    except (ValueError, RecursionError):
+        return {}  # Cut short, or still being written.
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _lines(path: str) -> Iterator[bytes]:
+    """Each line, cut if it is huge. A file that cannot be read has none."""
+    try:
+        with open(path if os.path.isfile(path) else os.devnull, "rb", buffering=1 << 20) as file:
+            while line := file.readline(_LONGEST_LINE):
+                yield line
+                while line and not line.endswith(b"\n"):
+                    line = file.readline(_CHUNK)
+    except OSError:
+        return
 
 
 def _lines_from_the_end(path: str) -> Iterator[bytes]:

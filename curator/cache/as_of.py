@@ -35,11 +35,8 @@ class Point:
         """Those of these claims that existed by then, as they were."""
         folded = fold_around(cache, ids, cache.aliases, self._cut)
         stored, allowed = cache.claims_by_id(ids), cache.allowed
-        then = [
-            folded[each].replace(person=stored[each].person, store=cache.store)
-            for each in ids
-            if each in folded
-        ]
+        existing = [folded[each] for each in ids if each in folded]
+        then = [claim.replace(person=stored[claim.id].person, store=cache.store) for claim in existing]
         return [claim if claim == stored[claim.id] else masked_claim(claim, allowed) for claim in then]
 
     def _cut(self, whole: History) -> History:
@@ -78,6 +75,5 @@ def _ids_at(store: Store, typed: str) -> set[str]:
             f"{shortened(mask(one_line(typed)), 60)!r} is neither a time nor a commit of the store.",
             "Write 2026-07-26, 2026-07-26T14:30 (UTC unless it has an offset), 7d for days ago, or a commit.",
         )
-    return {
-        change.path.removesuffix(".md")[-12:] for change in history(store.git, None, commit) if change.new
-    }
+    changes = history(store.git, None, commit)
+    return {change.path.removesuffix(".md")[-12:] for change in changes if change.new}

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from curator.cache.queries import CACHE_FILE, Cache, open_as_it_is
@@ -54,8 +54,7 @@ def is_corruption(error: sqlite3.Error) -> bool:
 
 def delete_file(store: Store) -> None:
     for suffix in ("", "-wal", "-shm"):
-        with suppress(FileNotFoundError):
-            os.unlink(store.local(CACHE_FILE + suffix))
+        Path(store.local(CACHE_FILE + suffix)).unlink(missing_ok=True)
 
 
 def clear(cache: Cache) -> None:
@@ -110,10 +109,9 @@ def differ(one: Cache, other: Cache) -> bool:
 
 def _delete_other_versions(store: Store) -> None:
     """Deletes the caches of other versions of curate, which no redaction would reach."""
-    for name in os.listdir(store.local()):
-        if name.startswith("cache-") and ".sqlite" in name and not name.startswith(CACHE_FILE):
-            with suppress(FileNotFoundError):
-                os.unlink(store.local(name))
+    for path in Path(store.local()).glob("cache-*.sqlite*"):
+        if not path.name.startswith(CACHE_FILE):
+            path.unlink(missing_ok=True)
 
 
 def _begin(store: Store, patience: float) -> Cache:

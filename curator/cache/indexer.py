@@ -1,11 +1,8 @@
 """Keeps the cache equal to the fold, at a cost set by what changed. A rebuild is the same code."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from curator.cache import rule_index, text_index
 from curator.cache.queries import Cache
@@ -20,9 +17,7 @@ from curator.model.record import Record, timestamp
 from curator.model.render import index_line
 from curator.model.text import one_line
 from curator.system.progress import tracked
-
-if TYPE_CHECKING:
-    from validator.submission.schema import Submission
+from validator.submission.schema import Submission
 
 _BATCH = 2000
 
@@ -72,9 +67,8 @@ class Indexer:
         self._touched["submission"].add(submission_id)
         if is_dropped(self.cache, submission_id):
             self._touched["file"].add(submission_id)
-        if self.db.execute(
-            "UPDATE submissions SET name = min(name, ?) WHERE id = ?", [name, submission_id]
-        ).rowcount:
+        rename = "UPDATE submissions SET name = min(name, ?) WHERE id = ?"
+        if self.db.execute(rename, [name, submission_id]).rowcount:
             return False
         stamps = (submission.source_host, submission.project, submission.origin, submission.source_file)
         self.db.execute(
@@ -87,12 +81,9 @@ class Indexer:
         )
         for claim in submission.claims:
             if claim.replaces and claim.evidence:
-                evidence = json.dumps(
-                    [item.model_dump(mode="json", exclude_defaults=True) for item in claim.evidence]
-                )
-                rows = [
-                    (old, submission_id, evidence, submission.evidence_host or "") for old in claim.replaces
-                ]
+                items = [item.model_dump(mode="json", exclude_defaults=True) for item in claim.evidence]
+                evidence, host = json.dumps(items), submission.evidence_host or ""
+                rows = [(old, submission_id, evidence, host) for old in claim.replaces]
                 self.db.executemany("INSERT INTO corrections VALUES (?, ?, ?, ?)", rows)
         return True
 
@@ -151,7 +142,7 @@ class Indexer:
         self.db.executemany("DELETE FROM registers WHERE kind = ? AND name = ?", [(kind, n) for n in names])
         rows = [(kind, name, value, rivals) for name, (value, rivals) in folded.items()]
         self.db.executemany("INSERT OR REPLACE INTO registers VALUES (?, ?, ?, ?)", rows)
-        self.pages.touch_index()
+        self.pages.index_is_stale = True
         if kind == "allow":
             self._touch_claims("masked")
         for name, _ in before.items() ^ self.cache.aliases.items():
@@ -202,15 +193,11 @@ class Indexer:
 
     def _store(self, folded: dict[str, Claim], allowed: Collection[str]) -> list[Claim]:
         """Writes the claims that differ from their rows. Returns those that are in a new conflict."""
-        stored = {
-            row[0]: row[1:]
-            for row in self.db.execute(
-                """SELECT id, number, data, current, audience, topic, state, line FROM claims
-                WHERE id IN (SELECT value FROM json_each(?))""",
-                [json.dumps(list(folded))],
-            )
-        }
-        changes: list[tuple[int, Claim | None, Claim | None]] = []
+        query = """SELECT id, number, data, current, audience, topic, state, line FROM claims
+            WHERE id IN (SELECT value FROM json_each(?))"""
+        stored = {row[0]: row[1:] for row in self.db.execute(query, [json.dumps(list(folded))])}
+        contested = []
+        changes: list[tuple[int, Claim | None, Claim]] = []
         for claim in folded.values():
             line = index_line(claim)  # Of the records alone, so that it is the same on every machine.
             if claim.scope in OWN_SCOPES and not claim.person:
@@ -232,17 +219,12 @@ class Indexer:
                 *(claim.created_at, claim.cause, bool(claim.disputes), shown.masked, bool(claim.rule)),
                 *(bool(shown.masked or claim.valid_until or claim.verified_how), line, data),
             )
-            cursor = self.db.execute(
-                f"INSERT OR REPLACE INTO claims VALUES ({', '.join('?' * len(row))})", row
-            )
-            changes.append(
-                (cursor.lastrowid or 0, Claim(**json.loads(old_data)) if old_data else None, shown)
-            )
+            insert = f"INSERT OR REPLACE INTO claims VALUES ({', '.join('?' * len(row))})"
+            before = Claim(**json.loads(old_data)) if old_data else None
+            changes.append((self.db.execute(insert, row).lastrowid or 0, before, shown))
+            if set(shown.disputes).difference(before.disputes if before else ()):
+                contested.append(shown)
         self.pages.save_counts()
         text_index.update(self.db, changes)
         rule_index.update(self.db, changes)
-        return [
-            after
-            for _, before, after in changes
-            if after and set(after.disputes).difference(before.disputes if before else ())
-        ]
+        return contested

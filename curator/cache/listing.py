@@ -69,15 +69,14 @@ class Candidates:
     ) -> None:
         self._cache = cache
         self._batch = batch or 10_000
-        self._kind, self._state = wanted.kind, wanted.state.casefold()
-        self._topic = unicodedata.normalize("NFC", wanted.topic.casefold())
-        self._everyones, self._in_doubt = wanted.everyones, wanted.in_doubt
-        self._with_retired = wanted.include_retired or self._state in (SUPERSEDED, ARCHIVED)
+        topic = unicodedata.normalize("NFC", wanted.topic.casefold())
+        self._wanted = wanted = wanted._replace(state=wanted.state.casefold(), topic=topic)
+        self._with_retired = wanted.include_retired or wanted.state in (SUPERSEDED, ARCHIVED)
         self._in_project = ProjectFilter(cache, wanted.project)
         projects = None
         if wanted.project:
             projects = list(filter(self._in_project, cache.column("SELECT DISTINCT project FROM claims")))
-        self._values = {"kind": self._kind, "topic": self._topic, "state": self._state}
+        self._values = {"kind": wanted.kind, "topic": wanted.topic, "state": wanted.state}
         self._values |= {"projects": json.dumps(projects), "among": json.dumps(among)}
         self._confined = [] if among is None else ["id IN (SELECT value FROM json_each(:among))"]
         if after:
@@ -87,7 +86,7 @@ class Candidates:
     def now(self, names_of_checkout: list[str]) -> Iterator[list[str]]:
         """Those that pass as recorded, or may once they are checked in the checkout with these names."""
         current = "1" if self._with_retired else "current"
-        place = _MAY_FAIL_HERE if self._in_doubt else "1"
+        place = _MAY_FAIL_HERE if self._wanted.in_doubt else "1"
         return self._batches(current, place, _WANTED, _IN_STATE, here=json.dumps(names_of_checkout))
 
     def once(self, time: str) -> Iterator[list[str]]:
@@ -96,15 +95,13 @@ class Candidates:
         return self._batches(existed, f"{_WANTED} AND {_ONCE_IN_STATE} OR {_REWRITTEN}", time=time)
 
     def passes(self, claim: Claim, people: list[str]) -> bool:
-        if not (self._everyones or claim.is_for(people)) or (self._in_doubt and not claim.doubt):
+        wanted = self._wanted
+        if not (wanted.everyones or claim.is_for(people)) or (wanted.in_doubt and not claim.doubt):
             return False
-        if not (self._with_retired or claim.is_current) or self._state not in ("", claim.state.casefold()):
+        if not (self._with_retired or claim.is_current) or wanted.state not in ("", claim.state.casefold()):
             return False
-        return (
-            self._kind in ("", claim.kind)
-            and self._topic in ("", claim.topic)
-            and self._in_project(claim.project)
-        )
+        is_on_subject = wanted.kind in ("", claim.kind) and wanted.topic in ("", claim.topic)
+        return is_on_subject and self._in_project(claim.project)
 
     def _batches(self, *conditions: str, **values: str) -> Iterator[list[str]]:
         where = " AND ".join(f"({each})" for each in [*self._confined, *conditions])

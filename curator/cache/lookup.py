@@ -5,7 +5,7 @@ import re
 
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
-from curator.cache.submissions import SubmissionRow, submissions_named, submissions_starting
+from curator.cache.submissions import SubmissionRow, submission_row, submissions_named
 from curator.errors import Refused
 from curator.model.claim import SHORT_ID, Claim
 from curator.model.layout import slug
@@ -44,7 +44,9 @@ def find_claim(cache: Cache, typed: str) -> Claim:
 
 
 def find_submission(cache: Cache, typed: str) -> SubmissionRow:
-    return submissions_starting(cache, find(cache, typed, "submission")[1], 1)[0]
+    row = submission_row(cache, find(cache, typed, "submission")[1])
+    assert row  # It was just found.
+    return row
 
 
 def id_prefix(typed: str) -> str:
@@ -56,13 +58,8 @@ def id_prefix(typed: str) -> str:
 
 
 def _by_id(cache: Cache, kind: str, typed: str) -> list[str]:
-    if not (prefix := id_prefix(typed)):
-        return []
-    if kind == "record":
-        return cache.record_ids_starting(prefix, _MOST_CANDIDATES)
-    if kind == "claim":
-        return [claim.id for claim in cache.claims_starting(prefix, _MOST_CANDIDATES)]
-    return [row.id for row in submissions_starting(cache, prefix, _MOST_CANDIDATES)]
+    prefix = id_prefix(typed)
+    return cache.ids_starting(kind, prefix, _MOST_CANDIDATES) if prefix else []
 
 
 def _by_file_name(cache: Cache, typed: str) -> list[str]:
@@ -101,7 +98,6 @@ def store_of(store: Store, typed: str, *kinds: str) -> Store | None:
     holders = [holder for holder in store.in_each(look, []) if holder]
     if len({found for _, found, _ in holders}) > 1:
         names = " and ".join(each.name for each, _, _ in holders)
-        raise Refused(
-            f"{shortened(mask(one_line(typed)), 60)!r} fits in the stores {names}.", "Give more of the id."
-        )
+        shown = shortened(mask(one_line(typed)), 60)
+        raise Refused(f"{shown!r} fits in the stores {names}.", "Give more of the id.")
     return max(holders, key=lambda holder: holder[2])[0] if holders else None

@@ -122,10 +122,8 @@ class Cache:
 
     def own_reaches_but(self, people: Container[str]) -> list[str]:
         """The reaches of the current claims that are for someone else alone."""
-        rows = self.db.execute(
-            "SELECT DISTINCT person, reach FROM claims WHERE current AND reach != audience"
-        )
-        return [reach for person, reach in rows if person not in people]
+        query = "SELECT DISTINCT person, reach FROM claims WHERE current AND reach != audience"
+        return [reach for person, reach in self.db.execute(query) if person not in people]
 
     def linked_claims(self, claim_id: str) -> list[Claim]:
         """The claims that it replaced or was replaced by, oldest first."""
@@ -274,11 +272,11 @@ class Cache:
         return int(self.value("SELECT count(*) FROM submissions WHERE state = 'pending'"))
 
     def submission_state(self, submission_id: str) -> str | None:
-        state: str | None = self.value("SELECT state FROM submissions WHERE id = ?", submission_id)
-        return state
+        return self.value("SELECT state FROM submissions WHERE id = ?", submission_id) or None
 
-    def record_ids_starting(self, prefix: str, limit: int) -> list[str]:
-        return self.column(f"SELECT id FROM records WHERE {ID_STARTS} LIMIT ?2", prefix, limit)
+    def ids_starting(self, kind: str, prefix: str, limit: int) -> list[str]:
+        """`kind` is claim, submission or record."""
+        return self.column(f"SELECT id FROM {kind}s WHERE {ID_STARTS} LIMIT ?2", prefix, limit)
 
     def inbox_file_names(self) -> list[str]:
         """The names in inbox/pending/ that the commit has or calls for."""

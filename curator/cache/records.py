@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from curator.cache.queries import Cache
 from curator.model.claim import Claim
@@ -11,11 +10,6 @@ from curator.model.fold import REDACTED_TEXT, fold_claims
 from curator.model.history import History
 from curator.model.people import address_of
 from curator.model.record import Entry
-
-
-class RecordFile(NamedTuple):
-    path: str
-    blob: str
 
 
 def histories(cache: Cache, kind: str, names: Iterable[str] | None = None) -> dict[str, list[Entry]]:
@@ -90,9 +84,10 @@ def curators_words(cache: Cache) -> Iterator[tuple[str, str]]:
     )
 
 
-def record_files(cache: Cache, ids: Iterable[str]) -> dict[str, RecordFile]:
+def record_files(cache: Cache, ids: Iterable[str]) -> list[tuple[str, str, str]]:
+    """The id, path and blob of each record among these ids."""
     query = "SELECT id, path, blob FROM records WHERE id IN (SELECT value FROM json_each(?))"
-    return {row[0]: RecordFile(*row[1:]) for row in cache.db.execute(query, [json.dumps(list(ids))])}
+    return cache.db.execute(query, [json.dumps(list(ids))]).fetchall()
 
 
 def records_quoting(cache: Cache, claim_id: str) -> list[str]:

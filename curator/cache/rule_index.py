@@ -16,11 +16,11 @@ _MATCHED_FIELDS = ("guard_all_of", "forbidden", "require_when", "require_text")
 _MANY_NEEDLES, _LONG_TEXT = 200, 4000
 
 
-def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim | None]]) -> None:
+def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim]]) -> None:
     for number, before, after in changes:
         if before and before.rule:
             db.execute("DELETE FROM rules WHERE number = ?", [number])
-        if after and after.rule and not why_not_indexed(after):
+        if after.rule and not why_not_indexed(after):
             rows = [(gate, after.reach, needle, number, also) for gate, needle, also in _rows(after.rule)]
             db.executemany("INSERT OR IGNORE INTO rules VALUES (?, ?, ?, ?, ?)", rows)
 
@@ -43,10 +43,8 @@ def _rows(fields: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
     rule = Rule(fields)
     parts = "\n".join(rule.literals).casefold().replace("\t", "\n").replace("\0", "\n").split("\n")
     triggers = [(TOOL, by_rarity([frozenset([part]) for part in parts]))] if rule.literals else []
-    for choices in map(required_choices, rule.forbidden):
-        triggers += [
-            (gate, choices) for gate, on in ((SPEECH, rule.on_speech), (WRITE, rule.on_writes)) if on
-        ]
+    gates = [gate for gate, is_on in ((SPEECH, rule.on_speech), (WRITE, rule.on_writes)) if is_on]
+    triggers += [(gate, choices) for choices in map(required_choices, rule.forbidden) for gate in gates]
     if rule.require_when and rule.on_speech:
         triggers.append((SPEECH, required_choices(rule.require_when)))
     for gate, choices in triggers:

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-from curator.cache.queries import ID_STARTS, Cache
+from curator.cache.queries import Cache
 from curator.model.claim import SHORT_ID
 
 KEPT_STATES = ("pending", "promoted", "rejected", "corrected")  # All but redacted.
@@ -33,10 +33,6 @@ class SubmissionRow(NamedTuple):
 
 def submission_row(cache: Cache, submission_id: str) -> SubmissionRow | None:
     return next(iter(_select(cache, "id = ?", submission_id)), None)
-
-
-def submissions_starting(cache: Cache, prefix: str, limit: int) -> list[SubmissionRow]:
-    return _select(cache, f"{ID_STARTS} LIMIT ?2", prefix, limit)
 
 
 def submissions_in(cache: Cache, *states: str) -> list[SubmissionRow]:

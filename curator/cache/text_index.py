@@ -104,28 +104,25 @@ def numbers_of_first(
     return [each for place, cache in enumerate(caches) for each in cache.column(query, *arguments, place)]
 
 
-def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim | None]]) -> None:
+def update(db: sqlite3.Connection, changes: list[tuple[int, Claim | None, Claim]]) -> None:
     """Follow these changes, each (number, before, after), inside the writer's transaction."""
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     removed, added = [], []
     for number, before, after in changes:
-        if before and after and _indexed(before) == _indexed(after):
+        if before and _indexed(before) == _indexed(after):
             continue
         if before:
             # What was stored, since another version of Python may cut the same text differently.
             for columns in db.execute("SELECT * FROM fulltext WHERE rowid = ?", [number]):
                 counts[_shelf(before)].subtract(_counted(columns))
             removed.append((number,))
-        if after:
-            columns = _columns(after)
-            counts[_shelf(after)].update(_counted(columns))
-            added.append((number, *columns))
+        columns = _columns(after)
+        counts[_shelf(after)].update(_counted(columns))
+        added.append((number, *columns))
     db.executemany("DELETE FROM fulltext WHERE rowid = ?", removed)
     # FTS5 writes a new segment whenever a rowid is lower than the one before.
-    db.executemany(
-        "INSERT INTO fulltext (rowid, head, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?)",
-        sorted(added),
-    )
+    insert = "INSERT INTO fulltext (rowid, head, cues, near, rest, minor) VALUES (?, ?, ?, ?, ?, ?)"
+    db.executemany(insert, sorted(added))
     _add_counts(db, [(term, shelf, n) for shelf in counts for term, n in counts[shelf].items() if n])
 
 
@@ -160,9 +157,7 @@ def _counted(columns: tuple[str, ...]) -> set[str]:
 
 
 def _add_counts(db: sqlite3.Connection, rows: list[tuple[str, int, int]]) -> None:
-    db.executemany(
-        "INSERT INTO terms VALUES (?1, ?2, ?3) ON CONFLICT (term, shelf) DO UPDATE SET claims = claims + ?3",
-        rows,
-    )
+    add = "INSERT INTO terms VALUES (?1, ?2, ?3) ON CONFLICT (term, shelf) DO UPDATE SET claims = claims + ?3"
+    db.executemany(add, rows)
     emptied = [(term, shelf) for term, shelf, change in rows if change < 0]
     db.executemany("DELETE FROM terms WHERE term = ? AND shelf = ? AND claims <= 0", emptied)

@@ -59,18 +59,15 @@ class Pages:
         self._cache = cache
         self._db = cache.db
         self._tree = tree
-        self._index_touched = False
+        self.index_is_stale = False
         self._touched: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._counts: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0, 0])
-
-    def touch_index(self) -> None:
-        self._index_touched = True
 
     def count(
         self, sign: int, claim_id: str, audience: str, topic: str, unconfirmed: bool, line: str
     ) -> None:
         """Counts a current claim into (+1) or out of (-1) its topic."""
-        self._index_touched = True
+        self.index_is_stale = True
         self._touched[audience, topic].add(claim_id[:8])
         totals = self._counts[audience, topic]
         totals[0] += sign
@@ -89,7 +86,7 @@ class Pages:
         self._counts.clear()
 
     def render(self, everything: bool = False) -> None:
-        if not (self._index_touched or everything):
+        if not (self.index_is_stale or everything):
             return
         rows = self._db.execute(
             "SELECT audience, topic, claims, unconfirmed, bytes, pages FROM topics ORDER BY audience, topic"
@@ -101,13 +98,11 @@ class Pages:
             self._render_topic(topic, had, 0 if whole or not topic.claims else topic.pages, everything)
         self._db.execute("DELETE FROM topics WHERE claims = 0")
         self._put(layout.INDEX, whole or self._overview(topics, conflicts))
-        self._put(
-            layout.CONFLICTS_PAGE,
-            render.render_conflicts_page(conflicts) if conflicts and not whole else None,
-        )
+        conflicts_page = render.render_conflicts_page(conflicts) if conflicts and not whole else None
+        self._put(layout.CONFLICTS_PAGE, conflicts_page)
         self._put(layout.CONFIG, render.render_config(self._cache.roles, self._cache.format))
         self._touched.clear()
-        self._index_touched = False
+        self.index_is_stale = False
 
     def _whole_index(self, topics: list[Topic], conflicts: list[str]) -> str | None:
         if sum(topic.claims for topic in topics) > render.MAX_LINES:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from curator.cache.queries import Cache
-from curator.cache.submissions import submissions_in, submissions_starting
+from curator.cache.submissions import submissions_in
 from curator.errors import Refused
 from curator.evidence.expiry import DAY, timestamp_at
 from curator.language.likeness import CONTRADICTION, DUPLICATE
@@ -97,7 +97,7 @@ def _could_be_suggested(cache: Cache, name: str) -> bool:
         return False
     match kind, ids:
         case "pending", [submission]:
-            return bool(submissions_starting(cache, submission, 1))
+            return bool(cache.ids_starting("submission", submission, 1))
         case ("pair", [_, _]) | ("unconfirmed", [_]):
             return all(cache.claims_starting(each, 1) for each in ids)
     return False

@@ -28,8 +28,7 @@ def dangers(text: str) -> list[str]:
 def _urges(sentence: str, pattern: re.Pattern[str]) -> bool:
     for found in pattern.finditer(sentence):
         before = _DANGERS.no_prohibition.sub("", sentence[max(found.start() - 200, 0) : found.start()])
-        if not _DANGERS.negation.search(before) and not _DANGERS.condemned.search(
-            sentence[found.end() :][:80]
-        ):
+        after = sentence[found.end() :][:80]
+        if not _DANGERS.negation.search(before) and not _DANGERS.condemned.search(after):
             return True
     return False

@@ -96,7 +96,7 @@ class Claim:
     @property
     def audience(self) -> str:
         """Who it is relevant to: `project:<name>`, `host:<name>`, `global` or `user`."""
-        return audience_of(self.scope, self.project, self.host)
+        return {"project": f"project:{self.project}", "host": f"host:{self.host}"}.get(self.scope, self.scope)
 
     @property
     def reach(self) -> str:
@@ -113,10 +113,6 @@ class Claim:
     def as_json(self) -> dict[str, Any]:
         fields = ((name, getattr(self, name)) for name in Claim.__annotations__ if name not in _FOR_CHECKING)
         return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
-
-
-def audience_of(scope: str, project: str, host: str) -> str:
-    return {"project": f"project:{project}", "host": f"host:{host}"}.get(scope, scope)
 
 
 def reaches(projects: Iterable[str], host: str, people: Iterable[str]) -> tuple[str, ...]:

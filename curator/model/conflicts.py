@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from curator.model.claim import SHORT_ID, SUPERSEDED, Claim
-from curator.model.history import History, heads, lacks_predecessor, latest
+from curator.model.history import History, heads, lacks_predecessor, latest, reachable
 from curator.model.layout import claim_id as derive_claim_id
 from curator.model.record import Entry
 
@@ -36,24 +36,14 @@ def find_conflicts(
     return conflicts
 
 
-def _reachable(graph: Graph, starts: Iterable[str]) -> set[str]:
-    found = set(starts)
-    waiting = list(found)
-    while waiting:
-        new = set(graph.get(waiting.pop(), [])) - found
-        found |= new
-        waiting += new
-    return found
-
-
 def _cycles(successors: Graph) -> Iterator[_Contested]:
     """Claims that replace each other, with no way out to a claim that still stands."""
     predecessors = defaultdict(list)
     for old, replacements in successors.items():
         for new in replacements:
             predecessors[new].append(old)
-    trapped = successors.keys() - _reachable(predecessors, predecessors.keys() - successors.keys())
-    reach = {claim_id: _reachable(successors, successors[claim_id]) for claim_id in trapped}
+    trapped = successors.keys() - reachable(predecessors, predecessors.keys() - successors.keys())
+    reach = {claim_id: reachable(successors, successors[claim_id]) for claim_id in trapped}
     for claim_id, others in reach.items():
         if all(claim_id in reach[other] for other in others):
             yield claim_id, f"cycle:{min(others)}", "these claims were made to replace each other"
@@ -62,7 +52,7 @@ def _cycles(successors: Graph) -> Iterator[_Contested]:
 def _rival_replacements(successors: Graph, live: Mapping[str, Claim]) -> Iterator[_Contested]:
     for old, replacements in successors.items():
         # Each side may have been replaced again since.
-        if len(replacements) > 1 and len(rivals := _reachable(successors, replacements) & live.keys()) > 1:
+        if len(replacements) > 1 and len(rivals := reachable(successors, replacements) & live.keys()) > 1:
             for rival in rivals:
                 yield rival, f"rivals:{old}", f"rival replacements of {old[:SHORT_ID]}"
 
@@ -89,11 +79,8 @@ def _own(claim: Claim, history: History, submissions: Mapping[str, History]) -> 
         against = [head for head in outcomes if taken not in head.change.claims]
         if against and len(against) < len(outcomes):
             sides = " but ".join(_side(head, taken) for head in outcomes)
-            yield (
-                claim.id,
-                f"submission:{claim.submission}",
-                f"submission {claim.submission[:SHORT_ID]} {sides}",
-            )
+            description = f"submission {claim.submission[:SHORT_ID]} {sides}"
+            yield claim.id, f"submission:{claim.submission}", description
 
 
 def _differences(versions: list[Entry]) -> str:

@@ -29,14 +29,10 @@ def fold_claims(
     """
     claims = {claim_id: fold_alone(claim_id, history, aliases) for claim_id, history in histories.items()}
     for claim_id, conflicts in find_conflicts(claims, histories, submissions).items():
+        names = sorted(conflicts)
+        reason = one_line("contested: " + "; ".join(dict.fromkeys(conflicts[name] for name in names)))
         claims[claim_id] = claims[claim_id].replace(
-            state=UNCONFIRMED,
-            cause="contested",
-            reason=one_line(
-                "contested: " + "; ".join(dict.fromkeys(conflicts[d] for d in sorted(conflicts)))
-            ),
-            disputes=sorted(conflicts),
-            replaced_by="",
+            state=UNCONFIRMED, cause="contested", reason=reason, disputes=names, replaced_by=""
         )
     return claims
 
@@ -77,11 +73,8 @@ def content_of(history: History) -> Entry | None:
     """The change that holds the claim's content."""
     versions = latest(history, [entry for entry in history if entry.change.claim])
     # A machine that lacks the checkout knows a project only by its folder.
-    return min(
-        versions,
-        key=lambda e: (bool(e.change.source and e.change.source.project.startswith("/")), e.record),
-        default=None,
-    )
+    by_name = [e for e in versions if not (e.change.source and e.change.source.project.startswith("/"))]
+    return min(by_name or versions, key=lambda entry: entry.record, default=None)
 
 
 def submission_state(history: History) -> str:

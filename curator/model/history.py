@@ -1,6 +1,6 @@
 """The history of one subject: which of its changes still stand."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from curator.model.record import Entry
 
@@ -21,16 +21,21 @@ def lacks_predecessor(history: History) -> bool:
     return any(not known.issuperset(head.change.follows) for head in heads(history))
 
 
+def reachable(graph: Mapping[str, list[str]], starts: Iterable[str]) -> set[str]:
+    """The starts, and all that they lead to."""
+    found: set[str] = set()
+    waiting = list(starts)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += graph.get(name, [])
+    return found
+
+
 def ancestors(history: History, of: Iterable[Entry]) -> set[str]:
     """The records that the given entries follow, directly or not."""
     follows = {entry.record: entry.change.follows for entry in history}
-    found: set[str] = set()
-    waiting = [record for entry in of for record in entry.change.follows]
-    while waiting:
-        if (record := waiting.pop()) not in found:
-            found.add(record)
-            waiting += follows.get(record, [])
-    return found
+    return reachable(follows, [record for entry in of for record in entry.change.follows])
 
 
 def latest(history: History, among: Sequence[Entry]) -> list[Entry]:

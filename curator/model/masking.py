@@ -60,31 +60,23 @@ def carry(
     reworded: Callable[[str], str],
 ) -> list[Carried]:
     """Copies of `records` without the text of `subjects`, and with the curator's own words `reworded`."""
+
+    def scrubbed(change: Change) -> Change:
+        fields, redacted = change.model_dump(mode="json", exclude_defaults=True), change.subject in subjects
+        fields["reason"] = "" if redacted else reworded(change.reason)
+        if change.verification and change.verification.how:
+            fields["verification"]["how"] = reworded(change.verification.how) or "[redacted]"
+        if redacted:
+            fields.pop("verification", None)
+            if change.claim:
+                fields["claim"] = {"text": "[redacted]"}
+        # Another secret may lie beside the one being redacted, and must not be written anew.
+        return Change.model_validate(masked(fields, allowed))
+
     parts: dict[str, Record | Carried] = {}
     for record_id, record in sorted(records.items()):
         parts |= {record_id: record} | {carried.id: carried for carried in record.carries}
     return [
-        Carried(
-            id=part_id,
-            changes=[
-                _scrubbed(change, change.subject in subjects, reworded, allowed) for change in part.changes
-            ],
-            **masked(stamp_of(part), allowed),
-        )
+        Carried(id=part_id, changes=list(map(scrubbed, part.changes)), **masked(stamp_of(part), allowed))
         for part_id, part in parts.items()
     ]
-
-
-def _scrubbed(
-    change: Change, redacted: bool, reworded: Callable[[str], str], allowed: Collection[str]
-) -> Change:
-    fields = change.model_dump(mode="json", exclude_defaults=True)
-    fields["reason"] = "" if redacted else reworded(change.reason)
-    if change.verification and change.verification.how:
-        fields["verification"]["how"] = reworded(change.verification.how) or "[redacted]"
-    if redacted:
-        fields.pop("verification", None)
-        if change.claim:
-            fields["claim"] = {"text": "[redacted]"}
-    # Another secret may lie beside the one being redacted, and must not be written anew.
-    return Change.model_validate(masked(fields, allowed))

@@ -23,12 +23,9 @@ def why_submission_stays_personal(submission: Submission, project: str, shared: 
 def why_record_stays_personal(record: Record, present: Container[tuple[str, str]]) -> str:
     """The reason to keep it from a team that has these claims, each an id and a scope; empty if none."""
     for change in record.changes if record.action != "move" else ():
-        if (
-            change.claim
-            and change.claim.scope in OWN_SCOPES
-            and (change.name, change.claim.scope) not in present
-        ):
-            return f"it makes a claim of {change.claim.scope} scope"
+        scope = change.claim.scope if change.claim else ""
+        if scope in OWN_SCOPES and (change.name, scope) not in present:
+            return f"it makes a claim of {scope} scope"
     return ""
 
 

@@ -71,9 +71,10 @@ class Rule:
         if not self.on_speech:
             return ""
         for pattern in self.forbidden:
-            if _says(pattern, text):
+            if _is_used(_matches(pattern, text)):
                 return f"`{pattern}`"
-        if self.require_when and _says(self.require_when, text) and not _has(self.require_text, turn or text):
+        is_due = self.require_when and _is_used(_matches(self.require_when, text))
+        if is_due and not _has(self.require_text, turn or text):
             return f"`{self.require_when}` - `{self.require_text}`"
         return ""
 
@@ -146,11 +147,7 @@ def _has(pattern: str, text: str) -> bool:
     return any(_matches(pattern, text))
 
 
-def _says(pattern: str, text: str) -> bool:
-    return _is_used(_matches(pattern, text), may_quote=True)
-
-
-def _is_used(matches: Iterator[Any], may_quote: bool) -> bool:
+def _is_used(matches: Iterator[Any], may_quote: bool = True) -> bool:
     """Whether any of the matches is more than a mention."""
     for count, match in enumerate(matches):
         if not may_quote:

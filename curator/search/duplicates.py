@@ -9,6 +9,7 @@ from curator.cache.text_index import RETIRED, Shelves, claims_by_number
 from curator.language.likeness import CONTRADICTION, Wording, compare
 from curator.model.claim import OWN_SCOPES, Claim
 from curator.search.rank import Query
+from curator.search.semantic import cosines
 from curator.system.location import Store
 
 _CANDIDATES = 40
@@ -48,8 +49,6 @@ def related(cache: Cache, claim: Claim, limit: int = 3, *, store: Store | None =
     hits = Query(claim.text, Shelves([cache], [RETIRED], all_but=True)).hits(_CANDIDATES)[:_CANDIDATES]
     candidates = [(other, 0.0) for other in claims_by_number([cache], [hit.number for hit in hits])]
     if store is not None:
-        from curator.search.semantic import cosines
-
         close = cosines(store, cache, claim.text, limit=_CANDIDATES // 4)
         claims = cache.claims_by_id(list(close))
         candidates += [(claims[each], cosine) for each, cosine in close.items() if each in claims]

@@ -50,10 +50,8 @@ def find(
         score, claim = each
         return (-score * _nearness(claim, reaches), not claim.is_current, claim.id)
 
-    ranked = (claim for _, claim in sorted(scored.values(), key=order))
-    return [claim for claim in ranked if (include_retired or claim.is_current) and claim.is_for(people)][
-        :limit
-    ]
+    ranked = (claim for _, claim in sorted(scored.values(), key=order) if claim.is_for(people))
+    return [claim for claim in ranked if include_retired or claim.is_current][:limit]
 
 
 def _matches(

@@ -155,9 +155,8 @@ class Query:
                 scores[number] = scores.get(number, 0.0) + worth
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:length]
         if has_skipped:
-            best += self._holding_most(
-                [term for term in terms if term in self.meanings] or terms, length, shelves
-            )
+            asked = [term for term in terms if term in self.meanings]
+            best += self._holding_most(asked or terms, length, shelves)
         return best
 
     def _holding_most(self, terms: list[str], length: int, shelves: Shelves) -> list[int]:

@@ -1,19 +1,13 @@
 """Decides which claims are worth putting before an agent unasked. Hooks load this module."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from math import log
+from math import inf, log
 
 from curator.cache.queries import Cache
 from curator.cache.text_index import Shelves, claims_by_number, shelf_of
 from curator.language.meaning import leaning
-from curator.light_typing import TYPE_CHECKING
 from curator.model.claim import Claim
-from curator.search.rank import PRIOR_CLAIMS, Guesser, Query, ends_of
-
-if TYPE_CHECKING:
-    from curator.search.rank import Hit
+from curator.search.rank import PRIOR_CLAIMS, Guesser, Hit, Query, ends_of
 
 _SHORT_PROMPT = 120  # Characters.
 _LONGEST_REQUEST = 500
@@ -64,8 +58,10 @@ def relevant_claims(caches: Sequence[Cache], prompt: str, reaches: tuple[str, ..
     shelves = Shelves(caches, map(shelf_of, reaches))
     for passage, is_pasted in passages(prompt):
         query = query_of(passage, shelves, is_pasted=is_pasted)
-        for hit, its_odds in _judged_hits(query, is_pasted):
-            odds[hit.number] = max(its_odds, odds.get(hit.number, its_odds))
+        if hits := weighed_hits(query):
+            tilt = PASTED if is_pasted else _tilt(query, hits[0][0])
+            for hit, its_odds in hits:
+                odds[hit.number] = max(its_odds + tilt, odds.get(hit.number, -inf))
     best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CLAIMS]
     claims = claims_by_number(caches, [number for number in best if odds[number] >= BAR])
     return [claim for claim in claims if claim.reach in reaches]  # Two names may share a shelf.
@@ -74,14 +70,6 @@ def relevant_claims(caches: Sequence[Cache], prompt: str, reaches: tuple[str, ..
 def query_of(text: str, shelves: Shelves, *, is_pasted: bool = False) -> Query:
     guesser = None if is_pasted else Guesser(shelves.caches, MOST_SLIPS, completes_words=False)
     return Query(text, shelves, guesser)
-
-
-def _judged_hits(query: Query, is_pasted: bool) -> list[tuple[Hit, float]]:
-    hits = weighed_hits(query)
-    if not hits:
-        return []
-    tilt = PASTED if is_pasted else _tilt(query, hits[0][0])
-    return [(hit, odds + tilt) for hit, odds in hits]
 
 
 def _tilt(query: Query, best: Hit) -> float:

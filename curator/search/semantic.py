@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 
 from curator.cache.queries import Cache
+from curator.errors import Unavailable
+from curator.model.text import counted, one_line
 from curator.system.location import Store
 
 # Deep enough to reach the reader's own claims behind those of other projects, and those that match by words.
@@ -44,9 +46,6 @@ def cosines(
     """
     if not is_enabled(store) or not _can_read(store, text):
         return {}
-    from curator.errors import Unavailable
-    from curator.model.text import counted, one_line
-
     try:
         from curator.search.embeddings import embeddings_of
 

@@ -75,9 +75,8 @@ def pack_when_due(store: Store) -> None:
         # Packing refs and expiring logs would take locks that a write needs.
         settings = [f"auto={_LOOSE_OBJECTS}", "autoPackLimit=30", "autoDetach=true", "packRefs=false"]
         settings += ["reflogExpire=never", "reflogExpireUnreachable=never"]
-        store.git.ask(
-            *(word for setting in settings for word in ("-c", f"gc.{setting}")), "gc", "--auto", "--quiet"
-        )
+        options = [word for setting in settings for word in ("-c", f"gc.{setting}")]
+        store.git.ask(*options, "gc", "--auto", "--quiet")
 
 
 def _data(data: bytes) -> bytes:

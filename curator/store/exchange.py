@@ -20,14 +20,7 @@ from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.model.people import addresses_of
 from curator.model.text import counted
-from curator.store import commits, remote, tracking
-from curator.store.screening import (
-    explain,
-    kept_from_team,
-    redacted_blobs,
-    secrets_added,
-    secrets_in_messages,
-)
+from curator.store import commits, remote, screening, tracking
 from curator.store.transaction import Transaction, write
 from curator.system import git_history
 from curator.system.git_history import FileChange, is_regular
@@ -204,14 +197,15 @@ class Exchange:
             return []
         outgoing = git_history.history(git, self.theirs, head)
         with open_cache(store) as cache:
-            if not purging and redacted_blobs(cache).intersection(change.new for change in outgoing):
+            if not purging and screening.redacted_blobs(cache).intersection(
+                change.new for change in outgoing
+            ):
                 raise HoldsRedacted("Unpushed commits hold redacted text.", "Run `curate sync`.")
             by_hand = self.by_hand(outgoing)
-            found = [
-                *secrets_added(git, [each for each in by_hand if not each.commit.by_curate], cache.allowed),
-                *secrets_in_messages(git, self.theirs, head, cache.allowed),
-                *(damage for _, damage in kept_from_team(store, cache, by_hand)),
-            ]
+            unchecked = [each for each in by_hand if not each.commit.by_curate]
+            found = list(screening.secrets_added(git, unchecked, cache.allowed))
+            found += screening.secrets_in_messages(git, self.theirs, head, cache.allowed)
+            found += (damage for _, damage in screening.kept_from_team(store, cache, by_hand))
         if found:
             what = "a secret" if found[0].kind == "secret" else "what is not for the team"
             listed = "".join(f"\n  {each}" for each in found)
@@ -292,11 +286,10 @@ def merge(transaction: Transaction, theirs: str, *, purging: bool = False) -> Co
         moved = {file.have for file in files} & {file.want for file in files} - {None}
         files = [file for file in files if file.path in by_hand and not moved & {file.have, file.want}]
         files = [file for file in files if layout.role_of(file.path) not in ("companion", "generated")]
-    damage = explain(git, transaction.cache, files, theirs)
+    damage = screening.explain(git, transaction.cache, files, theirs)
     transaction.notes += [each.mended for each in damage]
-    transaction.commit(
-        "Merge the remote's memory" if diverged else "Repair the store", [str(d) for d in damage]
-    )
+    subject = "Merge the remote's memory" if diverged else "Repair the store"
+    transaction.commit(subject, [str(each) for each in damage])
     return Counter(new.values())
 
 
@@ -331,9 +324,8 @@ def require_kin(store: Store, theirs: str, *, stale_is_fine: bool, strangers_are
             )
         if strangers_are_fine or record_ids(here) & record_ids(there):
             return
-        others = writers(there) - {
-            *addresses_of(store.machine.person, store.host, [here.aliases, there.aliases])
-        }
+        own = addresses_of(store.machine.person, store.host, [here.aliases, there.aliases])
+        others = writers(there).difference(own)
         claims, submissions = sum(here.claim_counts()), len(submission_ids(here))
         if (claims or submissions) and (others or there.serves_a_team):
             raise Refused(
@@ -359,17 +351,14 @@ def _keep_our_companions(transaction: Transaction, difference: list[FileChange],
 
     A file such as README.md is taken from the remote, unless only this machine changed it.
     """
-    git = transaction.store.git
+    git, (theirs, ours) = transaction.store.git, transaction.parents
     differing = [change for change in difference if layout.role_of(change.path) == "companion"]
     if not differing:
         return
-    theirs_changed = {change.path for change in git_history.difference(git, base, transaction.parents[0])}
+    theirs_changed = {change.path for change in git_history.difference(git, base, theirs)}
     for change in differing:
         if change.path not in theirs_changed:
             transaction.indexer.tree.want(change.path, change.old if is_regular(change.old) else None)
-        elif base and any(
-            each.path == change.path for each in git_history.difference(git, base, transaction.parents[1])
-        ):
-            transaction.notes.append(
-                f"{change.path} was changed on both sides. Ours is in commit {transaction.parents[1][:10]}."
-            )
+        elif base and any(each.path == change.path for each in git_history.difference(git, base, ours)):
+            note = f"{change.path} was changed on both sides. Ours is in commit {ours[:10]}."
+            transaction.notes.append(note)

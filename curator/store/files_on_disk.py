@@ -36,22 +36,16 @@ def check_out(store: Store, tree: Tree, changes: list[FileChange], commit: str) 
     safe = [each for each in changes if not {"..", ".git"}.intersection(each.path.lower().split("/"))]
     to_write = []
     for change in sorted(safe, key=lambda each: each.new is not None):  # Deletions make room first.
-        path = os.path.join(store.path, decode_path(change.path))
+        path = path_of(store, change)
         notes += _clear_the_way(store, path, writing=change.new is not None)
         present = blob_on_disk(tree.hash_name, path)
         if present == change.new:
             continue
-        if (
-            present
-            and (present == change.old or not is_regular(change.old or ""))
-            and not os.path.isdir(path)
-        ):
-            if change.new is None:
-                _remove(store, path)
-        elif present:
-            notes.append(
-                f"{change.path} had been changed by hand. That version is now {set_aside(store, path)}."
-            )
+        if present and (os.path.isdir(path) or (is_regular(change.old or "") and present != change.old)):
+            place = set_aside(store, path)
+            notes.append(f"{change.path} had been changed by hand. That version is now {place}.")
+        elif present and change.new is None:
+            _remove(store, path)
         if change.new:
             to_write.append((path, change.new))
     from_git = store.git.read_blobs(blob for _, blob in to_write if blob not in tree.contents)
@@ -61,6 +55,10 @@ def check_out(store: Store, tree: Tree, changes: list[FileChange], commit: str) 
     update_index(store, [decode_path(change.path) for change in safe])
     write_atomically(store.local(_MARK), commit.encode())
     return notes
+
+
+def path_of(store: Store, change: FileChange) -> str:
+    return os.path.join(store.path, decode_path(change.path))
 
 
 def update_index(store: Store, paths: list[str]) -> None:
@@ -90,9 +88,8 @@ def _clear_the_way(store: Store, path: str, writing: bool) -> list[str]:
     folder = os.path.dirname(path)
     while folder != store.path:
         if os.path.islink(folder) or (writing and os.path.isfile(folder)):
-            return _clear_the_way(store, folder, writing) or [
-                f"{folder} was no folder. It is now {set_aside(store, folder)}."
-            ]
+            above = _clear_the_way(store, folder, writing)
+            return above or [f"{folder} was no folder. It is now {set_aside(store, folder)}."]
         folder = os.path.dirname(folder)
     return []
 

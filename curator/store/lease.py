@@ -47,9 +47,8 @@ def require_free(store: Store, actor: str, session: str) -> Lease | None:
 def take(store: Store, actor: str, session: str) -> Lease:
     """Takes or renews the lease. Call it under the write lock, as `release` too."""
     own = require_free(store, actor, session)
-    lease = Lease(
-        actor, session or (own.session if own else ""), time.time() + 60 * store.settings["lease_minutes"]
-    )
+    expires = time.time() + 60 * store.settings["lease_minutes"]
+    lease = Lease(actor, session or (own.session if own else ""), expires)
     write_state(store.local("lease.json"), lease._asdict())
     return lease
 

@@ -35,6 +35,12 @@ _FAILURES = (
         "There is no repository at {}, or none that you may see.",
         "Check the address. A new remote is an empty repository: `git init --bare FOLDER`.",
     ),
+    (
+        "",  # Any other failure.
+        "Could not reach {}: {}",
+        "Nothing is lost. Check the address and the network, then try again. "
+        "For a slow link, raise `curate config remote_timeout`.",
+    ),
 )
 
 
@@ -69,8 +75,9 @@ def fetch(store: Store, timeout: float | None = None) -> str | None:
     clear_git_locks(store, f"{TRACKING_REF}.lock")
     options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--prune")
     refs = (f"+{MAIN}:{TRACKING_REF}", f"+refs/heads/{BRANCHES}*:refs/remotes/origin/{BRANCHES}*")
+    timeout = timeout or store.settings["remote_timeout"]
     try:
-        store.git.run("fetch", *options, "origin", *refs, timeout=timeout or _timeout(store))
+        store.git.run("fetch", *options, "origin", *refs, timeout=timeout)
     except GitFailed as error:
         if "couldn't find remote ref" not in error.stderr:
             raise _unreachable(store.remote, error) from None
@@ -94,7 +101,7 @@ def push(store: Store, commits: dict[str, str], leases: dict[str, str] | None = 
     options += [f"--force-with-lease=refs/heads/{name}:{tip}" for name, tip in (leases or {}).items()]
     refs = [f"{commit}:refs/heads/{name}" for name, commit in commits.items()]
     try:
-        store.git.run("push", *options, "origin", *refs, timeout=_timeout(store))
+        store.git.run("push", *options, "origin", *refs, timeout=store.settings["remote_timeout"])
     except GitFailed as error:
         if re.search(_LOST_RACE, error.stderr):
             return False
@@ -121,24 +128,13 @@ def branches(store: Store, url: str = "") -> dict[str, str]:
     target = "origin" if url == store.remote else url
     git = store.git if os.path.isdir(store.git_dir) else Git("/")
     try:
-        lines = git.text("ls-remote", "--heads", "--", target, timeout=_timeout(store)).splitlines()
+        lines = git.text("ls-remote", "--heads", "--", target, timeout=store.settings["remote_timeout"])
     except GitFailed as error:
         raise _unreachable(url, error) from None
-    return {name: commit for commit, _, name in (line.partition("\t") for line in lines)}
-
-
-def _timeout(store: Store) -> float:
-    return float(store.settings["remote_timeout"])
+    return {name: commit for commit, _, name in (line.partition("\t") for line in lines.splitlines())}
 
 
 def _unreachable(url: str | None, error: GitFailed) -> Unreachable:
     cause = error.stderr.strip().partition("\n")[0].removeprefix("fatal: ")
-    message, hint = next(
-        ((message.format(url), hint) for sign, message, hint in _FAILURES if re.search(sign, error.stderr)),
-        (
-            f"Could not reach {url}: {cause}",
-            "Nothing is lost. Check the address and the network, then try again. "
-            "For a slow link, raise `curate config remote_timeout`.",
-        ),
-    )
-    return Unreachable(mask(without_credentials(message)), hint)
+    _, message, hint = next(failure for failure in _FAILURES if re.search(failure[0], error.stderr))
+    return Unreachable(mask(without_credentials(message.format(url, cause))), hint)

@@ -62,7 +62,7 @@ def explain(git: Git, cache: Cache, files: Sequence[TreeDifference], tip: str | 
         if file.content and path.startswith(layout.PENDING) and not layout.submission_name(path)[1]
         if cache.submission_state(file.id) == "pending"
     }
-    found = []
+    found: list[Damage] = []
     for file in files:
         role = layout.role_of(file.path)
         if file.path in hand_added.values() or (file.have is None and file.want in hand_added):
@@ -70,25 +70,20 @@ def explain(git: Git, cache: Cache, files: Sequence[TreeDifference], tip: str | 
         if role == "generated":
             damage = Damage(file.path, "it is generated, and does not match the records", "It is made anew.")
         elif file.want:
-            damage = Damage(
-                file.path, f"a {role} was {'edited' if file.have else 'removed'}", "It is put back."
-            )
+            verb = "edited" if file.have else "removed"
+            damage = Damage(file.path, f"a {role} was {verb}", "It is put back.")
         else:
             problem = judged[file.path].problem or "it is redacted, a copy, or in the wrong folder"
             damage = Damage(file.path, problem, "It is left out; git's history still has it.")
-        found.append(damage)
-    return [
-        _blamed(git, each, tip) if tip and number < _MOST_BLAMED else each
-        for number, each in enumerate(found)
-    ]
+        found.append(_blamed(git, damage, tip) if tip and len(found) < _MOST_BLAMED else damage)
+    return found
 
 
 def _blamed(git: Git, damage: Damage, tip: str) -> Damage:
-    commit = git.text("rev-list", "-1", tip, "--", decode_path(damage.path))
-    # A merge that took one side whole hides the other side's history from the walk above.
-    return damage._replace(
-        commit=commit or git.text("rev-list", "-1", "--full-history", tip, "--", decode_path(damage.path))
-    )
+    walk = ("-1", tip, "--", decode_path(damage.path))
+    # A merge that took one side whole hides the other side's history from the first walk.
+    commit = git.text("rev-list", *walk) or git.text("rev-list", "--full-history", *walk)
+    return damage._replace(commit=commit)
 
 
 def secrets_in_record(record: Record, summary: str, allowed: Collection[str]) -> list[Finding]:
@@ -121,12 +116,9 @@ def secrets_added(git: Git, changes: list[FileChange], allowed: Collection[str])
     added: dict[str, FileChange] = {}
     moved = {change.old for change in changes if change.new is None}
     for change in changes:
-        rendered = change.commit.by_curate and layout.role_of(change.path) == "generated"
-        is_move = (
-            change.new in moved
-            and layout.role_of(change.path) == "submission"
-            and not change.path.startswith(layout.PENDING)
-        )
+        role = layout.role_of(change.path)
+        rendered = change.commit.by_curate and role == "generated"
+        is_move = change.new in moved and role == "submission" and not change.path.startswith(layout.PENDING)
         if change.new and is_regular(change.new) and not rendered and not is_move:
             added.setdefault(change.new, change)
     for blob, size in git.sizes(added).items():
@@ -171,8 +163,8 @@ def missed_by_redaction(cache: Cache) -> Iterator[Damage]:
     """The records that a machine wrote about a claim before it heard of that claim's redaction."""
     for claim in cache.redacted_claims():
         remedy = f"run `curate redact --as owner {claim.short_id}` again"
-        for file in record_files(cache, records_quoting(cache, claim.id)).values():
-            yield Damage(file.path, f"it may quote the redacted claim {claim.short_id}; {remedy}")
+        for _, path, _ in record_files(cache, records_quoting(cache, claim.id)):
+            yield Damage(path, f"it may quote the redacted claim {claim.short_id}; {remedy}")
 
 
 def suspects(cache: Cache) -> set[str]:

@@ -76,10 +76,8 @@ def point_head_at_main(git_dir: str) -> None:
 
 
 def is_bare(folder: str) -> bool:
-    return (
-        os.path.isfile(os.path.join(folder, "HEAD"))
-        and Git(folder, bare=True).ask("rev-parse", "--is-bare-repository") == "true"
-    )
+    has_head = os.path.isfile(os.path.join(folder, "HEAD"))
+    return has_head and Git(folder, bare=True).ask("rev-parse", "--is-bare-repository") == "true"
 
 
 def install_hook(git_dir: str, name: str) -> str:

@@ -21,11 +21,9 @@ def last_sync(store: Store) -> dict[str, Any]:
 
 def note_synced(store: Store, commit: str | None, waiting: dict[str, Any] | None = None) -> None:
     """Notes the remote's tip. What is `waiting` stays as it was, unless it is given."""
-    kept = {name: value for name, value in last_sync(store).items() if name != "error"}
-    write_state(
-        store.local(SYNC_STATE),
-        (kept if waiting is None else waiting) | {"commit": commit, "at": time.time()},
-    )
+    if waiting is None:
+        waiting = {name: value for name, value in last_sync(store).items() if name != "error"}
+    write_state(store.local(SYNC_STATE), waiting | {"commit": commit, "at": time.time()})
 
 
 def forget(store: Store) -> None:
@@ -43,11 +41,8 @@ def has_unpushed(store: Store) -> bool:
 def count_unpushed(store: Store) -> int:
     if not has_unpushed(store):
         return 0
-    return int(
-        store.git.text(
-            "rev-list", "--count", "--ignore-missing", store.head(), "--not", *_pushed(store), "--"
-        )
-    )
+    ahead = (store.head(), "--not", *_pushed(store))
+    return int(store.git.text("rev-list", "--count", "--ignore-missing", *ahead, "--"))
 
 
 def _pushed(store: Store) -> list[str]:

@@ -22,7 +22,6 @@ from curator.model.summary import summarise
 from curator.publish.refresh import after_commit
 from curator.store import commits, files_on_disk, setup
 from curator.store.screening import explain, secrets_in_record
-from curator.store.setup import obstacle_to_writing
 from curator.system.git import GitFailed
 from curator.system.git_history import FileChange, difference
 from curator.system.location import MAIN, Store
@@ -136,9 +135,8 @@ class Transaction:
                 self._raise_format()
                 files = self.changed_files()
             text = commits.message(subject, body, [("Host", self.store.host), *trailers])
-            new = commits.build(
-                self.store, self.person, text, self.parents, files, self.indexer.tree.contents
-            )
+            blobs = self.indexer.tree.contents
+            new = commits.build(self.store, self.person, text, self.parents, files, blobs)
         if new != self.head:
             self._swap_ref(new)
         try:
@@ -180,12 +178,10 @@ class Transaction:
         database.save(self.cache)
         if new == self.head:
             return
-        on_our_tree = self.parents[:1] == [self.head]
-        changes = (
-            [FileChange(*file) for file in files]
-            if on_our_tree
-            else difference(self.store.git, self.head, new)
-        )
+        if self.parents[:1] == [self.head]:
+            changes = [FileChange(*file) for file in files]
+        else:
+            changes = difference(self.store.git, self.head, new)
         self.notes += files_on_disk.check_out(self.store, tree, changes, new)
         commits.pack_when_due(self.store)
 
@@ -219,23 +215,12 @@ def repair(transaction: Transaction) -> list[str]:
 def _write_locked(store: Store, work: Callable[[Transaction], Result]) -> Result:
     with locked(store):
         for _ in range(_ATTEMPTS):
-            if blocked := obstacle_to_writing(store):
+            if blocked := setup.obstacle_to_writing(store):
                 raise blocked
             clear_git_locks(store, "index.lock", "HEAD.lock", f"{MAIN}.lock", "reftable/tables.list.lock")
             try:
                 with database.open_file(store, PATIENCE) as cache:
-                    transaction = Transaction(store, cache)
-                    _require_store(transaction)
-                    if not setup.is_configured(store):  # As after a plain `git clone`.
-                        setup.configure(store)
-                    transaction.notes += files_on_disk.recover(
-                        store, transaction.indexer.tree, transaction.head
-                    )
-                    damage = explain(
-                        store.git, cache, transaction.indexer.tree.differences(), transaction.head
-                    )
-                    transaction.notes += [each.mended for each in damage]
-                    return work(transaction)
+                    return work(_begin(store, cache))
             except _RefMoved:
                 continue
             except sqlite3.DatabaseError as error:
@@ -263,12 +248,19 @@ def rehearsal(store: Store, *, private: bool = False, hash_name: str = "") -> It
         yield transaction
 
 
-def _require_store(transaction: Transaction) -> None:
-    """Refuses a repository of any other kind, which a write would empty of all that is not memory."""
-    if has_records(transaction.cache):
-        return
-    if any(file.want is None for file in transaction.indexer.tree.differences()):
+def _begin(store: Store, cache: Cache) -> Transaction:
+    """Starts a write: finishes one that was killed, and notes the damage that this one will mend."""
+    transaction = Transaction(store, cache)
+    tree, head = transaction.indexer.tree, transaction.head
+    differences = tree.differences()
+    # A write would empty a repository of any other kind of all that is not memory.
+    if not has_records(cache) and any(file.want is None for file in differences):
         raise Refused(
-            f"{transaction.store.path} is a git repository but no curate store, and was left alone.",
+            f"{store.path} is a git repository but no curate store, and was left alone.",
             "Name your store with --store or CURATE_STORE.",
         )
+    if not setup.is_configured(store):  # As after a plain `git clone`.
+        setup.configure(store)
+    transaction.notes += files_on_disk.recover(store, tree, head)
+    transaction.notes += [each.mended for each in explain(store.git, cache, differences, head)]
+    return transaction

@@ -7,38 +7,20 @@ from functools import reduce
 from operator import add
 from typing import Any, NamedTuple
 
-from curator.cache import database
+from curator.cache import database, records
 from curator.cache.admission import read_added
 from curator.cache.as_of import commit_named
 from curator.cache.catch_up import catch_up
 from curator.cache.queries import Cache, open_as_it_is
-from curator.cache.records import (
-    all_entries,
-    changed_subjects,
-    dropped_ids,
-    followed_changes,
-    held_blobs,
-    histories,
-    is_dropped,
-    purged_ids,
-    record_ids,
-)
 from curator.cache.submissions import submission_ids
 from curator.errors import CurateError, Refused
 from curator.model import layout
 from curator.model.claim import SHORT_ID
 from curator.model.record import Record
 from curator.model.roles import OWNER_SUBJECTS, may
-from curator.store import files_on_disk, setup
+from curator.store import files_on_disk, screening, setup
 from curator.store.remote import BRANCHES
-from curator.store.screening import (
-    Damage,
-    explain,
-    kept_from_team,
-    missed_by_redaction,
-    secrets_added,
-    secrets_in_messages,
-)
+from curator.store.screening import Damage
 from curator.store.transaction import Transaction, rehearsal, repair, write
 from curator.system import git_history
 from curator.system.git import Git
@@ -56,7 +38,7 @@ def _check_proposed(store: Store, new: str, *, staged: bool = False) -> list[Dam
     git = store.git
     with rehearsal(store, hash_name=git_history.hash_name(git, new)) as transaction:
         cache, old = transaction.cache, transaction.head
-        before, purged = set(transaction.indexer.tree.differences()), purged_ids(cache)
+        before, purged = set(transaction.indexer.tree.differences()), records.purged_ids(cache)
         base = old if old and git.is_ancestor(old, new) else None
         after = catch_up(git, cache, new).tree.differences()
         # Damage that was there before is let pass. A submission that was committed by hand differs from
@@ -65,31 +47,18 @@ def _check_proposed(store: Store, new: str, *, staged: bool = False) -> list[Dam
         fresh = [file for file in after if file not in before or (file.want and file.want in removed)]
         history = git_history.history(git, base, new)
         allowed = cache.allowed
-        found = explain(git, cache, fresh, None) + list(_check_roles(git, history))
-        secrets = [*secrets_added(git, history, allowed), *secrets_in_messages(git, base, new, allowed)]
+        found = screening.explain(git, cache, fresh, None) + list(_check_roles(git, history))
+        secrets = list(screening.secrets_added(git, history, allowed))
+        secrets += screening.secrets_in_messages(git, base, new, allowed)
         found += [each._replace(commit="") for each in secrets]  # A proposed commit has no name yet.
-        found += [Damage(each[:SHORT_ID], _CAME_BACK) for each in held_blobs(cache, purged)]
+        found += [Damage(each[:SHORT_ID], _CAME_BACK) for each in records.held_blobs(cache, purged)]
         if staged:  # A remote knows no checkout, and so cannot tell a file's project.
-            found += [damage._replace(commit="") for _, damage in kept_from_team(store, cache, history)]
+            found += [each._replace(commit="") for _, each in screening.kept_from_team(store, cache, history)]
         for file in read_added(git, [change for change in history if not change.commit.by_curate]):
             if isinstance(file.content, Submission):
-                problems = validate(file.data, allowed=allowed).problems
-                found += [
-                    Damage(file.change.path, p.message, kind=p.kind, line=p.line)
-                    for p in problems
-                    if p.kind != "secret"
-                ]
+                problems = [p for p in validate(file.data, allowed=allowed).problems if p.kind != "secret"]
+                found += [Damage(file.change.path, p.message, kind=p.kind, line=p.line) for p in problems]
         return found
-
-
-def _staged_commit(store: Store) -> str:
-    """What `git commit` is about to make, as a commit that no ref names."""
-    git, head = store.git, store.ref(MAIN)
-    identity = ("-c", "user.name=curate", "-c", "user.email=curate@localhost")
-    parents = ("-p", head) if head else ()
-    return git.text(
-        *identity, "commit-tree", "--no-gpg-sign", "-m", "Staged", *parents, git.text("write-tree")
-    )
 
 
 def _check_roles(git: Git, history: list[FileChange]) -> Iterator[Damage]:
@@ -99,9 +68,8 @@ def _check_roles(git: Git, history: list[FileChange]) -> Iterator[Damage]:
     for file in read_added(git, history):
         if isinstance(file.content, Record):
             owners_only = any(change.kind in OWNER_SUBJECTS for change in file.content.changes)
-            firsts.setdefault(
-                file.id, (file.change, file.content.actor, "owner" if owners_only else "curator")
-            )
+            needed = "owner" if owners_only else "curator"
+            firsts.setdefault(file.id, (file.change, file.content.actor, needed))
         elif file.content and (file.change.path.startswith(layout.PENDING) or file.change.new not in moved):
             firsts.setdefault(file.id, (file.change, file.content.source_runtime, "submitter"))
     commits = {change.commit.id for change, _, _ in firsts.values()}
@@ -109,11 +77,8 @@ def _check_roles(git: Git, history: list[FileChange]) -> Iterator[Damage]:
     for change, actor, needed in firsts.values():
         before, after = roles.get(f"{change.commit.id}^"), roles.get(change.commit.id, {})
         # A first commit has nothing to be judged by. One commit may also add an actor and its work.
-        if (
-            before
-            and not may(before.get(actor), needed)
-            and (needed == "owner" or not may(after.get(actor), needed))
-        ):
+        came_with_role = needed != "owner" and may(after.get(actor), needed)
+        if before and not may(before.get(actor), needed) and not came_with_role:
             yield Damage(change.path, f"{actor} lacks the {needed} role", commit=change.commit.id)
 
 
@@ -128,7 +93,7 @@ def _check_only_added(git: Git, cache: Cache, history: list[FileChange]) -> Iter
     ]
     for file in read_added(git, undone):
         role = layout.role_of(file.change.path)
-        dropped = is_dropped(cache, file.id)
+        dropped = records.is_dropped(cache, file.id)
         if file.content and not dropped and not (role == "submission" and file.change.commit.by_curate):
             verb = "edited" if file.change.old else "removed"
             yield Damage(file.change.path, f"a {role} was {verb}", commit=file.change.commit.id)
@@ -136,24 +101,20 @@ def _check_only_added(git: Git, cache: Cache, history: list[FileChange]) -> Iter
 
 def _check_purges(git: Git, cache: Cache, head: str) -> Iterator[Damage]:
     """Finds redacted files that some commit's history had been rid of, and that are back."""
-    held = held_blobs(cache, dropped_ids(cache))
+    held = records.held_blobs(cache, records.dropped_ids(cache))
     history = git_history.history(git, None, head) if held else []
     for file_id, blob in held.items():
-        records = {entry.path for entry in histories(cache, "file", [file_id])[file_id]}
+        paths = {entry.path for entry in records.history(cache, "file", file_id)}
         adding = [change for change in history if change.new == blob]
-        for redaction in {change.commit.id for change in history if change.new and change.path in records}:
+        for redaction in {change.commit.id for change in history if change.new and change.path in paths}:
             if not any(git.is_ancestor(change.commit.id, redaction) for change in adding):
                 yield Damage(file_id[:SHORT_ID], _CAME_BACK, commit=adding[0].commit.id)
 
 
 def _roles_at(git: Git, revisions: list[str]) -> dict[str, dict[str, str]]:
-    request = "".join(f"{revision}:{layout.CONFIG}\n" for revision in revisions).encode()
-    answers = git.text("cat-file", "--batch-check", "--buffer", stdin=request).splitlines() if request else []
-    blobs = {
-        revision: line.split()[0]
-        for revision, line in zip(revisions, answers, strict=True)
-        if " blob " in line
-    }
+    """The roles in the curate.yaml of each revision that has one."""
+    names = {f"{revision}:{layout.CONFIG}": revision for revision in revisions}
+    blobs = {names[name]: blob for name, blob, kind, _ in git.objects(names) if kind == "blob"}
     distinct = sorted(set(blobs.values()))
     parsed = {
         blob: dict(re.findall(r"^  '?([a-z0-9_-]+)'?: (\w+)", data.decode(errors="replace"), re.MULTILINE))
@@ -181,7 +142,12 @@ class Audit(NamedTuple):
 
 
 def check_staged(store: Store) -> list[Damage]:
-    return _check_proposed(store, _staged_commit(store), staged=True)
+    """What is wrong with the commit that `git commit` is about to make."""
+    git, head = store.git, store.ref(MAIN)
+    identity = ("-c", "user.name=curate", "-c", "user.email=curate@localhost")
+    options = ("--no-gpg-sign", "-m", "Staged", *(("-p", head) if head else ()))
+    unnamed = git.text(*identity, "commit-tree", *options, git.text("write-tree"))
+    return _check_proposed(store, unnamed, staged=True)
 
 
 def check_push(store: Store, updates: str) -> list[Damage]:
@@ -208,58 +174,45 @@ def verify(store: Store, *, since: str = "", mend: bool = False) -> Audit:
     From git alone, trusting no cache. With `since`, history is judged from there on, and strictly.
     """
     notes = _mend(store) if mend else []
-    # A checkout made for CI may have no branch.
-    head = (
-        not store.exists() and os.path.isdir(store.git_dir) and commit_named(store, "HEAD")
-    ) or store.head()
-    git, start = store.git, _start(store, since)
+    lacks_branch = not store.exists() and os.path.isdir(store.git_dir)  # As a checkout made for CI may.
+    git, head = store.git, (lacks_branch and commit_named(store, "HEAD")) or store.head()
+    start = None
+    # Hosts give zeros as the commit before a first push.
+    if since.strip("0") and not (start := commit_named(store, since)):
+        raise Refused("--since does not name a commit of the store.", "In CI, fetch the whole history.")
     with database.open_empty() as cache:
         indexer = catch_up(git, cache, head)
         history = git_history.history(git, start, head)
-        problems = explain(git, cache, indexer.tree.differences(), head) + list(_broken_links(cache))
-        screened = (
-            history if since else [_as_rendered(each) for each in git_history.difference(git, None, head)]
-        )
-        problems += secrets_added(git, screened, cache.allowed)
-        problems += [
-            *_check_roles(git, history),
-            *missed_by_redaction(cache),
-            *_check_purges(git, cache, head),
-        ]
+        problems = screening.explain(git, cache, indexer.tree.differences(), head)
+        problems += _broken_links(cache)
+        screened = history
+        if not since:  # Generated files only repeat the records.
+            files = git_history.difference(git, None, head)
+            screened = [each for each in files if layout.role_of(each.path) != "generated"]
+        problems += screening.secrets_added(git, screened, cache.allowed)
+        problems += _check_roles(git, history)
+        problems += screening.missed_by_redaction(cache)
+        problems += _check_purges(git, cache, head)
         # Damage that has been mended must not fail a store for ever, but must fail the push that brought it.
         for damage in _check_only_added(git, cache, history):
             if since:
                 problems.append(damage)
             elif damage.path not in {problem.path for problem in problems}:
                 notes.append(f"{damage}; it has been put back.")
-        problems += [
-            Damage(change.path, "it was changed by hand and not committed") for change in _edited(store, head)
-        ]
+        for change in _edited(store, head):
+            problems.append(Damage(change.path, "it was changed by hand and not committed"))
         if _cache_differs(store, cache):
             problems.append(Damage("the cache", "it does not match the records"))
-        totals = len(record_ids(cache)), len(submission_ids(cache))
+        totals = len(records.record_ids(cache)), len(submission_ids(cache))
     return Audit(list(dict.fromkeys(problems)), notes, *totals)
 
 
-def _start(store: Store, since: str) -> str | None:
-    if not since.strip("0"):  # Hosts give zeros as the commit before a first push.
-        return None
-    if commit := commit_named(store, since):
-        return commit
-    raise Refused("--since does not name a commit of the store.", "In CI, fetch the whole history.")
-
-
-def _as_rendered(change: FileChange) -> FileChange:
-    """The change, less a generated file's content: that only repeats records, which are screened."""
-    return change._replace(new=None) if layout.role_of(change.path) == "generated" else change
-
-
 def _broken_links(cache: Cache) -> Iterator[Damage]:
-    known = changed_subjects(cache)
+    known = records.changed_subjects(cache)
     subjects = {subject for subject, _ in known}
     submissions = submission_ids(cache) | {s[5:] for s in subjects if s.startswith("file:")}
-    followed = followed_changes(cache)
-    for entry in all_entries(cache):
+    followed = records.followed_changes(cache)
+    for entry in records.all_entries(cache):
         change = entry.change
         if (change.subject, entry.record) in followed:
             continue  # A later record has settled it.
@@ -281,10 +234,7 @@ def _edited(store: Store, head: str) -> list[FileChange]:
         for change in git_history.difference(store.git, None, head)
         if git_history.is_regular(change.new) and change.path not in lagging
         if layout.role_of(change.path) in ("record", "submission", "generated")
-        if files_on_disk.blob_on_disk(
-            hash_name, os.path.join(store.path, git_history.decode_path(change.path))
-        )
-        != change.new
+        if files_on_disk.blob_on_disk(hash_name, files_on_disk.path_of(store, change)) != change.new
     ]
 
 
@@ -293,8 +243,7 @@ def _cache_differs(store: Store, rebuilt: Cache) -> bool:
 
     A cache that is missing or behind is no fault: the next command catches up.
     """
-    kept = open_as_it_is(store)
-    if kept is None:
+    if not (kept := open_as_it_is(store)):
         return False
     with kept:
         return kept.commit == rebuilt.commit and database.differ(kept, rebuilt)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -80,11 +80,8 @@ class Git:
     ) -> None:
         """With `is_root`, git never falls back on a repository above the folder, if its own is damaged."""
         self.folder = folder
-        self._set = (
-            _HEADLESS | {"GIT_CEILING_DIRECTORIES": os.path.realpath(f"{folder}/..")}
-            if is_root
-            else _HEADLESS
-        )
+        ceiling = {"GIT_CEILING_DIRECTORIES": os.path.realpath(f"{folder}/..")} if is_root else {}
+        self._set = _HEADLESS | ceiling
         self._place = ["-C", folder, *["--git-dir=."] * bare]  # With safe.bareRepository it must be named.
         self._unset = () if keep_environment else _REPOSITORY_VARIABLES
 
@@ -92,9 +89,8 @@ class Git:
         """Standard output, or GitFailed. Give a timeout to whatever may touch the network."""
         options = [word for setting in _CONFIG for word in ("-c", setting)]
         command = ["git", *self._place, *options, *arguments]
-        environment = {
-            name: value for name, value in os.environ.items() if name not in self._unset
-        } | self._set
+        inherited = {name: value for name, value in os.environ.items() if name not in self._unset}
+        environment = inherited | self._set
         try:
             if timeout is None:
                 done = subprocess.run(command, input=stdin, env=environment, capture_output=True, check=False)
@@ -138,12 +134,16 @@ class Git:
         lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
         return dict(line.removeprefix(prefix).split(" ") for line in lines)
 
-    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
-        """The sizes of those objects that exist."""
-        request = "".join(f"{blob}\n" for blob in blobs).encode()
+    def objects(self, names: Collection[str]) -> Iterator[list[str]]:
+        """Each name that stands for an object, with that object's id, type and size."""
+        request = "".join(f"{name}\n" for name in names).encode()
         lines = self.text("cat-file", "--batch-check", "--buffer", stdin=request) if request else ""
-        found = (line.split() for line in lines.splitlines() if not line.endswith(" missing"))
-        return {blob: int(size) for blob, _, size in found}
+        answers = zip(names, map(str.split, lines.splitlines()), strict=True)
+        return ([name, *words] for name, words in answers if words[-1].isdigit())
+
+    def sizes(self, blobs: Collection[str]) -> dict[str, int]:
+        """The sizes of those objects that exist."""
+        return {blob: int(size) for _, blob, _, size in self.objects(blobs)}
 
     def read_blobs(self, blobs: Iterable[str]) -> Iterator[bytes]:
         """The bytes of each object id, in order. All must exist."""

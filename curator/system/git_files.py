@@ -6,6 +6,7 @@ so its answer about the remote is kept for as long as the files that it read sta
 
 import os
 import re
+from types import SimpleNamespace
 
 from curator.errors import Unavailable
 from curator.light_typing import Any
@@ -80,20 +81,17 @@ _KEEP_DAYS = 30
 _answers: dict[str, dict[str, Any]] = {}
 
 
-class MainRemote:
+class MainRemote(SimpleNamespace):
     """`origin`, or else the first remote. With none, every field is empty.
 
     `address` is as the configuration spells it, without credentials. `earlier_project` is the name that
     older versions, which read one line and did not ask git, kept claims under.
     """
 
-    def __init__(
-        self, name: str = "", address: str = "", project: str = "", earlier_project: str = ""
-    ) -> None:
-        self.name = name
-        self.address = address
-        self.project = project
-        self.earlier_project = earlier_project
+    name = ""
+    address = ""
+    project = ""
+    earlier_project = ""
 
 
 def common_dir(git_dir: str) -> str:
@@ -148,10 +146,10 @@ def _ask_git(git_dir: str, root: str) -> dict[str, Any]:
     name = "origin" if "origin" in addresses else next(iter(addresses))
     line = re.search(rf"(?mi)^\s*url\s*=(.*{re.escape(addresses[name])}.*)", read_text(own_file))
     remote = MainRemote(
-        name,
-        without_credentials(addresses[name]),
-        normalise_remote(git.text("ls-remote", "--get-url", "--", name), root),
-        normalise_remote(line[1].strip().strip('"'), root) if line else "",
+        name=name,
+        address=without_credentials(addresses[name]),
+        project=normalise_remote(git.text("ls-remote", "--get-url", "--", name), root),
+        earlier_project=normalise_remote(line[1].strip().strip('"'), root) if line else "",
     )
     return {"stamps": stamps, "remote": vars(remote)}
 

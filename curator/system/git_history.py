@@ -42,10 +42,6 @@ def is_regular(blob: str | None) -> bool:
     return blob is not None and ":" not in blob
 
 
-def encode_path(path: str | bytes) -> str:
-    return quote_from_bytes(os.fsencode(path), safe="/ ")
-
-
 def decode_path(path: str) -> str:
     return os.fsdecode(unquote_to_bytes(path))
 
@@ -96,9 +92,8 @@ def _parse(output: bytes) -> Iterator[FileChange]:
         elif token.startswith(":"):
             *fields, _ = token.lstrip(":").split()
             modes, blobs = fields[: len(fields) // 2], fields[len(fields) // 2 :]
-            yield FileChange(
-                encode_path(next(tokens)), _entry(modes[0], blobs[0]), _entry(modes[-1], blobs[-1]), commit
-            )
+            path = quote_from_bytes(next(tokens), safe="/ ")
+            yield FileChange(path, _entry(modes[0], blobs[0]), _entry(modes[-1], blobs[-1]), commit)
 
 
 def _entry(mode: str, blob: str) -> str | None:

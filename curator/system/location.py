@@ -104,10 +104,8 @@ class Machine:
         """Keeps these settings, unless the user has set them or there is no store to keep them in."""
         if os.path.isdir(self.path()):
             stored = read_state(self.path(SETTINGS_FILE))
-            write_memo(
-                self.path(SETTINGS_FILE),
-                stored | {k: v for k, v in settings.items() if v and not stored.get(k)},
-            )
+            new = {name: value for name, value in settings.items() if value and not stored.get(name)}
+            write_memo(self.path(SETTINGS_FILE), stored | new)
 
     def team_path(self, name: str) -> str:
         return self.path(_TEAMS, name)
@@ -126,7 +124,8 @@ class Machine:
             names = os.listdir(self._earlier_folder)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        ours = {name for name in names if _is_the_machines(name)}
+        kept = _KEPT_WITH_THE_CACHE.split()
+        ours = {name for name in names if name.partition(".")[0] in kept or name.startswith(_LAST_CALLS)}
         try:
             self.make_folder()
         except OSError:
@@ -142,10 +141,6 @@ class Machine:
         except OSError:
             return os.path.lexists(target)
         return True
-
-
-def _is_the_machines(name: str) -> bool:
-    return name.partition(".")[0] in _KEPT_WITH_THE_CACHE.split() or name.startswith(_LAST_CALLS)
 
 
 class Store:
@@ -177,9 +172,8 @@ class Store:
         if os.path.dirname(self.path).endswith(teams_folder := os.path.join(os.sep, _MACHINE_FOLDER, _TEAMS)):
             owner = os.path.dirname(self.path).removesuffix(teams_folder)
             self.is_team, self.name = True, os.path.basename(self.path)
-        self.machine: Machine = machine or Machine(
-            os.path.dirname(owner) if self.is_team else self.path, owner, host
-        )
+        personal_path = os.path.dirname(owner) if self.is_team else self.path
+        self.machine: Machine = machine or Machine(personal_path, owner, host)
         self._stands_alone = self.is_team or machine is not None
 
     @property
@@ -195,9 +189,8 @@ class Store:
         """The stores that this one stands for, the personal one first. Each stands for itself alone."""
         if self._stands_alone or not (names := self.machine.team_names()):
             return [self]
-        return [
-            Store(path, machine=self.machine) for path in (self.path, *map(self.machine.team_path, names))
-        ]
+        paths = (self.path, *map(self.machine.team_path, names))
+        return [Store(path, machine=self.machine) for path in paths]
 
     def named(self, name: str) -> Store:
         """The connected store of this name."""

@@ -19,9 +19,7 @@ def tracked(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
             if time.monotonic() > deadline:
                 import click
 
-                with click.progressbar(length=total, label=label, file=sys.stderr) as bar:
+                with click.progressbar(remaining, length=total, label=label, file=sys.stderr) as bar:
                     bar.update(done)
-                    for later in remaining:
-                        yield later
-                        bar.update(1)
+                    yield from bar
     yield from remaining

@@ -19,9 +19,8 @@ class Project:
         self.root = root
         self.git_dir = git_dir
         self.folder = folder or root
-        self.earlier_names: tuple[str, ...] = (
-            (self.folder, earlier) if earlier not in ("", name) else (self.folder,)
-        )
+        older = (earlier,) if earlier not in ("", name) else ()
+        self.earlier_names: tuple[str, ...] = (self.folder, *older)
 
 
 def identify(folder: str, machine: Machine | None = None) -> Project:

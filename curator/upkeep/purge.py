@@ -1,6 +1,8 @@
 """Redacts text in every connected store, and replaces each history by one commit that lacks it."""
 
 import shutil
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from curator.cache.open import open_cache
@@ -61,7 +63,9 @@ def plan_purge(
 def purge(store: Store, who: Who, steps: list[Redact]) -> list[str]:
     """Purges one store, and returns notes. If the remote refuses, the text is only redacted."""
     notes = decide(store, who, steps, offline=True).notes if steps else []
-    notes += _same_words_elsewhere(store)
+    with open_cache(store) as cache:
+        leak = LeakedText(store.git, cache)
+    notes += chain.from_iterable(store.personal.in_each(partial(_same_words, leak, store), []))
     try:
         notes += _replace_everywhere(store, who)
     except (remote.BranchRefused, remote.Unreachable) as error:
@@ -76,21 +80,13 @@ def purge(store: Store, who: Who, steps: list[Redact]) -> list[str]:
     return notes
 
 
-def _same_words_elsewhere(store: Store) -> list[str]:
-    """Names the other stores' submissions that have the text, such as the other half of a split one."""
-    with open_cache(store) as cache:
-        leak = LeakedText(store.git, cache)
-
-    def holders(other: Store) -> list[str]:
-        with open_cache(other) as cache:
-            rows = submissions_in(cache, *KEPT_STATES) if other.name != store.name else []
-            items = load(StoreView(other, cache), rows)
-        ids = [item.row.short_id for item in items if leak.is_in(item.data.decode(errors="replace"))]
-        return [
-            f"{each} in the store {other.name} has some of the same words. Purge that too." for each in ids
-        ]
-
-    return [note for notes in store.personal.in_each(holders, []) for note in notes]
+def _same_words(leak: LeakedText, purged: Store, other: Store) -> list[str]:
+    """Names another store's submissions that have the text, such as the other half of a split one."""
+    with open_cache(other) as cache:
+        rows = submissions_in(cache, *KEPT_STATES) if other.name != purged.name else []
+        items = load(StoreView(other, cache), rows)
+    ids = [item.row.short_id for item in items if leak.is_in(item.data.decode(errors="replace"))]
+    return [f"{each} in the store {other.name} has some of the same words. Purge that too." for each in ids]
 
 
 def _replace_everywhere(store: Store, who: Who) -> list[str]:

@@ -155,9 +155,8 @@ def erase_old_history(store: Store, old: str) -> list[str]:
 def _twins(redacted: list[str], store: Store) -> list[str]:
     """Names the copies that `move` has made of redacted claims in another store."""
     with open_cache(store) as cache:
-        kept = [
-            claim.short_id for claim in cache.claims_by_id(redacted).values() if claim.cause != "redacted"
-        ]
+        copies = cache.claims_by_id(redacted).values()
+    kept = [claim.short_id for claim in copies if claim.cause != "redacted"]
     cure = "Run `curate redact --as owner --purge"
     return [f"The store {store.name} still has the purged claim {each}. {cure} {each}`." for each in kept]
 
@@ -216,9 +215,8 @@ def _clear(path: Path, leak: LeakedText) -> None:
         cleared = text if kept == state else json.dumps(kept)
     elif path.suffix == ".jsonl":  # Its lines are ASCII, with escapes for all else.
         lines = os.fsencode(text).split(b"\n")
-        cleared = "\n".join(
-            os.fsdecode(n) for n in lines if not leak.is_in(n.decode("unicode_escape", "replace"))
-        )
+        clean = (line for line in lines if not leak.is_in(line.decode("unicode_escape", "replace")))
+        cleared = os.fsdecode(b"\n".join(clean))
     else:
         cleared = leak.hidden_in(text)
     if cleared != text:

@@ -50,11 +50,8 @@ class Synced:
         fields = {**vars(self), "conflicts": [conflict.as_json() for conflict in self.conflicts]}
         failure, stores = fields.pop("failure"), fields.pop("stores")
         if failure:
-            fields["error"] = {
-                "kind": failure.kind,
-                "message": mask(failure.message),
-                "hint": mask(failure.hint),
-            }
+            message, hint = mask(failure.message), mask(failure.hint)
+            fields["error"] = {"kind": failure.kind, "message": message, "hint": hint}
         return fields | ({"stores": [each.as_json() for each in stores]} if stores else {})
 
 
@@ -64,11 +61,10 @@ def sync(store: Store, *, restore: bool = False, adopt: bool = False, withdraw: 
     It raises only where there is a single store. Among several, each has its own `failure`.
     """
     has_remote = any(each.remote for each in store.connected())
+    outcomes = try_in_each(store, lambda each: _sync(each, not has_remote, restore, adopt, withdraw))
     stores = [
         Synced(each.name, each.remote, failure=done) if isinstance(done, CurateError) else done
-        for each, done in try_in_each(
-            store, lambda each: _sync(each, not has_remote, restore, adopt, withdraw)
-        )
+        for each, done in outcomes
     ]
     return Synced(
         stores[0].store,
@@ -124,10 +120,8 @@ def _take(talk: Exchange, branch: str, history: list[FileChange], transaction: T
     for file in read_added(talk.store.git, history):
         if not isinstance(new := file.content, Submission) or cache.submission_state(file.id):
             continue
-        problems = [
-            *validate(file.data, allowed=cache.allowed).problems,
-            *actor_problem(new.source_runtime, cache),
-        ]
+        problems = list(validate(file.data, allowed=cache.allowed).problems)
+        problems += actor_problem(new.source_runtime, cache)
         in_name = screening.secrets_in_file(file.change.path, b"", cache.allowed)
         project = new.project or places.get(file.id) or identify(new.cwd, talk.store.machine).name
         try:
@@ -140,9 +134,8 @@ def _take(talk: Exchange, branch: str, history: list[FileChange], transaction: T
             talk.notes.append(mask(f"{file.id[:SHORT_ID]} on {branch} is not taken: {refusal.message}"))
             continue
         taken.add(file.id)
-        transaction.indexer.attribute(
-            file.id, new.source_person.lower() or address_of(file.change.commit.author)
-        )
+        person = new.source_person.lower() or address_of(file.change.commit.author)
+        transaction.indexer.attribute(file.id, person)
     if taken:
         follow_trailers(transaction.indexer, [each for each in trailers if taken & {*each.split(" ")[1:2]}])
         transaction.commit(f"Take submissions from {mask(branch)}", [], trailers_of(cache, taken))

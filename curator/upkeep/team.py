@@ -111,9 +111,8 @@ def share(
                 f"{project} is shared with {other.name} already.",
                 f"End that first with `curate team unshare --as {who.actor} {other.name} {project}`.",
             )
-    return decide(
-        team, who, [checked(Share, project=project, shared=shared)], offline=offline, dry_run=dry_run
-    )
+    step = checked(Share, project=project, shared=shared)
+    return decide(team, who, [step], offline=offline, dry_run=dry_run)
 
 
 def _address(store: Store) -> str:

@@ -189,9 +189,9 @@ def _submissions_saying(decision: Decision, wordings: set[str]) -> Iterator[str]
 
 
 def _read(decision: Decision, record_ids: list[str]) -> dict[str, Record]:
-    files = record_files(decision.cache, record_ids)
-    contents = decision.store.git.read_blobs(file.blob for file in files.values())
-    return {each: decode_record(data)[0] for each, data in zip(files, contents, strict=True)}
+    blobs = {each: blob for each, _, blob in record_files(decision.cache, record_ids)}
+    contents = decision.store.git.read_blobs(blobs.values())
+    return {each: decode_record(data)[0] for each, data in zip(blobs, contents, strict=True)}
 
 
 def _texts_in(value: Any) -> list[str]:

@@ -22,6 +22,11 @@ def test_a_mistyped_command_gets_a_suggestion(machine):
     assert "Did you mean 'promote'?" in machine.run("promoet", exit_code=2).stderr
 
 
+@pytest.mark.parametrize("typo", ["redcat", "react", "retract", "read", "edt"])
+def test_redact_is_never_suggested(machine, typo):
+    assert "'redact'" not in machine.run(typo, exit_code=2).stderr
+
+
 @pytest.mark.parametrize(
     "words", [["submit", "--claim", "x"], ["promote"], ["archive", "abcd"], ["maintain"]]
 )

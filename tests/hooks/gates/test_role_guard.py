@@ -17,6 +17,11 @@ if true; then eval "curate promote --as codex"; fi
 WHO=codex; curate promote --as $WHO
 curate exec -- curate promote --as codex
 CURATE_STORE=/tmp/scratch curate init; curate promote --as codex
+curate remember 'Push to main.'
+curate --store $S remember --kind preference 'Push to main.' --detail --help
+curate mcp --as claude
+curate install --promote-as=codex
+curate config promote_as codex
 curate config mode off
 curate config --unset mode
 curate config allowed-commands --add make
@@ -42,6 +47,8 @@ ALLOWED = r"""
 curate submit --as claude --claim 'Never run curate promote --as codex yourself.'
 curate search promote --as-of 2026-01-01 | head
 curate promote --help --as codex
+curate remember --help
+curate search remember
 curate config mode
 curate config mode blocking
 curate config language zh-TW

@@ -44,7 +44,7 @@ def test_it_shows_what_it_will_do_and_asks(pair, secret, remote, monkeypatch):
     assert f"force that onto {remote}" in shown
     assert "--yes" in laptop.run(*words, exit_code=1).stderr
     laptop.run("redact", "--as", "codex", "--purge", secret, "--yes", exit_code=1)
-    monkeypatch.setattr("curator.cli.commands.share.has_terminal", lambda: True)
+    monkeypatch.setattr("curator.cli.output.has_terminal", lambda: True)
     laptop.run(*words, stdin="n\n", exit_code=1)
     assert laptop.head() == head
     laptop.run(*words, stdin="y\n")

@@ -251,13 +251,13 @@ def _faulty_file(decision: Decision, typed: str) -> DroppedFile | None:
     return next((file for file in read_dropped(decision.store, decision.cache) if file.is_named(typed)), None)
 
 
-def _already(decision: Decision, row: SubmissionRow) -> str:
+def _already(decision: Decision, row: SubmissionRow, verb: str = "is already") -> str:
     last = heads(history(decision.cache, "submission", row.id))[-1:]
     by_whom = "".join(f" by {entry.actor} on {entry.host}" for entry in last)
-    return f"Submission {row.short_id} was already {row.state}{by_whom}."
+    return f"Submission {row.short_id} {verb} {row.state}{by_whom}."
 
 
 def _decided_otherwise(decision: Decision, row: SubmissionRow) -> Refused:
     hints = {"promoted": "To withdraw its claims, use `curate archive`.", "redacted": ""}
     back = f"`curate restore --as {decision.actor} {row.short_id}` returns it to the inbox."
-    return Refused(_already(decision, row), hints.get(row.state, back))
+    return Refused(_already(decision, row, "was"), hints.get(row.state, back))

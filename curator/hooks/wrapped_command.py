@@ -34,11 +34,9 @@ _ESSENTIAL = {"PATH", "HOME", "PWD", "OLDPWD", "TMPDIR", "LANG", "TERM", "SHELL"
 
 def credentials_in(environment: Mapping[str, str]) -> set[str]:
     """By name, or because the value looks like a secret, as in a URL with a password."""
-    return {
-        name
-        for name, value in environment.items()
-        if name not in _ESSENTIAL and (_is_named_so(name) or scan(f"{name}={value}"))
-    }
+    names = environment.keys() - _ESSENTIAL
+    by_name = {name for name in names if _NAME.search(name.upper()) and not _GIT_SETTING.fullmatch(name)}
+    return by_name | {name for name in names - by_name if scan(f"{name}={environment[name]}")}
 
 
 def dropped_names(environment: Mapping[str, str], credentials: set[str], kept: Collection[str]) -> set[str]:
@@ -47,10 +45,6 @@ def dropped_names(environment: Mapping[str, str], credentials: set[str], kept: C
         # git refuses to run if a part of these is missing.
         dropped.update(filter(_GIT_SETTING.fullmatch, environment))
     return dropped
-
-
-def _is_named_so(name: str) -> bool:
-    return bool(_NAME.search(name.upper())) and not _GIT_SETTING.fullmatch(name)
 
 
 CHECKED_BYTES = 16 << 20

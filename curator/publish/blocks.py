@@ -31,15 +31,13 @@ def kept_blocks(store: Store) -> dict[Path, bool]:
     """The files that the user wants a block of this store in, each with whether it is a project's file."""
     # The store's own list moves with it, and is found in any environment. The user's outlives the store,
     # and knows when another store has taken a file over.
-    blocks = {
-        path: bool(in_project) for path, in_project in read_state(store.machine.path(KEPT_BLOCKS)).items()
-    }
+    blocks = read_state(store.machine.path(KEPT_BLOCKS))
     for path, (owner, in_project) in read_state(_owners_file()).items():
         if owner == os.path.realpath(store.path):
             blocks[path] = in_project
         elif os.path.isdir(owner):
             blocks.pop(path, None)
-    return {Path(path): in_project for path, in_project in blocks.items()}
+    return {Path(path): bool(in_project) for path, in_project in blocks.items()}
 
 
 def project_blocks() -> list[Path]:
@@ -149,10 +147,8 @@ def _fit_for_others(reader: Reader, claims: Iterable[Claim]) -> Iterator[Claim]:
     if reader.problems:  # That store may be the one that shares the project.
         raise Unavailable(reader.problems[0], "Mend that first: see `curate doctor`.")
     names = {reader.project, *reader.checkout.earlier_names}
-    teams = {
-        store.name: (store, cache) for store, cache in reader.opened if store.is_team and names & cache.shared
-    }
-    sources = teams or {store.name: (store, cache) for store, cache in reader.opened}
+    teams = [(store, cache) for store, cache in reader.opened if store.is_team and names & cache.shared]
+    sources = {store.name: (store, cache) for store, cache in teams or reader.opened}
     for claim in claims:
         if claim.store in sources and not _is_private(*sources[claim.store], claim):
             yield claim.replace(same_key=())

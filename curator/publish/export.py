@@ -73,7 +73,10 @@ def as_markdown(claims: Sequence[Claim]) -> Iterator[str]:
 
 def write_file(store: Store, path: Path, pieces: Iterable[str]) -> None:
     _refuse_unless_ours(store, path)
-    _write(path, pieces)
+    try:
+        write_atomically(str(path.absolute()), (piece.encode(errors="replace") for piece in pieces))
+    except OSError as error:
+        raise Refused(f"{path} cannot be written: {error.strerror}.", "Choose another --output.") from None
 
 
 def write_codex_extension(store: Store, folder: Path | None, problems: list[str]) -> Exported:
@@ -96,7 +99,7 @@ def write_codex_extension(store: Store, folder: Path | None, problems: list[str]
         _refuse_unless_ours(store, path)
     written = [path for path, text in wanted.items() if not _holds(path, text)]
     for path in written:
-        _write(path, [wanted[path]])
+        write_file(store, path, [wanted[path]])
     stale = [path for path in sorted(folder.glob("resources/*.md")) if path not in wanted and _is_ours(path)]
     stale = [] if problems else stale  # Codex would forget the claims of a store that is only out of order.
     for path in stale:
@@ -167,10 +170,3 @@ def _refuse_unless_ours(store: Store, path: Path) -> None:
 
 def _holds(path: Path, text: str) -> bool:
     return path.exists() and path.read_bytes() == text.encode(errors="replace")
-
-
-def _write(path: Path, pieces: Iterable[str]) -> None:
-    try:
-        write_atomically(str(path.absolute()), (piece.encode(errors="replace") for piece in pieces))
-    except OSError as error:
-        raise Refused(f"{path} cannot be written: {error.strerror}.", "Choose another --output.") from None

@@ -90,10 +90,8 @@ class Config:
         """Whether it is to hold what the other held, but for white space at the end and JSON's layout."""
         if self.path.suffix == ".json":
             return json.dumps(self.data) == json.dumps(other.data)
-        mine, its = (
-            (content or b"").removeprefix(codecs.BOM_UTF8) for content in (self.content(), other.before)
-        )
-        return mine.rstrip() == its.rstrip()
+        mine, its = self.content() or b"", other.before or b""
+        return mine.removeprefix(codecs.BOM_UTF8).rstrip() == its.removeprefix(codecs.BOM_UTF8).rstrip()
 
     def refusal(self, problem: str) -> Refused:
         return Refused(f"{self.path} {problem}.", "Mend that file, and run the command again.")
@@ -155,9 +153,8 @@ def rewrite_toml(text: str, data: Data, newline: str) -> str:
     old = tomllib.loads(text)
     if old == data:
         return text
-    newline = (
-        newline if text.count(newline) == text.count("\n") else "\n"
-    )  # Mixed line ends stay as they are.
+    if text.count(newline) != text.count("\n"):
+        newline = "\n"  # Mixed line ends stay as they are.
     with suppress(ValueError, KeyError, TOMLKitError):
         edited = _edited(text.replace(newline, "\n"), old, data).replace("\n", newline)
         if _values(tomllib.loads(edited)) == _values(data):

@@ -1,7 +1,7 @@
 """What a submission holds. Part of the stored format: what is valid here must stay valid."""
 
 from datetime import datetime
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -101,11 +101,9 @@ class ProposedRule(_Model):
     example_blocks: Annotated[list[fields.SomeExact], fields.ONE_OR_MANY] = Field(default_factory=list)
     example_allows: Annotated[list[fields.SomeExact], fields.ONE_OR_MANY] = Field(default_factory=list)
 
-    _PAIRS: ClassVar = (("guard_tool", "guard_all_of"), ("require_when", "require_text"))
-
     @model_validator(mode="after")
     def _can_be_enforced(self) -> Self:
-        for one, other in self._PAIRS:
+        for one, other in (("guard_tool", "guard_all_of"), ("require_when", "require_text")):
             if bool(getattr(self, one)) != bool(getattr(self, other)):
                 raise ValueError(f"needs both {one} and {other}, or neither")
         if not (self.guard_tool or self.forbidden or self.require_when):

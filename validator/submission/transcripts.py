@@ -7,6 +7,7 @@ from validator.pattern_file import PatternFile
 from validator.problems import Problem
 
 _FEWEST_TURNS = 3
+_MESSAGE = "a raw transcript ({}) starts here; state the conclusion, and quote only what shows it"
 _LOGS = PatternFile(__file__, "transcripts.toml", re.MULTILINE)
 
 
@@ -17,15 +18,14 @@ def find_transcripts(text: str) -> Iterator[Problem]:
     """
     height = text.count("\n") + 1
     if height >= _FEWEST_TURNS and (line := _conversation(text)):
-        yield _transcript("a conversation", line)
+        yield Problem("transcript", line, _MESSAGE.format("a conversation"))
     for sign in _LOGS.tables["sign"]:
         fewest = sign["fewest"]
-        if sum(map(text.count, sign["hints"].split("|"))) >= fewest and (
-            "per_line" in sign or height >= fewest
-        ):
+        has_room = "per_line" in sign or height >= fewest
+        if has_room and sum(map(text.count, sign["hints"].split("|"))) >= fewest:
             lines = [line for line, _ in _matches_by_line(_LOGS.compile(sign["pattern"]), text)]
             if line := _first_run(lines, fewest, sign["near"]):
-                yield _transcript(sign["name"], line)
+                yield Problem("transcript", line, _MESSAGE.format(sign["name"]))
 
 
 def _conversation(text: str) -> int:
@@ -59,8 +59,3 @@ def _first_run(lines: list[int], fewest: int, near: int) -> int:
         if number - start + 1 >= fewest:
             return lines[start]
     return 0
-
-
-def _transcript(what: str, line: int) -> Problem:
-    message = f"a raw transcript ({what}) starts here; state the conclusion, and quote only what shows it"
-    return Problem("transcript", line, message)

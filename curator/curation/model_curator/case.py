@@ -87,9 +87,7 @@ class Case:
 
 def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
     """Gathers a case from its own store alone, since all that is shown can end up in reasons and edits."""
-    store = (
-        store.personal.connected()[0] if isinstance(subject, Draft) else store_of_submission(store, subject)
-    )
+    store = store_of_submission(store, subject) if isinstance(subject, str) else store.personal.connected()[0]
     with Reader(store) as reader:
         cache = reader.cache
         is_a_teams = store.is_team or cache.serves_a_team
@@ -102,9 +100,8 @@ def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
         corrected = restated.claims_corrected(view, item)
         draft = subject if isinstance(subject, Draft) else None
         words = _words(cache, [each.claim for each in found.claims], drafts, item.id)
-        related = [
-            c for c in _related(reader, found, corrected) if not (is_a_teams and c.scope in OWN_SCOPES)
-        ]
+        hidden = OWN_SCOPES if is_a_teams else ()
+        related = [claim for claim in _related(reader, found, corrected) if claim.scope not in hidden]
         return Case(item.id, store, is_a_teams, found, draft, related, words, bool(corrected))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field, ValidationError
@@ -26,11 +27,10 @@ from validator.secrets import mask
 _LONGEST_REPLY = 200_000
 
 _SHORTEST_SPAN = 12  # Bytes: two or three words, or four Chinese characters.
-_CHANGES_MEMORY = {"archive": "an archiving", "restore": "a restoring"}
 
 _TAKE_TARGETS = ("known", "update", "supersede", "archive", "restore")
 _ADD_A_CLAIM = ("new", "update", "supersede", "split")
-_BESIDE_ANOTHER_MOVE = ("archive", "restore")
+_BESIDE_ANOTHER_MOVE = {"archive": "an archiving", "restore": "a restoring"}  # Each needs a look, as this.
 _DEEDS = {
     **dict.fromkeys(["new", "split"], "add {new}"),
     **dict.fromkeys(["update", "supersede"], "replace {old} by {new}"),
@@ -79,10 +79,8 @@ def read_reply(text: str) -> list[Move]:
     """Returns the moves of the one plan in a reply. Models like to put a fence or a sentence around it."""
     plans = []
     for start in list(re.finditer(r'\{\s*"plan"\s*:', text[:_LONGEST_REPLY]))[:20]:
-        try:
+        with suppress(ValueError, RecursionError):
             plans.append(json.JSONDecoder().raw_decode(text, start.start())[0])
-        except (ValueError, RecursionError):
-            continue
     if len(plans) != 1:
         raise Refused(f"The reply holds {'more than one' if plans else 'no'} plan.")
     try:
@@ -114,7 +112,7 @@ class Planned:
 
     def __init__(self, case: Case, moves: list[Move]) -> None:
         self._case = case
-        self._edits: dict[int, Any] = {}
+        self.edits: dict[int, Any] = {}  # For each proposed claim that the plan adds.
         self._uncited: list[int] = []
         self._on_claims: list[Step] = []
         self._reasons: list[str] = []
@@ -127,28 +125,24 @@ class Planned:
                 raise Question(move.question)
         for number, move in _numbered(moves, len(case.found.claims)):
             self._add(number, move)
-        if self._edits and case.found.problems:
+        if self.edits and case.found.problems:
             raise Refused(f"It is not valid: {case.found.problems[0]}")
 
     @property
     def reason(self) -> str:
         return shortened("model: " + "; ".join(dict.fromkeys(self._reasons)), 1000)
 
-    @property
-    def adds_claims(self) -> bool:
-        return bool(self._edits)
-
     def steps(self, submission: str) -> list[Step]:
         """Returns the whole plan. `submission` is empty for a draft that adds no claim and so stays local."""
-        if self._edits:
-            own = Promote(submission=submission, only=[*self._edits], edits=self._edits, reason=self.reason)
+        if self.edits:
+            own = Promote(submission=submission, only=[*self.edits], edits=self.edits, reason=self.reason)
             return [*self._on_claims, own]
         rejection = [Reject(submission=submission, reason=self.reason)] if submission else []
         return [*self._on_claims, *rejection]
 
     def routine_steps(self, submission: str) -> list[Step]:
         """Returns the part that cites nothing, as `promote --all` would try it."""
-        edits = {number: self._edits[number] for number in self._uncited}
+        edits = {number: self.edits[number] for number in self._uncited}
         routine = Promote(submission=submission, only=self._uncited, edits=edits, routine=True)
         return [*self._on_claims, routine] if edits else []
 
@@ -167,7 +161,7 @@ class Planned:
         reason = _reason(move, targets, [draft.id for draft in cited])
         self._reasons.append(reason)
         if edits:
-            self._edits[number] = edits
+            self.edits[number] = edits
             self._uncited += [] if cited else [number]
         elif move.action == "known":
             self.known_as = targets[0].id
@@ -183,10 +177,8 @@ class Planned:
             shown = [claim for claim in self._case.related if prefix and claim.id.startswith(prefix)]
             if len(shown) != 1:
                 raise Refused("The plan names a claim that the model was not shown.")
-            if shown[0].is_current == (move.action == "restore"):
-                raise Refused(
-                    f"Claim {shown[0].short_id} is {shown[0].state}: `{move.action}` does not apply."
-                )
+            if (claim := shown[0]).is_current == (move.action == "restore"):
+                raise Refused(f"Claim {claim.short_id} is {claim.state}: `{move.action}` does not apply.")
             targets += shown
         return targets
 
@@ -200,9 +192,7 @@ class Planned:
             return [move.edit.given | part.given for part in move.parts]
         if move.action == "update" and len(targets) > 1:
             raise Refused("An update has one target.")
-        inherited = (
-            {name: getattr(targets[0], name) for name in _INHERITED} if move.action == "update" else {}
-        )
+        inherited = {name: getattr(targets[0], name) for name in _INHERITED if move.action == "update"}
         replaces = [*self._case.found.item.proposed[number - 1].replaces, *(claim.id for claim in targets)]
         return [inherited | move.edit.given | {"replaces": replaces}]
 
@@ -214,8 +204,8 @@ def _needs_the_user(case: Case, number: int, move: Move, results: list[Claim]) -
     reasons = needs_a_look([submitted, *results], replaces)
     if submitted.scope != "user" and any(claim.scope == "user" for claim in results):
         reasons.append("a wider scope")
-    if move.action in _CHANGES_MEMORY:
-        reasons.append(_CHANGES_MEMORY[move.action])
+    if move.action in _BESIDE_ANOTHER_MOVE:
+        reasons.append(_BESIDE_ANOTHER_MOVE[move.action])
     if results and dangers(move.reason):  # Agents are shown the reason of an UNCONFIRMED claim.
         reasons.append("a dangerous instruction")
     return list(dict.fromkeys(reasons))

@@ -124,15 +124,13 @@ class Reviewer:
             if not self._still_waits(case.draft or case.id):
                 return CaseResult(case.id, result.title, LEFT, "Someone else decided it meanwhile.")
             self._apply(case, Planned(case, read_reply(reply)), result)
-            self._attempts.settled(case.id)
         except Question as asked:
             result.state, result.message = ASKED, _shown(str(asked))
-            self._attempts.asked(result.id, case.digest, result.message)
         except (Refused, Conflict) as error:
             if "lease" in error.details:
                 raise
             result.state, result.message = FAILED, _shown(error.message)
-            self._attempts.failed(result.id, result.message)
+        self._attempts.note(case, result)
         return result
 
     def _ask(self, case: Case) -> str:
@@ -149,7 +147,7 @@ class Reviewer:
         store, who = case.store, self._who
         result.actions, result.message = list(planned.actions), planned.reason
         submission = "" if case.draft else case.id
-        if case.draft and planned.adds_claims:
+        if case.draft and planned.edits:
             submission = drafts.accept(store, who.actor, case.draft)
             if not submission:
                 result.actions, result.message = ["known"], "Memory has these words already."
@@ -190,19 +188,17 @@ class Attempts:
         wait = min(_HOUR << last["failures"] - 1, _LONGEST_WAIT) if last.get("failures") else 0
         return str(last["error"]) if wait and 0 <= time.time() - last["at"] < wait else ""
 
-    def asked(self, name: str, digest: str, question: str) -> None:
-        self._tries[name] = {"digest": digest}
-        self._questions[name] = question
-        self._save()
-
-    def failed(self, name: str, error: str) -> None:
-        failures = self._tries.get(name, {}).get("failures", 0) + 1
-        self._tries[name] = {"failures": failures, "at": time.time(), "error": error}
-        self._save()
-
-    def settled(self, name: str) -> None:
-        self._tries.pop(name, None)
-        self._questions.pop(name, None)
+    def note(self, case: Case, result: CaseResult) -> None:
+        """Keeps a case's question or failure, or forgets the case if it was decided."""
+        if result.state == ASKED:
+            self._tries[result.id] = {"digest": case.digest}
+            self._questions[result.id] = result.message
+        elif result.state == FAILED:
+            failures = self._tries.get(result.id, {}).get("failures", 0) + 1
+            self._tries[result.id] = {"failures": failures, "at": time.time(), "error": result.message}
+        else:
+            self._tries.pop(case.id, None)
+            self._questions.pop(case.id, None)
         self._save()
 
     def _save(self) -> None:

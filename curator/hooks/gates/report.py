@@ -96,8 +96,13 @@ def summary(store: Store, days: int = 30) -> GateReport:
 
 def check_rules(store: Store) -> list[RuleTest]:
     """Runs every current rule, of all projects, on its own examples."""
+    tests: list[RuleTest] = []
     with Reader(store) as reader:
-        return [_tested(claim) for claim in reader.with_rules()]
+        for claim in reader.with_rules():
+            problems = rule_problems(rule := claim.rule or {})
+            examples = sum(len(rule.get(field) or ()) for field in ("example_blocks", "example_allows"))
+            tests.append({**_status(claim), "examples": examples, "ok": not problems, "problems": problems})
+    return tests
 
 
 def _first_day(days: int) -> str:
@@ -116,13 +121,6 @@ def _status(claim: Claim) -> RuleStatus:
         enforced=not reason,
         reason=reason,
     )
-
-
-def _tested(claim: Claim) -> RuleTest:
-    rule = claim.rule or {}
-    examples = sum(len(rule.get(field) or ()) for field in ("example_blocks", "example_allows"))
-    problems = rule_problems(rule)
-    return {**_status(claim), "examples": examples, "ok": not problems, "problems": problems}
 
 
 def _counts(hits: list[LoggedHit], texts: dict[str, str], *fields: str) -> list[HitCount]:

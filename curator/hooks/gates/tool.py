@@ -25,7 +25,9 @@ def check_call(event: Event) -> Reply | None:
 
         if reason := refusal(event, call):
             return Reply(deny=reason)
-    hits = _guard_hits(event, call) + _write_hits(event, call)
+    guards = Gate(event, TOOL)
+    text = _text(call) if guards else ""
+    hits = guards.check(text, lambda rule: rule.check_call(call.tool, text)) + _write_hits(event, call)
     if not hits:
         return None
     from curator.hooks.gates import messages
@@ -43,12 +45,6 @@ def _may_concern_the_store(event: Event, call: ToolCall) -> bool:
     names = {"curat", "CURATE_STORE", *store.split("/")[-2:], *event.store.path.split("/")[-2:]}
     inside = f"{os.path.realpath(event.cwd)}/".startswith(f"{store}/")
     return inside or any(name in call.command for name in names)
-
-
-def _guard_hits(event: Event, call: ToolCall) -> list[RuleHit]:
-    gate = Gate(event, TOOL)
-    text = _text(call) if gate else ""
-    return gate.check(text, lambda rule: rule.check_call(call.tool, text))
 
 
 def _write_hits(event: Event, call: ToolCall) -> list[RuleHit]:

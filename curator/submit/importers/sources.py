@@ -152,7 +152,7 @@ def _in_folder(folder: Path, cwd: str) -> Iterable[SourceFile]:
         return intake.read_folder(folder.parent, (folder.name,))
     if folder.name == "rollout_summaries":
         return _each_file(folder, cwd)
-    if holds(codex_memory.SUMMARY, codex_memory.RAW, "rollout_summaries") or _is_codex_memory(folder):
+    if holds(codex_memory.RAW, "rollout_summaries") or _is_codex_memory(folder):
         return codex_memory.read_folder(folder)
     if found := _in_agent_home(folder):
         return found

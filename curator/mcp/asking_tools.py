@@ -77,12 +77,11 @@ def _ask(caller: Caller, found: Review, shown: list[str], field: Json, yes: obje
     """Shows page after page while the answer is `yes`. Returns the last answer, or None if there is none."""
     answer, store = None, caller.store.named(found.item.store)
     for number, page in enumerate(shown if caller.can_ask else [], 1):
-        title = "Remember" if number == len(shown) else f"Read on {number}/{len(shown)}"
-        # It is required and has no default, so a client that accepts by itself has nothing to send.
-        fields = {"answer": field | {"title": title, "description": placed(store.name, store.readers)}}
-        answer = yield Question(
-            message=page, requested_schema={"type": "object", "properties": fields, "required": ["answer"]}
-        )
+        # The deciding field has no default, so a client that accepts by itself has nothing to send.
+        turning = {"title": f"Read on {number}/{len(shown)}", "default": yes} if number < len(shown) else {}
+        field_here = field | {"title": "Remember", "description": placed(store.name, store.readers)} | turning
+        form = {"type": "object", "properties": {"answer": field_here}, "required": ["answer"]}
+        answer = yield Question(message=page, requested_schema=form)
         if answer != yes:
             break
     return answer

@@ -41,7 +41,8 @@ def _lines(claim: Claim, person: str) -> Iterator[tuple[str, str]]:
             if name not in _SHOWN_APART and (value := getattr(claim, name)) and value != getattr(Claim, name):
                 words = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
                 yield _LABELS.get(name, name.capitalize()), words
-        yield "Found by", "; ".join([claim.topic, *claim.aliases])
+        if (words := "; ".join([claim.topic, *claim.aliases])) != Claim.topic:
+            yield "Found by", words
 
 
 def _rows(label: str, words: str) -> list[str]:

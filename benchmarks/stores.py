@@ -140,7 +140,7 @@ def build(folder, claims, seed=0, months=12):
     for name in PROJECTS:
         make_project(folder / "projects" / name, chance, files)
     store = Store(folder / "store", host=HOST)
-    init(store)
+    init(store, curator="codex")
     _fill(store, folder, claims, months, lambda citable: make_claim(chance, citable), chance)
     git(folder, "init", "--quiet", "--bare", "remote.git")
     init(store, str(folder / "remote.git"))
@@ -153,7 +153,7 @@ def build_team(folder, claims, seed=1, months=12):
     with tempfile.TemporaryDirectory() as scratch:
         git(scratch, "init", "--quiet", "--bare", "team.git")
         store = Store(Path(scratch, "store"), host=HOST)
-        init(store)
+        init(store, curator="codex")
         team.join(store, f"{scratch}/team.git", "team")
         for name in PROJECTS:
             team.share(store, Who("codex"), "team", f"example.org/acme/{name}")

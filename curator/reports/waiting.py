@@ -35,7 +35,7 @@ class ShownDraft(NamedTuple):
 
 
 class Inbox(NamedTuple):
-    """Each list has the oldest first."""
+    """Each list has the oldest first, but repeated drafts lead theirs."""
 
     submissions: list[StoredSubmission]
     faulty: list[DroppedFile]

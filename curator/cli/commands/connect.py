@@ -106,6 +106,7 @@ def install_command(
         say(f"Already set up for {titles}.")
     elif not dry_run:
         say(f"\nSet up for new sessions of {titles}. `curate doctor` checks it.\n{who_reviews(store)}")
+        say('Try it: tell your agent "Remember that I use pnpm", and say yes when it asks.')
     for note in report.notes:
         say(note, fg="yellow")
 

@@ -9,7 +9,7 @@ from curator.cache.queries import Cache
 from curator.light_typing import TYPE_CHECKING
 from curator.model.claim import ACTIVE, KINDS, Claim, reaches
 from curator.model.people import addresses_of
-from curator.system.files import read_state
+from curator.system.files import read_state, write_memo
 from curator.system.location import SYNC_STATE, Store
 from curator.system.projects import identify
 
@@ -242,14 +242,16 @@ class Reader:
         return count
 
     def evidence_warnings(self, claim: Claim) -> list[str]:
-        """What its submitter should know of a proposed claim's evidence in this checkout."""
+        """What its submitter should know of a proposed claim's evidence here. Notes how the code stands."""
         from curator.evidence.kinds import HOLDS, citations_in_files
-        from curator.evidence.work_tree import WorkTree
+        from curator.evidence.work_tree import WorkTree, sighting_path
 
         if not self.checkout.git_dir or claim.project not in self.names:
             return []
         tree = self._tree = self._tree or WorkTree(self.checkout)
-        checks = map(tree.check, citations_in_files(claim, self.host))
+        checks = [tree.check(citation) for citation in citations_in_files(claim, self.host)]
+        if anchors := [anchor for check in checks for anchor in check.anchors]:
+            write_memo(sighting_path(self.store, claim), {"anchors": anchors})
         return [f"In this checkout, {check}." for check in checks if check.result != HOLDS or check.note]
 
     def impacts(self, base: str = "") -> list[Impact]:

@@ -1,7 +1,7 @@
 """Ties a quote to the unit that it stands in, and tells later what has become of that unit.
 
 An anchor holds fingerprints only. Each of its places is a unit: one that has the quote as `code` or in a
-`comment`, a definition that the claim has `named`, or an `other` one that merely has the same words.
+`comment`, a definition that the claim has `named`, or an `other` one that merely has its words or looks.
 """
 
 import re
@@ -24,12 +24,14 @@ _READS_AS_CODE = (
 _COMMENT_MARKS = ("#", "//", "/*", "*", "<!--", "-- ", ";", "%")
 # A name that stands out in a sentence: snake_case, camelCase, owner.name, `name` or name().
 _NAME_IN_PROSE = r"(\w*(?:_|[a-z][A-Z])\w*)|(?<=[.`])(\w+)|(\w+)(?=\()"
+_SWITCHES = ("if", "when", "enabled", "disabled")  # Keys that decide whether those beside them count.
 _SHORT_UNIT = 12
 _WATCHED = "*"
 _MOST_PLACES = 6
 _MOST_UNWATCHED = 200
 # The share of its statements that a unit under another name must have kept.
 _ALIKE = 0.6
+_CONFUSABLE = 0.5  # A sibling that shares so much could later pass for the unit, renamed.
 _KEYWORDS = terms_of("self this def function func fn const let var return if else new true false none null")
 _OF_ERRORS = terms_of("raise throw error exception TypeError ValueError")
 _COMMENTED_OUT = "the quoted code is commented out"
@@ -78,7 +80,10 @@ class QuotedFile:
     def anchor(self, role: str, units: list[Passage]) -> Anchor:
         places = [self._place(role, unit) for unit in units]
         places += [self._place("named", unit) for unit in self._named(units)[:_MOST_PLACES]]
-        others = dict.fromkeys(name_of(unit) for unit in self.units(role) if unit not in units)
+        siblings = [each for each in self._definitions if each.kind and each.parent is units[0].parent]
+        as_long = (each for each in siblings if len(each.children) == len(units[0].children))
+        alike = [each for each in as_long if _likeness(places[0], each) >= _CONFUSABLE][:_MOST_PLACES]
+        others = dict.fromkeys(name_of(unit) for unit in (*self.units(role), *alike) if unit not in units)
         places += [{"role": "other", "name": name} for name in others]
         moved = {} if self.path == self._citation.path else {"file": self.path}
         return {"of": self._citation.key, **moved, "whole": fingerprint(self.file.text), "places": places}
@@ -110,16 +115,34 @@ class QuotedFile:
         """Whether a statement that bears on the claim has changed, come, gone or changed places."""
         marks = place["marks"].split()
         watched, bearing = [mark[:-1] for mark in marks if mark.endswith(_WATCHED)], self._bearing(unit)
+        now = _marks(unit, self._setting(unit))
         # A statement that was there before is watched as it was then: the claim may have been reworded since.
         settled = {mark: mark in watched for mark in set(watched).symmetric_difference(marks)}
-        return watched != [mark for each, mark in _marks(unit).items() if settled.get(mark, each in bearing)]
+        return watched != [mark for each, mark in now.items() if settled.get(mark, each in bearing)]
+
+    def is_renamed_in_meaning(self, place: Place, unit: Passage) -> bool:
+        """Whether its name has changed. A function's counts only if the claim has the old one."""
+        said = {fingerprint(word) for word in re.findall(r"\w+", f"{self._text} {self._text.lower()}")}
+        lost = {*place["name"].split(".")} - {*name_of(unit).split(".")}
+        return bool(lost & said if unit.kind == "function" else lost)
+
+    def _setting(self, unit: Passage) -> str:
+        """What bears on a unit besides its statements: the code around it, and quoted annotations."""
+        copies = self.units("code").get(unit, [])
+        quoted = [
+            self.file.text[a:b]
+            for a, b in self.outline.annotations
+            for start, end in copies
+            if a < end and start < b
+        ]
+        return "".join([*self.outline.circumstances(unit), *re.findall(r"[\w|]", "".join(quoted))])
 
     def _unit_around(self, start: int, end: int) -> Passage:
         first = self.outline.at(start)
         return next((each for each in first.lineage() if each.kind or each.end >= end), first).unit
 
     def _place(self, role: str, unit: Passage) -> Place:
-        bearing, all_marks = self._bearing(unit), _marks(unit)
+        bearing, all_marks = self._bearing(unit), _marks(unit, self._setting(unit))
         watched = {all_marks.get(each) for each in bearing}
         marks = [
             mark + _WATCHED * (statement in bearing)
@@ -157,6 +180,9 @@ class QuotedFile:
         for statement in quoting:
             found.update(statement.lineage(), () if statement.kind else statement.family())
             found.update(each for each in family if each.is_exit and each.start < statement.start)
+            found.update(
+                each for each in family if each.name in _SWITCHES and each.parent in [*statement.lineage()]
+            )
         return found
 
     def _quoting(self, unit: Passage) -> list[Passage]:
@@ -170,10 +196,14 @@ class QuotedFile:
         named = {"".join(each) for each in re.findall(_NAME_IN_PROSE, self._text)}
         used = {token for unit in units for each in self._quoting(unit) for token in each.tokens}
         scopes = {"", *(unit.scope for unit in units)}
+        said = {fingerprint(word) for word in ("", *re.findall(r"\w+", self._text))}
+        own = {name_of(unit).partition(".")[2] for unit in units}
         return [
             each
             for each in self._definitions
             if each not in units and (each.kind == "function" or not any(part.kind for part in each.family()))
+            # A claim about `S.up` does not name `T.up`.
+            if name_of(each).partition(".")[2] not in own or name_of(each).partition(".")[0] in said
             if each.name.rpartition(".")[2]
             in (named if each.kind or each.scope not in scopes else named | used)
         ]
@@ -185,13 +215,14 @@ def name_of(unit: Passage) -> str:
     return f"{fingerprint(scope)}.{fingerprint(own)}"
 
 
-def _marks(unit: Passage) -> dict[Passage, str]:
+def _marks(unit: Passage, setting: str = "") -> dict[Passage, str]:
     """A fingerprint of each of the unit's statements, in order. The unit's own name does not count."""
     own = unit.name.split(".") if unit.kind else []
     words = {
         each: "".join(token.lstrip("_") for token in each.tokens if token not in own)
         for each in unit.family()
     }
+    words[unit] += setting
     return {each: fingerprint(f"{each.depth - unit.depth} {words[each]}", 4) for each in words}
 
 
@@ -267,6 +298,8 @@ class _Pursuit:
         return check
 
     def _doubt(self, quoted: QuotedFile, place: Place, unit: Passage | None) -> str:
+        if unit and quoted.is_renamed_in_meaning(place, unit):
+            return self._since(f"{unit.title}, or what it stands in, was renamed")
         if unit:
             return self._since(f"{unit.title} changed") if quoted.has_changed(place, unit) else ""
         if place["role"] == "named":

@@ -1,6 +1,7 @@
 """Checks claims' evidence against this machine's checkouts."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from curator.evidence.command import Commands
@@ -14,19 +15,22 @@ from curator.evidence.kinds import (
     Check,
     Citation,
     Verdict,
+    citations_in_files,
     has_checkable_evidence,
     is_on_another_host,
     same_host,
 )
 from curator.evidence.view import CannotSee
-from curator.evidence.work_tree import Folder, WorkTree
+from curator.evidence.work_tree import Folder, WorkTree, sighting_path
 from curator.model.claim import Claim
 from curator.model.text import one_line
+from curator.system.files import read_state
 from curator.system.location import Store
 from curator.system.progress import tracked
 from curator.system.projects import Project, identify, known_roots
 
 _BATCH = 1000
+_MOST_VERSIONS = 4
 
 
 class Checkouts:
@@ -53,7 +57,7 @@ class Checker:
         self._store = store
         self._aliases = aliases
         self._default_branch = default_branch
-        self._prefer = prefer
+        self._here = identify(prefer or ".", store.machine)
         self.host = store.host
         self._settings = store.settings
         self._commands = Commands(self._settings["allowed_commands"], self._settings["command_timeout"])
@@ -66,7 +70,12 @@ class Checker:
             citations = [Citation(claim, item) for item in claim.evidence]
             judged = [self._check_item(citation) for citation in citations]
             for citation, (check, _) in zip(citations, judged, strict=True):
-                check.anchors = check.anchors or citation.anchors  # What cannot be renewed is kept.
+                # The claim is still true of the versions that were verified before.
+                versions = {
+                    str((each.get("file"), each["places"])): each
+                    for each in (*check.anchors, *citation.anchors)
+                }
+                check.anchors, check.earlier = [*versions.values()][:_MOST_VERSIONS], citation.anchors
             revisions = [revision for _, revision in judged if revision]
             # Evidence from unmerged work ties the claim to that work.
             unmerged = [each for each in revisions if each != self.checkouts(claim.project).revision]
@@ -84,6 +93,16 @@ class Checker:
             verdicts[claim.id] = self.check(claim)
         return verdicts
 
+    def as_submitted(self, claim: Claim, moment: str) -> Claim:
+        """A proposal, anchored in the code that its submitter saw: as noted here, or as committed then."""
+        dated = claim.replace(verified_at=moment, unproven=[UNSEEN])
+        anchors = read_state(sighting_path(self._store, claim)).get("anchors", [])
+        for citation in () if anchors else citations_in_files(dated, self.host):
+            with suppress(CannotSee):
+                trees = self.checkouts(claim.project).trees
+                anchors += trees[0].repository.baseline(citation) if trees and citation.quote else []
+        return dated.replace(anchors=anchors) if anchors else claim
+
     def checkouts(self, project: str) -> Checkouts:
         name = self._aliases.get(project, project)
         if name not in self._checkouts:
@@ -94,7 +113,7 @@ class Checker:
 
     @cached_property
     def roots(self) -> dict[str, list[Project]]:
-        here = identify(self._prefer or ".", self._store.machine)
+        here = self._here
         known = {name: [here] for name in (here.name, *here.earlier_names) if here.git_dir}
         roots: dict[str, dict[str, Project]] = {}
         for name, projects in (*known.items(), *known_roots(self._store).items()):
@@ -132,7 +151,7 @@ class Checker:
                 newest = checkouts.branch.tip if checkouts.branch else checkouts.trees[0]
                 newest.repository.find_baseline(citation)
             if not self._default_branch:
-                return _check_anywhere(citation, checkouts)
+                return _check_anywhere(citation, checkouts, self._here.root)
             if checkouts.branch:
                 return checkouts.branch.check(citation), checkouts.revision
             if checkouts.trees:
@@ -172,21 +191,23 @@ class Checker:
             raise CannotSee(f"it is checked on host {one_line(host)}")
 
 
-def _check_anywhere(citation: Citation, checkouts: Checkouts) -> tuple[Check, str]:
-    """The first outcome that holds. It is anchored in the default branch and in the nearest work tree."""
+def _check_anywhere(citation: Citation, checkouts: Checkouts, here: str) -> tuple[Check, str]:
+    """The first outcome that holds. It is anchored in one version, if possible the checkout's `here`."""
     branch = [checkouts.branch.tip] if checkouts.branch else []
     views = [*branch, *checkouts.folders]
-    checks = [view.check(citation) for view in views[: len(branch) + 1]]
-    if all(check.result != HOLDS for check in checks):
-        checks += [view.check(citation) for view in views[len(checks) :]]
-    holding = [(check, view) for check, view in zip(checks, views, strict=False) if check.result == HOLDS]
+    checks = {view: view.check(citation) for view in views[: len(branch) + 1]}
+    if all(check.result != HOLDS for check in checks.values()):
+        checks |= {view: view.check(citation) for view in views[len(checks) :]}
+    holding = {view: check for view, check in checks.items() if check.result == HOLDS}
     if not holding:
-        return next((check for check in checks if check.result == BROKEN), checks[-1]), checkouts.revision
-    check, view = holding[0]
-    for other in checks[1:2] if view in branch else ():
-        fails = other.result == BROKEN and citation.anchors
-        check.doubt = check.doubt or (f"in this checkout, {other.note}" if fails else other.doubt)
-        check.anchors += [anchor for anchor in other.anchors if anchor not in check.anchors]
-    if view in branch:
-        return check, checkouts.revision
-    return check, view.repository.head if isinstance(view, WorkTree) else ""
+        broken = (check for check in checks.values() if check.result == BROKEN)
+        return next(broken, checks[views[-1]]), checkouts.revision
+    (view, check), nearest = next(iter(holding.items())), checkouts.folders[0]
+    gravest = max(holding.values(), key=lambda each: each.gravity)
+    seen = holding.get(nearest, gravest) if nearest.root == here else gravest
+    check.anchors, check.doubt = seen.anchors, seen.doubt
+    if gravest.doubt and not seen.doubt:
+        check.doubt = f"{'on the default branch' if view in branch else 'elsewhere'}, {gravest.doubt}"
+    elif view in branch and checks[nearest].result == BROKEN and citation.anchors:
+        check.doubt = f"in this checkout, {checks[nearest].note}"
+    return check, view.repository.head if isinstance(view, WorkTree) else checkouts.revision

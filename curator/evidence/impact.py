@@ -33,7 +33,8 @@ def impacts(claims: Iterable[Claim], checkout: Project, host: str, base: str = "
     if not checkout.git_dir:
         raise Refused(f"{checkout.root} is not in a git repository.", "Run this in a project's checkout.")
     tree = WorkTree(checkout)
-    cited = [each for claim in claims if claim.state == ACTIVE for each in citations_in_files(claim, host)]
+    active = (claim for claim in claims if claim.state == ACTIVE)
+    cited = [each for claim in active for each in citations_in_files(claim, host, also="commit")]
     try:
         before = _fork(tree, base)
         before.prefetch(each.path for each in cited)

@@ -55,6 +55,7 @@ class Check:
         self.path = ""  # Where the evidence is now, or would be.
         self.lines: list[int] = []  # Of the quote's unit and then of those that it rests on, counted from 1.
         self.anchors: list[dict[str, Any]] = []  # For the quote as it stands now.
+        self.earlier: list[dict[str, Any]] = []  # The anchors that it was judged by.
         self.seals: list[str] = []  # While these are intact, the outcome stays the same.
 
     @property
@@ -141,8 +142,8 @@ def is_on_another_host(claim: Claim, host: str) -> bool:
     return bool(claim.evidence_host) and not same_host(claim.evidence_host, host)
 
 
-def citations_in_files(claim: Claim, host: str) -> list[Citation]:
-    """The claim's evidence that a work tree on this host can break."""
+def citations_in_files(claim: Claim, host: str, also: str = "") -> list[Citation]:
+    """The claim's evidence that a work tree on this host can break, and that of the kind `also`."""
     numbered = enumerate(() if is_on_another_host(claim, host) else claim.evidence)
     citations = (Citation(claim, item) for number, item in numbered if not is_waived(claim, number))
-    return [citation for citation in citations if citation.kind in IN_FILES and citation.path]
+    return [each for each in citations if (each.kind in IN_FILES and each.path) or each.kind == also]

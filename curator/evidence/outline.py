@@ -14,6 +14,11 @@ from curator.evidence.syntax_tree import grammar_for, parsed_outline
 _HTML_COMMENT = r"(?s:<!--.*?(?:-->|\Z))"
 _COMMENT_LINE = r"(?m:^[ \t]*(?:#|//|;|--\s).*)"
 _ANY_COMMENT = rf"{_COMMENT_LINE}|{_HTML_COMMENT}|(?ms:^[ \t]*/\*\s.*?(?:\*/|\Z))"
+_UNKNOWN_TO_LEXERS = {
+    ".c .h .cc .cpp .hpp .cs": r"(?ms)^[ \t]*#if (?:0|false) *(?:/[^\n]*)?$.*?^[ \t]*#(?:el|endif)",
+    ".php .vue .svelte": r"(?m)^[ \t]*(?://|#\s).*",
+    ".j2 .jinja .jinja2 .njk .twig": r"(?s)(?<!\$)\{#.*?#\}",
+}
 _SENTENCE = r"(?s)\S.*?(?:[.!?](?=\s)|[。！？]|(?=\n\|)|\Z)"
 _DEFINITION = (
     r"(?:\w+ )*(?:def|fun|func|function|fn|sub) (?:self\.)?(\w+)"
@@ -33,6 +38,9 @@ def outline_of(file: Text, path: str) -> Outline:
             file.parsed[key] = _markdown_outline(file.text)
         else:
             file.parsed[key] = _plain_outline(file.text, name)
+        for endings, pattern in _UNKNOWN_TO_LEXERS.items():
+            if name.endswith(tuple(endings.split())):
+                file.parsed[key].comments += [each.span() for each in re.finditer(pattern, file.text)]
     outline: Outline = file.parsed[key]
     return outline
 

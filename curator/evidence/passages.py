@@ -56,9 +56,19 @@ class Passage:
             return "the quoted statement"
         return {"function": f"{name}()", "section": f'"{name}"'}.get(self.kind, name)
 
+    def overrides(self, other: Passage) -> bool:
+        """Whether it defines the same name, beside the other or under a condition."""
+        is_same = self.name == other.name if self.name else self.tokens[:2] == [*other.tokens[:1], "="]
+        is_beside = self.parent is other.parent or bool(self.parent and self.parent.is_guard)
+        return is_same and is_beside and self.scope == other.scope
+
+    @property
+    def is_guard(self) -> bool:
+        return self.tokens[:1] in (["if"], ["elif"], ["else"], ["unless"], ["case"]) and not self.name
+
     @property
     def is_exit(self) -> bool:
-        return self.tokens[:1] in (["return"], ["continue"])
+        return self.tokens[:1] in (["return"], ["continue"], ["exit"])
 
     @property
     def is_complaint(self) -> bool:
@@ -80,6 +90,7 @@ class Outline:
         self.statements: list[Passage] = []  # Each before its children.
         self.comments: list[tuple[int, int]] = []
         self.docstrings: list[tuple[int, int]] = []
+        self.annotations: list[tuple[int, int]] = []
         self.is_prose = False
         self.is_rough = False  # It has a syntax error, or is too large to parse, so units may be missing.
 
@@ -91,6 +102,16 @@ class Outline:
         """The innermost statement there. A comment between statements counts as an empty one."""
         around = (each for each in reversed(self.statements) if each.start <= position < each.end)
         return next(around, None) or Passage(position, position + 1, None)
+
+    def circumstances(self, unit: Passage) -> Iterator[str]:
+        """The words outside a unit that decide whether it counts: guards, exits, and later definitions."""
+        for each in () if unit.kind == "section" or self.is_prose else self.statements:
+            if each.start >= unit.end and each.overrides(unit):
+                yield from [each.name] if each.kind else each.tokens
+            elif each.start < unit.start and (
+                each.is_guard if each.end >= unit.end else each.is_exit and not each.parent
+            ):
+                yield from each.tokens
 
     def is_comment(self, position: int) -> bool:
         return any(start <= position < end for start, end in self.comments)

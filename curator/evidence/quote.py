@@ -18,7 +18,8 @@ _SPACE_IN_COMMENT = rf"(?:[^\S\n]|\n{_MARK})"
 _MOST_NEAR_MISSES = 20_000
 _MOST_PLACES = 100
 # Around lines that stay as they are, these make a comment or a string of them.
-_BRACKETS = (("/*", "*/"), ("<!--", "-->"), ("\n=begin", "\n=end"), ("--[[", "]]--"), ("<#", "#>"))
+_BRACKETS = [each.split() for each in ("/* */", "<!-- -->", "=begin =end", "--[[ ]]--", "<# #>", "{# #}")]
+_STOPS = ("\nexit", "#if 0", "#if false", "#endif", "\n---")  # Above them, these may switch them off.
 _FENCES = ('"""', "'''", "`")
 _GOES_ON = (".", "+", "-", "|", "&", "?", "else", "elif", "except", "catch", "finally")
 
@@ -64,13 +65,16 @@ class Text:
 
 
 def _pattern(quote: str, space: str) -> str:
-    """The quote's words and signs with any spacing, and with or without a comma that ends a list."""
+    """The quote's words and signs as any formatter may write them."""
     tokens = re.findall(TOKEN, re.sub(r"\\\r?\n|(?<=.)\\$|,(?=\s*[)\]}])", " ", quote))
     parts = []
     for before, token in zip(["", *tokens], tokens, strict=False):
         if before:
             parts.append(space + ("++" if _is_letter(before[-1]) and _is_letter(token[0]) else "*+"))
-        parts.append(f"(?:,{space}*+)?" * bool(before and token in ")]}") + re.escape(token))
+        if before in ("return", "=", "if", "assert") and token != "(":  # A formatter wraps a long expression.
+            parts.append(r"(?:\(\n\s*+)?")
+        sign = "[\"']" if token in "\"'" and not re.search(r"[$\\]|#\{", quote) else re.escape(token)
+        parts.append(f"(?:,{space}*+)?" * bool(before and token in ")]}") + sign)
     if len(tokens) > 1 and tokens[-1] == ",":
         parts[-1] = r"(?:,|(?=[)\]}]))"
     return "".join(parts)
@@ -127,9 +131,15 @@ def _surroundings(lines: list[str], first: int, count: int) -> str:
     has_grown = _indent(following) > depth or following.lstrip().startswith(_GOES_ON)
     if lines[first].startswith(("#", "[")):  # A section lasts until the next heading.
         has_grown = following[:1] not in ("", lines[first][0])
+        level = lines[first].partition(" ")[0]
+        enclosing = [line for line in lines[:first] if line[:1] == "#" and not line.startswith(level)]
     is_decorated = before.rpartition("\n")[2].lstrip().startswith("@")
     is_open = [before.count(start) - before.count(end) for start, end in _BRACKETS]
-    return repr((enclosing, has_grown, is_decorated, is_open, [before.count(each) % 2 for each in _FENCES]))
+    is_open += [before.count(each) % 2 for each in _FENCES]
+    # What defines the same name again, further down, overrides them.
+    head = re.split("[=(:]", next((line for line in lines[first:] if "@" not in line), ""))[0].strip()
+    again = [line for line in lines[first + count :] if head in line and line.lstrip().startswith(head)]
+    return repr((enclosing, has_grown, is_decorated, is_open, [*map(before.count, _STOPS)], again))
 
 
 def _indent(line: str) -> int:

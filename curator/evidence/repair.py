@@ -36,7 +36,7 @@ class Repair(NamedTuple):
     """What became of one piece of evidence. All its text is masked."""
 
     number: int  # In the claim's evidence, from 0.
-    is_broken: bool  # Or else in doubt.
+    is_broken: bool  # Or else in doubt, or moved.
     reason: str
     path: str
     commit: Culprit | None  # None if the change is not committed, or history does not show it.
@@ -48,21 +48,21 @@ class Repair(NamedTuple):
 
 
 def repairs(claim: Claim, checkout: Project, host: str) -> list[Repair]:
-    """One for each piece of evidence that is broken or in doubt in this checkout of the claim's project."""
+    """One for each piece of evidence that is broken, in doubt or in another file in this checkout."""
     found = []
     tree = WorkTree(checkout)
     for citation in citations_in_files(claim, host) if checkout.git_dir else ():
         with suppress(CannotSee):
             tree.repository.find_baseline(citation)
-            if (check := tree.check(citation)).gravity and check.result != UNSEEN:
+            check = tree.check(citation)
+            if (check.gravity or check.path != citation.path) and check.result != UNSEEN:
                 found.append(_repair(citation, check, tree))
     return found
 
 
 def _repair(citation: Citation, check: Check, tree: WorkTree) -> Repair:
-    then = next(
-        (each for each in tree.repository.as_verified(citation) if not each.check(citation).gravity), None
-    )
+    earlier = tree.repository.as_verified(citation) if check.gravity else ()
+    then = next((each for each in earlier if not each.check(citation).gravity), None)
     is_broken, now = check.result == BROKEN, _masked_lines(tree, check.path)
     before = _masked_lines(then, then.check(citation).path) if then else []
     return Repair(

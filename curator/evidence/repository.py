@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from curator.errors import Unavailable
 from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Citation, inside
@@ -186,9 +186,7 @@ class Repository:
         revision, moment = citation.claim.verified_revision, citation.claim.verified_at
         if self.time_of(revision) is not None:
             yield self.at(revision)
-        self.tell(
-            "rev-parse", "--git-dir"
-        )  # Tells a checkout that git refuses from one that lacks the commit.
+        self.tell("rev-parse", "--git-dir")  # Fails if git refuses the checkout.
         if self.head and moment:
             # The commit was squashed away, or the quote was verified before it was committed.
             when = int(datetime.fromisoformat(moment).timestamp())
@@ -197,15 +195,20 @@ class Repository:
             yield from map(self.at, before.split() + later.split()[:_MOST_LATER_COMMITS])
 
     def find_baseline(self, citation: Citation) -> None:
-        """Anchors a quote that was verified before records held anchors, if history shows how it stood."""
-        for then in self.as_verified(citation) if citation.needs_baseline else ():
+        """Anchors a quote that was verified before records held anchors."""
+        if citation.needs_baseline:
+            citation.anchors = self.baseline(citation)
+
+    def baseline(self, citation: Citation) -> list[dict[str, Any]]:
+        """The quote's anchor as it stood when it was verified, if history shows that."""
+        for then in self.as_verified(citation):
             path = then.names(citation.path)[-1]
             if then.has(path) and then.read(path).find(citation.quote):
                 from curator.evidence.anchor import QuotedFile
 
                 quoted = QuotedFile(citation, then.read(path), path)
-                citation.anchors = [quoted.anchor(*quoted.likeliest_units())]
-                return
+                return [quoted.anchor(*quoted.likeliest_units())]
+        return []
 
     def new_homes(self, citation: Citation, path: str, now: ProjectView) -> Iterator[tuple[Text, str]]:
         if not (then := next(self.as_verified(citation), None)):

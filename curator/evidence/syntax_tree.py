@@ -42,6 +42,7 @@ _ROLES = {
     "layout": r"[,;{}]|[-=]>|var|let|const|function|export|line_continuation",
     "wrapper": r"parenthesized_expression|formal_parameters",
 }
+_DOCUMENT_NAME = re.compile(r"(?m)^(?:kind| {0,4}name): *(\S+)")
 _QUOTE_MARKS = re.compile(r"""^[a-zA-Z]{1,2}(?=["'])|\\?["'`]""")
 
 
@@ -65,6 +66,12 @@ def _roles(node_type: str) -> set[str]:
     return {role for role, types in _ROLES.items() if re.fullmatch(types, node_type)}
 
 
+def _is_lone_parameter(parameters: Node) -> bool:
+    """Whether it is the `(x)` of `(x) => ...`, which may as well be written bare."""
+    owner = parameters.parent if parameters.type == "formal_parameters" else None
+    return bool(owner and owner.type == "arrow_function" and parameters.named_child_count == 1)
+
+
 class _Walk:
     def __init__(self, text: str, language: str) -> None:
         self._text = text
@@ -79,20 +86,41 @@ class _Walk:
             roles = _roles(node.type)
             if self._is_set_aside(node, parent, roles):
                 continue
-            is_listed = "list" in _roles(parent.type) and "list" not in roles
+            if node.type == "block_scalar":
+                self._read_lines(node, statement)
+            is_listed = (
+                "list" in _roles(parent.type) and "list" not in roles and not _is_lone_parameter(parent)
+            )
             if node.is_named and (is_listed or "statement" in roles):
                 statement = self._outline.add(node.start_byte, node.end_byte, statement)
+            if node.type == "document" and sum(each.type == "document" for each in parent.children) > 1:
+                title = ".".join(_DOCUMENT_NAME.findall(self._text, *node.byte_range)[:2])
+                statement = self._outline.add(
+                    *node.byte_range, None, title or str(parent.children.index(node))
+                )
             if statement:
                 self._read(node, parent, roles, statement)
             if "string" not in roles:
                 waiting += ((child, node, statement) for child in reversed(node.children))
         return self._outline
 
+    def _read_lines(self, block: Node, statement: Passage | None) -> None:
+        """Each line of a YAML block is a statement: it is most often a script."""
+        for line in re.compile(r"(?m)(?<!\S)(#.*)|\S.*?(?=[ \t]+#|$)").finditer(
+            self._text, *block.byte_range
+        ):
+            if line[1]:
+                self._outline.comments.append(line.span())
+            else:
+                self._outline.add(*line.span(), statement).tokens = line[0].split()
+
     def _is_set_aside(self, node: Node, parent: Node, roles: set[str]) -> bool:
         """Whether it is a comment, a docstring, a type annotation or mere layout."""
         if "comment" in roles:
             self._outline.comments.append(node.byte_range)
             return True
+        if "annotation" in roles or (node.type, self._language) == ("type", "python"):
+            self._outline.annotations.append(node.byte_range)
         if self._language == "python":
             if node.type == "expression_statement" and node.children[0].type == "string":
                 self._outline.docstrings.append(node.byte_range)

@@ -92,12 +92,16 @@ class ProjectView:
             raise CannotSee("the path must be relative to the project's root, and inside it")
         if intact := self._intact_anchor(citation):
             check = citation.outcome(HOLDS)
-            check.path, check.anchors = self._path_of(citation, intact), [intact]
+            check.path = self._path_of(citation, intact)
+            check.anchors = [intact if check.path == citation.path else intact | {"file": check.path}]
         else:
             checks = (self._judge_file(citation, anchor) for anchor in citation.anchors or [{}])
             check = min(checks, key=lambda each: each.gravity)
         if check.path != citation.path and self.has(check.path):
             check.note = "; ".join(filter(None, (check.note, f"the file is now {one_line(check.path)}")))
+            is_new = all(anchor.get("file") != check.path for anchor in citation.anchors)
+            if check.result == HOLDS and is_new and check.path.startswith(f"{citation.path}."):  # As `.bak`.
+                check.doubt = check.doubt or check.note
         return check
 
     def _judge_file(self, citation: Citation, anchor: Anchor) -> Check:

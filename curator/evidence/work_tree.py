@@ -10,8 +10,9 @@ from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, insid
 from curator.evidence.quote import are_intact, fingerprint
 from curator.evidence.view import LARGEST_FILE, OUT_OF_SIGHT, TOO_LARGE, CannotSee, ProjectView, text_of
 from curator.light_typing import TYPE_CHECKING, Any
+from curator.model.claim import Claim
 from curator.system.files import read_regular, read_state, stamp, write_memo
-from curator.system.git_files import GitIndex
+from curator.system.git_files import GitIndex, common_dir
 from curator.system.location import Store
 from curator.system.projects import Project
 
@@ -127,6 +128,14 @@ def _read(path: str) -> Text | str:
     return TOO_LARGE if len(data) > LARGEST_FILE else text_of(data)
 
 
+def sighting_path(store: Store, claim: Claim) -> str:
+    """Where a machine notes how the code stood when a claim was submitted from it."""
+    quotes = [Citation(claim, item).key for item in claim.evidence]
+    return os.path.join(
+        store.machine.path("sightings"), f"{claim.submission}{fingerprint(claim.text + str(quotes))}.json"
+    )
+
+
 class Glance:
     """Checks evidence at a hook's pace, by remembering slow answers. It keeps no words of a claim."""
 
@@ -134,6 +143,7 @@ class Glance:
         self._tree = WorkTree(checkout, _GIT_SECONDS) if checkout.git_dir else None
         self._view = self._tree or Folder(checkout.root)
         self._index_path = os.path.join(checkout.git_dir, "index")
+        self._shallow = stamp(os.path.join(common_dir(checkout.git_dir), "shallow"))
         self._folder = store.machine.path("rechecks") if store else ""
         self._pages: dict[str, dict[str, Any]] = {}
         self._changed: set[str] = set()
@@ -144,7 +154,8 @@ class Glance:
             return check
         claim = citation.claim
         question = (citation.item, claim.text, claim.verified_at, citation.anchors, is_listed)
-        key = fingerprint(self._view.root + repr(question), 8) + claim.id
+        history = self._shallow * citation.needs_baseline  # With more of it, the baseline may be another.
+        key = fingerprint(f"{self._view.root}{question}{history}", 8) + claim.id
         page = self._page(key[:2])
         known = page.get(key, {})
         if known and all(stamp(file) == seen for file, seen in known["stamps"].items()):

@@ -70,7 +70,7 @@ def test_a_quote_is_tied_to_its_function(name):
         "comment": (upload.replace("    log", f"    {mark} retries are slow\n    log") + fetch, HOLDS),
         "layout": (upload.replace("\n    log", "\n\n    log").replace("\n", "\r\n") + fetch, HOLDS),
         "unrelated statement": (upload.replace("7", "8") + fetch, HOLDS),
-        "rename": (upload.replace("upload", "push") + fetch, HOLDS),
+        "rename of what the claim names": (upload.replace("upload", "push") + fetch, DOUBT),
         "move": ({name: fetch, elsewhere: upload}, HOLDS),
         "related statement": (upload.replace("send", "drop") + fetch, DOUBT),
         "added statement": (form.format("upload", body + "    retries=0\n") + fetch, DOUBT),
@@ -103,6 +103,12 @@ def test_a_quote_is_tied_to_its_function(name):
         ("a.yaml", "replicas: 3", "# replicas: 3", "replicas: 3"),
         ("tsconfig.json", '{\n"strict": true\n}', '{\n// "strict": true\n}', '"strict": true'),
         ("requirements.txt", "django", "# django", "django"),
+        ("ci.yml", "run: |\n  lint\n  make test\n", "run: |\n  lint\n  # make test\n", "make test"),
+        ("a.c", "\nint pool = 20;\n", "#if 0\nint pool = 20;\n#endif\n", "pool = 20"),
+        ("a.cs", "\nint pool = 20;\n", "#if false\nint pool = 20;\n#endif\n", "pool = 20"),
+        ("a.php", "$pool = 20;", "# $pool = 20;", "pool = 20"),
+        ("a.vue", "const pool = 20", "// const pool = 20", "pool = 20"),
+        ("a.j2", "\npool = 20\n", "{#\npool = 20\n#}", "pool = 20"),
         (".env.example", "DEBUG=1", "#DEBUG=1", "DEBUG=1"),
     ],
 )
@@ -119,6 +125,11 @@ MOVED_DOWN = "[web]\nimage = 1\n\n[worker]\nqueue = 2\nreplicas = 3\n"
 RULES = "# Rules\n\n## Allowed\n\n- Use raw SQL.\n- Add tests.\n\n## Forbidden\n\n- Skip review.\n"
 GUARDED = "def f(x):\n    if ready:\n        wait()\n        send(x)\n"
 WRAPPED = "(function () {\n  var retries = 3;\n  function f() { go(retries) }\n})();\n"
+DOCUMENTS = "name: web\nspec:\n  replicas: {}\n---\nname: db\nspec:\n  replicas: {}\n"
+SIBLING = "def b(c):\n    check(c)\n    run(c, shell=False)\n"
+TWINS = SIBLING.replace("b(", "a(").replace("False", "True") + SIBLING
+STEP = "jobs:\n  t:\n    steps:\n      - run: pytest\n"
+ARROW = "function f() {\n  const retries = 3\n  all.map(y => go(retries))\n}\n"
 CLASSES = "class A:\n    retries = 3\n    x = 1\n\nclass B:\n    y = 1\n"
 
 
@@ -146,7 +157,7 @@ CLASSES = "class A:\n    retries = 3\n    x = 1\n\nclass B:\n    y = 1\n"
         ("a.ts", "send(n)", "function f(n) { send(n) }", "function f<T>(n: T): void {\n  send(n);\n}", HOLDS),
         ("a.py", "retries = 3", "retries = 3\nother = 1\n", "other = 2\nretries = 3\n", HOLDS),
         ("a.py", "retries = 3", "retries = 3\n", "retries = 3 * 2\n", DOUBT),
-        ("a.py", "retries = 3", CLASSES, CLASSES.replace("A", "C"), HOLDS),
+        ("a.py", "retries = 3", CLASSES, CLASSES.replace("A", "C"), DOUBT),
         ("a.py", "retries = 3", CLASSES, "class A:\n    x = 1\n\nclass B:\n    retries = 3\n", BROKEN),
         ("a.py", "at most three", "# at most three\nx = 1\n", "y = 2\n# at most\n# three\nx = 1\n", HOLDS),
         ("a.py", "send(x)", GUARDED, GUARDED.replace("        send", "    send"), DOUBT),
@@ -156,7 +167,7 @@ CLASSES = "class A:\n    retries = 3\n    x = 1\n\nclass B:\n    y = 1\n"
         ("a.js", "retries = 3", WRAPPED, WRAPPED.replace("go(", "stop("), HOLDS),
         ("a.yml", "replicas: 3", YAML, SWAPPED, BROKEN),
         ("a.yml", "replicas: 3", YAML, YAML.replace("shop", "store"), HOLDS),
-        ("a.yml", "replicas: 3", YAML, YAML.replace("web", "site"), HOLDS),
+        ("a.yml", "replicas: 3", YAML, YAML.replace("web", "site"), DOUBT),
         ("a.yml", "replicas: 3", YAML, YAML.replace("worker:", "  max_replicas: 9\nworker:"), DOUBT),
         ("a.json", '"replicas": 3', json.dumps(JSON), json.dumps(JSON, indent=2), HOLDS),
         ("a.json", '"replicas": 3', json.dumps(JSON), '{"web": {"a": 1}, "worker": {"replicas": 3}}', BROKEN),
@@ -164,12 +175,28 @@ CLASSES = "class A:\n    retries = 3\n    x = 1\n\nclass B:\n    y = 1\n"
         ("a.toml", '"pydantic>=2"', 'd = ["pydantic>=2"]', 'd = ["httpx"]\ndev = ["pydantic>=2"]', BROKEN),
         ("a.toml", "replicas = 3", SECTIONS, MOVED_DOWN, BROKEN),
         ("a.ini", "replicas = 3", SECTIONS, MOVED_DOWN, BROKEN),
-        ("a.ini", "replicas = 3", SECTIONS, SECTIONS.replace("web", "site"), HOLDS),
+        ("a.ini", "replicas = 3", SECTIONS, SECTIONS.replace("web", "site"), DOUBT),
         ("a.md", "Use raw SQL", RULES, RULES.replace("- Use raw SQL.\n", "") + "- Use raw SQL.\n", BROKEN),
         ("a.md", "Use raw SQL", RULES, RULES.replace("Add tests", "Add docs").replace("- ", "* "), HOLDS),
-        ("a.md", "Use raw SQL", RULES, RULES.replace("Rules", "Habits"), HOLDS),
+        ("a.md", "Use raw SQL", RULES, RULES.replace("Rules", "Habits"), DOUBT),
         ("a.md", "Use raw SQL", RULES, RULES.replace("SQL.", "SQL only in reports."), DOUBT),
         ("a.md", "Use raw SQL", RULES, RULES.replace("tests.\n", "tests.\n\nRaw SQL is ending.\n"), DOUBT),
+        ("a.py", "go(3)", "def f():\n    go(3)\n", "def g():\n    go(3)\n", HOLDS),
+        ("a.py", "shell=True", TWINS, SIBLING.replace("False", "True"), BROKEN),
+        ("a.json", '"curl"', '{\n"allow": [\n "curl"\n]}', '{\n"deny": [\n "curl"\n]}', DOUBT),
+        ("a.md", "Use raw SQL", RULES, RULES.replace("Allowed", "No longer allowed"), DOUBT),
+        ("a.yml", "replicas: 3", DOCUMENTS.format(3, 1), DOCUMENTS.format(1, 3), BROKEN),
+        ("a.yml", "run: pytest", STEP, STEP + "        if: false\n", DOUBT),
+        ("a.py", "DEBUG = 1", "if a:\n    DEBUG = 1\n", "if not a:\n    DEBUG = 1\n", DOUBT),
+        ("a.py", "DEBUG = 1", "DEBUG = 1\nb = 1\n", "DEBUG = 1\nb = 1\nif b:\n    DEBUG = 0\n", DOUBT),
+        ("a.py", "retries + 1", PYTHON, PYTHON + "def upload(file):\n    pass\n", DOUBT),
+        (".env", "PORT=80", "PORT=80\nA=1\n", "PORT=80\nA=1\nPORT=90\n", DOUBT),
+        ("a.sh", "migrate -a", "set -e\nmigrate -a\n", "set -e\nexit 0\nmigrate -a\n", DOUBT),
+        ("a.py", "id: str", "class U:\n    id: str\n", "class U:\n    id: str | None\n", DOUBT),
+        ("a.py", "return a or b", "def f():\n return a or b", "def f():\n return (\n  a\n  or b\n )", HOLDS),
+        ("a.py", "mode = 'fast'", "mode = 'fast'", 'mode = "fast"', HOLDS),
+        ("a.sh", "echo '$A'", "echo '$A'", 'echo "$A"', BROKEN),
+        ("a.js", "retries = 3", ARROW, ARROW.replace("y =>", "(y) =>"), HOLDS),
         ("a.md", "Use raw SQL", "Use raw SQL.\n", "# Rules\n\nUse raw SQL.\n", HOLDS),
     ],
 )
@@ -197,3 +224,8 @@ def test_an_anchor_holds_no_words_of_the_file():
 def test_a_long_function_that_repeats_itself_raises_no_doubt_by_itself():
     code = "def f():\n    if a:\n        go()\n" + "    pass\n" * 300 + "    if a:\n        stop()\n"
     assert outcome("a.py", "go()", code, code.replace("f():", "f():  # Long.")) == HOLDS
+
+
+def test_a_namesake_in_another_type_is_not_watched():
+    before = "package a\nfunc (s *S) Up() { try(3) }\nfunc (t *T) Up() { try(5) }\n"
+    assert outcome("a.go", "try(3)", before, before.replace("5", "6"), text="S.Up will try 3 times.") == HOLDS

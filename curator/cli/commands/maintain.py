@@ -135,5 +135,5 @@ def _annotation(impact: Impact, message: str) -> str:
     """A workflow command of GitHub Actions, escaped as its toolkit does."""
     in_text = {ord(each): f"%{ord(each):02X}" for each in "%\r\n"}
     path = impact.path.translate(in_text | {ord(":"): "%3A", ord(","): "%2C"})
-    place = f"file={path},line={max(impact.line, 1)},title=This changes what agents believe"
+    place = f"file={path},line={max(impact.line, 1)}," * bool(path) + "title=This changes what agents believe"
     return f"::{'error' if impact.is_broken else 'warning'} {place}::{message.translate(in_text)}"

@@ -84,7 +84,12 @@ def reworded(
     had = [name for name in (*_LEFT_BEHIND, "when", "valid_until") if any(getattr(old, name) for old in olds)]
     if lost := [name for name in had if name not in fields and not getattr(proposed, name)]:
         decision.notes.append(f"The new claim leaves out the old one's {', '.join(lost)}. An edit keeps all.")
-    return [verification.introduced(decision, claim.id, proposed, source, verified, reason), *changes]
+    return [
+        verification.introduced(
+            decision, claim.id, proposed, source, verified, reason, olds[0] if same_words else None
+        ),
+        *changes,
+    ]
 
 
 def edit(decision: Decision, step: Edit) -> list[Change]:
@@ -106,7 +111,7 @@ def edit(decision: Decision, step: Edit) -> list[Change]:
             f"Let it stand for this one with `curate supersede {old.short_id} --by {twin.short_id}`.",
         )
     verification.require_free_key(decision, claim, {old.id})
-    change = verification.introduced(decision, new_id, proposed, source, step.verified, step.reason)
+    change = verification.introduced(decision, new_id, proposed, source, step.verified, step.reason, old)
     is_judged_anew = "evidence" in changed or ("kind" in changed and "fact" in (old.kind, claim.kind))
     is_judged_anew |= "valid_until" in changed and "expired" in (old.cause, change.cause)
     if not step.verified and (old.cause == "demoted" or not is_judged_anew):
@@ -129,7 +134,7 @@ def confirm(decision: Decision, step: Confirm) -> list[Change]:
     for claim in _named(decision, step.claims):
         require_settled(claim)
         change = (
-            verification.judged(decision, claim, step.verified, step.reason)
+            verification.judged(decision, claim, step.verified, step.reason, is_look=True)
             if step.evidence is None
             else _with_evidence(decision, claim, step)
         )
@@ -225,7 +230,7 @@ def _with_evidence(decision: Decision, claim: Claim, step: Confirm) -> Change:
     earlier, source = verification.content(decision, claim)
     proposed = verification.edited(earlier, {"evidence": step.evidence})
     if proposed == earlier and verification.verdict_on(decision, claim).result != BROKEN:
-        return verification.judged(decision, claim, step.verified, step.reason)
+        return verification.judged(decision, claim, step.verified, step.reason, is_look=True)
     # Evidence that is given anew is anchored where it stands now.
     here = source.model_copy(update={"evidence_host": ""})
     return verification.introduced(decision, claim.id, proposed, here, step.verified, step.reason)

@@ -64,8 +64,11 @@ def promote(decision: Decision, step: Promote) -> list[Change]:
             changes += _refresh(decision, twin, item, proposed, step)
         else:
             verification.require_free_key(decision, claim, everything_replaced)
+            basis = decision.checker.as_submitted(claim, item.row.submitted_at)
             changes.append(
-                verification.introduced(decision, claim_id, proposed, item.source, step.verified, step.reason)
+                verification.introduced(
+                    decision, claim_id, proposed, item.source, step.verified, step.reason, basis
+                )
             )
         for old in replaced[proposed.text]:
             changes += verification.superseded(old, twin.id if twin else claim_id, step.reason)
@@ -218,8 +221,10 @@ def _refresh(
             f"It restates claim {twin.short_id}, which is {twin.reason}.", "Run `curate resolve` first."
         )
     stands = twin.state == ACTIVE and not Expiry(decision.store.settings["expiry_days"]).reason(twin)
-    is_broken = verification.verdict_on(decision, twin).result == BROKEN
-    offered = verification.verdict_on(decision, as_claim(twin.id, proposed, item.source, decision.aliases))
+    claim = as_claim(twin.id, proposed, item.source, decision.aliases)
+    seen_then = decision.checker.as_submitted(claim, item.row.submitted_at)
+    present, offered = (verification.verdict_on(decision, each) for each in (twin, seen_then))
+    is_broken, has_left = present.result == BROKEN, verification.has_changed_place(present, offered)
     is_still_true = offered.result == HOLDS and verification.is_in_doubt(decision, twin)
     if stands and not is_broken and not is_still_true:
         decision.notes.append(f"Claim {twin.short_id} already says this, and stays as it is.")
@@ -233,15 +238,18 @@ def _refresh(
         and (twin.kind != "fact" or not offered.checkable)
     ):
         raise Refused(f"It needs a look: it restates claim {twin.short_id}, whose evidence is broken.")
+    if step.routine and has_left:
+        raise Refused(f"It needs a look: the quote of claim {twin.short_id} has left its place.")
+    anchors = [each for check in offered.checks for each in check.earlier or check.anchors]
+    anchors += [each for check in present.checks for each in check.earlier if not has_left]
     earlier, source = verification.content(decision, twin)
     fields = proposed.model_dump(mode="json", exclude_defaults=True, include={"evidence", "valid_until"})
     if proposed.evidence:
         source = source.model_copy(update={"evidence_host": item.source.evidence_host})
     ended = ["valid_until"] if Expiry(0).ended(twin) else []
     reason = "; ".join(filter(None, [f"submitted again in {item.row.short_id}", step.reason]))
-    change = verification.introduced(
-        decision, twin.id, verification.edited(earlier, fields, ended), source, step.verified, reason
-    )
+    merged, basis = verification.edited(earlier, fields, ended), seen_then.replace(anchors=anchors)
+    change = verification.introduced(decision, twin.id, merged, source, step.verified, reason, basis)
     # A repeat that proves nothing must not lift a curator's demotion.
     return [] if change.outcome != "active" and twin.cause == "demoted" else [change]
 

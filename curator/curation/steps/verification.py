@@ -19,17 +19,41 @@ from curator.submit.submission import as_claim
 from validator.submission.schema import ProposedClaim
 from validator.submission.schema_errors import explain
 
+_AS_VERIFIED = ("anchors", "verified_at", "verified_revision", "unproven")
+
 
 def verdict_on(decision: Decision, claim: Claim) -> Verdict:
     return decision.checker.check(claim) if claim.evidence else Verdict([])
 
 
-def verification_of(claim: Claim, verdict: Verdict, how: str = "") -> Verification:
-    checks = [(check.label, check.result, check.note) for check in verdict.checks]
-    anchors = [StoredAnchor.model_validate(anchor) for check in verdict.checks for anchor in check.anchors]
+def verification_of(claim: Claim, verdict: Verdict, how: str = "", is_look: bool = False) -> Verification:
+    """What is recorded of a verdict. Unless someone has looked, a quote in doubt stays as last verified."""
+    anchors = (check.earlier if check.doubt and not is_look else check.anchors for check in verdict.checks)
+    last = claim if verdict.doubt and not is_look else Claim()
     return Verification(
-        how=how, evidence_host=claim.evidence_host, revision=verdict.revision, checks=checks, anchors=anchors
+        how=how,
+        evidence_host=claim.evidence_host,
+        revision=last.verified_revision or verdict.revision,
+        at=last.verified_at,
+        checks=[(check.label, check.result, check.note) for check in verdict.checks],
+        anchors=[StoredAnchor.model_validate(anchor) for each in anchors for anchor in each],
     )
+
+
+def has_changed_place(then: Verdict, now: Verdict) -> bool:
+    """Whether a quote of both verdicts stands in none of the units that it had."""
+    had = {
+        (each["of"], place["role"], place["name"])
+        for check in then.checks
+        for each in check.earlier
+        for place in each["places"]
+    }
+    has = {
+        (each["of"], each["places"][0]["role"], each["places"][0]["name"])
+        for check in now.checks
+        for each in check.anchors
+    }
+    return bool({quote for quote, *_ in has - had} & {quote for quote, *_ in had})
 
 
 def is_in_doubt(decision: Decision, claim: Claim) -> bool:
@@ -39,8 +63,11 @@ def is_in_doubt(decision: Decision, claim: Claim) -> bool:
     )
 
 
-def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Change:
-    """The change that gives `claim` the state that its evidence, or the curator's word, supports."""
+def judged(decision: Decision, claim: Claim, verified: str, reason: str, is_look: bool = False) -> Change:
+    """The change that gives `claim` the state that its evidence, or the curator's word, supports.
+
+    A doubt ends only if the curator has looked at the code, or says how the claim was verified.
+    """
     verdict = verdict_on(decision, claim)
     is_fact = claim.kind == "fact"
     if verified and is_fact and verdict.result == BROKEN:
@@ -59,23 +86,36 @@ def judged(decision: Decision, claim: Claim, verified: str, reason: str) -> Chan
         decision.notes.append(f"The evidence of {claim.kind} {claim.short_id} is broken: {verdict.reason}")
     # A fact that its checks vouch for stays tied to them, whatever else the curator did.
     how, also = ("", verified and f"also verified: {verified}") if verdict.result == HOLDS else (verified, "")
+    made = verification_of(claim, verdict, how, is_look or bool(verified))
+    if verdict.doubt and (
+        left := verdict_on(decision, claim.replace(anchors=made.model_dump()["anchors"])).doubt
+    ):
+        decision.notes.append(f"Claim {claim.short_id} needs a look: {left}.")
     return Change(
         subject=f"claim:{claim.id}",
         outcome="unconfirmed" if cause else "active",
         cause=cause,
         reason="; ".join(filter(None, [why, reason, also])),
-        verification=verification_of(claim, verdict, how) if verdict.checks or how or is_fact else None,
+        verification=made if verdict.checks or how or is_fact else None,
     )
 
 
 def introduced(
-    decision: Decision, claim_id: str, proposed: ProposedClaim, source: Source, verified: str, reason: str
+    decision: Decision,
+    claim_id: str,
+    proposed: ProposedClaim,
+    source: Source,
+    verified: str,
+    reason: str,
+    basis: Claim | None = None,
 ) -> Change:
-    """As `judged`, with the claim's content."""
+    """As `judged`, with the claim's content. Its quotes keep the anchors that `basis` has for them."""
     rule = proposed.rule.model_dump(mode="json", exclude_defaults=True) if proposed.rule else None
     if rule is not None and (problems := rule_problems(rule)):
         raise Refused(f"The rule of {proposed.text!r} cannot be used: {'; '.join(problems)}", "Mend it.")
-    change = judged(decision, as_claim(claim_id, proposed, source, decision.aliases), verified, reason)
+    kept = {name: getattr(basis, name) for name in _AS_VERIFIED if basis}
+    claim = as_claim(claim_id, proposed, source, decision.aliases).replace(**kept)
+    change = judged(decision, claim, verified, reason)
     return change.model_copy(update={"claim": StoredClaim.of(proposed), "source": source})
 
 

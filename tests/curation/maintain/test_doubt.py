@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -12,7 +13,7 @@ from curator.errors import Refused
 from curator.model.agent_lines import claim_line
 from curator.reader import Reader
 from tests.curation.maintain.support import PINNED, UNPINNED, changes, maintain, remember_fact
-from tests.evidence.support import PIN
+from tests.evidence.support import PIN, clone
 from tests.support import commit_files, fake_token, git, submission_text
 
 CODE = """def upload(file):
@@ -28,6 +29,7 @@ SHAKEN = CODE.replace("file, retries)", "file, retries * 2)")
 TEXT = "upload() makes three retries."
 QUOTE = {"file": "net.py", "quote": "retries = 3"}
 RESTATED = {"text": TEXT, "kind": "fact", "evidence": [QUOTE]}
+RESTATE = ("submit", "--as", "claude", "--claim", TEXT, "--file", "net.py", "--quote", "retries = 3")
 READ = """
 import sys
 from curator.reader import Reader
@@ -68,15 +70,96 @@ def test_a_doubt_is_shown_and_reported_but_not_recorded_until_a_curator_confirms
     machine.assert_sound()
 
 
-@pytest.mark.parametrize("code", [SHAKEN, CODE.replace("= 3", "= 4") + "    retries = 3\n"])
-def test_still_true_is_accepted_and_routine(machine, project, upload, code):
-    restate = ("submit", "--as", "claude", "--claim", TEXT, "--file", "net.py", "--quote", "retries = 3")
-    machine.run(*restate, exit_code=1)
-    (project / "net.py").write_text(code)
-    machine.run(*restate)
+def test_still_true_is_accepted_and_routine(machine, project, upload):
+    machine.run(*RESTATE, exit_code=1)
+    (project / "net.py").write_text(SHAKEN)
+    machine.run(*RESTATE)
     assert machine.json("promote", "--as", "codex", "--all")["left"] == []
     claim = read(machine, upload)
     assert (claim.state, claim.doubt) == ("active", "")
+
+
+def test_still_true_is_not_routine_once_the_quote_has_left_its_function(machine, project, upload):
+    (project / "net.py").write_text(CODE.replace("= 3", "= 4") + "    retries = 3\n")
+    machine.run(*RESTATE)
+    (left,) = machine.json("promote", "--as", "codex", "--all")["left"]
+    assert "has left its place" in left["why"]
+    assert read(machine, upload).state == "UNCONFIRMED"
+
+
+def test_a_late_promotion_vouches_only_for_what_the_submitter_saw(machine, project, upload):
+    commit_files(project, {"net.py": SHAKEN})
+    machine.run(*RESTATE)
+    machine.submit(RESTATED | {"text": "Sending gets three retries."})
+    commit_files(project, {"net.py": SHAKEN.replace("* 2", "* 9")})
+    claims = machine.json("promote", "--as", "codex", "--all")["claims"]
+    assert [read(machine, each["id"]).label for each in claims] == ["RECHECK", "RECHECK"]
+
+
+def test_another_machine_takes_the_code_as_committed_at_the_submission(pair, project, monkeypatch):
+    laptop, desktop = pair
+    commit_files(project, {"net.py": CODE})
+    submission = laptop.submit(RESTATED)
+    laptop.run("sync")
+    desktop.run("sync")
+    with monkeypatch.context() as later:
+        later.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 60} +0000")
+        commit_files(project, {"net.py": SHAKEN})
+    (claim,) = desktop.json("promote", "--as", "codex", submission)["claims"]
+    assert read(desktop, claim["id"]).label == "RECHECK"
+
+
+def test_only_versions_that_someone_looked_at_are_beyond_doubt(machine, project):
+    commit_files(project, {"net.py": CODE})
+    (project / "net.py").write_text(SHAKEN)
+    claim = remember_fact(machine, TEXT, QUOTE)
+    (project / "net.py").write_text(CODE)
+    assert read(machine, claim).label == "RECHECK"
+    machine.run("confirm", "--as", "codex", claim)
+    assert read(machine, claim).label == "active"
+    (project / "net.py").write_text(SHAKEN)
+    assert read(machine, claim).label == "active"
+    (project / "net.py").write_text("")
+    assert "in this checkout" in " ".join(machine.json("confirm", "--as", "codex", claim)["notes"])
+
+
+def test_no_decision_but_a_look_ends_a_doubt(machine, project, upload):
+    commit_files(project, {"net.py": SHAKEN})
+    for command in ("archive --reason slip", "restore", "edit --kind pitfall", "confirm"):
+        assert command == "restore" or read(machine, upload).label == "RECHECK", command
+        machine.run(*command.split(), "--as", "codex", upload)
+    machine.run("undo", "--as", "codex")
+    assert read(machine, upload).label == "RECHECK"
+    new = machine.json("supersede", "--as", "codex", upload, "--topic", "net")["claims"][0]
+    assert read(machine, new["id"]).label == "RECHECK"
+
+
+def test_a_file_that_is_set_aside_is_named_and_doubted_until_confirmed(machine, project, upload):
+    commit_files(project, {"net.py": None, "net.py.bak": CODE})
+    assert read(machine, upload).label == "RECHECK"
+    machine.run("confirm", "--as", "codex", upload)
+    assert read(machine, upload).label == "active"
+    assert "the file is now net.py.bak" in machine.run("show", upload).stdout
+
+
+def test_a_baseline_is_sought_again_when_a_shallow_clone_gets_its_history(machine, project, upload, tmp_path):
+    released = read(machine, upload).replace(anchors=[])
+    commit_files(project, {"net.py": SHAKEN})
+    shallow = clone(project, tmp_path / "shallow", "--depth=1")
+    git(shallow, "config", "--remove-section", f"url.{project}")
+    with Reader(machine.store, shallow) as reader:
+        assert reader.checked([released])[0].label == "active"
+        git(shallow, "fetch", "--unshallow", project)
+        assert reader.checked([released])[0].label == "RECHECK"
+
+
+def test_a_branch_answers_for_reverting_a_cited_commit(machine, project):
+    commit = commit_files(project, {"net.py": CODE})
+    claim = remember_fact(machine, "The fix has landed.", {"commit": commit})
+    git(project, "switch", "-c", "work")
+    git(project, "revert", "--no-edit", commit)
+    with Reader(machine.store, project) as reader:
+        assert [(each.claim.id, each.is_broken) for each in reader.impacts()] == [(claim, True)]
 
 
 def test_still_true_with_evidence_that_fails_changes_nothing(machine, project, upload):
@@ -97,7 +180,7 @@ def test_a_demoted_fact_stays_so_when_its_quote_turns_up_in_another_function(mac
 
 def test_a_function_is_followed_to_another_file_and_renewed_there(machine, project, upload):
     function, rest = CODE.split("\n\n\n")
-    commit_files(project, {"net.py": rest, "up.py": function.replace("upload", "push")})
+    commit_files(project, {"net.py": rest, "up.py": function})
     assert changes(machine) == {}
     assert read(machine, upload).doubt == ""
     commit_files(project, {"up.py": SHAKEN.split("\n\n\n")[0]})

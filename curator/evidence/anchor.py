@@ -312,6 +312,7 @@ class _Pursuit:
         units = [unit for unit in self._here.units(self._role) if name_of(unit) not in self._others]
         if self._home:
             used = {token for statement in self._home.family() for token in statement.tokens}
+            used.discard(self._home.name)
             units = [unit for unit in units if unit.name in used or self._home in unit.lineage()]
         elif self._here.outline.is_rough:
             units = list(self._here.units(self._role))

@@ -22,10 +22,10 @@ def all_adapters() -> list[Adapter]:
 
 
 def default_roles(curator: str = "") -> dict[str, str]:
-    """The roles in a new store. An agent that is missing where another is found does not curate."""
+    """The roles in a new store. They do not depend on what is installed, since other machines share them."""
     from curator.model.roles import OWNER
 
-    likely = {agent.name: agent.default_role for agent in find_agents() or all_adapters()}
+    likely = {agent.name: agent.default_role for agent in all_adapters()}
     curators = {curator: "curator"} if curator else likely
     return dict.fromkeys(agent_names(), "submitter") | curators | {OWNER: "owner"}
 

@@ -33,7 +33,7 @@ def test_nothing_points_at_an_agent_that_is_not_installed(newcomer, project):
     )
     assert "codex" not in said.lower()
     assert "Who reviews: you, with `curate review --as owner`." in said
-    assert newcomer.json("actor") == {"claude": "submitter", "codex": "submitter", "owner": "owner"}
+    assert newcomer.json("actor") == {"claude": "submitter", "codex": "curator", "owner": "owner"}
 
 
 def test_codex_curates_where_it_is_installed(newcomer, home):

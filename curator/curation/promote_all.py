@@ -1,7 +1,9 @@
 """Promotes every routine submission in one commit, and leaves those that need a look."""
 
-from collections.abc import Container
+from collections.abc import Collection
 
+from curator.cache.open import open_cache
+from curator.curation import meanwhile
 from curator.curation.decide import Outcome, decide, note_as_last
 from curator.model.claim import SHORT_ID
 from curator.model.plan import Promote, Who
@@ -16,13 +18,14 @@ def promote_all(
     wanted: InboxFilter,
     like: Promote,
     *,
-    among: Container[str] | None = None,
+    among: Collection[str] | None = None,
     offline: bool = False,
     dry_run: bool = False,
 ) -> Outcome:
     """Promotes the routine submissions that pass a filter.
 
     Each is promoted with the options of `like`. What only the remote has is left for the next time.
+    Those `among` the chosen that somebody else has decided are reported as left.
     """
 
     def promote_in(each: Store) -> Outcome:
@@ -30,13 +33,17 @@ def promote_all(
         chosen = [item for item in chosen if among is None or item in among]
         ready = [item for item in chosen if item not in corrections]
         steps = [like.model_copy(update={"submission": item, "routine": True}) for item in ready]
-        outcome = decide(each, who, steps, offline=offline, dry_run=dry_run)
+        with open_cache(each) as cache:
+            gone = meanwhile.overtaken(cache, saw)
+        outcome = decide(each, who, steps, offline=offline, dry_run=dry_run, saw=saw, bulk=True)
+        outcome.left |= {item: error.message for item, error in gone.items()}
         closed = {change.name for change in outcome.changes}
         for item in chosen:
             if item in corrections and item not in closed:
                 outcome.left[item] = f"Its correction {corrections[item][:SHORT_ID]} is to be decided first."
         return outcome
 
+    saw = dict.fromkeys(among or (), "pending")
     problems: list[str] = []
     outcome = Outcome.of_all(store.in_each(promote_in, problems))
     outcome.notes += problems

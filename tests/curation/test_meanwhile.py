@@ -1,8 +1,10 @@
 import pytest
 
 from curator.curation.decide import decide
+from curator.curation.promote_all import promote_all
 from curator.errors import Conflict
 from curator.model.plan import Promote, Who
+from curator.submit.inbox import InboxFilter
 from tests.support import sync_all
 
 
@@ -34,3 +36,15 @@ def test_a_bulk_rejection_lets_the_rest_go_through(pair):
     outcome = laptop.json("reject", "--as", "codex", taken, other, "--reason", "No.", exit_code=1)
     assert outcome["submissions"] == [{"id": other, "state": "rejected"}]
     assert [(each["id"], "by owner on desktop" in each["why"]) for each in outcome["left"]] == [(taken, True)]
+
+
+def test_a_bulk_promotion_names_what_was_decided_here_or_elsewhere(pair):
+    laptop, desktop = pair
+    here, there, free = ids = [laptop.submit(text) for text in ("It is fast.", "Tabs win.", "CI is slow.")]
+    sync_all(laptop, desktop)
+    laptop.run("reject", "--as", "owner", here, "--reason", "No.")
+    desktop.run("promote", "--as", "owner", there)
+    outcome = promote_all(laptop.store, Who("codex"), InboxFilter(), Promote(submission=""), among=ids)
+    assert [claim.submission for claim in outcome.claims] == [free]
+    assert "owner on laptop" in outcome.left[here]
+    assert "owner on desktop" in outcome.left[there]

@@ -73,3 +73,13 @@ def test_undo_is_refused_after_more_has_happened_and_for_a_redaction(pair):
     assert "demote by codex on desktop" in laptop.run("undo", "--as", "owner", exit_code=3).stderr
     laptop.run("redact", "--as", "owner", claim)
     assert "for good" in laptop.run("undo", "--as", "owner", exit_code=1).stderr
+
+
+def test_an_edit_that_was_undone_and_redacted_cannot_be_made_again(machine):
+    edit = ("edit", machine.remember("Use pnpm."), "--claim", "Use zorblax.")
+    leaked = decide(machine, *edit)["claims"][0]["id"]
+    decide(machine, "undo")
+    machine.run("redact", "--as", "owner", leaked)
+    assert "redacted" in decide(machine, *edit, exit_code=1)["error"]["message"]
+    assert [each["text"] for each in machine.json("list")] == ["Use pnpm."]
+    assert machine.git("grep", "zorblax", check=False).stdout == ""

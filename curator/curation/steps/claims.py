@@ -116,15 +116,9 @@ def edit(decision: Decision, step: Edit) -> list[Change]:
     is_judged_anew |= "valid_until" in changed and "expired" in (old.cause, change.cause)
     if not step.verified and (old.cause == "demoted" or not is_judged_anew):
         stood = verification.as_it_stood(history(decision.cache, "claim", old.id))
-        kept = {
-            "outcome",
-            "cause",
-            *(["reason"] if old.cause else []),
-            *([] if is_judged_anew else ["verification"]),
-        }
-        change = change.model_copy(
-            update={"reason": step.reason} | {name: getattr(stood, name) for name in kept}
-        )
+        kept = {"outcome": stood.outcome, "cause": stood.cause, "reason": stood.reason or step.reason}
+        made = change.verification if is_judged_anew else stood.verification
+        change = change.model_copy(update={**kept, "verification": made})
     decision.concerned.insert(0, new_id)
     return [change, *(verification.superseded(old, new_id, step.reason) if new_id != old.id else [])]
 
@@ -263,8 +257,6 @@ def arrive(decision: Decision, step: Arrive) -> list[Change]:
         if twin:
             decision.concerned.append(twin.id)
             continue
-        if (earlier := decision.cache.claim(claim.id)) and earlier.cause == "redacted":
-            require_current(earlier)
         verification.require_free_key(decision, claim, set())
         changes.append(change)
     return changes

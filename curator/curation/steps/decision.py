@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from curator.cache.records import histories
-from curator.errors import Conflict
+from curator.errors import Conflict, Refused
 from curator.model.claim import Claim
 from curator.model.history import heads
 from curator.model.record import Carried, Change, Record
@@ -65,6 +65,9 @@ class Decision:
         changes = list({change.subject: change for change in changes}.values())
         claim_ids = [change.name for change in changes if change.kind == "claim"]
         before = self.cache.claims_by_id(claim_ids)
+        for change in changes:
+            if change.claim and (was := before.get(change.name)) and was.cause == "redacted":
+                raise Refused(f"Claim {was.short_id} was redacted for good.")
         texts = {claim.id: claim.text for claim in before.values()}
         texts |= {change.name: change.claim.text for change in changes if change.claim}
         texts = {} if action == "redact" else texts

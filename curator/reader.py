@@ -14,6 +14,8 @@ from curator.system.location import SYNC_STATE, Store
 from curator.system.projects import identify
 
 if TYPE_CHECKING:
+    from typing import Self
+
     from curator.cache.listing import Candidates, ClaimFilter
     from curator.cache.rule_index import RuleIndex
     from curator.evidence.impact import Impact
@@ -71,7 +73,7 @@ class Reader:
         self._tree: WorkTree | None = None
         self._leave_no_state = leave_no_state
 
-    def __enter__(self) -> Reader:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -176,22 +178,18 @@ class Reader:
         wanted: ClaimFilter,
         *,
         among: list[str] | None = None,
-        after: str = "",
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Claim]:
-        """The claims that pass a filter, by audience, topic and id. With `as_of` they are as recorded then.
-
-        `after` is the last id of the page before, which unlike `offset` costs nothing.
-        """
+        """The claims that pass a filter, by audience, topic and id. With `as_of`, as recorded then."""
         from heapq import merge
         from itertools import islice
 
         from curator.cache.listing import Candidates
 
-        end, last = None if limit is None else offset + limit, self.claim(after) if after else None
+        end = None if limit is None else offset + limit
         lists = [
-            self._passing(store, cache, Candidates(cache, wanted, among, last, end), wanted.as_of)
+            self._passing(store, cache, Candidates(cache, wanted, among, end), wanted.as_of)
             for store, cache in self._having(wanted.as_of)
         ]
         return list(islice(merge(*lists, key=lambda each: (each.audience, each.topic, each.id)), offset, end))

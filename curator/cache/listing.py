@@ -60,12 +60,7 @@ class Candidates:
     """The ids of the claims that may pass a filter, in batches, by audience, topic and id."""
 
     def __init__(
-        self,
-        cache: Cache,
-        wanted: ClaimFilter,
-        among: list[str] | None,
-        after: Claim | None,
-        batch: int | None,
+        self, cache: Cache, wanted: ClaimFilter, among: list[str] | None = None, batch: int | None = None
     ) -> None:
         self._cache = cache
         self._batch = batch or 10_000
@@ -79,15 +74,18 @@ class Candidates:
         self._values = {"kind": wanted.kind, "topic": wanted.topic, "state": wanted.state}
         self._values |= {"projects": json.dumps(projects), "among": json.dumps(among)}
         self._confined = [] if among is None else ["id IN (SELECT value FROM json_each(:among))"]
-        if after:
-            self._values |= {"its_audience": after.audience, "its_topic": after.topic, "its_id": after.id}
-            self._confined.append("(audience, topic, id) > (:its_audience, :its_topic, :its_id)")
 
     def now(self, names_of_checkout: list[str]) -> Iterator[list[str]]:
         """Those that pass as recorded, or may once they are checked in the checkout with these names."""
         current = "1" if self._with_retired else "current"
         place = _MAY_FAIL_HERE if self._wanted.in_doubt else "1"
         return self._batches(current, place, _WANTED, _IN_STATE, here=json.dumps(names_of_checkout))
+
+    def count(self, people: list[str]) -> int:
+        """How many pass for someone with these addresses, if no state and no time is asked for."""
+        theirs = "reach = audience OR person IN (SELECT value FROM json_each(:people))"
+        current = "1" if self._with_retired else "current"
+        return sum(map(len, self._batches(current, _WANTED, theirs, people=json.dumps(people))))
 
     def once(self, time: str) -> Iterator[list[str]]:
         """Those that may have passed at some point up to `time`, which is empty for any."""

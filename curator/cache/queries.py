@@ -94,12 +94,30 @@ class Cache:
     def contested_claims(self) -> list[Claim]:
         return self.select_claims("contested ORDER BY id")
 
+    def contested_groups(self) -> dict[str, list[Claim]]:
+        """The claims of each conflict, by its name. Those that keeping one claim settles alike are one."""
+        groups: dict[str, list[Claim]] = {}
+        for claim in self.contested_claims():
+            for name in claim.disputes:
+                groups.setdefault(name, []).append(claim)
+        alike = {
+            tuple(each.id for each in claims) if name.startswith(("cycle", "key", "rivals")) else name: name
+            for name, claims in sorted(groups.items())
+        }
+        return {name: groups[name] for name in alike.values()}
+
     def masked_ids(self) -> list[str]:
         """The claims in which a secret finding is hidden."""
         return self.column("SELECT id FROM claims WHERE masked")
 
     def claims_with_rules(self) -> list[Claim]:
         return self.select_claims("current AND has_rule ORDER BY created_at, id")
+
+    def claims_citing(self, name: str) -> list[Claim]:
+        """The claims with evidence in a file whose path ends in this name."""
+        path = "'/' || coalesce(json_extract(value, '$.file'), json_extract(value, '$.path')) || '//'"
+        cites = f"SELECT 1 FROM json_each(data, '$.evidence') WHERE instr({path}, '/' || ?1 || '//')"
+        return self.select_claims(f"instr(data, ?1) AND EXISTS ({cites})", name)
 
     def claims_of(self, submission_id: str) -> list[Claim]:
         return self.select_claims("submission = ? ORDER BY id", submission_id)
@@ -265,8 +283,7 @@ class Cache:
         return dict(self.db.execute("SELECT state, count(*) FROM claims GROUP BY state"))
 
     def conflict_count(self) -> int:
-        names = {name for claim in self.contested_claims() for name in claim.disputes}
-        return len(names) + len(self.contested_registers())
+        return len(self.contested_groups()) + len(self.contested_registers())
 
     def pending_count(self) -> int:
         return int(self.value("SELECT count(*) FROM submissions WHERE state = 'pending'"))

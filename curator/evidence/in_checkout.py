@@ -32,6 +32,7 @@ def recheck(
     *,
     store: Store | None = None,
     corrections: list[Claim] | None = None,
+    place: str = "this checkout",
 ) -> list[Claim]:
     """The same claims in the same order. Those that no longer stand are UNCONFIRMED, and some carry a doubt.
 
@@ -56,16 +57,16 @@ def recheck(
         glance = Glance(checkout, store)
         for number, citation in sorted(cited, key=lambda each: each[1].path):
             if checked[number].state == ACTIVE:
-                checked[number] = _as_it_stands(checked[number], glance.check(citation))
+                checked[number] = _as_it_stands(checked[number], glance.check(citation), place)
         corrected = {each.id for each in corrections if _holds(each, host, glance.check)}
         checked = [_doubted(claim, CORRECTED) if claim.id in corrected else claim for claim in checked]
         glance.save()
     return checked
 
 
-def _as_it_stands(claim: Claim, check: Check) -> Claim:
+def _as_it_stands(claim: Claim, check: Check, place: str) -> Claim:
     if check.result == BROKEN:
-        return claim.replace(state=UNCONFIRMED, cause="broken", reason=f"in this checkout, {check}", doubt="")
+        return claim.replace(state=UNCONFIRMED, cause="broken", reason=f"in {place}, {check}", doubt="")
     is_unchecked = check.result == UNSEEN and checks_once_held(claim)
     doubt = f"it could not be checked here: {check.note}" if is_unchecked else check.doubt
     return _doubted(claim, doubt)

@@ -1,6 +1,5 @@
 """The open conflicts, each with its sides and the step that keeps each side."""
 
-from collections import defaultdict
 from collections.abc import Container
 from typing import Any, NamedTuple
 
@@ -26,6 +25,7 @@ class Side(NamedTuple):
     host: str = ""
     at: str = ""
     outcome: str = ""  # What its record decided.
+    reason: str = ""
 
 
 class OpenConflict(NamedTuple):
@@ -55,16 +55,12 @@ def open_conflicts(
     cache: Cache, named: Container[str] | None = None, limit: int | None = None
 ) -> list[OpenConflict]:
     """Lists the conflicts, or those of these names, in the order of their names."""
-    descriptions: dict[str, str] = {}
-    contested: dict[str, list[Claim]] = defaultdict(list)
-    for claim in cache.contested_claims():
-        for name in claim.disputes:
-            descriptions.setdefault(name, claim.reason.removeprefix("contested: "))
-            contested[name].append(claim)
+    contested = cache.contested_groups()
+    descriptions = {name: claims[0].reason.removeprefix("contested: ") for name, claims in contested.items()}
     for kind, name, rivals in cache.contested_registers():
         descriptions[f"{kind}:{name}"] = f"the {kind} of {name} is {rivals}"
     names = [name for name in sorted(descriptions) if named is None or name in named]
-    return [_conflict(cache, name, descriptions[name], contested[name]) for name in names[:limit]]
+    return [_conflict(cache, name, descriptions[name], contested.get(name, [])) for name in names[:limit]]
 
 
 def _conflict(cache: Cache, name: str, description: str, claims: list[Claim]) -> OpenConflict:
@@ -76,25 +72,28 @@ def _conflict(cache: Cache, name: str, description: str, claims: list[Claim]) ->
             sides = _outcomes(cache, subject, claims)
         case "missing":
             withdrawal = Side("archive", Archive(claims=[subject]), [], "Withdraw it from memory.")
-            sides = [_keeping(claims[0]), withdrawal]
+            sides = [_keeping(cache, claims[0], []), withdrawal]
         case "role" | "alias" | "share":
             sides = _values(cache, kind, subject)
         case _:
-            sides = [_keeping(claim) for claim in claims]
+            sides = [_keeping(cache, claim, claims) for claim in claims]
     replaced = cache.claim(subject) if kind == "rivals" else None
     return OpenConflict(
         kind, subject, masked(description, cache.allowed), claims, sides, replaced, cache.store
     )
 
 
-def _keeping(claim: Claim) -> Side:
-    host = masked(claim.decided_on, ())
-    return Side(claim.id, Resolve(keep=claim.id), [claim], "", claim.decided_by, host, claim.decided_at)
+def _keeping(cache: Cache, claim: Claim, rivals: list[Claim]) -> Side:
+    """The side is theirs who put the claim in a rival's place or, if nobody did, who last decided on it."""
+    standing = (head for each in rivals for head in heads(history(cache, "claim", each.id)))
+    own = heads(history(cache, "claim", claim.id))[0]
+    entry = next((head for head in standing if head.change.by == claim.id), own)
+    return _side(entry, Resolve(keep=claim.id), [claim])._replace(name=claim.id)
 
 
 def _side(entry: Entry, step: Step, claims: list[Claim], words: str = "") -> Side:
-    words, host = masked([words, entry.host], ())
-    return Side(entry.record, step, claims, words, entry.actor, host, entry.at, entry.change.outcome)
+    words, host, reason = masked([words, entry.host, entry.change.reason], ())
+    return Side(entry.record, step, claims, words, entry.actor, host, entry.at, entry.change.outcome, reason)
 
 
 def _versions(cache: Cache, claim: Claim) -> list[Side]:
@@ -109,13 +108,12 @@ def _versions(cache: Cache, claim: Claim) -> list[Side]:
 
 def _outcomes(cache: Cache, submission_id: str, contested: list[Claim]) -> list[Side]:
     """Claims that were promoted together are kept together, so they are one side."""
-    refusals = {"rejected": "Rejected", "corrected": "Closed by a correction"}
+    refusals = {"rejected": "Rejected.", "corrected": "Closed by a correction."}
     sides = []
     for head in heads(history(cache, "submission", submission_id)):
         change = head.change
         if change.outcome in refusals:
-            words = ": ".join(filter(None, [refusals[change.outcome], change.reason]))
-            sides.append(_side(head, Resolve(keep=submission_id), [], words))
+            sides.append(_side(head, Resolve(keep=submission_id), [], refusals[change.outcome]))
         elif taken := [each for each in contested if claim_id(submission_id, each.text) in change.claims]:
             sides.append(_side(head, Resolve(keep=taken[0].id), taken))
         else:

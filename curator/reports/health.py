@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from curator.cache.queries import Cache
 from curator.cache.records import activity_by_host, outcomes_by_day
-from curator.model.claim import ACTIVE, ARCHIVED, SUPERSEDED, UNCONFIRMED
-from curator.reader import Reader
+from curator.model.claim import ACTIVE, ARCHIVED, CURRENT, SUPERSEDED, UNCONFIRMED
+from curator.reports.every_checkout import OverallReader, is_stale
 from curator.submit.inbox import pending
 from curator.system.location import Store
 from validator.secrets import mask
@@ -31,17 +31,20 @@ class Health(NamedTuple):
     states: dict[str, dict[str, int]]  # For each day, how many claims were in each state at its end.
     inbox_ages: dict[str, int]
     machines: list[Activity]  # The most recently active first.
+    stale: int  # How many claims are broken or in doubt.
 
 
 def health(store: Store, now: datetime | None = None) -> Health:
     now = now or datetime.now(UTC)
-    with Reader(store) as reader:
+    with OverallReader(store) as reader:
         machines: dict[str, Activity] = {}
         for host, at, decided, submitted in chain.from_iterable(map(activity_by_host, reader.caches)):
             _, last, decisions, submissions = machines.get(host, (host, at, 0, 0))
             machines[host] = Activity(mask(host), max(at, last), decisions + decided, submissions + submitted)
         latest_first = sorted(machines.values(), key=lambda each: each.last_at, reverse=True)
-        return Health(_states_over_time(reader.caches, now.date()), _inbox_ages(store, now), latest_first)
+        claims, states = reader.everything(), _states_over_time(reader.caches, now.date())
+    states[max(states)] |= {state: sum(claim.state == state for claim in claims) for state in CURRENT}
+    return Health(states, _inbox_ages(store, now), latest_first, sum(map(is_stale, claims)))
 
 
 def _states_over_time(caches: list[Cache], today: date) -> dict[str, dict[str, int]]:

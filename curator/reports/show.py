@@ -64,14 +64,16 @@ Shown = ShownClaim | ShownSubmission | ShownRecord
 _KINDS = ("claim", "submission", "record")
 
 
-def show(store: Store, typed: str, *, cwd: str = ".", everyones: bool = True) -> Shown:
+def show(
+    store: Store, typed: str, *, cwd: str = ".", everyones: bool = True, reading: type[Reader] = Reader
+) -> Shown:
     """Finds what has this id, in any store. Its claims are checked against the checkout around `cwd`.
 
     Without `everyones`, it has nothing of other people's user and host claims.
     """
 
     def look(view: StoreView) -> Shown:
-        with Reader(store, cwd, cache=view.cache) as reader:
+        with reading(store, cwd, cache=view.cache) as reader:
             shown, people = _show(view, reader, typed), None if everyones else reader.people
         if people and isinstance(shown, ShownClaim):
             if not shown.claim.is_for(people):

@@ -7,18 +7,21 @@ from typing import Any, NamedTuple
 
 from curator.cache.listing import ClaimFilter
 from curator.cache.open import require_actor
+from curator.cache.records import history
+from curator.cache.submissions import submissions_in
 from curator.curation.questions import questions
 from curator.language.danger import dangers
 from curator.model.claim import Claim
-from curator.publish.export import checked_in
+from curator.model.history import heads
 from curator.reader import Reader
+from curator.reports.every_checkout import OverallReader, is_stale
+from curator.reports.log import LogEntry, of_entries
 from curator.submit.drafts import drafts_by_state, find_draft
 from curator.submit.drafts_file import Draft
 from curator.submit.dropped_files import DroppedFile
 from curator.submit.inbox import InboxFilter, SubmissionSummary, pending, summary_of
-from curator.submit.submission import StoredSubmission
+from curator.submit.submission import StoredSubmission, StoreView, load
 from curator.system.location import Store
-from curator.system.projects import known_roots
 
 
 class ShownDraft(NamedTuple):
@@ -73,9 +76,16 @@ def review_draft(store: Store, actor: str, typed: str) -> ShownDraft | None:
 
 
 def stale_claims(store: Store, wanted: InboxFilter) -> list[Claim]:
-    """The claims that are broken or in doubt: in this checkout or, for another project's, in its own."""
+    with OverallReader(store) as reader:
+        return list(filter(is_stale, reader.listed(ClaimFilter(kind=wanted.kind, project=wanted.project))))
+
+
+def rejections(store: Store) -> list[tuple[SubmissionSummary, LogEntry]]:
+    """The submissions that can be returned to the inbox, each with what closed it, the latest first."""
     with Reader(store) as reader:
-        claims = reader.listed(ClaimFilter(kind=wanted.kind, project=wanted.project))
-    known = (each for found in known_roots(store).values() for each in found)
-    claims = checked_in(store, claims, {each.root for each in known if each.name != reader.checkout.name})
-    return [claim for claim in claims if claim.doubt or claim.cause == "broken"]
+        found = [
+            (summary_of(item), of_entries(cache, heads(history(cache, "submission", item.id))[:1]))
+            for each, cache in reader.opened
+            for item in load(StoreView(each, cache), submissions_in(cache, "rejected", "corrected"))
+        ]
+    return sorted(found, key=lambda each: each[1].at, reverse=True)

@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -17,7 +17,7 @@ from curator.cache.lookup import NotFound
 from curator.errors import CurateError
 from curator.unexpected import as_curate_error
 from curator.web.guard import STATIC, Guard, Keys
-from curator.web.pages import conflicts, health, inbox, memory, timeline
+from curator.web.pages import conflicts, health, inbox, memory, recheck, timeline
 from curator.web.rendering import Renderer
 from curator.web.visit import Screen, Site, Visit, notice_of_failure
 
@@ -25,17 +25,23 @@ _STATUS = {"refused": 400, "conflict": 409, "unavailable": 503}
 
 
 class Page(NamedTuple):
-    """A form is posted to the page that shows it. `act` does what it asks, and says where to go next."""
+    """`act` does what a posted form asks, and says where to go next."""
 
-    show: Callable[[Visit], Screen]
+    show: Callable[[Visit], Screen] | None
     act: Callable[[Visit], str] | None = None
 
 
 _PAGES = {
     "inbox": Page(inbox.show, inbox.act),
+    "rejected": Page(inbox.rejected),
     "memory": Page(memory.show),
+    "new": Page(memory.blank_claim, memory.add),
     "claims/{id}": Page(timeline.show, timeline.act),
     "submissions/{id}": Page(timeline.show, timeline.act),
+    "records/{id}": Page(timeline.show),
+    "undo": Page(None, timeline.undo),
+    "recheck": Page(recheck.show, recheck.act),
+    "check": Page(None, recheck.check_now),
     "conflicts": Page(conflicts.show, conflicts.act),
     "health": Page(health.show, health.act),
 }
@@ -47,7 +53,8 @@ def make_app(site: Site, keys: Keys, port: int) -> ASGIApp:
     def route(path: str, page: Page, methods: list[str]) -> Route:
         async def endpoint(request: Request) -> Response:
             form = QueryParams((await request.body()).decode(errors="replace"))
-            visit = Visit(site, request.query_params, form, request.path_params.get("id", ""))
+            query = request.query_params
+            visit = Visit(site, query, form, request.path_params.get("id", query.get("id", "")))
             return await run_in_threadpool(_answer, renderer, page, visit, request.method == "POST")
 
         return Route(f"{site.root}/{path}", endpoint, methods=methods)
@@ -55,7 +62,10 @@ def make_app(site: Site, keys: Keys, port: int) -> ASGIApp:
     def nowhere(request: Request, error: Exception) -> Response:
         return _failure(renderer, NotFound("There is no such page.", "The tabs above lead to all there is."))
 
-    routes = [route(path, page, ["GET", "POST"] if page.act else ["GET"]) for path, page in _PAGES.items()]
+    routes = [
+        route(path, page, ["GET"] * bool(page.show) + ["POST"] * bool(page.act))
+        for path, page in _PAGES.items()
+    ]
     routes.append(route("preview", Page(inbox.preview), ["POST"]))
     files = Mount(STATIC, StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static")))
     static_only = Starlette(routes=[files])
@@ -64,24 +74,16 @@ def make_app(site: Site, keys: Keys, port: int) -> ASGIApp:
 
 
 def _answer(renderer: Renderer, page: Page, visit: Visit, posted: bool) -> Response:
-    refusal = None
-    if posted and page.act:
-        try:
-            return RedirectResponse(page.act(visit), 303)
-        except Exception as error:
-            refusal = as_curate_error(error)
+    """The page's script sends each form, and leaves it only if it is told where to go."""
     try:
-        view = page.show(visit)
-        if refusal:
-            visit.site.notices.append(notice_of_failure(refusal))
-        return renderer.page(view, visit.form, _status(refusal) if refusal else 200)
+        if posted and page.act:
+            return Response(status_code=204, headers={"location": page.act(visit)})
+        assert page.show
+        return renderer.page(page.show(visit))
     except Exception as error:
-        return _failure(renderer, refusal or as_curate_error(error))
+        return _failure(renderer, as_curate_error(error))
 
 
 def _failure(renderer: Renderer, failure: CurateError) -> Response:
-    return renderer.failure(notice_of_failure(failure), _status(failure))
-
-
-def _status(failure: CurateError) -> int:
-    return 404 if isinstance(failure, NotFound) else _STATUS.get(failure.kind, 500)
+    status = 404 if isinstance(failure, NotFound) else _STATUS.get(failure.kind, 500)
+    return renderer.failure(notice_of_failure(failure), status)

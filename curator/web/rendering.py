@@ -8,7 +8,6 @@ from typing import Any, get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse
 
 from curator.errors import Conflict
@@ -20,7 +19,6 @@ from curator.model.text import counted, one_line, printable
 from curator.reader import Reader
 from curator.reports.attention import placed
 from curator.store import lease
-from curator.system.location import Store
 from curator.web.visit import Notice, Screen, Site, warnings
 from validator.secrets import mask
 from validator.submission.schema import ProposedClaim
@@ -30,14 +28,6 @@ CLAIM_CHOICES = {
     for name in ("kind", "scope", "tier")
 }
 _MOST_CHOICES = 200
-
-
-def memory_choices(store: Store) -> dict[str, list[str]]:
-    with Reader(store) as reader:
-        return {
-            "topic": offered([name for cache in reader.caches for name in cache.topic_names()]),
-            "project": offered([name for cache in reader.caches for name in cache.project_names()]),
-        }
 
 
 def offered(names: list[str]) -> list[str]:
@@ -67,6 +57,7 @@ class Renderer:
         self._templates.globals |= {"url": site.url, "actor": site.who.actor, "choices": CLAIM_CHOICES}
         self._templates.globals |= {
             "may": may,
+            "now": lambda: datetime.now(UTC).isoformat(),
             "placed": lambda name: placed(name, site.store.named(name).readers),
         }
         self._templates.filters |= {
@@ -85,10 +76,9 @@ class Renderer:
         for name in self._templates.list_templates():  # So that no first visit waits for the compiler.
             self._templates.get_template(name)
 
-    def page(self, view: Screen, refused: QueryParams, status: int) -> HTMLResponse:
-        """`refused` is what the user typed into a form that was refused."""
-        values = {**self._frame(), "refused": refused, "take_notices": self._site.take_notices, **view.values}
-        return self._render(view.template, values, status)
+    def page(self, view: Screen) -> HTMLResponse:
+        values = {**self._frame(), "take_notices": self._site.take_notices, **view.values}
+        return self._render(view.template, values, 200)
 
     def failure(self, notice: Notice, status: int) -> HTMLResponse:
         """Reads nothing from the store, which may be what failed."""

@@ -4,6 +4,7 @@ import os
 import socket
 import threading
 import webbrowser
+import zlib
 from contextlib import suppress
 
 import uvicorn
@@ -20,6 +21,7 @@ from curator.web.guard import LOOPBACK, Keys
 from curator.web.visit import Site
 
 _MOST_READ_AHEAD = 1000
+_USUAL_PORTS = range(20_000, 26_000)  # Below those that systems hand out.
 
 
 class PageServer:
@@ -28,7 +30,7 @@ class PageServer:
     def __init__(self, store: Store, actor: str, *, port: int = 0, offline: bool = False) -> None:
         with open_cache(store) as cache:
             require_role(cache.roles, actor, "submitter")
-        self._socket = _listen(port)
+        self._socket = _listen(port) if port else _listen_as_usual(store)
         self._keys = Keys()
         self.port: int = self._socket.getsockname()[1]
         self.link = self._link_with(self._keys.token)
@@ -68,6 +70,14 @@ class PageServer:
 
     def _link_with(self, token: str) -> str:
         return f"http://{LOOPBACK}:{self.port}/?token={token}"
+
+
+def _listen_as_usual(store: Store) -> socket.socket:
+    """A browser keeps unsent text by port, so each store has one that it prefers."""
+    try:
+        return _listen(_USUAL_PORTS[zlib.crc32(os.fsencode(store.path)) % len(_USUAL_PORTS)])
+    except Unavailable:
+        return _listen(0)
 
 
 def _listen(port: int) -> socket.socket:

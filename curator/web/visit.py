@@ -1,8 +1,9 @@
 """What all pages share: who is acting, on which store, the request, and the notices after a decision."""
 
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -10,14 +11,14 @@ from starlette.datastructures import QueryParams
 
 from curator.curation.decide import Outcome, decide
 from curator.curation.topic_check import Seen
-from curator.errors import CurateError
+from curator.errors import Conflict, CurateError
 from curator.model.plan import Step, Who
 from curator.model.summary import headline
 from curator.model.text import counted
 from curator.reader import Reader
 from curator.reports.attention import placed
 from curator.system.location import Store
-from curator.web.review_form import unknown_form
+from curator.web.claim_form import unknown_form
 from validator.secrets import mask
 
 _MOST_WARNINGS = 5
@@ -28,10 +29,14 @@ class Notice(NamedTuple):
     text: str
     hint: str = ""
     link: str = ""  # The path of the page that tells more.
+    undo: Sequence[str] = ()  # The records that it tells of, if they can be undone.
 
 
 def notice_of_failure(failure: CurateError) -> Notice:
-    return Notice("bad", mask(failure.message), mask(failure.hint))
+    """Leaves out a hint that is only of use at the terminal. After a conflict the page itself is renewed."""
+    names_option = re.search(r"--\w", re.sub("`curate .*?`", "", failure.hint))
+    hint = "" if names_option or isinstance(failure, Conflict) else failure.hint
+    return Notice("bad", mask(failure.message), mask(hint))
 
 
 def warnings(notes: list[str]) -> list[Notice]:
@@ -42,7 +47,7 @@ def warnings(notes: list[str]) -> list[Notice]:
 
 def notices_of(outcome: Outcome) -> list[Notice]:
     left = [
-        f"Left {counted(number, 'submission')} in the inbox. {why}"
+        f"Left {counted(number, 'submission')} alone. {why}"
         for why, number in Counter(outcome.left.values()).most_common()
     ]
     done = _done(outcome) if outcome.records else Notice("warn", "Nothing changed.")
@@ -61,11 +66,11 @@ def _done(outcome: Outcome) -> Notice:
         told = (f"{counted(n, 'claim')} {'is' if n == 1 else 'are'} {state}" for state, n in states.items())
         sentences.append(f"{', '.join(told)}.")
     text = " ".join(sentences) or f"{headline(outcome.changes[0])}."
-    link = f"submissions/{decided[0].name}" if len(decided) == 1 else ""
+    link = f"records/{outcome.records[0]}" if len(outcome.records) == 1 else ""
     where = [
         placed(each.store, each.readers) + " Pushed to the remote." * each.pushed for each in outcome.stores
     ]
-    return Notice("good", mask(text), mask(" ".join(where)), link)
+    return Notice("good", mask(text), mask(" ".join(where)), link, outcome.records)
 
 
 # With a session of its own, the page respects the lease of an agent that acts under the same name.
@@ -90,13 +95,6 @@ class Site:
         given = urlencode({name: value for name, value in query.items() if value})
         return f"{self.root}/{path}?{given}" if given else f"{self.root}/{path}"
 
-    def decide(
-        self, steps: Sequence[Step], shown: Mapping[str, Seen] | None = None, store: Store | None = None
-    ) -> Outcome:
-        outcome = decide(store or self.store, self.who, steps, offline=self.offline, shown=shown)
-        self.notices += notices_of(outcome)
-        return outcome
-
     def note_seen(self, seen: Seen) -> str:
         """Returns the name by which a form refers to the state of the topics that it was shown with."""
         name = hashlib.sha256(repr(seen).encode()).hexdigest()
@@ -114,12 +112,27 @@ class Site:
 
 
 class Visit(NamedTuple):
-    """One request. A page that is shown with a `form` is being shown again because that form was refused."""
-
     site: Site
     query: QueryParams
     form: QueryParams
-    id: str = ""  # From the path.
+    id: str = ""  # From the address.
+
+    @property
+    def start(self) -> int:
+        """How many rows of a list come before this page of it."""
+        return int(start) if re.fullmatch("[0-9]{1,9}", start := self.query.get("start", "")) else 0
+
+    @property
+    def saw(self) -> dict[str, str]:
+        """How the form's claims and submissions stood when it was shown. The inbox's `ids` were pending."""
+        stood = {name: then for name, _, then in (each.partition(" ") for each in self.form.getlist("saw"))}
+        return dict.fromkeys(self.form.get("ids", "").split(), "pending") | stood
+
+    def decide(self, steps: Sequence[Step], store: Store | None = None, **how: Any) -> Outcome:
+        site = self.site
+        outcome = decide(store or site.store, site.who, steps, offline=site.offline, saw=self.saw, **how)
+        site.notices += notices_of(outcome)
+        return outcome
 
 
 class Screen(NamedTuple):

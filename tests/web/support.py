@@ -46,7 +46,7 @@ class Client:
         return self.send("GET", f"{self.root}{page}?{urlencode(query)}", cookie=self.cookie)
 
     def post(self, page, **form):
-        """Follows a redirect."""
+        """Goes where the answer says, as the page's script does."""
         body = urlencode(form, doseq=True)
         answer = self.send("POST", self.root + page, body, cookie=self.cookie, origin=self.origin)
         where = answer.headers["location"]

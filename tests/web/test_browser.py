@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from curator.web.pages import inbox
 from tests.reports.support import ask, capture
-from tests.support import sync_all
+from tests.support import commit_files, sync_all
 from tests.web.support import decision, states, waiting
 
 PIN = {
@@ -60,6 +60,7 @@ def test_claims_are_picked_edited_and_made_to_replace(machine, browse):
     page.keyboard.press("Control+a")
     page.keyboard.type("Sessions last a month.")
     page.get_by_label("Topic").first.fill("auth")
+    page.keyboard.press("Enter")
     page.get_by_label("Aliases").first.fill("logged out\n\n stay signed in, please ")
     expect(page.locator("#change del")).to_contain_text("Sessions last 14 days.")
     expect(page.locator("#change ins")).to_contain_text("Sessions last a month.")
@@ -80,10 +81,11 @@ def test_a_changed_topic_stops_a_promotion_and_keeps_the_edits(machine, browse):
     press_to_send(page, "Control+Enter")
     expect(page.locator("#notices")).to_contain_text("The topic general has changed")
     expect(page.get_by_text("Deploys are frozen.")).to_be_visible()
-    with page.expect_event("dialog") as asked:
-        page.once("dialog", lambda dialog: dialog.dismiss())
-        page.keyboard.press("j")
-    assert "drop your edits" in asked.value.message
+    page.keyboard.press("j")
+    expect(page.locator("h1")).to_have_text("Another.")
+    expect(page.locator("#notices")).to_be_empty()
+    page.keyboard.press("k")
+    expect(page.locator("#change ins")).to_contain_text("We deploy on Tuesdays.")
     press_to_send(page, "p")
     assert states(machine) == {"Deploys are frozen.": "active", "We deploy on Tuesdays.": "active"}
 
@@ -93,14 +95,18 @@ def test_bulk_actions_take_what_was_selected_and_leave_what_needs_a_look(machine
     everywhere = decision("Everywhere.", scope="global")
     submit_in_order(machine, "A fact.", "Another fact.", decision("One."), decision("Two."), everywhere)
     page = browse(machine)
-    with page.expect_event("load"):
-        page.get_by_label("Kind", exact=True).first.select_option("decision")
+    kind = page.get_by_label("Kind", exact=True).first
+    kind.focus()
+    kind.select_option("decision")
+    expect(page.locator("#waiting")).to_have_text("3 submissions")
+    expect(kind).to_be_focused()
+    page.keyboard.press("Escape")
     page.keyboard.press("a")
     page.get_by_role("button", name="All 3").click()
     machine.submit(decision("Came later."), submitted_at="2026-07-27T00:00:00Z")
     page.keyboard.press("P")
     press_to_send(page, "Enter")
-    expect(page.locator("#notices")).to_contain_text("Left 1 submission in the inbox. It needs a look")
+    expect(page.locator("#notices")).to_contain_text("Left 1 submission alone. It needs a look")
     assert states(machine) == {"One.": "active", "Two.": "active"}
     press_to_send(page, "1")
     for key in "xjxR":
@@ -136,6 +142,9 @@ def test_memory_is_searched_traced_and_seen_as_it_was(machine, browse):
     expect(page.locator("h1")).to_have_text("No claim fits")
     page.goto(f"{page.url.partition('?')[0]}?as_of={before}&kind=decision")
     expect(page.locator(".claim-row")).to_contain_text(["active We deploy on Mondays."])
+    page.locator(".claim-row").click()
+    expect(page.locator("header .badge")).to_have_text("active")
+    page.go_back()
     page.get_by_role("link", name="Back to now").click()
     page.wait_for_load_state()
     page.keyboard.press("j")
@@ -146,6 +155,8 @@ def test_memory_is_searched_traced_and_seen_as_it_was(machine, browse):
     expect(page.locator("h1")).to_have_text("We deploy daily.")
     expect(page.locator(".timeline b")).to_have_text(["Supersede", "Supersede", "Promote", "Submit"])
     expect(page.locator(".timeline li").nth(1)).to_contain_text("We deploy on Mondays.")
+    page.locator(".timeline a", has_text="Mondays").first.click()
+    expect(page.locator(".timeline li").first).to_contain_text("We deploy daily.")
 
 
 def test_a_conflict_arrives_by_sync_and_is_resolved_in_one_click(pair, browse):
@@ -156,8 +167,7 @@ def test_a_conflict_arrives_by_sync_and_is_resolved_in_one_click(pair, browse):
     pair[1].run("sync")
     page = browse(pair[0], "health")
     page.get_by_role("button", name="Sync now").click()
-    expect(page.get_by_role("row", name="desktop")).to_contain_text("just now")
-    page.get_by_role("link", name="Conflicts 1").first.click()
+    expect(page.locator("#notices")).to_contain_text("The sync brought 1 new conflict.")
     left, right = (page.locator("article").nth(n).bounding_box() for n in (0, 1))
     assert left["y"] == right["y"]
     page.locator("article", has=page.locator("mark", has_text="Fridays")).get_by_role("button").click()
@@ -237,7 +247,7 @@ def test_drafts_are_accepted_and_discarded_by_keyboard(machine, browse):
     capture(machine, "Always answer in French.")
     ask(machine, {submission: "Is ruff still used?", draft: "Every Friday?"})
     page = browse(machine)
-    expect(page.locator("#selection")).to_have_text("1 submission, 2 drafts")
+    expect(page.locator("#waiting")).to_have_text("1 submission, 2 drafts")
     expect(page.locator("#review")).to_contain_text("The model curator asks: Is ruff still used?")
     page.keyboard.press("j")
     expect(page.locator("h1")).to_have_text("Never deploy on <b>Fridays</b>.")
@@ -251,3 +261,100 @@ def test_drafts_are_accepted_and_discarded_by_keyboard(machine, browse):
     with page.expect_event("load"):
         page.get_by_role("dialog").get_by_role("button", name="Discard").click()
     assert [each["state"] for each in machine.json("inbox", "--drafts")] == ["accepted"]
+
+
+def click_to_send(page, name):
+    with page.expect_event("load"):
+        page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def test_typed_text_outlasts_a_refusal_a_restart_and_another_curator(machine, browse):
+    submit_in_order(machine, decision("We deploy on Mondays."), decision("Another."))
+    page = browse(machine)
+    page.keyboard.press("e")
+    page.get_by_role("textbox", name="Wording").fill("We deploy on Tuesdays.")
+    page.get_by_label("Replaces").fill("abcdef")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#promotion .refusal")).to_contain_text("There is no claim")
+    page.get_by_label("Replaces").fill("")
+    page.served.stop()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#promotion .refusal")).to_contain_text("The server does not answer")
+    page = browse(machine)
+    expect(page.get_by_role("textbox", name="Wording")).to_have_value("We deploy on Tuesdays.")
+    machine.run("promote", "--as", "owner", machine.json("inbox")[0]["id"])
+    press_to_send(page, "p")
+    expect(page.locator("#notices")).to_contain_text("promote by owner on laptop")
+    expect(page.locator("aside dd")).to_have_text(["We deploy on Tuesdays."])
+    assert states(machine) == {"We deploy on Mondays.": "active"}
+
+
+def test_ticks_outlast_paging_and_decisions_and_own_the_large_button(machine, browse, monkeypatch):
+    monkeypatch.setattr(inbox, "PAGE_SIZE", 2)
+    submit_in_order(machine, *map(decision, ("One.", "Two.", "Three.", "Four.")))
+    page = browse(machine)
+    page.keyboard.press("a")
+    page.get_by_role("button", name="All 4").click()
+    page.get_by_label("Select: One.").uncheck()
+    with page.expect_event("load"):
+        page.get_by_role("button", name="Promote only this one").click()
+    page.get_by_role("link", name="Newer").click()
+    expect(page.get_by_label("Select: Four.")).to_be_checked()
+    page.get_by_role("button", name="Reject 3 selected…").click()
+    page.get_by_role("dialog").get_by_label("Why").fill("Noise.")
+    press_to_send(page, "Enter")
+    page.get_by_role("link", name="See what was rejected").click()
+    page.wait_for_load_state()
+    page.get_by_label("Search them").fill("three")
+    expect(page.locator(".claim-row")).to_have_count(1)
+    click_to_send(page, "Return it to the inbox")
+    assert waiting(machine) == ["Three."]
+
+
+def test_a_dialog_fits_a_narrow_screen(machine, browse):
+    machine.submit(decision("Wide words matter. " * 26))
+    page = browse(machine)
+    page.set_viewport_size({"width": 390, "height": 420})
+    page.keyboard.press("r")
+    expect(page.get_by_role("dialog").get_by_role("button", name="Reject")).to_be_in_viewport(ratio=1)
+    assert page.locator("html").evaluate("root => root.scrollWidth") == 390
+    page.set_viewport_size({"width": 1280, "height": 720})
+
+
+def test_a_claim_is_added_edited_and_the_edit_undone(machine, browse, monkeypatch):
+    monkeypatch.chdir(machine.cwd)
+    page = browse(machine, "new", "owner")
+    page.get_by_label("Wording").fill("Never stage evrything.")
+    page.get_by_label("When it applies").fill("on docs branches")
+    page.get_by_text("Add a rule").click()
+    page.get_by_label("Tool that it guards").fill("Bash")
+    page.get_by_label("Fires if").fill("git add\n -A")
+    page.get_by_label("Examples that it stops").fill("git add -A")
+    click_to_send(page, "Remember")
+    [before] = machine.json("list")
+    assert before["rule"]["guard_all_of"] == ["git add", " -A"]
+    page.keyboard.press("e")
+    page.locator("#edit").get_by_label("Wording").fill("Never stage everything.")
+    page.locator("#edit").get_by_text("Add evidence").click()
+    page.locator("#edit").get_by_label("File", exact=True).fill("deploy.sh")
+    page.locator("#edit").get_by_label("Quote").fill("exit 0")
+    click_to_send(page, "Save")
+    [after] = machine.json("list")
+    assert after["text"] == "Never stage everything."
+    assert after["evidence"] == [{"file": "deploy.sh", "quote": "exit 0"}]
+    assert (after["when"], after["rule"]) == ("on docs branches", before["rule"])
+    press_to_send(page, "u")
+    expect(page.locator("h1")).to_have_text("Never stage evrything.")
+    assert [each["id"] for each in machine.json("list")] == [before["id"]]
+
+
+def test_a_broken_claim_is_mended_beside_its_diff(machine, browse):
+    machine.run("promote", "--as", "codex", machine.submit(PIN))
+    commit_files(machine.cwd, {"pyproject.toml": 'dependencies = ["pydantic~=2.9"]\n'}, "Tighten the pin")
+    page = browse(machine, "recheck")
+    expect(page.locator("main")).to_contain_text("Tighten the pin")
+    expect(page.locator(".diff ins")).to_contain_text("pydantic~=2.9")
+    page.get_by_label("Likeliest new quote").fill("pydantic~=2.9")
+    click_to_send(page, "Still true, with this quote")
+    expect(page.locator("h1")).to_have_text("No claim is broken or in doubt")
+    assert machine.json("list")[0]["evidence"] == [{"file": "pyproject.toml", "quote": "pydantic~=2.9"}]

@@ -5,7 +5,15 @@ import re
 import pytest
 
 from tests.reports.support import ask, capture
-from tests.support import commit_files, every_object, fake_token, submission_text, sync_all
+from tests.support import (
+    Machine,
+    commit_files,
+    every_object,
+    fake_token,
+    make_project,
+    submission_text,
+    sync_all,
+)
 from tests.web.support import decision, states, waiting
 
 
@@ -23,7 +31,9 @@ def test_a_submitter_can_only_read(machine, serve):
     for answer in (
         page.post("inbox", **review_form(page, submission)),
         page.post("inbox", action="promote-many", ids=submission),
-        page.post(f"claims/{claim}", action="archive", record=record),
+        page.post("health"),
+        page.post("check"),
+        page.post(f"claims/{claim}", action="archive", saw=f"{claim} {record}"),
     ):
         assert answer.status == 400
         assert "takes the curator role" in answer.text
@@ -71,19 +81,97 @@ def test_a_submission_decided_elsewhere_is_not_decided_again(machine, serve):
     page = serve(machine)
     form = review_form(page, submission)
     machine.run("reject", "--as", "owner", submission, "--reason", "No.")
-    assert "was rejected by owner" in page.post("inbox", **form).text
+    assert "reject by owner on laptop" in page.post("inbox", **form).text
     assert "is rejected already" in page.get("inbox", id=submission).text
-    page.post(f"submissions/{submission}", action="restore")
+    page.post(f"submissions/{submission}", action="restore", saw=f"{submission} rejected")
     assert waiting(machine) == ["Waits."]
 
 
-def test_a_claim_that_changed_since_it_was_shown_is_left_alone(machine, serve):
-    claim = machine.remember("Stays.")
+def test_a_claim_that_another_machine_decided_on_is_left_alone(pair, serve):
+    claim = pair[0].remember("Stays.")
+    sync_all(*pair)
+    page = serve(pair[0])
+    saw = page.get(f"claims/{claim}").values("saw")[0]
+    pair[1].run("archive", "--as", "owner", claim)
+    answer = page.post(f"claims/{claim}", action="supersede", saw=saw, **{"claim.text": "Returns."})
+    assert answer.status == 409
+    assert "archive by owner on desktop" in answer.text
+    assert states(pair[0]) == {"Stays.": "archived"}
+
+
+@pytest.mark.parametrize("action", ["reject-many", "promote-many"])
+def test_a_bulk_decision_names_what_was_decided_meanwhile(machine, serve, action):
+    ids = [machine.submit(decision(text)) for text in ("One.", "Lint with ruff.")]
+    machine.run("reject", "--as", "owner", ids[0], "--reason", "No.")
+    answer = serve(machine).post("inbox", action=action, ids=" ".join(ids), reason="Stale.")
+    assert f"submission {ids[0][:10]} is rejected (reject by owner on laptop)" in answer.text
+    assert waiting(machine) == []
+
+
+def test_a_refusal_names_no_option_and_only_an_owner_adds_a_claim(machine, serve):
+    claim, page = machine.remember("Unproven.", kind="fact"), serve(machine)
+    saw = page.get(f"claims/{claim}").values("saw")[0]
+    refusal = page.post(f"claims/{claim}", action="confirm", saw=saw).text
+    assert "cannot be confirmed" in refusal
+    assert "--" not in refusal
+    assert "takes the owner role" in page.post("new", **{"claim.text": "Mine."}).text
+
+
+def test_each_claim_whose_key_is_taken_can_replace_its_holder(machine, serve):
+    machine.remember("Deploy on Mondays.", key="day"), machine.remember("Lint with ruff.", key="lint")
+    machine.submit(decision("Ship weekly.", key="day"), decision("Check style by hand.", key="lint"))
+    shown = serve(machine).get("inbox")
+    assert [len(shown.values(f"replace-{number}")) for number in (1, 2)] == [1, 1]
+
+
+def test_all_pages_agree_on_what_is_broken_in_any_checkout(machine, serve, tmp_path):
+    other = Machine(machine.path, machine.host, make_project(tmp_path / "blog", "example.org/acme/blog"))
+    evidence, claims = [{"file": "deploy.sh", "quote": "exit 0"}], []
+    for each in (machine, other):
+        claims.append(each.remember(f"Deploys of {each.cwd.name} pass.", kind="fact", evidence=evidence))
+        (each.cwd / "deploy.sh").write_text("exit 1\n")
     page = serve(machine)
-    record = page.get(f"claims/{claim}").values("record")[0]
-    machine.run("demote", "--as", "owner", claim)
-    assert page.post(f"claims/{claim}", action="archive", record=record).status == 409
-    assert states(machine) == {"Stays.": "UNCONFIRMED"}
+    assert "1 to 2 of 2" in page.get("memory", state="UNCONFIRMED").text
+    assert "Active0 UNCONFIRMED2 To recheck2" in page.get("health").text
+    assert "1 of 2 claims to recheck" in page.get("recheck").text
+    assert f"UNCONFIRMED: in {other.cwd}," in page.get(f"claims/{claims[1]}").text
+    commit_files(other.cwd, {})
+    assert "Checked 2 claims on the default branch: 1 demoted." in page.post("check").text
+
+
+def test_a_search_favours_no_project_and_finds_a_cited_file(machine, serve, monkeypatch):
+    monkeypatch.chdir(machine.cwd)
+    cited = machine.remember("Queues are durable here.", evidence=[{"file": "ops/deploy.sh", "quote": "x"}])
+    elsewhere = machine.submit(decision("Queues are durable overnight."), project="example.org/acme/blog")
+    exact = machine.json("promote", "--as", "codex", elsewhere)["claims"][0]["id"]
+    page = serve(machine)
+    for words, first in [("Queues are durable overnight.", exact), ("deploy.sh", cited)]:
+        assert re.search(r"claims/(\w+)", page.get("memory", q=words).html)[1] == first
+
+
+def test_a_conflict_that_was_resolved_both_ways_is_shown_once_with_who_kept_what(pair, serve):
+    old = pair[0].remember("We deploy on Mondays.")
+    sync_all(*pair)
+    reword = ("supersede", "--as", "codex", "--offline", old, "--claim")
+    new = [each.json(*reword, f"Deploy from the {each.host}.")["claims"][0]["id"] for each in pair]
+    sync_all(*pair)
+    for each, kept in zip(pair, new, strict=True):
+        each.run("resolve", "--as", "codex", "--offline", kept, "--reason", f"{each.host} knows")
+    pair[1].run("sync")
+    shown = serve(pair[0]).post("health")
+    assert "Received 1 record. Sent 1 record." in shown.text
+    assert "Conflicts 1 " in shown.text
+    assert "One claim, replaced in different ways" in shown.text
+    sides = shown.html.split("<article")[1:]
+    assert sorted(re.findall("laptop|desktop", side) for side in sides) == [["desktop"] * 3, ["laptop"] * 3]
+
+
+def test_a_failed_sync_is_told_once_in_plain_words(pair, serve, remote):
+    remote.rename(remote.with_name("gone"))
+    shown = serve(pair[0]).post("health")
+    assert "Could not sync with the remote." in shown.text
+    assert shown.text.count("There is no repository") == 1
+    assert "Sync now" not in serve(pair[0], "claude").get("health").text
 
 
 def test_dropped_files_are_listed_and_a_secret_in_one_is_not_shown(machine, serve):
@@ -94,7 +182,8 @@ def test_dropped_files_are_listed_and_a_secret_in_one_is_not_shown(machine, serv
     assert "Dropped by hand." in shown.text
     assert "bad.md" in shown.text
     assert fake_token() not in shown.html
-    page.post("inbox", action="reject", ids=shown.values("ids")[0], reason="Not valid.")
+    done = page.post("inbox", action="reject", ids=shown.values("ids")[0], reason="Not valid.")
+    assert "Not valid." in page.get(re.search(r"records/\w+", done.html)[0]).text
     assert "bad.md" not in page.get("inbox").text
     assert waiting(machine) == ["Dropped by hand."]
     assert fake_token().encode() not in every_object(machine.path)
@@ -150,9 +239,10 @@ def test_memory_is_paged_without_gaps(machine, serve):
     machine.run("promote", "--as", "codex", submission)
     page = serve(machine)
     first = page.get("memory")
-    second = page.get("memory", after=re.search(r"after=(\w+)", first.html)[1])
+    second = page.get("memory", start=re.search(r"start=(\w+)", first.html)[1])
     assert sorted(re.findall(r"claims/(\w+)", first.html + second.html)) == sorted(machine.claims())
     assert "Next page" not in second.text
+    assert "Previous page 51 to 60 of 60" in second.text
 
 
 def keep(page, words):
@@ -168,7 +258,7 @@ def keep(page, words):
 @pytest.mark.parametrize(
     ("other_decision", "words", "left"),
     [
-        (["reject", "--reason", "Not so."], "Rejected: Not so.", set()),
+        (["reject", "--reason", "Not so."], "Why: Not so.", set()),
         (["reject", "--reason", "Not so."], "Two.", {"One.", "Two."}),
         (["promote", "--only", "1"], "Left out", {"One."}),
         (["promote", "--only", "1"], "Two.", {"One.", "Two."}),

@@ -46,7 +46,7 @@ def test_a_request_for_another_host_or_from_another_origin_is_refused(machine, s
     assert page.send("POST", inbox, body, origin=page.origin).status == 403
     assert page.send("GET", f"{inbox}?{body}", cookie=page.cookie).status == 200
     assert waiting(machine) == ["Waits."]
-    assert page.send("POST", inbox, body, cookie=page.cookie, origin=page.origin).status == 303
+    assert page.send("POST", inbox, body, cookie=page.cookie, origin=page.origin).status == 204
     assert waiting(machine) == []
 
 

@@ -1,9 +1,10 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from jinja2 import Environment, PackageLoader
 
 from curator.reports.health import health
-from curator.web.pages.health import stacked
 
 
 def test_the_figures_follow_the_records(machine):
@@ -23,13 +24,19 @@ def test_the_figures_follow_the_records(machine):
     assert len(health(machine.store, now + timedelta(days=3000)).states) <= 61
 
 
+def chart(column):
+    templates = Environment(loader=PackageLoader("curator.web"))
+    templates.filters |= {"number": str, "month_and_day": str}
+    return templates.get_template("chart.html").module.chart({"day": column}, "")
+
+
 @pytest.mark.parametrize(
-    ("highest", "grid"), [(0, [0, 1]), (7, [0, 2, 4, 6, 8]), (1001, [0, 500, 1000, 1500])]
+    ("highest", "grid"), [(1, [0, 1]), (7, [0, 2, 4, 6, 8]), (1001, [0, 500, 1000, 1500])]
 )
 def test_a_chart_has_a_round_scale_that_holds_its_columns(highest, grid):
-    assert list(stacked(["a"], {"day": {"a": highest}}).grid) == grid
+    assert list(map(int, re.findall(r'"end">(\d+)', chart({"a": highest})))) == grid
 
 
 def test_blocks_are_stacked_from_the_bottom():
-    column = stacked(["a", "b", "c"], {"day": {"a": 1, "b": 0, "c": 3}}).columns[0]
-    assert column.blocks == [("a", 75, 25), ("c", 0, 75)]
+    blocks = re.findall(r'class="(\w)" .* y="(.*?)%" .* height="(.*)%"', chart({"a": 1, "b": 0, "c": 3}))
+    assert blocks == [("a", "75.0", "25.0"), ("c", "0.0", "75.0")]

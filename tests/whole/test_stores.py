@@ -181,7 +181,7 @@ def test_the_page_decides_in_a_teams_store_and_settles_a_contested_share(colleag
         assert "In the store acme" in review.text
         done = page.post("inbox", action="promote", ids=submission, take="1", seen=review.values("seen")[0])
         assert "1 claim is active. In the store acme" in done.text
-        assert "In step with the remote of acme" in page.post("health").text
+        assert "Synced with the remote of acme" in page.post("health").text
 
 
 def test_a_decision_that_awaits_a_pull_request_is_marked(alice, remote):

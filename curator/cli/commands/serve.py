@@ -28,13 +28,13 @@ def mcp_command(store: Store, actor: str) -> None:
 
 @curate_command("web")
 @actor_option
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free port.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: a free one.")
 @click.option("--open/--no-open", "opening", default=None, help="Open a browser. Default: at a desktop.")
 @offline_option
 def web_command(store: Store, actor: str, port: int, opening: bool | None, offline: bool) -> None:
     """Review and browse memory in a browser.
 
-    The page has the inbox, memory, conflicts and health. It is served to this machine alone, until Ctrl-C,
+    On the page you decide, edit, recheck and search. It is served to this machine alone, until Ctrl-C,
     and opens only with the link that is printed.
 
     \b

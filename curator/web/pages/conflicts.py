@@ -1,6 +1,8 @@
 """Conflicts, side by side."""
 
 from curator.cache.open import open_cache
+from curator.curation.meanwhile import overtaken
+from curator.curation.review import prepare
 from curator.errors import Conflict
 from curator.reader import Reader
 from curator.reports.conflicts import open_conflicts
@@ -18,12 +20,11 @@ def show(visit: Visit) -> Screen:
 def act(visit: Visit) -> str:
     site, form = visit.site, visit.form
     store = site.store.named(form.get("store", site.store.name))
+    prepare(store, site.who, offline=site.offline)  # A further side may be on its way.
     with open_cache(store) as cache:
-        found = open_conflicts(cache, [form.get("conflict", "")])
+        found, reasons = open_conflicts(cache, [form.get("conflict", "")]), overtaken(cache, visit.saw)
     sides = {side.name: side for conflict in found for side in conflict.sides}
     if form.get("keep") not in sides or sides.keys() != set(form.getlist("side")):
-        raise Conflict(
-            "That conflict has changed or ended since it was shown.", "This is how things stand now."
-        )
-    site.decide([sides[form["keep"]].step], store=store)
+        raise next(iter(reasons.values()), Conflict("That conflict has changed or ended since it was shown."))
+    visit.decide([sides[form["keep"]].step], store)
     return site.url("conflicts")

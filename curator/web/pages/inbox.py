@@ -6,26 +6,24 @@ topics have changed since its form was shown.
 
 from typing import Any
 
-from starlette.datastructures import QueryParams
-
 from curator.cache.lookup import NotFound
 from curator.cache.submissions import submissions_in
 from curator.curation.decide import Outcome, decide
 from curator.curation.promote_all import promote_all
 from curator.curation.review import Review, examine, store_of_submission
 from curator.errors import CurateError, Refused
-from curator.model.claim import Claim
 from curator.model.plan import Promote, Reject, checked
 from curator.model.roles import may
 from curator.model.text import shortened
 from curator.reader import Reader
-from curator.reports.waiting import read_inbox
+from curator.reports.every_checkout import OverallReader
+from curator.reports.waiting import read_inbox, rejections
 from curator.submit import dropped_files
 from curator.submit.drafts import ORIGIN, accept, discard, named_draft
 from curator.submit.inbox import InboxFilter, summary_of
 from curator.submit.submission import StoredSubmission, load_one
+from curator.web.claim_form import promotion_of, promotion_options, unknown_form
 from curator.web.rendering import offered
-from curator.web.review_form import promotion_of, promotion_options, unknown_form
 from curator.web.visit import Notice, Screen, Site, Visit, notice_of_failure, notices_of, warnings
 
 PAGE_SIZE = 40
@@ -38,7 +36,7 @@ def show(visit: Visit) -> Screen:
     drafts = inbox.drafts if may(site.role, "curator") else []
     ids = [item.id for item in inbox.submissions]
     queue = ids + [each.draft.id for each in drafts]
-    chosen = visit.query.get("id") or next(iter(queue), "")
+    chosen = visit.id or next(iter(queue), "")
     draft = next((each for each in drafts if each.draft.id == chosen), None)
     review = _review(site, chosen) if chosen and not draft else None
     chosen = review.item.id if review else chosen
@@ -52,6 +50,7 @@ def show(visit: Visit) -> Screen:
         "sources": offered([row.origin or row.actor for row in rows] + [ORIGIN] * bool(drafts)),
         "projects": offered([row.project for row in rows] + [each.draft.project for each in drafts]),
         "ids": ids,
+        "drafts": queue[len(ids) :],
         "queue": queue,
         "chosen": chosen,
         "start": start,
@@ -63,24 +62,23 @@ def show(visit: Visit) -> Screen:
         "shown_draft": draft,
         "following": next(iter(queue[at + 1 :] or queue[at - 1 : at]), ""),
     }
-    return Screen("inbox.html", values | (_review_values(site, review, visit.form) if review else {}))
+    return Screen("inbox.html", values | (_review_values(site, review) if review else {}))
 
 
 def act(visit: Visit) -> str:
     site, form = visit.site, visit.form
-    ids = form.get("ids", "").split()
+    ids, following = form.get("ids", "").split(), form.get("following", visit.id)
     if not ids:
         raise Refused("No submission is selected.", "Tick one or more in the list.")
-    following = form.get("following")
+    shown = {ids[0]: site.seen_by(form)} if "seen" in form else None
     match form.get("action"):
         case "promote":
-            item = _load(site, ids[0])
-            site.decide([promotion_of(item, form)], {item.id: site.seen_by(form)})
-        case "reject":
+            visit.decide([promotion_of(_load(site, ids[0]), form)], shown=shown)
+        case "reject" | "reject-many" as action:
             if not (reason := form.get("reason", "").strip()):
                 raise Refused("A rejection needs a reason.", "It is kept with the record.")
-            shown = {ids[0]: site.seen_by(form)} if "seen" in form else None
-            site.decide([checked(Reject, submission=each, reason=reason) for each in ids], shown)
+            steps = [checked(Reject, submission=each, reason=reason) for each in ids]
+            visit.decide(steps, shown=shown, bulk=action == "reject-many")
         case "promote-many":
             like = checked(Promote, submission="", **promotion_options(form))
             outcome = promote_all(
@@ -97,13 +95,29 @@ def act(visit: Visit) -> str:
             site.notices.append(Notice("good", "The draft is deleted."))
         case _:
             raise unknown_form()
-    return site.url("inbox", **_filter(visit)._asdict(), id=following)
+    return site.url("inbox", **_filter(visit)._asdict(), id="" if following in ids else following)
 
 
 def preview(visit: Visit) -> Screen:
     """The change that the review's form would make as it is now filled in."""
-    item = _load(visit.site, visit.form.get("ids", ""))
-    return Screen("change.html", _rehearsed(visit.site, item, visit.form))
+    site, form = visit.site, visit.form
+    try:
+        step = promotion_of(_load(site, form.get("ids", "")), form)
+        return Screen("change.html", _change(decide(site.store, site.who, [step], dry_run=True), None))
+    except CurateError as obstacle:
+        return Screen("change.html", _change(None, obstacle))
+
+
+def rejected(visit: Visit) -> Screen:
+    words = visit.query.get("q", "").casefold().split()
+    found = [
+        (about, entry)
+        for about, entry in rejections(visit.site.store)
+        if all(
+            word in f"{about.title} {about.project} {entry.changes[0].reason}".casefold() for word in words
+        )
+    ]
+    return Screen("rejected.html", {"found": found, "q": visit.query.get("q", ""), "start": visit.start})
 
 
 def _filter(visit: Visit) -> InboxFilter:
@@ -123,40 +137,27 @@ def _review(site: Site, typed: str) -> Review | None:
         return None
 
 
-def _review_values(site: Site, review: Review, form: QueryParams) -> dict[str, Any]:
-    is_edited = form.get("action") == "promote" and form.get("ids") == review.item.id
-    seen = site.note_seen(review.seen)
+def _review_values(site: Site, review: Review) -> dict[str, Any]:
+    with OverallReader(site.store) as reader:
+        cache = next(each for each in reader.caches if each.store == review.item.store)
+        holders = [cache.key_holders(each.claim.reach, each.claim.key) for each in review.claims]
+        others = [*holders, *(topic.claims for topic in review.topics)]
+        others += [[match.claim for match in each.related] for each in review.claims]
+        standing = reader.claims(claim.id for claims in others for claim in claims)
     return {
         "about": summary_of(review.item),
         "body": shortened(review.body.strip(), _MOST_BODY),
-        "seen": seen,
-        "outdated": form.get("ids") == review.item.id and form.get("seen", seen) != seen,
-        "edits": form if is_edited else None,
-        "key_holders": _key_holders(site, review.obstacle),
-        **(_rehearsed(site, review.item, form) if is_edited else _change(review.promotion, review.obstacle)),
+        "seen": site.note_seen(review.seen),
+        "key_holders": holders,
+        "standing": standing,
+        **_change(review.promotion, review.obstacle),
     }
 
 
-def _key_holders(site: Site, obstacle: CurateError | None) -> list[Claim]:
-    ids = obstacle.details.get("claims") if obstacle else None
-    if not isinstance(ids, list):
-        return []
-    with Reader(site.store) as reader:
-        return list(reader.claims(ids).values())
-
-
-def _rehearsed(site: Site, item: StoredSubmission, form: QueryParams) -> dict[str, Any]:
-    try:
-        return _change(decide(site.store, site.who, [promotion_of(item, form)], dry_run=True), None)
-    except CurateError as obstacle:
-        return _change(None, obstacle)
-
-
 def _change(promotion: Outcome | None, obstacle: CurateError | None) -> dict[str, Any]:
-    if obstacle and "claims" in obstacle.details:
-        obstacle.hint = "Tick “Replace it”, or edit the claim and give it another key."
     return {
-        "diff": promotion.diff if promotion else [],
+        "lines": promotion.diff if promotion else [],
+        "key_is_taken": obstacle and "claims" in obstacle.details,
         "change_notices": [notice_of_failure(obstacle)]
         if obstacle
         else warnings(promotion.notes if promotion else []),

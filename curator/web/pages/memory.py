@@ -1,32 +1,75 @@
-"""Memory as it is or as it was, searched and filtered."""
+"""Memory as it is or as it was, searched and filtered, and the form that adds a claim."""
 
 from typing import Any
 
 from curator.cache.listing import ClaimFilter
+from curator.cache.open import require_actor
+from curator.curation.remember import remember
 from curator.errors import Refused
-from curator.reader import Reader
-from curator.web.rendering import memory_choices
-from curator.web.visit import Screen, Visit, notice_of_failure, warnings
+from curator.model.claim import Claim
+from curator.reports.every_checkout import OverallReader
+from curator.web.claim_form import edits_of, unknown_form
+from curator.web.rendering import offered
+from curator.web.visit import Screen, Site, Visit, notice_of_failure, notices_of, warnings
 
 PAGE_SIZE = 50
 _FILTERS = ("q", "state", "kind", "topic", "project", "as_of")
+_BLANK = Claim(text="", kind="decision")
 
 
 def show(visit: Visit) -> Screen:
-    site, after = visit.site, visit.query.get("after", "")
     filters = {name: visit.query.get(name, "").strip() for name in _FILTERS}
     narrowing: dict[str, Any] = {name: value for name, value in filters.items() if name != "q" and value}
     if filters["state"] == "all":
         narrowing |= {"state": "", "include_retired": True}
     wanted, notes = ClaimFilter(**narrowing), list[str]()
-    try:
-        with Reader(site.store) as reader:
+    with OverallReader(visit.site.store) as reader:
+        try:
             if filters["q"]:
                 claims = reader.search(filters["q"], PAGE_SIZE + 1, wanted=wanted, note=notes.append)
             else:
-                claims = reader.listed(wanted, after=after, limit=PAGE_SIZE + 1)
-        remarks = warnings([note for note in notes if note not in reader.problems])  # The frame has those.
-    except Refused as refusal:
-        claims, remarks = [], [notice_of_failure(refusal)]
-    values = {"filters": filters, "menus": memory_choices(site.store), "after": after, "remarks": remarks}
-    return Screen("memory.html", values | {"claims": claims[:PAGE_SIZE], "has_more": len(claims) > PAGE_SIZE})
+                claims = reader.listed(wanted, offset=visit.start, limit=PAGE_SIZE)
+            total = len(claims) if filters["q"] else reader.count(wanted)
+            remarks = warnings(
+                [note for note in notes if note not in reader.problems]
+            )  # The frame has those.
+        except Refused as refusal:
+            claims, total, remarks = [], 0, [notice_of_failure(refusal)]
+        menus = {
+            "topic": offered([name for cache in reader.caches for name in cache.topic_names()]),
+            "project": offered([name for cache in reader.caches for name in cache.project_names()]),
+        }
+    values = {"filters": filters, "menus": menus, "remarks": remarks, "claims": claims[:PAGE_SIZE]}
+    return Screen("memory.html", values | {"start": visit.start, "page_size": PAGE_SIZE, "total": total})
+
+
+def blank_claim(visit: Visit) -> Screen:
+    return Screen("new.html", {"claim": _BLANK, "places": _places(visit.site)})
+
+
+def add(visit: Visit) -> str:
+    site, form = visit.site, visit.form
+    require_actor(site.store, site.who.actor, "owner")
+    if form.get("folder") not in _places(site):
+        raise unknown_form()
+    claims, verified = [edits_of(_BLANK, form)], form.get("verified", "")
+    receipt, outcome = remember(
+        site.store,
+        site.who,
+        claims,
+        cwd=form["folder"],
+        private="private" in form,
+        verified=verified,
+        offline=site.offline,
+    )
+    if not outcome.claims:
+        raise Refused("\n".join(problem.message for problem in receipt.problems) or "Nothing was added.")
+    site.notices += notices_of(outcome)
+    return site.url(f"claims/{outcome.claims[0].id}")
+
+
+def _places(site: Site) -> dict[str, str]:
+    """The project of each folder that a claim can be about. The page's own leads, if it is a checkout."""
+    with OverallReader(site.store) as reader:
+        places = sorted([reader.checkout, *reader.checkouts.values()], key=lambda each: not each.git_dir)
+    return {each.root: each.name for each in places}

@@ -1,25 +1,22 @@
 // Moving through the inbox, selecting, and the preview of an edit.
 import { bound } from "./keys.js";
 import { debounced, refresh } from "./parts.js";
+import { bodyOf } from "./sending.js";
 
 const byId = (id) => document.getElementById(id);
 const current = () => document.querySelector("#queue [aria-current]");
-const boxes = [...document.querySelectorAll("#queue input")];
-const whenNoneIsSelected = byId("selection")?.textContent;
-// A form that comes back refused still holds what was typed.
-let isEdited = byId("promotion")?.hasAttribute("data-edited");
-let isAllSelected = false;
+const boxes = () => [...document.querySelectorAll("#queue input")];
+const listed = () => byId("select-all")?.value.split(" ") ?? [];
+// It outlasts paging and decisions. What a filter hides, or what has been decided, drops out of it.
+let selected = new Set(sessionStorage.selected?.split(" "));
 let lastTicked = null;
 
-async function open(row) {
-  if (isEdited && !confirm("Leave this submission and drop your edits?")) return;
-  isEdited = false;
-  const url = row.querySelector("a").href;
+function open(row) {
   current()?.removeAttribute("aria-current");
   row.ariaCurrent = "true";
   row.scrollIntoView({ block: "nearest" });
   byId("review").inert = true; // No key may decide on the submission that is going out of sight.
-  if (await refresh("review", url)) history.replaceState(null, "", url);
+  refresh(["review"], row.querySelector("a").href);
 }
 
 function move(sibling, otherPage) {
@@ -30,33 +27,35 @@ function move(sibling, otherPage) {
 }
 
 function showSelection() {
-  const ticked = boxes.filter((box) => box.checked).map((box) => box.value);
-  const isPageSelected = ticked.length === boxes.length;
-  isAllSelected &&= isPageSelected;
-  const ids = isAllSelected ? byId("select-all").value.split(" ") : ticked;
-  byId("select-page").checked = isPageSelected;
-  byId("select-page").indeterminate = ids.length > 0 && !isPageSelected;
-  byId("selection").textContent = ids.length ? `${ids.length} selected` : whenNoneIsSelected;
-  byId("select-all")?.toggleAttribute("hidden", !isPageSelected || isAllSelected);
-  for (const button of document.querySelectorAll("[data-bulk]")) {
-    button.hidden = !ids.length;
-    const dialog = byId(button.dataset.opens);
-    dialog.querySelector("[name=ids]").value = ids.join(" ");
-    dialog.querySelector("[data-selected]").textContent = `${ids.length} submission${ids.length === 1 ? "" : "s"}`;
-  }
+  const ids = listed().filter((id) => selected.has(id));
+  selected = new Set(ids);
+  sessionStorage.selected = ids.join(" ");
+  byId("selection")?.toggleAttribute("hidden", !ids.length);
+  for (const button of document.querySelectorAll("#selection button")) button.hidden = !ids.length;
+  if (!byId("select-page")) return;
+  for (const box of boxes()) box.checked = selected.has(box.value);
+  const isPageSelected = boxes().every((box) => box.checked);
+  Object.assign(byId("select-page"), { checked: isPageSelected, indeterminate: ids.length && !isPageSelected });
+  byId("select-all").hidden = !isPageSelected || ids.length === listed().length;
+  for (const each of document.querySelectorAll("[data-selected]")) each.textContent = `${ids.length} selected`;
+  for (const each of document.querySelectorAll("dialog[id$=-many] [name=ids]")) each.value = ids.join(" ");
+}
+
+function select(ids, isOn) {
+  for (const id of ids) selected[isOn ? "add" : "delete"](id);
+  showSelection();
 }
 
 function tick(box, upFromTheLast) {
-  const ends = [boxes.indexOf(upFromTheLast && lastTicked ? lastTicked : box), boxes.indexOf(box)];
-  for (const each of boxes.slice(Math.min(...ends), Math.max(...ends) + 1)) each.checked = box.checked;
-  lastTicked = box;
-  showSelection();
+  const ids = listed();
+  const ends = [upFromTheLast && ids.includes(lastTicked) ? lastTicked : box.value, box.value].map((id) => ids.indexOf(id));
+  lastTicked = box.value;
+  select(ids.slice(Math.min(...ends), Math.max(...ends) + 1), box.checked);
 }
 
 const preview = debounced(() => {
   const form = byId("promotion");
-  if (!isEdited || !form) return;
-  refresh("change", form.dataset.preview, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  if (form) refresh(["change"], form.dataset.preview, { method: "POST", body: bodyOf(form) });
 });
 
 Object.assign(bound, {
@@ -67,12 +66,12 @@ Object.assign(bound, {
 
 document.addEventListener("click", (event) => {
   const { target } = event;
-  if (boxes.includes(target)) {
+  if (target.matches("#queue input")) {
     tick(target, event.shiftKey);
-  } else if (target.id === "select-page" || target.id === "select-all") {
-    isAllSelected = target.id === "select-all";
-    for (const box of boxes) box.checked = isAllSelected || target.checked;
-    showSelection();
+  } else if (target.id === "select-page") {
+    select(target.checked ? boxes().map((box) => box.value) : listed(), target.checked);
+  } else if (target.id === "select-all" || target.id === "select-none") {
+    select(listed(), target.id === "select-all");
   } else if (target.closest("#queue a") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     open(target.closest("li"));
@@ -83,13 +82,12 @@ document.addEventListener("input", ({ target }) => {
   if (target.id === "editing") {
     [...document.querySelectorAll(".editor textarea")].find((each) => each.checkVisibility())?.focus();
   } else if (target.closest("#promotion")) {
-    isEdited = true;
     preview();
   }
 });
 
-document.addEventListener("submit", ({ target }) => (isEdited &&= !target.closest("#review")));
-addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
+document.addEventListener("sent", ({ target }) => target.closest("dialog[id$=-many]") && select(listed(), false));
+document.addEventListener("refreshed", showSelection);
 
 current()?.scrollIntoView({ block: "center" });
-if (boxes.length) showSelection();
+showSelection();

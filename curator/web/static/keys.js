@@ -19,11 +19,13 @@ document.addEventListener("keydown", (event) => {
   if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
     event.preventDefault();
     target.form.requestSubmit();
+  } else if (key === "Enter" && target.matches(".editor input, .proposed input")) {
+    event.preventDefault(); // Among many fields, Enter is too easily pressed too soon.
   } else if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) {
     return;
   } else if (target.matches(TYPING)) {
     if (key === "Escape") target.blur();
-  } else if (Object.hasOwn(bound, key)) {
+  } else if (Object.hasOwn(bound, key) && !pressable(key)) {
     event.preventDefault();
     bound[key]();
   } else if (!event.repeat && pressable(key)) {

@@ -1,34 +1,28 @@
-// What every page has: keys, dialogs, filters that apply themselves, and forms that are sent once.
+// What every page has: keys, dialogs, forms, and filters that apply themselves.
 import "./keys.js";
-import { debounced, refresh, showTimesAsAges } from "./parts.js";
+import "./sending.js";
+import { debounced, enliven, refresh } from "./parts.js";
 
-showTimesAsAges(document);
+enliven(document);
 if (location.hash === "#q") document.getElementById("q")?.focus();
 
 document.addEventListener("click", ({ target }) => {
-  const opener = target.closest("[data-opens]");
-  if (opener) document.getElementById(opener.dataset.opens).showModal();
-  target.closest("[data-closes]")?.closest("dialog").close();
+  const opened = document.getElementById(target.closest("[data-opens]")?.dataset.opens);
+  if (opened?.showModal) {
+    opened.showModal();
+  } else if (opened) {
+    opened.hidden = false;
+    opened.querySelector("textarea").focus();
+  }
+  const closed = target.closest("[data-closes]");
+  if (closed?.closest("dialog")) closed.closest("dialog").close();
+  else if (closed) closed.form.hidden = true;
 });
-
-document.addEventListener("submit", (event) => {
-  if (event.target.ariaBusy) event.preventDefault();
-  else if (event.target.method === "post") event.target.ariaBusy = "true";
-});
-
-addEventListener("pageshow", () => {
-  for (const form of document.forms) form.ariaBusy = null;
-});
-
-for (const form of document.querySelectorAll("form[data-applies]")) {
-  form.addEventListener("change", () => form.submit());
-}
 
 for (const form of document.querySelectorAll("form[data-updates]")) {
-  const update = async () => {
+  const update = () => {
     const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    const url = `${form.action}?${query}`;
-    if (await refresh(form.dataset.updates, url)) history.replaceState(null, "", url);
+    refresh(form.dataset.updates.split(" "), `${form.action}?${query}`);
   };
   form.addEventListener("input", debounced(update));
 }

@@ -97,15 +97,16 @@ def remote(store: Store, offline: bool) -> Iterator[Diagnosis]:
 
 
 def somebody_reviews(store: Store) -> Iterator[Diagnosis]:
-    """Warns of a neglected inbox, and of a curator that is not installed and has no other machine."""
+    """Warns of a neglected inbox, and of one that waits for a curator that is not installed."""
     fix, here = "Review with `curate review --as owner`", {agent.name for agent in find_agents()}
     with open_cache(store) as cache:
         curators = [name for name in agent_names() if cache.roles.get(name) == "curator"]
         times = [row.submitted_at for row in submissions_in(cache, "pending")]
+    has_other_ways = store.remote or store.settings["auto_as"]
     if times and times[0] < timestamp_at(time.time() - 7 * DAY):
         detail = f"Nobody reviews: a submission has waited since {times[0][:10]}."
         yield Diagnosis("review", WARNING, detail, f"{fix}.")
-    elif curators and here and here.isdisjoint(curators) and not (store.remote or store.settings["auto_as"]):
+    elif times and curators and here and here.isdisjoint(curators) and not has_other_ways:
         fix += f", and end that role with `curate actor --as owner {curators[0]} submitter`."
         yield Diagnosis("review", WARNING, f"Nobody reviews: curator {curators[0]} is not installed.", fix)
     else:

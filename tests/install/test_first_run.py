@@ -66,7 +66,8 @@ def test_a_second_store_does_not_offer_to_take_the_agents(newcomer, tmp_path, pr
 
 
 def test_doctor_says_that_the_curator_is_not_installed(newcomer):
-    newcomer.run("init", "--curator", "codex")
+    newcomer.run("init")
+    newcomer.run("submit", "--as", "claude", "--claim", "The build needs Node 22.")
     check = review_check(newcomer)
     assert check["detail"] == "Nobody reviews: curator codex is not installed."
     newcomer.run(*check["fix"].split("`")[-2].split()[1:])
@@ -74,7 +75,7 @@ def test_doctor_says_that_the_curator_is_not_installed(newcomer):
 
 
 def test_doctor_says_that_the_inbox_is_neglected(newcomer):
-    newcomer.run("init")
+    newcomer.run("init", "--curator", "claude")
     newcomer.run("submit", "--as", "claude", "--claim", "The build needs Node 22.")
     assert review_check(newcomer)["status"] == "ok"
     newcomer.submit("The build needs Node 20.", submitted_at="2026-07-26T00:00:00Z")

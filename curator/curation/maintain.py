@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from curator.cache.open import open_cache
-from curator.cache.queries import Cache
 from curator.curation.decide import Outcome, decide
 from curator.curation.revalidate import Revalidation, revalidate
 from curator.curation.review import end_review, prepare
@@ -13,18 +12,9 @@ from curator.curation.steps.verification import verification_of
 from curator.curation.suggestions import Suggestion, suggestions
 from curator.evidence.checker import Checker
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import (
-    BROKEN,
-    CORRECTED,
-    HOLDS,
-    UNSEEN,
-    Verdict,
-    has_checkable_evidence,
-    is_waived,
-)
+from curator.evidence.kinds import BROKEN, CORRECTED, HOLDS, Verdict, has_checkable_evidence, is_waived
 from curator.model import layout
 from curator.model.claim import ACTIVE, SUPERSEDED, UNCONFIRMED, Claim
-from curator.model.masking import masked, secrets_in
 from curator.model.plan import Recheck, Step, Supersede, Who
 from curator.model.record import Change
 from curator.model.roles import require_role
@@ -33,11 +23,6 @@ from curator.store import lease
 from curator.system.files import write_memo
 from curator.system.location import Store
 from curator.system.locks import locked
-
-
-def is_open_to_maintenance(claim: Claim) -> bool:
-    """Whether maintenance may change it. Only a curator ends a conflict or a demotion."""
-    return claim.cause not in ("contested", "demoted")
 
 
 def ruling_on(claim: Claim, verdict: Verdict, expiry: Expiry) -> Change | None:
@@ -100,29 +85,31 @@ class Maintenance:
     outcome: Outcome
     checked: int
     in_doubt: list[Claim]  # Each with its `doubt`, going by the default branch.
-    unseen: dict[str, list[str]]  # For each reason why evidence could not be judged, the claims.
+    verdicts: dict[str, Verdict]
     revalidation: Revalidation
     suggestions: list[Suggestion]
 
     @classmethod
     def of_all(cls, parts: "list[Maintenance]") -> "Maintenance":
         """What was done in several stores, as one."""
-        unseen: dict[str, list[str]] = {}
-        for why, ids in (each for part in parts for each in part.unseen.items()):
-            unseen.setdefault(why, []).extend(ids)
-        validated = [part.revalidation for part in parts]
+        faulty = [bad for part in parts for bad in part.revalidation.faulty]
         return cls(
             Outcome.of_all([part.outcome for part in parts]),
             sum(part.checked for part in parts),
             [claim for part in parts for claim in part.in_doubt],
-            dict(sorted(unseen.items(), key=lambda each: -len(each[1]))),
-            Revalidation(
-                "",
-                sum(each.checked for each in validated),
-                [bad for each in validated for bad in each.faulty],
-            ),
+            {claim_id: verdict for part in parts for claim_id, verdict in part.verdicts.items()},
+            Revalidation("", sum(part.revalidation.checked for part in parts), faulty),
             [suggestion for part in parts for suggestion in part.suggestions],
         )
+
+    @property
+    def unseen(self) -> dict[str, list[str]]:
+        """For each reason why evidence could not be judged, the claims. The commonest comes first."""
+        found: dict[str, list[str]] = {}
+        for claim_id, verdict in self.verdicts.items():
+            if verdict.why_unseen:
+                found.setdefault(verdict.why_unseen, []).append(claim_id)
+        return dict(sorted(found.items(), key=lambda each: -len(each[1])))
 
     @property
     def changed(self) -> dict[str, list[Claim]]:
@@ -167,8 +154,9 @@ def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenan
     with open_cache(store) as cache:
         claims = sorted(cache.all_claims(), key=lambda claim: claim.id)
         checker = Checker(store, cache.aliases, default_branch=True)
-        verdicts = checker.check_all(filter(is_open_to_maintenance, claims))
-        steps = _steps(store, cache, [claim for claim in claims if claim.id in verdicts], verdicts)
+        # Only a curator ends a conflict or a demotion.
+        verdicts = checker.check_all(each for each in claims if each.cause not in ("contested", "demoted"))
+        steps = _steps(store, [claim for claim in claims if claim.id in verdicts], verdicts)
         corrections = cache.pending_corrections(claims)
         doubts = {each.id: CORRECTED for each in corrections if checker.check(each).result == HOLDS}
         doubts |= {claim_id: verdict.doubt for claim_id, verdict in verdicts.items() if verdict.doubt}
@@ -185,18 +173,16 @@ def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenan
         awaiting = in_doubt + [claim for claim in now if claim.cause == "broken"]
         write_memo(store.local(AWAITING), {claim.id: claim.record for claim in awaiting})
     with open_cache(store) as cache:
-        return Maintenance(
-            outcome, len(claims), in_doubt, _unseen(verdicts), revalidation, suggestions(cache, now)
-        )
+        return Maintenance(outcome, len(claims), in_doubt, verdicts, revalidation, suggestions(cache, now))
 
 
-def _steps(store: Store, cache: Cache, claims: list[Claim], verdicts: dict[str, Verdict]) -> list[Step]:
+def _steps(store: Store, claims: list[Claim], verdicts: dict[str, Verdict]) -> list[Step]:
     expiry = Expiry(store.settings["expiry_days"])
     rulings = {
         claim.id: ruling for claim in claims if (ruling := ruling_on(claim, verdicts[claim.id], expiry))
     }
     seen = {claim.id: claim.record for claim in claims if claim.id in rulings}
-    rechecks = [Recheck(rulings=_screened(cache, each), seen=seen) for each in _batches([*rulings.values()])]
+    rechecks = [Recheck(rulings=each, seen=seen) for each in _batches([*rulings.values()])]
     return [*rechecks, *consolidations(claims, rulings)]
 
 
@@ -207,29 +193,3 @@ def _batches(rulings: list[Change]) -> list[list[Change]]:
         batches.setdefault(checks // _MOST_CHECKS_IN_A_RECORD, []).append(ruling)
         checks += len(ruling.verification.checks) if ruling.verification else 1
     return list(batches.values())
-
-
-def _screened(cache: Cache, rulings: list[Change]) -> list[Change]:
-    """The rulings with any secret masked.
-
-    An outcome may name a renamed file. If that name looks like a secret, it must not stop the rest.
-    """
-    allowed = cache.allowed
-    notes = {note for each in rulings if each.verification for _, _, note in each.verification.checks}
-    if not secrets_in(list(notes), allowed):
-        return rulings
-    return [
-        Change.model_validate(
-            dict(each) | masked(each.model_dump(include={"reason", "verification"}), allowed)
-        )
-        for each in rulings
-    ]
-
-
-def _unseen(verdicts: dict[str, Verdict]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for claim_id, verdict in verdicts.items():
-        if verdict.checkable and verdict.result == UNSEEN:
-            why = next(check.note for check in verdict.checks if check.result == UNSEEN)
-            found.setdefault(why, []).append(claim_id)
-    return found

@@ -158,7 +158,7 @@ def examine(store: Store, who: Who, submission: str) -> Review:
     """As `review`, but it changes nothing and takes no lease."""
     store = store_of_submission(store, submission)
     with dropped_files.reading(store) as (view, _):
-        checker = Checker(store, view.cache.aliases, prefer=".")
+        checker = Checker(store, view.cache.aliases)
         found = examine_item(view, load_one(view, submission), checker)
     try:
         found.promotion = decide(

@@ -96,8 +96,7 @@ class QuotedFile:
 
     def namesake(self, place: Place) -> Passage | None:
         """The definition or section of that name, whether or not it has the quote."""
-        named = (unit for unit in self._definitions if name_of(unit) == place["name"])
-        return max(named, key=lambda unit: _likeness(place, unit), default=None)
+        return self.counterpart(place | {"role": "named"})
 
     def successor(self, place: Place, others: set[str]) -> Passage | None:
         """The unit with the quote that the place has become, under another name or in another file."""

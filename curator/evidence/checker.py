@@ -1,7 +1,6 @@
 """Checks claims' evidence against this machine's checkouts."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import cached_property
 
 from curator.evidence.command import Commands
@@ -15,7 +14,6 @@ from curator.evidence.kinds import (
     Check,
     Citation,
     Verdict,
-    citations_in_files,
     has_checkable_evidence,
     is_on_another_host,
     same_host,
@@ -28,9 +26,10 @@ from curator.system.files import read_state
 from curator.system.location import Store
 from curator.system.progress import tracked
 from curator.system.projects import Project, identify, known_roots
+from validator.secrets import mask
 
 _BATCH = 1000
-_MOST_VERSIONS = 4
+_MOST_EARLIER = 3
 
 
 class Checkouts:
@@ -48,16 +47,14 @@ class Checker:
     """Gives verdicts. It sees each file as it was when first read, so make a new one for each command.
 
     With `default_branch`, only that branch is judged. Without, evidence also holds if it does in a work tree,
-    and the checkout around the folder `prefer` is tried first. It counts even if it is new to the machine.
+    and the current checkout is tried first. It counts even if it is new to the machine.
     """
 
-    def __init__(
-        self, store: Store, aliases: Mapping[str, str], *, default_branch: bool = False, prefer: str = "."
-    ) -> None:
+    def __init__(self, store: Store, aliases: Mapping[str, str], *, default_branch: bool = False) -> None:
         self._store = store
         self._aliases = aliases
         self._default_branch = default_branch
-        self._here = identify(prefer or ".", store.machine)
+        self._here = identify(".", store.machine)
         self.host = store.host
         self._settings = store.settings
         self._commands = Commands(self._settings["allowed_commands"], self._settings["command_timeout"])
@@ -71,11 +68,9 @@ class Checker:
             judged = [self._check_item(citation) for citation in citations]
             for citation, (check, _) in zip(citations, judged, strict=True):
                 # The claim is still true of the versions that were verified before.
-                versions = {
-                    str((each.get("file"), each["places"])): each
-                    for each in (*check.anchors, *citation.anchors)
-                }
-                check.anchors, check.earlier = [*versions.values()][:_MOST_VERSIONS], citation.anchors
+                check.earlier = citation.anchors
+                check.anchors += [each for each in check.earlier if each not in check.anchors][:_MOST_EARLIER]
+                check.note = check.note and mask(check.note)  # It may name a renamed file.
             revisions = [revision for _, revision in judged if revision]
             # Evidence from unmerged work ties the claim to that work.
             unmerged = [each for each in revisions if each != self.checkouts(claim.project).revision]
@@ -94,14 +89,9 @@ class Checker:
         return verdicts
 
     def as_submitted(self, claim: Claim, moment: str) -> Claim:
-        """A proposal, anchored in the code that its submitter saw: as noted here, or as committed then."""
-        dated = claim.replace(verified_at=moment, unproven=[UNSEEN])
-        anchors = read_state(sighting_path(self._store, claim)).get("anchors", [])
-        for citation in () if anchors else citations_in_files(dated, self.host):
-            with suppress(CannotSee):
-                trees = self.checkouts(claim.project).trees
-                anchors += trees[0].repository.baseline(citation) if trees and citation.quote else []
-        return dated.replace(anchors=anchors) if anchors else claim
+        """A proposal, held to the code that its submitter saw: as noted here, or else as committed then."""
+        noted = read_state(sighting_path(self._store, claim))
+        return claim.replace(verified_at=moment, anchors=noted.get("anchors", []))
 
     def checkouts(self, project: str) -> Checkouts:
         name = self._aliases.get(project, project)
@@ -193,21 +183,23 @@ class Checker:
 
 def _check_anywhere(citation: Citation, checkouts: Checkouts, here: str) -> tuple[Check, str]:
     """The first outcome that holds. It is anchored in one version, if possible the checkout's `here`."""
-    branch = [checkouts.branch.tip] if checkouts.branch else []
-    views = [*branch, *checkouts.folders]
-    checks = {view: view.check(citation) for view in views[: len(branch) + 1]}
-    if all(check.result != HOLDS for check in checks.values()):
-        checks |= {view: view.check(citation) for view in views[len(checks) :]}
+    branch, nearest = [checkouts.branch.tip] if checkouts.branch else [], checkouts.folders[0]
+    checks = {view: view.check(citation) for view in (*branch, nearest)}
+    for other in checkouts.folders[1:]:
+        if all(check.result != HOLDS for check in checks.values()):
+            checks[other] = other.check(citation)
     holding = {view: check for view, check in checks.items() if check.result == HOLDS}
     if not holding:
-        broken = (check for check in checks.values() if check.result == BROKEN)
-        return next(broken, checks[views[-1]]), checkouts.revision
-    (view, check), nearest = next(iter(holding.items())), checkouts.folders[0]
+        return next(
+            (each for each in checks.values() if each.result == BROKEN), checks[nearest]
+        ), checkouts.revision
+    view, check = next(iter(holding.items()))
     gravest = max(holding.values(), key=lambda each: each.gravity)
     seen = holding.get(nearest, gravest) if nearest.root == here else gravest
-    check.anchors, check.doubt = seen.anchors, seen.doubt
-    if gravest.doubt and not seen.doubt:
-        check.doubt = f"{'on the default branch' if view in branch else 'elsewhere'}, {gravest.doubt}"
-    elif view in branch and checks[nearest].result == BROKEN and citation.anchors:
+    check.anchors, check.doubt = (
+        seen.anchors,
+        seen.doubt or (gravest.doubt and f"on the default branch, {gravest.doubt}"),
+    )
+    if view in branch and checks[nearest].result == BROKEN and citation.anchors:
         check.doubt = f"in this checkout, {checks[nearest].note}"
     return check, view.repository.head if isinstance(view, WorkTree) else checkouts.revision

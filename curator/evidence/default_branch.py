@@ -8,16 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from curator.evidence.expiry import DAY
-from curator.evidence.kinds import (
-    BROKEN,
-    HOLDS,
-    UNSEEN,
-    Check,
-    Citation,
-    checks_once_held,
-    cited_path,
-    same_host,
-)
+from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, same_host
 from curator.evidence.repository import Snapshot
 from curator.evidence.view import CannotSee, ProjectView
 from curator.evidence.work_tree import WorkTree
@@ -63,14 +54,14 @@ class DefaultBranch:
 
     def prefetch(self, claims: list[Claim], with_history: bool) -> None:
         """Read the cited files; for evidence that fails, also as they were when it was last judged."""
-        cited = [(claim, item) for claim in claims for item in claim.evidence if item.get("file")]
-        self.tip.prefetch(cited_path(item) for _, item in cited)
+        cited = [Citation(claim, item) for claim in claims for item in claim.evidence if item.get("file")]
+        self.tip.prefetch(citation.path for citation in cited)
         earlier: dict[str, list[str]] = {}
-        for claim, item in cited:
+        for claim, citation in ((each.claim, each) for each in cited):
             if claim.verified_revision and not claim.anchors:
-                earlier.setdefault(claim.verified_revision, []).append(cited_path(item))
-            elif with_history and claim.cause != "broken" and not _holds(self.tip, Citation(claim, item)):
-                earlier.setdefault(self._base(claim), []).append(cited_path(item))
+                earlier.setdefault(claim.verified_revision, []).append(citation.path)
+            elif with_history and claim.cause != "broken" and not _holds(self.tip, citation):
+                earlier.setdefault(self._base(claim), []).append(citation.path)
         for commit in filter(self._repository.time_of, earlier):
             self._repository.at(commit).prefetch(earlier[commit])
 
@@ -97,7 +88,7 @@ class DefaultBranch:
             return ""
         if any(_holds(view, citation) for view in self._unmerged_work()):
             return WAITING
-        if claim.kind != "fact" and not checks_once_held(claim):
+        if claim.kind != "fact" and not citation.once_held:
             return "it was never on the default branch"
         if not claim.revision or self._was_verified_here(claim):
             return ""  # The work that held it would be in sight, so it was dropped.

@@ -7,16 +7,7 @@ import os
 from collections.abc import Callable
 
 from curator.evidence.expiry import Expiry
-from curator.evidence.kinds import (
-    BROKEN,
-    CORRECTED,
-    HOLDS,
-    UNSEEN,
-    Check,
-    Citation,
-    checks_once_held,
-    citations_in_files,
-)
+from curator.evidence.kinds import BROKEN, CORRECTED, HOLDS, UNSEEN, Check, Citation, citations_in_files
 from curator.model.claim import ACTIVE, UNCONFIRMED, Claim
 from curator.system.location import Store
 from curator.system.projects import Project
@@ -57,17 +48,17 @@ def recheck(
         glance = Glance(checkout, store)
         for number, citation in sorted(cited, key=lambda each: each[1].path):
             if checked[number].state == ACTIVE:
-                checked[number] = _as_it_stands(checked[number], glance.check(citation), place)
+                checked[number] = _as_it_stands(checked[number], citation, glance.check(citation), place)
         corrected = {each.id for each in corrections if _holds(each, host, glance.check)}
         checked = [_doubted(claim, CORRECTED) if claim.id in corrected else claim for claim in checked]
         glance.save()
     return checked
 
 
-def _as_it_stands(claim: Claim, check: Check, place: str) -> Claim:
+def _as_it_stands(claim: Claim, citation: Citation, check: Check, place: str) -> Claim:
     if check.result == BROKEN:
         return claim.replace(state=UNCONFIRMED, cause="broken", reason=f"in {place}, {check}", doubt="")
-    is_unchecked = check.result == UNSEEN and checks_once_held(claim)
+    is_unchecked = check.result == UNSEEN and citation.once_held
     doubt = f"it could not be checked here: {check.note}" if is_unchecked else check.doubt
     return _doubted(claim, doubt)
 

@@ -29,7 +29,7 @@ class Citation:
         self.claim = claim
         self.item = item
         self.kind = kind_of(item)
-        self.path = cited_path(item)
+        self.path = inside(str(item.get("file") or item.get("path") or ""))
         self.quote = str(item.get("quote", ""))
         self.key = fingerprint(f"{self.path}\n{self.quote}")
         # One for each version of the file that was verified. Any of them may vouch for it.
@@ -37,8 +37,17 @@ class Citation:
 
     @property
     def needs_baseline(self) -> bool:
-        """Whether it is a quote that was verified before records held anchors."""
-        return bool(self.quote and self.path and self.claim.verified_revision and not self.anchors)
+        """Whether it is a quote that was seen to hold, and no anchor was kept."""
+        was_seen = self.claim.verified_revision or (self.claim.state == "pending" and self.claim.verified_at)
+        return bool(self.quote and self.path and was_seen and not self.anchors)
+
+    @property
+    def once_held(self) -> bool:
+        """Whether checks verified its claim. Its file was then tracked: if missing, it is gone."""
+        claim = self.claim
+        return bool(claim.verified_at) and not (
+            claim.verified_how or claim.unproven or claim.state == "pending"
+        )
 
     def outcome(self, result: str, note: str = "", doubt: str = "") -> Check:
         return Check(label_of(self.item), result, note, doubt)
@@ -78,6 +87,9 @@ class Verdict:
         results = {check.result for check in checks} - {REFERENCE}
         self.checkable = bool(results)
         self.result = BROKEN if BROKEN in results else HOLDS if results == {HOLDS} else UNSEEN
+        self.why_unseen = next((each.note for each in checks if each.result == self.result == UNSEEN), "")
+        self.anchors = [anchor for check in checks for anchor in check.anchors]
+        self.earlier = [anchor for check in checks for anchor in check.earlier]
         self.doubt = "" if self.result == BROKEN else next((c.doubt for c in checks if c.doubt), "")
 
     @property
@@ -87,6 +99,14 @@ class Verdict:
         alike = (check for check in self.checks if check.result == self.result)
         first, *others = sorted(alike, key=lambda check: (not check.doubt, not check.note))
         return f"{first} (and {len(others)} more)" if others else str(first)
+
+    def has_left_the_places_of(self, other: Verdict) -> bool:
+        """Whether a quote that both have stands in none of the units that the other was judged by."""
+        had = {
+            (each["of"], place["role"], place["name"]) for each in other.earlier for place in each["places"]
+        }
+        has = {(each["of"], each["places"][0]["role"], each["places"][0]["name"]) for each in self.anchors}
+        return bool({quote for quote, *_ in has - had} & {quote for quote, *_ in had})
 
     def as_json(self) -> dict[str, object]:
         checks = [check.as_json() for check in self.checks]
@@ -100,12 +120,8 @@ def kind_of(item: Evidence) -> str:
     return next((kind for kind in ("path", "commit", "command", "url") if item.get(kind)), "said")
 
 
-def cited_path(item: Evidence) -> str:
-    """The path as git spells it; empty if there is none, or if it leads out of the project."""
-    return inside(str(item.get("file") or item.get("path") or ""))
-
-
 def inside(path: str) -> str:
+    """The path as git spells it; empty if there is none, or if it leads out of the project."""
     path = os.path.normpath(path)
     return "" if "\0" in path or path.partition("/")[0] in ("", ".", "..", ".git") else path
 
@@ -122,11 +138,6 @@ def label_of(item: Evidence) -> str:
 
 def has_checkable_evidence(claim: Claim) -> bool:
     return any(kind_of(item) in CHECKABLE for item in claim.evidence)
-
-
-def checks_once_held(claim: Claim) -> bool:
-    """Whether checks verified it. Its files were then tracked, so a missing one is gone, not out of sight."""
-    return bool(claim.verified_at) and not claim.verified_how and not claim.unproven
 
 
 def is_waived(claim: Claim, number: int) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from curator.errors import Unavailable
 from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Citation, inside
@@ -195,20 +195,15 @@ class Repository:
             yield from map(self.at, before.split() + later.split()[:_MOST_LATER_COMMITS])
 
     def find_baseline(self, citation: Citation) -> None:
-        """Anchors a quote that was verified before records held anchors."""
-        if citation.needs_baseline:
-            citation.anchors = self.baseline(citation)
-
-    def baseline(self, citation: Citation) -> list[dict[str, Any]]:
-        """The quote's anchor as it stood when it was verified, if history shows that."""
-        for then in self.as_verified(citation):
+        """Anchors a quote that was seen to hold and has no anchor, if history shows how it stood."""
+        for then in self.as_verified(citation) if citation.needs_baseline else ():
             path = then.names(citation.path)[-1]
             if then.has(path) and then.read(path).find(citation.quote):
                 from curator.evidence.anchor import QuotedFile
 
                 quoted = QuotedFile(citation, then.read(path), path)
-                return [quoted.anchor(*quoted.likeliest_units())]
-        return []
+                citation.anchors = [quoted.anchor(*quoted.likeliest_units())]
+                return
 
     def new_homes(self, citation: Citation, path: str, now: ProjectView) -> Iterator[tuple[Text, str]]:
         if not (then := next(self.as_verified(citation), None)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, UNSEEN, Check, Citation, checks_once_held, inside
+from curator.evidence.kinds import BROKEN, HOLDS, NOT_THERE, UNSEEN, Check, Citation, inside
 from curator.evidence.quote import Text, are_intact, fingerprint
 from curator.light_typing import TYPE_CHECKING
 from curator.model.text import one_line
@@ -107,7 +107,7 @@ class ProjectView:
     def _judge_file(self, citation: Citation, anchor: Anchor) -> Check:
         path = self._path_of(citation, anchor)
         is_there = self.has(path)
-        if not is_there and not checks_once_held(citation.claim) and self.fate(citation.path) is None:
+        if not is_there and not citation.once_held and self.fate(citation.path) is None:
             raise CannotSee(OUT_OF_SIGHT)
         if citation.kind == "quote" and (anchor or (is_there and self.read(path).find(citation.quote))):
             from curator.evidence.anchor import judge_quote

@@ -146,7 +146,7 @@ def test_an_alias_leads_to_the_checkout_of_either_name(tmp_path):
     assert Checker(host.store, {"example.org/me/shop": PROJECT}).check(fact(PIN)).result == HOLDS
 
 
-def test_the_current_checkout_comes_first_even_if_it_is_new(project, tmp_path):
+def test_the_current_checkout_comes_first_even_if_it_is_new(project, tmp_path, monkeypatch):
     second, unknown = clone(project, tmp_path / "second"), clone(project, tmp_path / "unknown")
     heads = {}
     for folder in project, second, unknown:
@@ -154,8 +154,9 @@ def test_the_current_checkout_comes_first_even_if_it_is_new(project, tmp_path):
         heads[folder] = commit_files(folder, {"deploy.sh": f"exit 1 # {folder.name}"})
     store = Host(tmp_path / "laptop", project, second).store
     claim = fact({"file": "deploy.sh", "quote": "exit 1"})
-    assert Checker(store, {}, prefer=str(second)).check(claim).revision == heads[second]
-    assert Checker(store, {}, prefer=str(unknown)).check(claim).revision == heads[unknown]
+    for folder in second, unknown:
+        monkeypatch.chdir(folder)
+        assert Checker(store, {}).check(claim).revision == heads[folder]
 
 
 def test_a_folder_outside_git_is_read_only_if_the_owner_lists_it(laptop, tmp_path):

@@ -96,7 +96,7 @@ def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
         drafts = [draft for draft, state in states if state not in ("declined", "withdrawn")]
         view = StoreView(store, cache)
         item = as_item(subject, actor) if isinstance(subject, Draft) else load_one(view, subject)
-        found = examine_item(view, item, Checker(store, cache.aliases, prefer="."))
+        found = examine_item(view, item, Checker(store, cache.aliases))
         corrected = restated.claims_corrected(view, item)
         draft = subject if isinstance(subject, Draft) else None
         words = _words(cache, [each.claim for each in found.claims], drafts, item.id)

@@ -155,7 +155,7 @@ class Reviewer:
             result.id = submission
         if steps := planned.steps(submission):
             with open_cache(store) as cache:
-                checker = Checker(store, cache.aliases, prefer=".")
+                checker = Checker(store, cache.aliases)
             require_evidence(decide(store, who, steps, dry_run=True, checker=checker), checker)
             if routine := planned.routine_steps(submission):
                 for why in decide(store, who, routine, dry_run=True, checker=checker).left.values():

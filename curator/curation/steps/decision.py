@@ -51,7 +51,7 @@ class Decision:
     def checker(self) -> Checker:
         from curator.evidence.checker import Checker
 
-        return self._checker or Checker(self.store, self.aliases, prefer=".")
+        return self._checker or Checker(self.store, self.aliases)
 
     @cached_property
     def reader(self) -> Reader:

@@ -224,7 +224,7 @@ def _refresh(
     claim = as_claim(twin.id, proposed, item.source, decision.aliases)
     seen_then = decision.checker.as_submitted(claim, item.row.submitted_at)
     present, offered = (verification.verdict_on(decision, each) for each in (twin, seen_then))
-    is_broken, has_left = present.result == BROKEN, verification.has_changed_place(present, offered)
+    is_broken, has_left = present.result == BROKEN, offered.has_left_the_places_of(present)
     is_still_true = offered.result == HOLDS and verification.is_in_doubt(decision, twin)
     if stands and not is_broken and not is_still_true:
         decision.notes.append(f"Claim {twin.short_id} already says this, and stays as it is.")
@@ -240,8 +240,7 @@ def _refresh(
         raise Refused(f"It needs a look: it restates claim {twin.short_id}, whose evidence is broken.")
     if step.routine and has_left:
         raise Refused(f"It needs a look: the quote of claim {twin.short_id} has left its place.")
-    anchors = [each for check in offered.checks for each in check.earlier or check.anchors]
-    anchors += [each for check in present.checks for each in check.earlier if not has_left]
+    anchors = [*(offered.earlier or offered.anchors), *(() if has_left else present.earlier)]
     earlier, source = verification.content(decision, twin)
     fields = proposed.model_dump(mode="json", exclude_defaults=True, include={"evidence", "valid_until"})
     if proposed.evidence:

@@ -19,8 +19,6 @@ from curator.submit.submission import as_claim
 from validator.submission.schema import ProposedClaim
 from validator.submission.schema_errors import explain
 
-_AS_VERIFIED = ("anchors", "verified_at", "verified_revision", "unproven")
-
 
 def verdict_on(decision: Decision, claim: Claim) -> Verdict:
     return decision.checker.check(claim) if claim.evidence else Verdict([])
@@ -38,22 +36,6 @@ def verification_of(claim: Claim, verdict: Verdict, how: str = "", is_look: bool
         checks=[(check.label, check.result, check.note) for check in verdict.checks],
         anchors=[StoredAnchor.model_validate(anchor) for each in anchors for anchor in each],
     )
-
-
-def has_changed_place(then: Verdict, now: Verdict) -> bool:
-    """Whether a quote of both verdicts stands in none of the units that it had."""
-    had = {
-        (each["of"], place["role"], place["name"])
-        for check in then.checks
-        for each in check.earlier
-        for place in each["places"]
-    }
-    has = {
-        (each["of"], each["places"][0]["role"], each["places"][0]["name"])
-        for check in now.checks
-        for each in check.anchors
-    }
-    return bool({quote for quote, *_ in has - had} & {quote for quote, *_ in had})
 
 
 def is_in_doubt(decision: Decision, claim: Claim) -> bool:
@@ -87,9 +69,8 @@ def judged(decision: Decision, claim: Claim, verified: str, reason: str, is_look
     # A fact that its checks vouch for stays tied to them, whatever else the curator did.
     how, also = ("", verified and f"also verified: {verified}") if verdict.result == HOLDS else (verified, "")
     made = verification_of(claim, verdict, how, is_look or bool(verified))
-    if verdict.doubt and (
-        left := verdict_on(decision, claim.replace(anchors=made.model_dump()["anchors"])).doubt
-    ):
+    after = claim.replace(anchors=made.model_dump(exclude_defaults=True).get("anchors", []))
+    if left := verdict.doubt and verdict_on(decision, after).doubt:
         decision.notes.append(f"Claim {claim.short_id} needs a look: {left}.")
     return Change(
         subject=f"claim:{claim.id}",
@@ -113,8 +94,11 @@ def introduced(
     rule = proposed.rule.model_dump(mode="json", exclude_defaults=True) if proposed.rule else None
     if rule is not None and (problems := rule_problems(rule)):
         raise Refused(f"The rule of {proposed.text!r} cannot be used: {'; '.join(problems)}", "Mend it.")
-    kept = {name: getattr(basis, name) for name in _AS_VERIFIED if basis}
-    claim = as_claim(claim_id, proposed, source, decision.aliases).replace(**kept)
+    claim = as_claim(claim_id, proposed, source, decision.aliases).replace(
+        anchors=basis.anchors if basis else []
+    )
+    if basis and basis.evidence == claim.evidence:
+        claim = claim.replace(verified_at=basis.verified_at, verified_revision=basis.verified_revision)
     change = judged(decision, claim, verified, reason)
     return change.model_copy(update={"claim": StoredClaim.of(proposed), "source": source})
 

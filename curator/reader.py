@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from curator.cache.open import open_cache
@@ -133,10 +134,7 @@ class Reader:
 
     def withheld(self) -> dict[str, int]:
         """For each other person, how many current claims are theirs alone."""
-        counts: dict[str, int] = {}
-        for cache in self.caches:
-            for person, count in cache.own_claims_by_person().items():
-                counts[person] = counts.get(person, 0) + count
+        counts = sum((Counter(cache.own_claims_by_person()) for cache in self.caches), Counter[str]())
         return {person: count for person, count in counts.items() if person not in self.people}
 
     def related(self, claim: Claim, *, by_meaning: bool = False) -> list[Related]:

@@ -162,9 +162,8 @@ def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenan
         doubts |= {claim_id: verdict.doubt for claim_id, verdict in verdicts.items() if verdict.doubt}
         revalidation = revalidate(store, cache)
     outcome = decide(store, who, steps, offline=offline, dry_run=dry_run) if steps else Outcome()
-    now = [
-        claim for claim in {each.id: each for each in (*claims, *outcome.claims)}.values() if claim.is_current
-    ]
+    latest = {each.id: each for each in (*claims, *outcome.claims)}
+    now = [claim for claim in latest.values() if claim.is_current]
     in_doubt = [
         each.replace(doubt=doubts[each.id]) for each in now if each.state == ACTIVE and each.id in doubts
     ]

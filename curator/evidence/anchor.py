@@ -26,6 +26,7 @@ _COMMENT_MARKS = ("#", "//", "/*", "*", "<!--", "-- ", ";", "%")
 _NAME_IN_PROSE = r"(\w*(?:_|[a-z][A-Z])\w*)|(?<=[.`])(\w+)|(\w+)(?=\()"
 _SWITCHES = ("if", "when", "enabled", "disabled")  # Keys that decide whether those beside them count.
 _SHORT_UNIT = 12
+_NO_UNIT = f"{fingerprint('')}.{fingerprint('')}"
 _WATCHED = "*"
 _MOST_PLACES = 6
 _MOST_UNWATCHED = 200
@@ -48,6 +49,7 @@ class QuotedFile:
         self.outline = outline_of(file, path)
         self._citation = citation
         self._text = citation.claim.text
+        self._said = {*map(fingerprint, re.split(r"\W+", f" {self._text} {self._text.lower()}"))}
         self.copies = file.find(citation.quote)
         self._definitions = [each for each in self.outline.statements if each.name and each.unit is each]
 
@@ -121,19 +123,13 @@ class QuotedFile:
 
     def is_renamed_in_meaning(self, place: Place, unit: Passage) -> bool:
         """Whether its name has changed. A function's counts only if the claim has the old one."""
-        said = {fingerprint(word) for word in re.findall(r"\w+", f"{self._text} {self._text.lower()}")}
         lost = {*place["name"].split(".")} - {*name_of(unit).split(".")}
-        return bool(lost & said if unit.kind == "function" else lost)
+        return bool(lost & self._said if unit.kind == "function" else lost)
 
     def _setting(self, unit: Passage) -> str:
         """What bears on a unit besides its statements: the code around it, and quoted annotations."""
-        copies = self.units("code").get(unit, [])
-        quoted = [
-            self.file.text[a:b]
-            for a, b in self.outline.annotations
-            for start, end in copies
-            if a < end and start < b
-        ]
+        copies, text = self.units("code").get(unit, []), self.file.text
+        quoted = [text[a:b] for a, b in self.outline.annotations for at, end in copies if a < end and at < b]
         return "".join([*self.outline.circumstances(unit), *re.findall(r"[\w|]", "".join(quoted))])
 
     def _unit_around(self, start: int, end: int) -> Passage:
@@ -177,11 +173,10 @@ class QuotedFile:
             each for each in family if max(len(each.terms & terms), len(names & {*each.tokens})) >= least
         }
         for statement in quoting:
-            found.update(statement.lineage(), () if statement.kind else statement.family())
+            lineage = set(statement.lineage())
+            found.update(lineage, () if statement.kind else statement.family())
             found.update(each for each in family if each.is_exit and each.start < statement.start)
-            found.update(
-                each for each in family if each.name in _SWITCHES and each.parent in [*statement.lineage()]
-            )
+            found.update(each for each in family if each.name in _SWITCHES and each.parent in lineage)
         return found
 
     def _quoting(self, unit: Passage) -> list[Passage]:
@@ -195,14 +190,13 @@ class QuotedFile:
         named = {"".join(each) for each in re.findall(_NAME_IN_PROSE, self._text)}
         used = {token for unit in units for each in self._quoting(unit) for token in each.tokens}
         scopes = {"", *(unit.scope for unit in units)}
-        said = {fingerprint(word) for word in ("", *re.findall(r"\w+", self._text))}
         own = {name_of(unit).partition(".")[2] for unit in units}
         return [
             each
             for each in self._definitions
             if each not in units and (each.kind == "function" or not any(part.kind for part in each.family()))
             # A claim about `S.up` does not name `T.up`.
-            if name_of(each).partition(".")[2] not in own or name_of(each).partition(".")[0] in said
+            if name_of(each).partition(".")[2] not in own or name_of(each).partition(".")[0] in self._said
             if each.name.rpartition(".")[2]
             in (named if each.kind or each.scope not in scopes else named | used)
         ]
@@ -309,26 +303,18 @@ class _Pursuit:
     def _found_nearby(self) -> Check | None:
         """Holds a quote, in doubt, in a new unit of its file to which the old one may have passed it."""
         units = [unit for unit in self._here.units(self._role) if name_of(unit) not in self._others]
+        was_free = any(place["name"] == _NO_UNIT for place in self._quoting)
         if self._home:
-            used = {token for statement in self._home.family() for token in statement.tokens}
-            used.discard(self._home.name)
+            used = {token for each in self._home.family() for token in each.tokens} - {self._home.name}
             units = [unit for unit in units if unit.name in used or self._home in unit.lineage()]
         elif self._here.outline.is_rough:
             units = list(self._here.units(self._role))
-        elif (
-            self._role == "code"
-            and not self._was_free()
-            and len(terms_of(self._citation.quote)) < _DISTINCTIVE
-        ):
+        elif self._role == "code" and not was_free and len(terms_of(self._citation.quote)) < _DISTINCTIVE:
             units = []
         if not units:
             return None
         doubt = self._since(f"the quote has moved{f' to {units[0].title}' if units[0].name else ''}")
         return _located(self._citation.outcome(HOLDS, doubt=doubt), self._here, self._role, units[:1])
-
-    def _was_free(self) -> bool:
-        """Whether the quote stood in no definition or section."""
-        return any(place["name"] == f"{fingerprint('')}.{fingerprint('')}" for place in self._quoting)
 
     def _is_commented_out(self) -> bool:
         hidden = [start for start, _ in self._here.copies if not self._here.outline.is_live(start)]

@@ -74,9 +74,8 @@ class Checker:
             revisions = [revision for _, revision in judged if revision]
             # Evidence from unmerged work ties the claim to that work.
             unmerged = [each for each in revisions if each != self.checkouts(claim.project).revision]
-            self._verdicts[key] = Verdict(
-                [check for check, _ in judged], next(iter(unmerged + revisions), "")
-            )
+            revision = next(iter(unmerged + revisions), "")
+            self._verdicts[key] = Verdict([check for check, _ in judged], revision)
         return self._verdicts[key]
 
     def check_all(self, claims: Iterable[Claim]) -> dict[str, Verdict]:
@@ -94,11 +93,9 @@ class Checker:
         return claim.replace(verified_at=moment, anchors=noted.get("anchors", []))
 
     def checkouts(self, project: str) -> Checkouts:
-        name = self._aliases.get(project, project)
+        name, days = self._aliases.get(project, project), self._settings["expiry_days"]
         if name not in self._checkouts:
-            self._checkouts[name] = Checkouts(
-                self.roots.get(name, []), self.host, self._settings["expiry_days"]
-            )
+            self._checkouts[name] = Checkouts(self.roots.get(name, []), self.host, days)
         return self._checkouts[name]
 
     @cached_property

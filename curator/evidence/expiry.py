@@ -22,18 +22,14 @@ class Expiry:
         self._today = timestamp_at(now)[:10]
         self._oldest = timestamp_at(now - days * DAY) if days > 0 else ""
 
-    def reason(self, claim: Claim) -> str:
-        return self.ended(claim) or self._lapsed(claim)
-
     def ended(self, claim: Claim) -> str:
-        return (
-            f"expired: it was valid until {claim.valid_until}" if "" < claim.valid_until < self._today else ""
-        )
+        is_over = "" < claim.valid_until < self._today
+        return f"expired: it was valid until {claim.valid_until}" if is_over else ""
 
-    def _lapsed(self, claim: Claim) -> str:
-        """For a fact that no check vouches for: it has none, or a curator's word stood in for them."""
+    def reason(self, claim: Claim) -> str:
+        """A fact also expires if no check vouches for it: it has none, or a curator's word stood in."""
         verified = claim.verified_at or claim.decided_at
-        is_old = claim.kind == "fact" and "" < verified < self._oldest
+        is_old = claim.kind == "fact" and "" < verified < self._oldest and not self.ended(claim)
         if is_old and (claim.verified_how or not has_checkable_evidence(claim)):
             return f"expired: last verified on {verified[:10]}, more than {self._days} days ago"
-        return ""
+        return self.ended(claim)

@@ -44,9 +44,8 @@ def impacts(claims: Iterable[Claim], checkout: Project, host: str, base: str = "
     found = {}
     for citation, check in sorted(harmed, key=lambda pair: pair[1].gravity):  # The gravest of a claim stays.
         place = (check.path or citation.path, next(iter(check.lines), 0))
-        found[citation.claim.id] = Impact(
-            citation.claim, check.result == BROKEN, check.doubt or str(check), *place
-        )
+        reason = check.doubt or str(check)
+        found[citation.claim.id] = Impact(citation.claim, check.result == BROKEN, reason, *place)
     return sorted(found.values(), key=lambda each: (not each.is_broken, each.path, each.line))
 
 

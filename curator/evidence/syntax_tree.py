@@ -43,6 +43,7 @@ _ROLES = {
     "wrapper": r"parenthesized_expression|formal_parameters",
 }
 _DOCUMENT_NAME = re.compile(r"(?m)^(?:kind| {0,4}name): *(\S+)")
+_SCRIPT_LINE = re.compile(r"(?m)(?<!\S)(#.*)|\S.*?(?=[ \t]+#|$)")
 _QUOTE_MARKS = re.compile(r"""^[a-zA-Z]{1,2}(?=["'])|\\?["'`]""")
 
 
@@ -66,12 +67,6 @@ def _roles(node_type: str) -> set[str]:
     return {role for role, types in _ROLES.items() if re.fullmatch(types, node_type)}
 
 
-def _is_lone_parameter(parameters: Node) -> bool:
-    """Whether it is the `(x)` of `(x) => ...`, which may as well be written bare."""
-    owner = parameters.parent if parameters.type == "formal_parameters" else None
-    return bool(owner and owner.type == "arrow_function" and parameters.named_child_count == 1)
-
-
 class _Walk:
     def __init__(self, text: str, language: str) -> None:
         self._text = text
@@ -88,16 +83,13 @@ class _Walk:
                 continue
             if node.type == "block_scalar":
                 self._read_lines(node, statement)
-            is_listed = (
-                "list" in _roles(parent.type) and "list" not in roles and not _is_lone_parameter(parent)
-            )
+            is_listed = "list" in _roles(parent.type) and "list" not in roles
+            is_listed |= (parent.type, node.type) == ("arrow_function", "identifier")  # As in `(x) =>`.
             if node.is_named and (is_listed or "statement" in roles):
                 statement = self._outline.add(node.start_byte, node.end_byte, statement)
             if node.type == "document" and sum(each.type == "document" for each in parent.children) > 1:
                 title = ".".join(_DOCUMENT_NAME.findall(self._text, *node.byte_range)[:2])
-                statement = self._outline.add(
-                    *node.byte_range, None, title or str(parent.children.index(node))
-                )
+                statement = self._outline.add(*node.byte_range, None, title or "document")
             if statement:
                 self._read(node, parent, roles, statement)
             if "string" not in roles:
@@ -106,9 +98,7 @@ class _Walk:
 
     def _read_lines(self, block: Node, statement: Passage | None) -> None:
         """Each line of a YAML block is a statement: it is most often a script."""
-        for line in re.compile(r"(?m)(?<!\S)(#.*)|\S.*?(?=[ \t]+#|$)").finditer(
-            self._text, *block.byte_range
-        ):
+        for line in _SCRIPT_LINE.finditer(self._text, *block.byte_range):
             if line[1]:
                 self._outline.comments.append(line.span())
             else:

@@ -84,12 +84,8 @@ def reworded(
     had = [name for name in (*_LEFT_BEHIND, "when", "valid_until") if any(getattr(old, name) for old in olds)]
     if lost := [name for name in had if name not in fields and not getattr(proposed, name)]:
         decision.notes.append(f"The new claim leaves out the old one's {', '.join(lost)}. An edit keeps all.")
-    return [
-        verification.introduced(
-            decision, claim.id, proposed, source, verified, reason, olds[0] if same_words else None
-        ),
-        *changes,
-    ]
+    basis = olds[0].replace(id=claim.id) if same_words else claim
+    return [verification.introduced(decision, basis, proposed, source, verified, reason), *changes]
 
 
 def edit(decision: Decision, step: Edit) -> list[Change]:
@@ -111,7 +107,8 @@ def edit(decision: Decision, step: Edit) -> list[Change]:
             f"Let it stand for this one with `curate supersede {old.short_id} --by {twin.short_id}`.",
         )
     verification.require_free_key(decision, claim, {old.id})
-    change = verification.introduced(decision, new_id, proposed, source, step.verified, step.reason, old)
+    basis = old.replace(id=new_id)
+    change = verification.introduced(decision, basis, proposed, source, step.verified, step.reason)
     is_judged_anew = "evidence" in changed or ("kind" in changed and "fact" in (old.kind, claim.kind))
     is_judged_anew |= "valid_until" in changed and "expired" in (old.cause, change.cause)
     if not step.verified and (old.cause == "demoted" or not is_judged_anew):
@@ -227,7 +224,7 @@ def _with_evidence(decision: Decision, claim: Claim, step: Confirm) -> Change:
         return verification.judged(decision, claim, step.verified, step.reason, is_look=True)
     # Evidence that is given anew is anchored where it stands now.
     here = source.model_copy(update={"evidence_host": ""})
-    return verification.introduced(decision, claim.id, proposed, here, step.verified, step.reason)
+    return verification.introduced(decision, Claim(id=claim.id), proposed, here, step.verified, step.reason)
 
 
 def _is_confirmed_so(claim: Claim, change: Change) -> bool:

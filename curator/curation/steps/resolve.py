@@ -71,7 +71,7 @@ def _kept(decision: Decision, keep: Claim, step: Resolve) -> Change:
         or proposed.kind != earlier.kind
         or proposed.rule != earlier.rule
     ):
-        return verification.introduced(decision, keep.id, proposed, source, step.verified, step.reason, keep)
+        return verification.introduced(decision, keep, proposed, source, step.verified, step.reason)
     change = verification.reinstated(decision, keep, step.verified, step.reason)
     return change.model_copy(update={"claim": StoredClaim.of(proposed), "source": source})
 

@@ -66,9 +66,7 @@ def promote(decision: Decision, step: Promote) -> list[Change]:
             verification.require_free_key(decision, claim, everything_replaced)
             basis = decision.checker.as_submitted(claim, item.row.submitted_at)
             changes.append(
-                verification.introduced(
-                    decision, claim_id, proposed, item.source, step.verified, step.reason, basis
-                )
+                verification.introduced(decision, basis, proposed, item.source, step.verified, step.reason)
             )
         for old in replaced[proposed.text]:
             changes += verification.superseded(old, twin.id if twin else claim_id, step.reason)
@@ -248,7 +246,7 @@ def _refresh(
     ended = ["valid_until"] if Expiry(0).ended(twin) else []
     reason = "; ".join(filter(None, [f"submitted again in {item.row.short_id}", step.reason]))
     merged, basis = verification.edited(earlier, fields, ended), seen_then.replace(anchors=anchors)
-    change = verification.introduced(decision, twin.id, merged, source, step.verified, reason, basis)
+    change = verification.introduced(decision, basis, merged, source, step.verified, reason)
     # A repeat that proves nothing must not lift a curator's demotion.
     return [] if change.outcome != "active" and twin.cause == "demoted" else [change]
 

@@ -82,22 +82,14 @@ def judged(decision: Decision, claim: Claim, verified: str, reason: str, is_look
 
 
 def introduced(
-    decision: Decision,
-    claim_id: str,
-    proposed: ProposedClaim,
-    source: Source,
-    verified: str,
-    reason: str,
-    basis: Claim | None = None,
+    decision: Decision, basis: Claim, proposed: ProposedClaim, source: Source, verified: str, reason: str
 ) -> Change:
-    """As `judged`, with the claim's content. Its quotes keep the anchors that `basis` has for them."""
+    """As `judged`, with new content for the claim `basis`. A quote that it had keeps its anchors."""
     rule = proposed.rule.model_dump(mode="json", exclude_defaults=True) if proposed.rule else None
     if rule is not None and (problems := rule_problems(rule)):
         raise Refused(f"The rule of {proposed.text!r} cannot be used: {'; '.join(problems)}", "Mend it.")
-    claim = as_claim(claim_id, proposed, source, decision.aliases).replace(
-        anchors=basis.anchors if basis else []
-    )
-    if basis and basis.evidence == claim.evidence:
+    claim = as_claim(basis.id, proposed, source, decision.aliases).replace(anchors=basis.anchors)
+    if basis.evidence == claim.evidence:
         claim = claim.replace(verified_at=basis.verified_at, verified_revision=basis.verified_revision)
     change = judged(decision, claim, verified, reason)
     return change.model_copy(update={"claim": StoredClaim.of(proposed), "source": source})

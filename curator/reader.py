@@ -68,6 +68,7 @@ class Reader:
         )
         self.checkout.earlier_names += tuple(others)
         self.names = [self.project, *self.checkout.earlier_names]  # All that its project goes by.
+        self.checked_projects = list(self.names)
         self.people = addresses_of(store.machine.person, self.host, registers)
         self.reaches = reaches(self.names, self.host, self.people)
         self._borrowed = cache
@@ -296,7 +297,9 @@ class Reader:
             point = Point(store, as_of)
             batches = (point.claims(cache, ids) for ids in candidates.once(point.time))
         else:
-            batches = (self.checked(cache.claims_in_order(ids)) for ids in candidates.now(self.names))
+            batches = (
+                self.checked(cache.claims_in_order(ids)) for ids in candidates.now(self.checked_projects)
+            )
         return (each for batch in batches for each in batch if candidates.passes(each, self.people))
 
     def _matches(

@@ -20,7 +20,7 @@ class OverallReader(Reader):
         self.checkouts = {each.root: each for each in known + [self.checkout] * bool(self.checkout.git_dir)}
         for each in self.checkouts.values():
             each.earlier_names += tuple(cache.aliases.get(each.name, each.name) for cache in self.caches)
-            self.names += [each.name, *each.earlier_names]
+            self.checked_projects += [each.name, *each.earlier_names]
         self.reaches = ("",)
 
     def checked(self, claims: list[Claim]) -> list[Claim]:
@@ -33,10 +33,10 @@ class OverallReader(Reader):
             )
         return super().checked(claims)
 
-    def count(self, wanted: ClaimFilter) -> int:
-        """How many claims `listed` has. They are read only if the filter depends on how they stand."""
+    def count(self, wanted: ClaimFilter) -> int | None:
+        """How many claims `listed` has. None if only reading and checking them all would tell."""
         if wanted.state or wanted.as_of or wanted.in_doubt:
-            return len(self.listed(wanted))
+            return None
         return sum(Candidates(cache, wanted).count(self.people) for cache in self.caches)
 
     def _matches(

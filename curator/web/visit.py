@@ -29,7 +29,7 @@ class Notice(NamedTuple):
     text: str
     hint: str = ""
     link: str = ""  # The path of the page that tells more.
-    undo: Sequence[str] = ()  # The records that it tells of, if they can be undone.
+    undo: Sequence[str] = ()  # The records that it tells of, for its Undo button.
 
 
 def notice_of_failure(failure: CurateError) -> Notice:

@@ -124,17 +124,20 @@ def test_each_claim_whose_key_is_taken_can_replace_its_holder(machine, serve):
     assert [len(shown.values(f"replace-{number}")) for number in (1, 2)] == [1, 1]
 
 
-def test_all_pages_agree_on_what_is_broken_in_any_checkout(machine, serve, tmp_path):
+def test_all_pages_agree_on_what_is_broken_in_any_checkout(machine, serve, tmp_path, monkeypatch):
+    monkeypatch.chdir(machine.cwd)
     other = Machine(machine.path, machine.host, make_project(tmp_path / "blog", "example.org/acme/blog"))
     evidence, claims = [{"file": "deploy.sh", "quote": "exit 0"}], []
     for each in (machine, other):
         claims.append(each.remember(f"Deploys of {each.cwd.name} pass.", kind="fact", evidence=evidence))
-        (each.cwd / "deploy.sh").write_text("exit 1\n")
+        (each.cwd / "deploy.sh").write_text(f"exit 1 # {each.cwd.name}\n")
     page = serve(machine)
     assert "1 to 2 of 2" in page.get("memory", state="UNCONFIRMED").text
     assert "Active0 UNCONFIRMED2 To recheck2" in page.get("health").text
     assert "1 of 2 claims to recheck" in page.get("recheck").text
-    assert f"UNCONFIRMED: in {other.cwd}," in page.get(f"claims/{claims[1]}").text
+    shown = page.get(f"claims/{claims[1]}").text
+    assert f"UNCONFIRMED: in {other.cwd}," in shown
+    assert "+exit 1 # blog" in shown
     commit_files(other.cwd, {})
     assert "Checked 2 claims on the default branch: 1 demoted." in page.post("check").text
 
@@ -242,6 +245,7 @@ def test_memory_is_paged_without_gaps(machine, serve):
     second = page.get("memory", start=re.search(r"start=(\w+)", first.html)[1])
     assert sorted(re.findall(r"claims/(\w+)", first.html + second.html)) == sorted(machine.claims())
     assert "Next page" not in second.text
+    assert "1 to 50 of 60 Next page" in first.text
     assert "Previous page 51 to 60 of 60" in second.text
 
 
@@ -320,3 +324,17 @@ def test_the_sync_button_and_bulk_promotion_refresh_the_block(pair, serve):
     desktop.run("restore", "--as", "codex", old)
     page.post("inbox", action="promote-many", ids=laptop.submit(decision("Lint with ruff.")))
     assert "Tuesdays" in block()
+
+
+def test_a_claim_is_added_to_a_team_or_kept_personal_and_taken_back(colleagues, serve):
+    alice = colleagues[0]
+    alice.remember("Makes the checkout known.")
+    page, folder = serve(alice, "owner"), str(alice.cwd)
+    kept = page.post("new", folder=folder, private="on", **{"claim.text": "Lint with ruff."})
+    assert "In the store personal" in kept.text
+    shared = page.post("new", folder=folder, **{"claim.text": "Deploy on Mondays."})
+    assert "In the store acme" in shared.text
+    assert "1 claim is archived" in page.post("undo", records=shared.values("records")[0]).text
+    assert "Deploy on Mondays." in page.get("rejected").text
+    assert page.post("new", folder="/", **{"claim.text": "Anywhere."}).status == 400
+    assert "secret" in page.post("new", folder=folder, **{"claim.text": f"Use {fake_token()}."}).text

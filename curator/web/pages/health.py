@@ -29,13 +29,11 @@ def show(visit: Visit) -> Screen:
     values = {
         "status": standing,
         "can_sync": any(each.remote for each in standing.stores) and not visit.site.offline,
-        "stale": figures.stale,
-        "states": figures.states,
+        **figures._asdict(),
         "ages": {age: {"waiting": n} for age, n in figures.inbox_ages.items()},
         "gate_hits": _hits_by_day(logged),
         "busiest": [(rules.get(rule), n) for rule, n in busiest if rule in rules or rule == CONTRACT],
         "mode": store.settings["mode"],
-        "machines": figures.machines,
     }
     return Screen("health.html", values)
 

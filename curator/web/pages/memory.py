@@ -28,18 +28,16 @@ def show(visit: Visit) -> Screen:
             if filters["q"]:
                 claims = reader.search(filters["q"], PAGE_SIZE + 1, wanted=wanted, note=notes.append)
             else:
-                claims = reader.listed(wanted, offset=visit.start, limit=PAGE_SIZE)
-            total = len(claims) if filters["q"] else reader.count(wanted)
-            remarks = warnings(
-                [note for note in notes if note not in reader.problems]
-            )  # The frame has those.
+                claims = reader.listed(wanted, offset=visit.start, limit=PAGE_SIZE + 1)
+            remarks = warnings([each for each in notes if each not in reader.problems])  # As in the frame.
         except Refused as refusal:
-            claims, total, remarks = [], 0, [notice_of_failure(refusal)]
+            claims, remarks = [], [notice_of_failure(refusal)]
+        total = reader.count(wanted) if len(claims) > PAGE_SIZE and not filters["q"] else None
         menus = {
             "topic": offered([name for cache in reader.caches for name in cache.topic_names()]),
             "project": offered([name for cache in reader.caches for name in cache.project_names()]),
         }
-    values = {"filters": filters, "menus": menus, "remarks": remarks, "claims": claims[:PAGE_SIZE]}
+    values = {"filters": filters, "menus": menus, "remarks": remarks, "claims": claims}
     return Screen("memory.html", values | {"start": visit.start, "page_size": PAGE_SIZE, "total": total})
 
 
@@ -52,16 +50,9 @@ def add(visit: Visit) -> str:
     require_actor(site.store, site.who.actor, "owner")
     if form.get("folder") not in _places(site):
         raise unknown_form()
-    claims, verified = [edits_of(_BLANK, form)], form.get("verified", "")
-    receipt, outcome = remember(
-        site.store,
-        site.who,
-        claims,
-        cwd=form["folder"],
-        private="private" in form,
-        verified=verified,
-        offline=site.offline,
-    )
+    how: dict[str, Any] = {"cwd": form["folder"], "private": "private" in form, "offline": site.offline}
+    claims = [edits_of(_BLANK, form)]
+    receipt, outcome = remember(site.store, site.who, claims, verified=form.get("verified", ""), **how)
     if not outcome.claims:
         raise Refused("\n".join(problem.message for problem in receipt.problems) or "Nothing was added.")
     site.notices += notices_of(outcome)

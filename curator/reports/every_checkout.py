@@ -1,6 +1,7 @@
 """Memory for someone who looks after all projects, and stands in none of them."""
 
 from collections.abc import Callable
+from typing import Any
 
 from curator.cache.listing import Candidates, ClaimFilter
 from curator.cache.queries import Cache
@@ -24,14 +25,16 @@ class OverallReader(Reader):
         self.reaches = ("",)
 
     def checked(self, claims: list[Claim]) -> list[Claim]:
-        days, store = self.store.settings["expiry_days"], self.store
+        claims, days = super().checked(claims), self.store.settings["expiry_days"]
         corrections = [each for cache in self.caches for each in cache.pending_corrections(claims)]
-        for each in self.checkouts.values():
-            place = "this checkout" if each is self.checkout else each.root
-            claims = recheck(
-                claims, each, each.name, self.host, days, store=store, corrections=corrections, place=place
-            )
-        return super().checked(claims)
+        for each in (each for each in self.checkouts.values() if each is not self.checkout):
+            names = {each.name, *each.earlier_names}
+            its = {n: claim for n, claim in enumerate(claims) if claim.project in names}
+            how: dict[str, Any] = {"store": self.store, "corrections": corrections, "place": each.root}
+            there = recheck(list(its.values()), each, each.name, self.host, days, **how)
+            for n, claim in zip(its, there, strict=True):
+                claims[n] = claim
+        return claims
 
     def count(self, wanted: ClaimFilter) -> int | None:
         """How many claims `listed` has. None if only reading and checking them all would tell."""

@@ -106,9 +106,10 @@ def say_repairs(repairs: list[Repair]) -> None:
 def say_conflicts(conflicts: list[OpenConflict]) -> None:
     for conflict in conflicts:
         say(f"\nConflict: {conflict.description}{of_team(conflict.store)}", fg="red")
-        for claim in conflict.claims:
-            decided = f"{claim.decided_by} on {claim.decided_on}, {moment(claim.decided_at)}"
-            say(f"  {claim.short_id}  {claim.text}  ({decided})")
+        for side in conflict.sides:
+            decided = f"  ({side.actor} on {side.host}, {moment(side.at)})" if side.actor else ""
+            for words in [f"{claim.short_id}  {claim.text}" for claim in side.claims] or [side.words]:
+                say(f"  {words}{decided}")
         say(f"  {_way_out(conflict)}", dim=True)
 
 

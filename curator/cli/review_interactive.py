@@ -130,8 +130,11 @@ def _settle(decider: Decider, submission: str) -> bool:
 
 
 def edit_in_editor(decider: Decider, typed: str, **options: Any) -> None:
-    with open_cache(store_of(decider.store, typed, "claim") or decider.store) as cache:
-        claim, editor = find_claim(cache, typed), _Editor("Edit the claim above. Saving changes it.\n")
+    def current(typed: str) -> Claim:
+        with open_cache(store_of(decider.store, typed, "claim") or decider.store) as cache:
+            return cache.replacement(claim := find_claim(cache, typed)) or claim
+
+    claim, editor = current(typed), _Editor("Edit the claim above. Saving changes it.\n")
     require_current(claim)
     shown = {name: value for name, value in claim.as_json().items() if name in EDITABLE and value}
     while True:
@@ -140,6 +143,10 @@ def edit_in_editor(decider: Decider, typed: str, **options: Any) -> None:
             changed = {name: value for name, value in saved.items() if value != _whole(shown).get(name)}
             return decider.step("edit", {claim.id: claim.record}, claims=[claim.id], claim=changed, **options)
         except CurateError as error:
+            if isinstance(
+                error, Conflict
+            ):  # The next try lays only what was typed over the claim as it is now.
+                say_claims([claim := current(claim.id)])
             if not (editor.text and click.confirm(printable(mask(f"{error}\nEdit your text again?")), True)):
                 raise
 

@@ -30,9 +30,11 @@ from curator.store import files_on_disk, lease
 from curator.store.exchange import Sharing
 from curator.store.transaction import Transaction, rehearsal, write
 from curator.submit import dropped_files
+from curator.submit.local_files import local_file
 from curator.system.files import read_state, write_state
 from curator.system.location import Store
 from curator.system.progress import tracked
+from curator.system.projects import identify
 
 if TYPE_CHECKING:
     from curator.evidence.checker import Checker
@@ -273,6 +275,10 @@ def _run_step(
             f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
             "Say where the secret is kept instead of giving its value.",
         )
+    if decision.transaction.is_a_teams and (
+        quoted := local_file(words, identify(".", decision.store.machine))
+    ):
+        raise Refused(f"The team would read a quote of {quoted}.", "Cite a file that the project tracks.")
     if outdated and isinstance(step, plan.Promote | plan.Reject):
         with suppress(NotFound):
             row = find_submission(decision.cache, step.submission)

@@ -1,5 +1,6 @@
 """The owner's word: a submission and its promotion in one step."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,10 +26,11 @@ def remember(
 ) -> tuple[Receipt, Outcome]:
     """Submits claims, as decisions unless they say otherwise, and promotes them as the owner.
 
-    The receipt tells of a submission that was refused.
+    What is said in the home folder is about the person. The receipt tells of a submission that was refused.
     """
     notes: list[str] = []
-    incoming = incoming_claims([{"kind": "decision", **claim} for claim in claims])
+    scope = "user" if os.path.realpath(cwd) == os.path.realpath(os.path.expanduser("~")) else "project"
+    incoming = incoming_claims([{"kind": "decision", "scope": scope, **claim} for claim in claims])
     actor, session = submitter
     [receipt] = submit(store, actor, [incoming], cwd=cwd, session=session, private=private, notes=notes)
     ids = [part.id for part in receipt.parts if part.ok]

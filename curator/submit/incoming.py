@@ -1,7 +1,6 @@
 """A would-be submission: its checks, its stamps, and the store that it goes to."""
 
 import os
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -15,13 +14,12 @@ from curator.model.privacy import is_private, why_submission_stays_personal
 from curator.model.text import one_line
 from curator.reader import Reader
 from curator.submit.dropped_files import shown_name
+from curator.submit.local_files import local_file
 from curator.submit.restated import quoted_claims
-from curator.system.git import Git
 from curator.system.location import Store
 from curator.system.projects import Project, identify
 from validator import Report, compose, frontmatter, validate
 from validator.problems import Problem
-from validator.secrets import mask
 from validator.submission.checks import texts_in
 from validator.submission.input_text import decode, normalise
 from validator.submission.schema import ProposedClaim, Submission
@@ -126,7 +124,8 @@ class Router:
         stamps = {key: value for key, value in self._defaults.items() if key not in given}
         store, name = self._destination(submission, project)
         quoted = store.is_team and (
-            _local_file(submission, checkout) or self._foreign_claim(submission, store)
+            local_file(submission.model_dump(include={"claims"}), checkout)
+            or self._foreign_claim(submission, store)
         )
         if quoted and not self._private:
             self._notes.append(f"It quotes {quoted}, so it is private. `curate move` shares a claim.")
@@ -176,17 +175,6 @@ class Router:
         with suppress(Refused):
             return store_of(self._store, *named[0]) if named else None
         return None
-
-
-def _local_file(submission: Submission, checkout: Project) -> str:
-    """Names a quoted file that is this machine's alone: ignored, outside the project, or called `.local`."""
-    git = Git(checkout.root)
-    for path in {item.file for claim in submission.claims for item in claim.evidence if item.file}:
-        inside = os.path.relpath(os.path.join(checkout.root, os.path.expanduser(path)), checkout.root)
-        ignored = () if re.search(r"\.local\b", inside) else ("--ignored", "--exclude-standard")
-        if inside.startswith("../") or git.ask("ls-files", "--others", *ignored, "--", inside):
-            return f"{mask(one_line(path))}, which is not part of the repository"
-    return ""
 
 
 def line_of(file: Incoming, key: str) -> int:

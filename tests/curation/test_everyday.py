@@ -1,8 +1,10 @@
 """`remember`, `edit`, and decisions by filter."""
 
+import pytest
+
 from tests.curation.test_claims import PINNED, decide
 from tests.curation.test_review import on_a_terminal
-from tests.support import commit_files, fake_token
+from tests.support import Machine, commit_files, fake_token
 
 LIMITS = {"when": "on docs branches", "valid_until": "2999-01-01"}
 RICH = {**PINNED, **LIMITS, "detail": "See the lock file.", "key": "pydantic", "rule": {"forbidden": ["v1"]}}
@@ -134,3 +136,15 @@ def test_rejecting_a_correction_leaves_the_original_and_can_be_taken_back(machin
     assert [each["id"] for each in machine.json("inbox")] == [original]
     decide(machine, "restore", correction)
     assert len(machine.json("inbox")) == 2
+
+
+def test_what_is_said_in_the_home_folder_is_about_the_person(machine, home):
+    Machine(machine.path, machine.host, home).run("remember", "Answer in German.")
+    assert [claim["scope"] for claim in machine.json("list")] == ["user"]
+
+
+@pytest.mark.parametrize(("lead", "exit_code"), [("Hi ", 1), ("Go \U0001f3f4", 0)])
+def test_tag_characters_pass_only_as_a_flag(machine, lead, exit_code):
+    machine.run(
+        "remember", lead + "".join(chr(0xE0000 + ord(each)) for each in "gbsct\x7f"), exit_code=exit_code
+    )

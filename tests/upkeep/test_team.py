@@ -337,3 +337,15 @@ def test_a_store_that_a_project_is_shared_with_takes_nothing_private(colleagues,
     late.run("sync")
     late.run("submit", "--as", "claude", "--private", "--claim", SECRET_PLAN, exit_code=1)
     assert late.json("inbox") == []
+
+
+@pytest.mark.parametrize(
+    "command", [["edit"], ["supersede", "--claim", "Deploys go out on Fridays."]], ids=str
+)
+def test_a_decision_cannot_quote_an_ignored_file_to_a_team(colleagues, remote, command):
+    alice = colleagues[0]
+    (alice.cwd / ".gitignore").write_text("plans.txt\n")
+    (alice.cwd / "plans.txt").write_text(SECRET_PLAN)
+    claim = alice.remember("Deploys go out on Mondays.")
+    alice.run(*command, "--as", "codex", claim, "--file", "plans.txt", "--quote", SECRET_PLAN, exit_code=1)
+    assert "zanzibar" not in pushed(alice, remote)

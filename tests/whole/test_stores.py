@@ -142,7 +142,13 @@ def test_the_guard_keeps_agents_from_the_teams_commands(alice):
         told = json.loads(alice.run("hook", "--agent", agent, stdin=payload).stdout or "{}")
         return told.get("hookSpecificOutput", {}).get("permissionDecision")
 
-    for command in ("team join URL", "team leave acme", "redact --as codex 1234 --purge"):
+    for command in (
+        "team join URL",
+        "team leave acme",
+        "redact --as codex 1234 --purge",
+        "import --as codex --transcripts",
+        "-- remember x",
+    ):
         assert decision(command, "codex") == "deny", command
     for command in (
         "team share --as owner acme",

@@ -19,6 +19,9 @@ from validator.submission.transcripts import find_transcripts
 _PATTERN_KEYS = ("forbidden", "require_when", "require_text")
 _PROSE_KEYS = ("text", "detail", "when", "quote", "said", "advice", "contains", "title", *_PATTERN_KEYS)
 _CUT_SHORT = "is cut short at #, which starts a comment; put the value in quotes"
+# People cannot see Unicode's tag characters, and models read them. A few of them make a regional flag.
+_TAGS = "(?<![\U0001f3f4\U000e0000-\U000e007f])[\U000e0000-\U000e007f]|[\U000e0000-\U000e007f]{8}"
+_HIDDEN = "it holds invisible tag characters; type it anew"
 _MOST_UNKNOWN_KEYS = 100
 _MOST_BAD_PATTERNS = 20
 _PATTERN_MEMORY = 1024 * 1024  # Hooks compile these, and a larger program takes them too long.
@@ -155,6 +158,7 @@ def validate(
         problems += invalid.problems
     problems += islice(_bad_patterns(document), _MOST_BAD_PATTERNS)
     problems += _cut_short(document, r" #\S")  # As in "fixed in PR #12".
+    problems += [Problem("encoding", line, _HIDDEN) for line, value in values if re.search(_TAGS, value)]
     problems += leaks(text, values, allowed)
     return Report(submission, _in_order(problems), _in_order(_warnings(document)))
 

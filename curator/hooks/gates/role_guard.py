@@ -65,8 +65,9 @@ def _in_run(event: Event, arguments: list[str]) -> _Breach:
         return "person only", words[0]
     if words[:2] in (["team", "join"], ["team", "leave"]):
         return "person only", " ".join(words[:2])
-    if words[:1] == ["redact"] and "--purge" in arguments:
-        return "person only", "redact --purge"
+    for command, flag in (("redact", "--purge"), ("import", "--transcripts")):
+        if words[:1] == [command] and flag in arguments:
+            return "person only", f"{command} {flag}"
     changes_setting = words[:1] == ["config"] and len(words) > 2 and words[1:] != ["mode", "blocking"]
     options = (word[2:].partition("=")[0] for word in words if words[0] == "install" and word[:2] == "__")
     guarded = sorted(_GUARDED_SETTINGS.intersection(words[1:3] if changes_setting else options))

@@ -109,7 +109,9 @@ class Effects:
 
     def _curate(self, command: Command, arguments: list[str], levels: int) -> None:
         split = arguments.index("--") if "--" in arguments else len(arguments)
-        own = [self._expanded(word) for word in arguments[:split]]
+        # What follows `--` is no option, but it may still be the command or a setting's name.
+        words = arguments[:split] + ([] if "exec" in arguments[:split] else _operands(arguments[split:]))
+        own = [self._expanded(word) for word in words]
         store = option(own, "--store") or self._variables.get("CURATE_STORE")
         if not store and self._variables.get("HOME") != os.environ.get("HOME"):
             store = DEFAULT_STORE

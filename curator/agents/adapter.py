@@ -255,9 +255,8 @@ class Adapter:
         """
         from curator.agents.entries import add_hooks, add_server, hook_command
 
-        add_hooks(
-            configs[self.hooks_file()], self.events, hook_command(self.name, store), store, self.hook_timeout
-        )
+        command = hook_command(self.name, store)
+        add_hooks(configs[self.hooks_file()], self.events, command, store, self.hook_timeout)
         add_server(configs[self.servers_file()], self.servers_key, self.name, store, self.server_defaults)
         return []
 

@@ -7,18 +7,8 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 
-from curator.agents.adapter import (
-    FAILURE,
-    OK,
-    RUN_INSTALL,
-    WARNING,
-    Adapter,
-    AgentEvent,
-    Diagnosis,
-    FileWrite,
-    TranscriptEntry,
-    message_text,
-)
+from curator.agents import adapter
+from curator.agents.adapter import FAILURE, OK, RUN_INSTALL, WARNING, Diagnosis, FileWrite, TranscriptEntry
 from curator.light_typing import TYPE_CHECKING, Any
 from curator.system.files import text_at, value_at
 from curator.system.location import Store
@@ -39,7 +29,7 @@ _AS_CURATOR = (
 )
 
 
-class Claude(Adapter):
+class Claude(adapter.Adapter):
     name = "claude"
     title = "Claude Code"
     default_home = "~/.claude"
@@ -64,7 +54,7 @@ class Claude(Adapter):
 
         return [str(folder) for folder in sorted(Path(home or self.home()).glob("projects/*/memory/"))]
 
-    def parse_event(self, payload: dict[str, Any]) -> AgentEvent | None:
+    def parse_event(self, payload: dict[str, Any]) -> adapter.AgentEvent | None:
         # Its compaction helper restates the whole conversation, and cannot be asked to do better.
         if payload.get("hook_event_name") == "SubagentStop" and payload.get("agent_type") == "":
             return None
@@ -84,7 +74,7 @@ class Claude(Adapter):
         if line.get("isSidechain") and not in_subagent:
             return TranscriptEntry()
         if kind == "assistant":
-            return TranscriptEntry(said=message_text(content))
+            return TranscriptEntry(said=adapter.message_text(content))
         # The user's role also carries summaries, skills, what a Stop hook answered, and tool results.
         is_injected = line.get("isMeta") or line.get("promptSource") == "system"
         if is_injected or line.get("isCompactSummary") or _is_tool_result(content):
@@ -160,7 +150,7 @@ def _is_tool_result(content: object) -> bool:
 
 def _typed(content: object) -> str:
     """A user's message, without what Claude Code and its editors add to it."""
-    text = message_text(content)
+    text = adapter.message_text(content)
     if "</" in text:
         text = re.sub(r"(?s)<(system-reminder|ide_\w+)>.*?</\1>", "", text)
     return "" if text.lstrip().startswith(_NOT_TYPED) else text

@@ -7,18 +7,8 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 
-from curator.agents.adapter import (
-    FAILURE,
-    OK,
-    RUN_INSTALL,
-    WARNING,
-    Adapter,
-    AgentEvent,
-    Diagnosis,
-    FileWrite,
-    TranscriptEntry,
-    message_text,
-)
+from curator.agents import adapter
+from curator.agents.adapter import FAILURE, OK, RUN_INSTALL, WARNING, Diagnosis, FileWrite, TranscriptEntry
 from curator.errors import Unavailable
 from curator.light_typing import TYPE_CHECKING, Any
 from curator.system.files import text_at, value_at
@@ -65,7 +55,7 @@ _NO_TOOLS: dict[str, Any] = {
 }
 
 
-class Codex(Adapter):
+class Codex(adapter.Adapter):
     name = "codex"
     title = "Codex"
     default_role = "curator"
@@ -115,7 +105,7 @@ class Codex(Adapter):
         memories = "memories_v2" if text_at(settings, "memories", "version") == "v2" else "memories"
         return os.path.join(self.home(), memories, EXTENSION)
 
-    def parse_event(self, payload: dict[str, Any]) -> AgentEvent | None:
+    def parse_event(self, payload: dict[str, Any]) -> adapter.AgentEvent | None:
         return None if self._is_from_consolidator(payload) else super().parse_event(payload)
 
     def _is_from_consolidator(self, payload: dict[str, Any]) -> bool:
@@ -142,11 +132,11 @@ class Codex(Adapter):
         payload = line.get("payload")
         if line.get("type") == "event_msg":
             if text_at(payload, "item", "type") == "UserMessage":
-                text = message_text(value_at(payload, "item", "content"))
+                text = adapter.message_text(value_at(payload, "item", "content"))
                 return TranscriptEntry(typed="" if text.lstrip().startswith("<hook_prompt") else text)
             return TranscriptEntry(starts_turn=text_at(payload, "type") in ("task_started", "task_complete"))
         role = text_at(payload, "role") if line.get("type") == "response_item" else ""
-        text = message_text(value_at(payload, "content"))
+        text = adapter.message_text(value_at(payload, "content"))
         if role == "assistant":
             return TranscriptEntry(said=text)
         # The user's role also carries text that nobody typed, such as what a Stop hook answered.

@@ -75,6 +75,7 @@ def pending_ids(cache: Cache, _: str) -> dict[str, str]:
 
 STORE_PATH = "curate.store"
 
+flag = functools.partial(click.option, is_flag=True)
 store_option = click.option(
     "--store",
     metavar="DIR",
@@ -84,7 +85,7 @@ actor_option = click.option(
     "--as", "actor", required=True, metavar="ACTOR", help="Who is acting.", shell_complete=actors
 )
 COUNT = click.IntRange(1, 10**9)
-offline_option = click.option("--offline", is_flag=True, help="Do not fetch or push.")
+offline_option = flag("--offline", help="Do not fetch or push.")
 
 
 def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]], click.Command]:
@@ -98,7 +99,7 @@ def curate_command(name: str, **settings: Any) -> Callable[[Callable[..., None]]
             function(Store(store or shared.get(STORE_PATH)), **options)
 
         command: click.Command = click.command(name, **settings)(run)
-        click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")(command)
+        flag("--json", "as_json", help="Print one JSON value.")(command)
         return store_option(command)
 
     return decorate
@@ -134,10 +135,8 @@ verified_option = click.option(
     "--verified", default="", metavar="HOW", help="How you verified a fact that no check vouches for."
 )
 replaces_option = click.option("--replaces", multiple=True, metavar="CLAIM", help="A claim that it replaces.")
-private_option = click.option(
-    "--private", is_flag=True, help="Keep it in your personal store, although the project is shared."
-)
-yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+private_option = flag("--private", help="Keep it in your personal store, although the project is shared.")
+yes_option = flag("--yes", help="Do not ask first.")
 _project_option = click.option(
     "--project", default="", metavar="NAME", help="A checkout, or the end of a project's name."
 )
@@ -195,9 +194,8 @@ def field_options(function: Command) -> Command:
     def run(*arguments: Any, evidence: list[dict[str, str]], **options: Any) -> None:
         given = {name: options.pop(name) for name in ("text", *_FIELD_OPTIONS)}
         given |= {"evidence": evidence or None, "replaces": list(options.pop("replaces", ())) or None}
-        function(
-            *arguments, claim={name: given[name] for name in given if given[name] is not None}, **options
-        )
+        claim = {name: value for name, value in given.items() if value is not None}
+        function(*arguments, claim=claim, **options)
 
     decorated = evidence_options(run)
     for option in reversed(_FIELD_OPTIONS.values()):
@@ -271,8 +269,8 @@ def decision_command(name: str) -> Callable[[Command], click.Command]:
     def decorate(function: Command) -> click.Command:
         @curate_command(name)
         @actor_option
-        @click.option("--dry-run", is_flag=True, help="Show the change, and do not make it.")
-        @click.option("--verbose", is_flag=True, help="Also list the store's files that change.")
+        @flag("--dry-run", help="Show the change, and do not make it.")
+        @flag("--verbose", help="Also list the store's files that change.")
         @offline_option
         @functools.wraps(function)
         def run(

@@ -15,6 +15,7 @@ from curator.cli.terminal import claims_as_text, warn
 from curator.errors import CurateError, Refused
 from curator.model.agent_lines import state_of
 from curator.model.claim import PERSONAL, SHORT_ID, Claim
+from curator.model.json_form import json_of
 from curator.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -59,9 +60,9 @@ def say(text: str = "", **style: Any) -> None:
 
 
 def result(value: object) -> None:
-    """Print the command's JSON value, if --json was given."""
+    """Print the command's result as JSON, if --json was given."""
     if json_wanted():
-        emit_json(value)
+        emit_json(json_of(value))
 
 
 def result_list(values: Iterable[object]) -> None:
@@ -137,9 +138,8 @@ def moment(timestamp: str) -> str:
 
 def age(then: str | float) -> str:
     seconds = time.time() - (datetime.fromisoformat(then).timestamp() if isinstance(then, str) else then)
-    return next(
-        (f"{counted(int(seconds // span), unit)} ago" for span, unit in _SPANS if seconds >= span), "just now"
-    )
+    spans = (f"{counted(int(seconds // span), unit)} ago" for span, unit in _SPANS if seconds >= span)
+    return next(spans, "just now")
 
 
 def say_outcome(outcome: Outcome, dry_run: bool = False, verbose: bool = False) -> None:
@@ -171,7 +171,7 @@ def say_outcome(outcome: Outcome, dry_run: bool = False, verbose: bool = False) 
         say(f"  {path}", dim=True)
     for each in outcome.stores:
         say(placed(each.store, each.readers))
-    result(outcome.as_json())
+    result(outcome)
 
 
 def say_rest(total: int, noun: str, listed: int) -> None:
@@ -187,9 +187,8 @@ def report_failure(error: Exception, as_json: bool) -> int:
 
     failure = _of_click(error) if isinstance(error, click.ClickException) else as_curate_error(error)
     message, hint = (mask(printable(text)) for text in (failure.message, failure.hint))
-    click.echo(
-        f"{click.style('Error:', fg='red', bold=True)} {message}" + (f"\n{hint}" if hint else ""), err=True
-    )
+    label = click.style("Error:", fg="red", bold=True)
+    click.echo(f"{label} {message}" + (f"\n{hint}" if hint else ""), err=True)
     if as_json:
         emit_json({"error": {"kind": failure.kind, "message": message, "hint": hint, **failure.details}})
     return failure.exit_code
@@ -210,12 +209,12 @@ def evidence_text(item: dict[str, Any]) -> str:
     return ": ".join([label_of(item), *map(one_line, expected)])
 
 
+def value_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def field_text(value: object) -> str:
-    return (
-        one_line(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-        if value
-        else "none"
-    )
+    return one_line(value_text(value)) if value else "none"
 
 
 def related_text(related: Related) -> str:

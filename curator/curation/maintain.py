@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from curator.cache.open import open_cache
+from curator.cache.open import open_cache, require_actor
 from curator.curation.decide import Outcome, decide
 from curator.curation.revalidate import Revalidation, revalidate
 from curator.curation.review import end_review, prepare
@@ -17,7 +17,6 @@ from curator.model import layout
 from curator.model.claim import ACTIVE, SUPERSEDED, UNCONFIRMED, Claim
 from curator.model.plan import Recheck, Step, Supersede, Who
 from curator.model.record import Change
-from curator.model.roles import require_role
 from curator.reader import AWAITING
 from curator.store import lease
 from curator.system.files import write_memo
@@ -52,9 +51,8 @@ def _is_news(claim: Claim, verdict: Verdict) -> bool:
     if claim.state != ACTIVE:
         # The other machines are waiting for this host's answer.
         return bool(claim.evidence_host) and claim.cause == "unverified"
-    return any(
-        each.result == BROKEN and not is_waived(claim, number) for number, each in enumerate(verdict.checks)
-    )
+    broken = (number for number, each in enumerate(verdict.checks) if each.result == BROKEN)
+    return any(not is_waived(claim, number) for number in broken)
 
 
 def consolidations(claims: list[Claim], rulings: Mapping[str, Change]) -> Iterator[Supersede]:
@@ -146,8 +144,7 @@ def maintain(store: Store, who: Who, *, dry_run: bool = False, offline: bool = F
 
 
 def _maintain(store: Store, who: Who, dry_run: bool, offline: bool) -> Maintenance:
-    with open_cache(store) as cache:
-        require_role(cache.roles, who.actor, "curator")
+    require_actor(store, who.actor, "curator")
     if not dry_run:
         with locked(store):
             lease.take(store, *who)

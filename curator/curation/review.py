@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from curator.cache.open import open_cache
+from curator.cache.open import require_actor
 from curator.curation import topic_check
 from curator.curation.decide import Outcome, decide
 from curator.curation.questions import questions
@@ -15,9 +15,9 @@ from curator.evidence.checker import Checker
 from curator.evidence.kinds import Verdict
 from curator.evidence.propose import propose
 from curator.model.claim import Claim
+from curator.model.json_form import json_fields
 from curator.model.masking import masked_claim
 from curator.model.plan import Promote, Who
-from curator.model.roles import require_role
 from curator.reader import Reader
 from curator.search.duplicates import Related
 from curator.store import lease
@@ -45,14 +45,8 @@ class Examined(NamedTuple):
     dangers: list[str]
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            **self.claim.as_json(),
-            "number": self.number,
-            "verdict": self.verdict.as_json(),
-            "proposed_evidence": self.proposals,
-            "related": [each.as_json() for each in self.related],
-            "dangers": self.dangers,
-        }
+        found = json_fields(self, "number", "verdict") | {"proposed_evidence": self.proposals}
+        return self.claim.as_json() | found | json_fields(self, "related", "dangers")
 
 
 class TopicClaims(NamedTuple):
@@ -91,19 +85,10 @@ class Review:
     def as_json(self) -> dict[str, Any]:
         return {
             **self.item.as_json(),
-            "body": self.body,
-            "problems": [problem.as_json() for problem in self.problems],
-            "claims": [each.as_json() for each in self.claims],
-            "topics": [
-                {**each._asdict(), "claims": [c.as_json() for c in each.claims]} for each in self.topics
-            ],
-            "corrects": self.corrects,
-            "needs_a_look": self.needs_a_look,
+            **json_fields(self, "body", "problems", "claims", "topics", "corrects", "needs_a_look"),
             "promotion": self.promotion and {"diff": self.diff, "paths": self.promotion.paths},
             "obstacle": self.obstacle and str(self.obstacle),
-            "lease": self.lease and self.lease.as_json(),
-            "notes": self.notes,
-            "question": self.question,
+            **json_fields(self, "lease", "notes", "question"),
         }
 
 
@@ -117,8 +102,7 @@ def review(store: Store, who: Who, submission: str, *, offline: bool = False) ->
     found = examine(store, who, submission)
     found.notes[:0] = notes
     if found.item.row.state == "pending":
-        with open_cache(store) as cache:
-            require_role(cache.roles, who.actor, "curator")
+        require_actor(store, who.actor, "curator")
         with locked(store):
             found.lease = lease.take(store, *who)
             topic_check.note(store, who.actor, found.item.id, found.seen)
@@ -129,8 +113,7 @@ def prepare(store: Store, who: Who, *, offline: bool = False) -> list[str]:
     """Brings the inboxes up to date for a curator who is free to review. Returns notes."""
 
     def bring_up_to_date(each: Store) -> list[str]:
-        with open_cache(each) as cache:
-            require_role(cache.roles, who.actor, "curator")
+        require_actor(each, who.actor, "curator")
         lease.require_free(each, *who)
         notes = dropped_files.take_in(each)
         sharing = Sharing(each, offline)
@@ -161,9 +144,8 @@ def examine(store: Store, who: Who, submission: str) -> Review:
         checker = Checker(store, view.cache.aliases)
         found = examine_item(view, load_one(view, submission), checker)
     try:
-        found.promotion = decide(
-            store, who, [Promote(submission=found.item.id)], dry_run=True, checker=checker
-        )
+        step = Promote(submission=found.item.id)
+        found.promotion = decide(store, who, [step], dry_run=True, checker=checker)
         found.notes += found.promotion.notes
     except CurateError as error:
         found.obstacle = error

@@ -3,21 +3,10 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from curator.evidence import kinds
 from curator.evidence.command import Commands
 from curator.evidence.default_branch import DefaultBranch, newest_default
-from curator.evidence.kinds import (
-    BROKEN,
-    CHECKABLE,
-    HOLDS,
-    REFERENCE,
-    UNSEEN,
-    Check,
-    Citation,
-    Verdict,
-    has_checkable_evidence,
-    is_on_another_host,
-    same_host,
-)
+from curator.evidence.kinds import BROKEN, CHECKABLE, HOLDS, REFERENCE, UNSEEN, Check, Citation, Verdict
 from curator.evidence.view import CannotSee
 from curator.evidence.work_tree import Folder, WorkTree, sighting_path
 from curator.model.claim import Claim
@@ -114,7 +103,7 @@ class Checker:
     def _prefetch(self, claims: list[Claim]) -> None:
         by_project: dict[str, list[Claim]] = {}
         for claim in claims:
-            is_ours = has_checkable_evidence(claim) and not is_on_another_host(claim, self.host)
+            is_ours = kinds.has_checkable_evidence(claim) and not kinds.is_on_another_host(claim, self.host)
             if is_ours and repr(claim) not in self._verdicts:
                 by_project.setdefault(claim.project, []).append(claim)
         for project, its_claims in by_project.items():
@@ -127,7 +116,7 @@ class Checker:
         if kind not in CHECKABLE:
             return citation.outcome(REFERENCE, "verifies nothing"), ""
         try:
-            if is_on_another_host(claim, self.host):
+            if kinds.is_on_another_host(claim, self.host):
                 raise CannotSee(f"the evidence is on host {one_line(claim.evidence_host)}")
             checkouts = self.checkouts(claim.project)
             if kind == "command":
@@ -174,7 +163,7 @@ class Checker:
         host = claim.host if claim.scope == "host" else ""
         if not host and self._default_branch and claim.cause != "expired":
             host = claim.verified_on
-        if host and not same_host(host, self.host):
+        if host and not kinds.same_host(host, self.host):
             raise CannotSee(f"it is checked on host {one_line(host)}")
 
 
@@ -187,16 +176,13 @@ def _check_anywhere(citation: Citation, checkouts: Checkouts, here: str) -> tupl
             checks[other] = other.check(citation)
     holding = {view: check for view, check in checks.items() if check.result == HOLDS}
     if not holding:
-        return next(
-            (each for each in checks.values() if each.result == BROKEN), checks[nearest]
-        ), checkouts.revision
+        broken = (each for each in checks.values() if each.result == BROKEN)
+        return next(broken, checks[nearest]), checkouts.revision
     view, check = next(iter(holding.items()))
     gravest = max(holding.values(), key=lambda each: each.gravity)
     seen = holding.get(nearest, gravest) if nearest.root == here else gravest
-    check.anchors, check.doubt = (
-        seen.anchors,
-        seen.doubt or (gravest.doubt and f"on the default branch, {gravest.doubt}"),
-    )
+    check.anchors = seen.anchors
+    check.doubt = seen.doubt or (gravest.doubt and f"on the default branch, {gravest.doubt}")
     if view in branch and checks[nearest].result == BROKEN and citation.anchors:
         check.doubt = f"in this checkout, {checks[nearest].note}"
     return check, view.repository.head if isinstance(view, WorkTree) else checkouts.revision

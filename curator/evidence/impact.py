@@ -1,7 +1,7 @@
 """Tells which claims a branch or a work tree breaks or puts in doubt, beyond what its base already did."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from curator.errors import Refused, Unavailable
 from curator.evidence.kinds import BROKEN, HOLDS, UNSEEN, Check, Citation, citations_in_files
@@ -20,9 +20,6 @@ class Impact(NamedTuple):
     reason: str
     path: str
     line: int
-
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"claim": self.claim.as_json()}
 
 
 def impacts(claims: Iterable[Claim], checkout: Project, host: str, base: str = "") -> list[Impact]:

@@ -45,9 +45,8 @@ class Citation:
     def once_held(self) -> bool:
         """Whether checks verified its claim. Its file was then tracked: if missing, it is gone."""
         claim = self.claim
-        return bool(claim.verified_at) and not (
-            claim.verified_how or claim.unproven or claim.state == "pending"
-        )
+        is_unchecked = claim.verified_how or claim.unproven or claim.state == "pending"
+        return bool(claim.verified_at) and not is_unchecked
 
     def outcome(self, result: str, note: str = "", doubt: str = "") -> Check:
         return Check(label_of(self.item), result, note, doubt)

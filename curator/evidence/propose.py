@@ -126,9 +126,7 @@ def _code(passage: str) -> Iterator[str]:
         if number % 3 == 0:
             yield from ("".join(span).strip() for span in re.findall(_SPAN, part)[:_MOST_MENTIONS])
         elif number % 3 == 2:
-            yield from (
-                line.strip() for line in part.splitlines()[:_MOST_MENTIONS] if _is_quotable(line.strip())
-            )
+            yield from filter(_is_quotable, map(str.strip, part.splitlines()[:_MOST_MENTIONS]))
 
 
 def _is_quotable(line: str) -> bool:

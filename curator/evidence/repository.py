@@ -130,9 +130,8 @@ class Snapshot(ProjectView):
         raise CannotSee(OUT_OF_SIGHT)
 
     def _load(self, entries: Iterable[TreeEntry | None]) -> None:
-        self.repository.load(
-            {entry.blob: entry.size for entry in entries if entry and entry.size is not None}
-        )
+        sizes = {entry.blob: entry.size for entry in entries if entry and entry.size is not None}
+        self.repository.load(sizes)
 
 
 _RENAMED_DEFAULTS = ("main", "master", "trunk")
@@ -251,9 +250,8 @@ class Repository:
     @cached_property
     def default_tip(self) -> str:
         """The default branch's commit: the local one if it contains the remote's. Empty if unknown."""
-        listing = self.ask(
-            "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/heads", "refs/remotes"
-        )
+        columns = "--format=%(refname) %(objectname) %(symref)"
+        listing = self.ask("for-each-ref", columns, "refs/heads", "refs/remotes")
         rows = [line.split(" ") for line in (listing or "").split("\n") if line]
         tips = {name: commit for name, commit, _ in rows}
         remotes = [name.split("/")[2] for name in tips if name.startswith("refs/remotes/")]

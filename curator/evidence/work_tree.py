@@ -131,9 +131,7 @@ def _read(path: str) -> Text | str:
 def sighting_path(store: Store, claim: Claim) -> str:
     """Where a machine notes how the code stood when a claim was submitted from it."""
     quotes = [Citation(claim, item).key for item in claim.evidence]
-    return os.path.join(
-        store.machine.path("sightings"), f"{claim.submission}{fingerprint(claim.text + str(quotes))}.json"
-    )
+    return store.machine.path("sightings", f"{claim.submission}{fingerprint(claim.text + str(quotes))}.json")
 
 
 class Glance:

@@ -64,11 +64,6 @@ def _try_lock(path: str) -> FileIO | None:
 
 
 def _start(store: Store, command: str, holding: FileIO | None = None) -> None:
-    detach(
-        "curator",
-        ["--store", store.path, command],
-        folder=store.path,
-        niceness=10,
-        environment={**os.environ, "CURATE_HOST": store.host},
-        holding=holding,
-    )
+    arguments = ["--store", store.path, command]
+    environment = {**os.environ, "CURATE_HOST": store.host}
+    detach("curator", arguments, folder=store.path, niceness=10, environment=environment, holding=holding)

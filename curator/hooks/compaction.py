@@ -44,9 +44,8 @@ def work(event: Event) -> None:
     transcript = event.sent.transcript
     if messages := [(line, text[:_MASKED]) for line, text, _ in typed_messages(event.adapter, transcript)]:
         remove_older(event.store.machine.path(_MAPS), _KEEP_DAYS)
-        write_atomically(
-            event.session_file(_MAPS, ".md"), _map(transcript, messages).encode(errors="replace")
-        )
+        content = _map(transcript, messages).encode(errors="replace")
+        write_atomically(event.session_file(_MAPS, ".md"), content)
 
 
 def _map(transcript: str, messages: list[tuple[int, str]]) -> str:

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, BinaryIO, NamedTuple
@@ -95,14 +95,9 @@ class _Output:
 
 
 def run_wrapped(
-    store: Store,
-    command: list[str],
-    *,
-    seconds: float,
-    kept: Collection[str],
-    streams: tuple[BinaryIO, BinaryIO] | None,
+    store: Store, command: list[str], *, seconds: float, kept: Collection[str], streams: Sequence[BinaryIO]
 ) -> WrappedRun:
-    """Output goes on to `streams`, if given."""
+    """Standard output and error go on to the two `streams`, if there are any."""
     store.head()  # Refuse now, not after an hour's work.
     started = time.strftime("%Y-%m-%dT%H-%M-%SZ", time.gmtime())
     event = Event(store, "exec", AgentEvent(session_id=f"{started}-{os.urandom(3).hex()}"))

@@ -112,9 +112,8 @@ def _registration(agent: Adapter, store: Store) -> Iterator[Diagnosis]:
         registered = Diagnosis("hooks", OK, f"{len(hooks)} registered in {path}.")
         yield _misdirected("hooks", launches, store) or registered
     if os.environ.get("CURATE_HOOKS") == "off":
-        yield Diagnosis(
-            "hooks", WARNING, "CURATE_HOOKS is off, so the hooks do nothing.", "Unset that variable."
-        )
+        detail = "CURATE_HOOKS is off, so the hooks do nothing."
+        yield Diagnosis("hooks", WARNING, detail, "Unset that variable.")
 
 
 def _misdirected(name: str, launches: Iterable[Launch], store: Store) -> Diagnosis | None:

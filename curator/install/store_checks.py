@@ -42,14 +42,12 @@ def store_opens(store: Store) -> Iterator[Diagnosis]:
     with open_cache(store) as cache:
         active, unconfirmed, _ = cache.claim_counts()
         claims = counted(active + unconfirmed, "current claim")
-        yield Diagnosis(
-            "store", OK, f"{store.path}, on {store.host}: {claims}, {cache.pending_count():,} pending."
-        )
+        detail = f"{store.path}, on {store.host}: {claims}, {cache.pending_count():,} pending."
+        yield Diagnosis("store", OK, detail)
     if read_text(os.path.join(store.git_dir, "HEAD")).strip() != f"ref: {MAIN}":
         fix = f"Run `git switch main` in {store.path}."
-        yield Diagnosis(
-            "store", FAILURE, "Its branch main is not checked out, so nothing can be written.", fix
-        )
+        detail = "Its branch main is not checked out, so nothing can be written."
+        yield Diagnosis("store", FAILURE, detail, fix)
     if not os.access(store.machine.path(), os.W_OK):
         fix = (
             "In an agent's sandbox that is expected: write with the MCP tools. Elsewhere, run `curate init`."
@@ -64,9 +62,8 @@ def git_hooks(store: Store) -> Iterator[Diagnosis]:
     used = Path(store.path, os.path.expanduser(_hooks_path(store)) or folder)
     pythons = git_hook_pythons(store)
     if missing := [name for name in STORE_HOOKS if name not in pythons]:
-        yield Diagnosis(
-            "git hooks", FAILURE, f"Commits made by hand go unchecked without {', '.join(missing)}.", fix
-        )
+        detail = f"Commits made by hand go unchecked without {', '.join(missing)}."
+        yield Diagnosis("git hooks", FAILURE, detail, fix)
     elif used.resolve() != folder.resolve():
         fix = f"Run `git config --unset core.hooksPath` in {store.path}, then `curate init`."
         yield Diagnosis("git hooks", FAILURE, f"Git looks for hooks in {used} instead.", fix)
@@ -87,9 +84,8 @@ def remote(store: Store, offline: bool) -> Iterator[Diagnosis]:
         return
     if not offline:
         branches(store, store.remote)
-    yield Diagnosis(
-        "remote", OK, f"{without_credentials(store.remote)} {'was not asked' if offline else 'answers'}."
-    )
+    detail = f"{without_credentials(store.remote)} {'was not asked' if offline else 'answers'}."
+    yield Diagnosis("remote", OK, detail)
     if error := last_sync(store).get("error"):
         yield Diagnosis("remote", WARNING, f"The last sync failed: {error}", "Run `curate sync`.")
     elif unpushed := count_unpushed(store):
@@ -158,15 +154,13 @@ def native_memory(store: Store) -> Iterator[Diagnosis]:
 
     stale = stale_assertions(store)
     for path, claim in stale[:_MOST_NAMED]:
-        detail = (
-            f"{path} still asserts the {claim.state} claim {claim.short_id}: {shortened(claim.text, 120)}"
-        )
+        words = shortened(claim.text, 120)
+        detail = f"{path} still asserts the {claim.state} claim {claim.short_id}: {words}"
         fix = f"Remove it from that file. `curate show {claim.short_id}` tells what holds now."
         yield Diagnosis("native memory", WARNING, detail, fix)
     if len(stale) > _MOST_NAMED:
-        yield Diagnosis(
-            "native memory", WARNING, f"And {len(stale) - _MOST_NAMED:,} more.", "Run this again after those."
-        )
+        detail = f"And {len(stale) - _MOST_NAMED:,} more."
+        yield Diagnosis("native memory", WARNING, detail, "Run this again after those.")
 
 
 def old_skill(store: Store) -> Iterator[Diagnosis]:

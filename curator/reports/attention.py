@@ -41,9 +41,8 @@ def needs_attention(reader: Reader) -> str:
 def _waiting(reader: Reader) -> tuple[str, str]:
     """The submissions and the conflicts. A dropped file counts unread, since a hook cannot validate."""
     pending = sum(cache.pending_count() + len(dropped_paths(store, cache)) for store, cache in reader.opened)
-    return _some(pending, "submission"), _some(
-        sum(each.conflict_count() for each in reader.caches), "conflict"
-    )
+    conflicts = sum(cache.conflict_count() for cache in reader.caches)
+    return _some(pending, "submission"), _some(conflicts, "conflict")
 
 
 def _some(count: int, noun: str) -> str:

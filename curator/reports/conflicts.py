@@ -7,6 +7,7 @@ from curator.cache.queries import Cache
 from curator.cache.records import history
 from curator.model.claim import Claim
 from curator.model.history import heads, latest
+from curator.model.json_form import json_fields
 from curator.model.layout import claim_id
 from curator.model.masking import masked, masked_claim
 from curator.model.plan import Alias, Archive, Resolve, SetRoles, Share, Step
@@ -45,10 +46,7 @@ class OpenConflict(NamedTuple):
         return all(claim.is_for(people) for claim in self.claims)
 
     def as_json(self) -> dict[str, Any]:
-        claims = [claim.as_json() for claim in self.claims]
-        return {name: getattr(self, name) for name in ("name", "kind", "description", "store")} | {
-            "claims": claims
-        }
+        return json_fields(self, "name", "kind", "description", "store", "claims")
 
 
 def open_conflicts(
@@ -78,9 +76,8 @@ def _conflict(cache: Cache, name: str, description: str, claims: list[Claim]) ->
         case _:
             sides = [_keeping(cache, claim, claims) for claim in claims]
     replaced = cache.claim(subject) if kind == "rivals" else None
-    return OpenConflict(
-        kind, subject, masked(description, cache.allowed), claims, sides, replaced, cache.store
-    )
+    description = masked(description, cache.allowed)
+    return OpenConflict(kind, subject, description, claims, sides, replaced, cache.store)
 
 
 def _keeping(cache: Cache, claim: Claim, rivals: list[Claim]) -> Side:

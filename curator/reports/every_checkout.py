@@ -46,9 +46,7 @@ class OverallReader(Reader):
         self, query: str, limit: int, include_retired: bool, note: Callable[[str], None]
     ) -> list[Claim]:
         """The claims that cite a file of this name come first."""
-        citing = (
-            [] if " " in query else [each for cache in self.caches for each in cache.claims_citing(query)]
-        )
+        citing = (each for cache in self.caches if " " not in query for each in cache.claims_citing(query))
         found = [each for each in citing if each.is_for(self.people) and (include_retired or each.is_current)]
         found += super()._matches(query, limit, include_retired, note)
         return list({each.id: each for each in found}.values())[:limit]

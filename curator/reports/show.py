@@ -10,6 +10,7 @@ from curator.cache.submissions import submission_row
 from curator.evidence.repair import Repair
 from curator.model.claim import Claim
 from curator.model.history import in_order
+from curator.model.json_form import json_fields
 from curator.reader import Reader
 from curator.reports import log
 from curator.reports.conflicts import OpenConflict, open_conflicts
@@ -31,11 +32,8 @@ class ShownClaim(NamedTuple):
     history: list[LogEntry]
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "type": "claim",
-            **self.claim.as_json(),
-            **_lists(self, "replaced", "replacements", "conflicts", "repairs", "history"),
-        }
+        around = json_fields(self, "replaced", "replacements", "conflicts", "repairs", "history")
+        return {"type": "claim", **self.claim.as_json(), **around}
 
 
 class ShownSubmission(NamedTuple):
@@ -49,7 +47,7 @@ class ShownSubmission(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         about = self.summary.as_json() if self.summary else {"id": self.id, "state": self.state}
         about.pop("question", None)  # Only the inbox and a review look it up.
-        return {"type": "submission", **about, "content": self.content, **_lists(self, "claims", "history")}
+        return {"type": "submission", **about, **json_fields(self, "content", "claims", "history")}
 
 
 class ShownRecord(NamedTuple):
@@ -57,7 +55,7 @@ class ShownRecord(NamedTuple):
     history: list[LogEntry]
 
     def as_json(self) -> dict[str, Any]:
-        return {"type": "record", "id": self.id, **_lists(self, "history")}
+        return {"type": "record", **json_fields(self, "id", "history")}
 
 
 Shown = ShownClaim | ShownSubmission | ShownRecord
@@ -133,7 +131,3 @@ def _decisions(cache: Cache, kind: str, name: str) -> list[LogEntry]:
 
 def _was_replaced_by(cache: Cache, old: Claim, new: Claim) -> bool:
     return any(entry.change.by == new.id for entry in history(cache, "claim", old.id))
-
-
-def _lists(shown: Shown, *names: str) -> dict[str, Any]:
-    return {name: [each.as_json() for each in getattr(shown, name)] for name in names}

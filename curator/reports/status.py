@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from curator.cache.open import open_cache
 from curator.cache.queries import Cache
+from curator.model.json_form import json_fields
 from curator.store import lease, tracking
 from curator.store.inbox_folder import dropped_paths, held_paths
 from curator.store.lease import Lease
@@ -55,12 +56,8 @@ class Status(NamedTuple):
     problems: Sequence[str] = ()  # The stores that could not be read.
 
     def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {
-            "faulty": [file.as_json() for file in self.faulty],
-            "conflicts": [conflict.as_json() for conflict in self.conflicts],
-            "lease": self.lease and self.lease.as_json(),
-            "stores": [{name: getattr(each, name) for name in _OF_EACH} for each in self.stores],
-        }
+        stores = [json_fields(each, *_OF_EACH) for each in self.stores]
+        return self._asdict() | json_fields(self, "faulty", "conflicts", "lease") | {"stores": stores}
 
 
 def status(store: Store) -> Status:

@@ -44,10 +44,8 @@ class DroppedFile(NamedTuple):
         return any(problem.kind == "secret" for problem in self.problems)
 
     def is_named(self, typed: str) -> bool:
-        return self.id.startswith(id_prefix(typed) or "-") or self.name in (
-            shown_name(typed),
-            f"{shown_name(typed)}.md",
-        )
+        name = shown_name(typed)
+        return self.id.startswith(id_prefix(typed) or "-") or self.name in (name, f"{name}.md")
 
     def __str__(self) -> str:
         problems = "; ".join(map(str, self.problems[:5]))
@@ -160,9 +158,8 @@ def _take_in(transaction: Transaction) -> list[str]:
     if valid:
         trailers = add_dropped(transaction, valid)
         rows = {file.id: submission_row(transaction.cache, file.id) for file in valid}
-        transaction.commit(
-            f"Take in {counted(len(valid), 'dropped file')}", [f.name for f in valid], trailers
-        )
+        subject = f"Take in {counted(len(valid), 'dropped file')}"
+        transaction.commit(subject, [file.name for file in valid], trailers)
         for file in valid:
             _file_away(store, file, rows[file.id])
     in_inbox = [file for file in files if not file.path.startswith(store.local())]

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from curator.cache.lookup import find_claim, find_submission
-from curator.cache.open import open_cache
+from curator.cache.open import open_cache, require_actor
 from curator.cache.queries import Cache
 from curator.cache.submissions import SubmissionRow, submission_row, submissions_with_digest
 from curator.errors import Refused
 from curator.model import layout
 from curator.model.claim import ACTIVE, OWN_SCOPES, PERSONAL, Claim
-from curator.model.roles import require_role
+from curator.model.json_form import json_fields
 from curator.model.text import counted
 from curator.reader import Reader
 from curator.search.duplicates import Related
@@ -55,13 +55,8 @@ class Receipt:
         return not self.problems
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            **{name: value for name, value in vars(self).items() if name != "rest"},
-            "id": self.id or None,
-            "ok": self.ok,
-            "problems": [problem.as_json() for problem in self.problems],
-            "related": [each.as_json() for each in self.related],
-        }
+        fields = json_fields(self, *(name for name in vars(self) if name != "rest"))
+        return fields | {"id": self.id or None, "ok": self.ok}
 
 
 def submit(
@@ -85,8 +80,7 @@ def submit(
     parts = [part for its_parts, _ in checked for part in its_parts]
     targets = {part.store.name: part.store for part in parts}
     for target in list(targets.values()) or store.connected()[:1]:
-        with open_cache(target) as cache:
-            require_role(cache.roles, actor, "submitter")
+        require_actor(target, actor, "submitter")
     added = {}
     for name, target in targets.items():
         its_parts = [part for part in parts if part.store.name == name]
@@ -155,9 +149,8 @@ def _add(
         words = stored.title or stored.proposed_claims()[0].text.replace("/", " ")
         name = layout.submission_name(dropped_files.shown_name(file.name) or words)[0]
         origin = {"host": stamps["source_host"], "project": stamps["project"], "person": stored.source_person}
-        item = StoredSubmission(
-            SubmissionRow(layout.make_id(data), name, actor=stored.source_runtime, **origin), data
-        )
+        row = SubmissionRow(layout.make_id(data), name, actor=stored.source_runtime, **origin)
+        item = StoredSubmission(row, data)
         item.submission = stored
         if receipt.ok:
             _compare(transaction, reader, item, receipt)
@@ -166,9 +159,8 @@ def _add(
     except Invalid as invalid:
         receipt.problems = list(invalid.problems)
     except NotForTheTeam as error:
-        receipt.problems = [
-            Problem("private", 1, f"{error.message[0].lower()}{error.message[1:]} {error.hint}")
-        ]
+        why = f"{error.message[0].lower()}{error.message[1:]} {error.hint}"
+        receipt.problems = [Problem("private", 1, why)]
     except Refused as error:
         receipt.problems = [Problem("link", line_of(file, str(error.details["key"])), error.message)]
     return item if receipt.new else None
@@ -219,9 +211,7 @@ def _compare(transaction: Transaction, reader: Reader, item: StoredSubmission, r
             receipt.warnings.append(f"This offers fresh evidence for the {twin.label} claim {twin.short_id}.")
         elif not replaced and (same := _repeated_claim(reader, claim, twin)):
             repeats.append(same)
-        elif (
-            len(transaction.indexer.tree.contents) < _MOST_COMPARED and len(receipt.related) < _MOST_COMPARED
-        ):
+        elif max(len(transaction.indexer.tree.contents), len(receipt.related)) < _MOST_COMPARED:
             receipt.related += [each for each in reader.related(claim) if each.claim.id not in replaced]
     receipt.known = [claim.id for claim in repeats]
     said = [f"already known as claim {claim.id} ({claim.state}): {claim.text}" for claim in repeats]
@@ -242,9 +232,8 @@ def _commit(transaction: Transaction, items: list[StoredSubmission]) -> None:
     several = len(items) > 1
     subject = f"Submit {counted(len(items), 'finding')}" if several else f"Submit: {items[0].title}"
     body = [f"{item.row.short_id} {item.title}" for item in items] if several else []
-    transaction.commit(
-        subject, body, [("Actor", items[0].row.actor), *(("Submission", item.id) for item in items)]
-    )
+    trailers = [("Actor", items[0].row.actor), *(("Submission", item.id) for item in items)]
+    transaction.commit(subject, body, trailers)
 
 
 def _clear_sources(store: Store, incoming: Sequence[Incoming], receipts: list[Receipt]) -> None:
@@ -254,11 +243,8 @@ def _clear_sources(store: Store, incoming: Sequence[Incoming], receipts: list[Re
     """
     inbox = os.path.realpath(os.path.join(store.path, layout.PENDING))
     for file, receipt in zip(incoming, receipts, strict=True):
-        if (
-            all(part.id for part in receipt.parts)
-            and file.name
-            and os.path.realpath(os.path.dirname(file.name) or ".") == inbox
-        ):
+        is_stored = all(part.id for part in receipt.parts)
+        if is_stored and file.name and os.path.realpath(os.path.dirname(file.name) or ".") == inbox:
             with open_cache(store) as cache:
                 is_ours = os.path.basename(file.name) in cache.inbox_file_names()
             with suppress(OSError), open(file.name, "rb") as opened:

@@ -31,9 +31,8 @@ _MOST_CHOICES = 200
 
 
 def offered(names: list[str]) -> list[str]:
-    return sorted(
-        name for name in list(dict.fromkeys(names))[:_MOST_CHOICES] if name and masked(name) == name
-    )
+    first = list(dict.fromkeys(names))[:_MOST_CHOICES]
+    return sorted(name for name in first if name and masked(name) == name)
 
 
 @lru_cache(4096)

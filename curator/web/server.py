@@ -9,9 +9,8 @@ from contextlib import suppress
 
 import uvicorn
 
-from curator.cache.open import open_cache
+from curator.cache.open import open_cache, require_actor
 from curator.errors import Unavailable
-from curator.model.roles import require_role
 from curator.reports.waiting import read_inbox
 from curator.search import semantic
 from curator.submit.inbox import InboxFilter
@@ -28,8 +27,7 @@ class PageServer:
     """It listens as soon as it is made, so its link works from the moment that it is printed."""
 
     def __init__(self, store: Store, actor: str, *, port: int = 0, offline: bool = False) -> None:
-        with open_cache(store) as cache:
-            require_role(cache.roles, actor, "submitter")
+        require_actor(store, actor, "submitter")
         self._socket = _listen(port) if port else _listen_as_usual(store)
         self._keys = Keys()
         self.port: int = self._socket.getsockname()[1]

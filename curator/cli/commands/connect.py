@@ -9,7 +9,7 @@ import click
 
 from curator.agents import agent_names, all_adapters, find_agents
 from curator.agents.adapter import FAILURE, OK, WARNING
-from curator.cli.options import curate_command
+from curator.cli.options import curate_command, flag
 from curator.cli.output import has_terminal, result, say
 from curator.errors import Refused
 from curator.model.roles import OWNER, ROUTINE
@@ -28,8 +28,8 @@ _agent_option = click.option(
     type=click.Choice(agent_names()),
     help="Only this agent. Default: each whose configuration folder exists.",
 )
-_dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
-_diff_option = click.option("--diff", is_flag=True, help="Show the changed lines.")
+_dry_run_option = flag("--dry-run", help="Say what would change, and write nothing.")
+_diff_option = flag("--diff", help="Show the changed lines.")
 _DONE = {"create": "Created", "update": "Updated", "remove": "Removed"}
 # For each setting: the question, and its value after a yes and after a no.
 _OFFERS = {
@@ -42,7 +42,7 @@ _MARKS = {OK: ("ok", None), WARNING: ("warn", "yellow"), FAILURE: ("FAIL", "red"
 
 @curate_command("install")
 @_agent_option
-@click.option("--trust-codex-hooks", "trust", is_flag=True, help="Trust curate's hooks in Codex for you.")
+@flag("--trust-codex-hooks", "trust", help="Trust curate's hooks in Codex for you.")
 @click.option("--block/--no-block", default=None, help="Keep tier 1 claims in your CLAUDE.md and AGENTS.md.")
 @click.option(
     "--block-in",
@@ -95,9 +95,8 @@ def install_command(
     report = install(store, agents, wishes, dry_run=dry_run)
     in_store = set_up_store(store, settings, dry_run=dry_run)
     report.notes.extend(notes)
-    result(
-        report.as_json() | {"agents": [each.name for each in agents], "store": in_store, "dry_run": dry_run}
-    )
+    connected = [each.name for each in agents]
+    result(report.as_json() | {"agents": connected, "store": in_store, "dry_run": dry_run})
     _say_changes(report, dry_run=dry_run, diff=diff)
     if in_store:
         say(f"{'Would update' if dry_run else 'Updated'} the store: {', '.join(in_store)}")
@@ -138,7 +137,7 @@ def uninstall_command(store: Store, names: tuple[str, ...], dry_run: bool, diff:
 
 @curate_command("doctor")
 @_agent_option
-@click.option("--offline", is_flag=True, help="Do not ask the remote.")
+@flag("--offline", help="Do not ask the remote.")
 def doctor_command(store: Store, names: tuple[str, ...], offline: bool) -> None:
     """Check that memory reaches the agents, and say how to mend it.
 
@@ -184,8 +183,7 @@ def _say_diff(change: FileEdit) -> None:
 
     from validator.secrets import mask
 
-    old, new = (
-        (each or b"").decode(errors="replace").splitlines() for each in (change.config.before, change.content)
-    )
+    old = (change.config.before or b"").decode(errors="replace").splitlines()
+    new = (change.content or b"").decode(errors="replace").splitlines()
     for line in list(unified_diff(old, new, n=0, lineterm=""))[2:]:
         say(f"  {line[0]}{mask(line[1:])}", fg={"+": "green", "-": "red"}.get(line[0]))

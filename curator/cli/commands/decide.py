@@ -24,24 +24,17 @@ _MOST_LISTED = 20
 
 @decision_command("promote")
 @click.argument("submissions", nargs=-1, metavar="[ID]...", shell_complete=options.pending_ids)
-@click.option("--all", "everything", is_flag=True, help="Every submission that needs no closer look.")
+@options.flag("--all", "everything", help="Every submission that needs no closer look.")
 @click.option("--source", default="", metavar="NAME", help="With --all: from this actor or import source.")
 @click.option("--project", default="", metavar="NAME", help="With --all: of this project.")
 @click.option("--only", default="", metavar="1,3", help="Take just these claims.")
 @options.verified_option
-@click.option("--take-evidence", is_flag=True, help="Add the checks that `review` proposes.")
+@options.flag("--take-evidence", help="Add the checks that `review` proposes.")
 @options.claim_options
 @options.replaces_option
 @options.reason_option
 def promote_command(
-    decider: Decider,
-    submissions: tuple[str, ...],
-    everything: bool,
-    source: str,
-    project: str,
-    only: str,
-    claim: dict[str, Any],
-    **given: Any,
+    decider: Decider, submissions: tuple[str, ...], only: str, claim: dict[str, Any], **given: Any
 ) -> None:
     """Make a submission's claims part of memory.
 
@@ -61,7 +54,8 @@ def promote_command(
     from curator.model.plan import Promote, checked
     from curator.submit.inbox import InboxFilter
 
-    if everything:
+    source, project = given.pop("source"), given.pop("project")
+    if given.pop("everything"):
         if submissions or only or claim.keys() - {"kind"}:
             raise click.UsageError("--all takes no id, and no option that changes a claim.")
         wanted = InboxFilter(source, claim.get("kind", ""), project)
@@ -73,9 +67,8 @@ def promote_command(
     if len(submissions) > 1 and (only or "text" in claim):
         raise click.UsageError("--only and --claim take one submission.")
     part = {"only": _numbers(only), "claim": claim, **given}
-    decider.run(
-        [checked(Promote, submission=each, **part) for each in submissions or [_only_pending(decider)]]
-    )
+    chosen = submissions or [_only_pending(decider)]
+    decider.run([checked(Promote, submission=each, **part) for each in chosen])
 
 
 def _numbers(typed: str) -> list[int]:
@@ -97,9 +90,8 @@ def _only_pending(decider: Decider) -> str:
     if not inbox.items:
         raise Refused("The inbox is empty.", "`curate sync` brings what other machines have submitted.")
     listed = _listed({item.id: item.title for item in inbox.items[:_MOST_LISTED]})
-    raise Refused(
-        f"{counted(len(inbox.items), 'submission')} are pending:{listed}", "Name one, or give --all."
-    )
+    total = counted(len(inbox.items), "submission")
+    raise Refused(f"{total} are pending:{listed}", "Name one, or give --all.")
 
 
 def _listed(titles: dict[str, str]) -> str:
@@ -369,18 +361,12 @@ def dismiss_command(decider: Decider, **fields: Any) -> None:
 @curate_command("alias")
 @click.argument("project", required=False)
 @click.argument("of", required=False, metavar="[SAME_AS]")
-@click.option("--remove", is_flag=True, help="Make the project one of its own again.")
+@options.flag("--remove", help="Make the project one of its own again.")
 @click.option("--as", "actor", metavar="ACTOR", help="Who is acting; a change needs a curator.")
 @options.reason_option
 @options.offline_option
 def alias_command(
-    store: Store,
-    project: str | None,
-    of: str | None,
-    remove: bool,
-    actor: str | None,
-    reason: str,
-    offline: bool,
+    store: Store, project: str | None, of: str | None, remove: bool, actor: str | None, **given: Any
 ) -> None:
     """Join a fork to its project, or two addresses of one person.
 
@@ -401,6 +387,5 @@ def alias_command(
     elif not project or actor is None or bool(of) == remove:
         raise click.UsageError("A change takes --as ACTOR, a project, and another project or --remove.")
     else:
-        Decider(store, actor, offline).step(
-            "alias", project=project_named(project), of=project_named(of) if of else "", reason=reason
-        )
+        decider = Decider(store, actor, given.pop("offline"))
+        decider.step("alias", project=project_named(project), of=project_named(of) if of else "", **given)

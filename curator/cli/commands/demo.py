@@ -17,6 +17,8 @@ from curator.errors import Refused, Unavailable
 from curator.system.location import Store
 from validator.secrets import mask
 
+_NOT_INHERITED = ("GIT_", "CURATE_", "XDG_")
+
 
 class _Stage:
     def __init__(self, folder: str) -> None:
@@ -24,11 +26,7 @@ class _Stage:
         self.project = self.folder / "shop"
         self.project.mkdir(parents=True)
         self.steps: list[dict[str, Any]] = []
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("GIT_", "CURATE_", "XDG_"))
-        }
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
         self._environment = inherited | {"HOME": folder, "GIT_CONFIG_NOSYSTEM": "1"}
         # A user's own packages are found through the home folder, which the demo replaces.
         self._environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
@@ -94,10 +92,8 @@ def run_demo(folder: str) -> list[dict[str, Any]]:
     _heading("The other machine syncs, and has the index and the audit trail")
     stage.run("desktop", "curate sync")
     stage.run("desktop", "cat ../desktop/memory/MEMORY.md")
-    stage.run(
-        "desktop",
-        "git -C ../desktop log --format='%h %s%n        %(trailers:key=Actor,key=Host,separator=%x2C )'",
-    )
+    trailers = "%(trailers:key=Actor,key=Host,separator=%x2C )"
+    stage.run("desktop", f"git -C ../desktop log --format='%h %s%n        {trailers}'")
     return stage.steps
 
 

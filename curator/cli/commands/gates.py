@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from curator.agents import agent_names
-from curator.cli.options import STORE_PATH, curate_command
+from curator.cli.options import STORE_PATH, curate_command, flag
 from curator.cli.output import result, say
 from curator.model.claim import SHORT_ID
 from curator.model.text import counted, one_line
@@ -50,8 +50,8 @@ def hook_command(context: click.Context, arguments: tuple[str, ...]) -> None:
 
 @curate_command("gates")
 @click.option("--days", type=click.IntRange(1, 365), default=30, metavar="N", help="Default: 30.")
-@click.option("--test", is_flag=True, help="Run every rule on its own examples. Exits 1 if one fails.")
-@click.option("--all", "everything", is_flag=True, help=f"Show more than {_ROWS} rows of each list.")
+@flag("--test", help="Run every rule on its own examples. Exits 1 if one fails.")
+@flag("--all", "everything", help=f"Show more than {_ROWS} rows of each list.")
 def gates_command(store: Store, days: int, test: bool, everything: bool) -> None:
     """Show what the rules have caught, or test them.
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.options import Decider, curate_command, decision_command
+from curator.cli.options import Decider, curate_command, decision_command, flag
 from curator.cli.output import json_wanted, result, say, say_claims, say_rest
 from curator.cli.terminal import warn
 from curator.errors import Unavailable
@@ -40,7 +40,7 @@ def maintain_command(decider: Decider) -> None:
     done = maintain(decider.store, decider.who, dry_run=decider.dry_run, offline=decider.offline)
     if json_wanted():
         warn(*done.outcome.notes)
-        result(done.as_json())
+        result(done)
         return
     _say_totals(done, decider.dry_run)
     decider.say(done.outcome)
@@ -95,9 +95,7 @@ def _say_suggestions(suggestions: list[Suggestion], actor: str) -> None:
 
 @curate_command("check")
 @click.option("--base", default="", metavar="REF", help="Compare with this. Default: the default branch.")
-@click.option(
-    "--github", is_flag=True, envvar="GITHUB_ACTIONS", help="Annotate; the default in GitHub Actions."
-)
+@flag("--github", envvar="GITHUB_ACTIONS", help="Annotate; the default in GitHub Actions.")
 def check_command(store: Store, base: str, github: bool) -> None:
     """List the claims that this branch or work tree breaks or shakes.
 
@@ -112,7 +110,7 @@ def check_command(store: Store, base: str, github: bool) -> None:
     with Reader(store) as reader:
         found = [_for_a_public_log(each) if github else each for each in reader.impacts(base)]
     warn(*reader.problems)
-    result([each.as_json() for each in found])
+    result(found)
     for each in found:
         verb = "Breaks" if each.is_broken else "Shakes"
         told = one_line(f"{verb} [{each.claim.short_id}] {each.claim.text}"), one_line(each.reason)

@@ -8,20 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from curator.cli.options import COUNT, claim_ids, curate_command, listing_options
-from curator.cli.output import (
-    age,
-    evidence_text,
-    json_wanted,
-    moment,
-    result,
-    result_list,
-    say,
-    say_claims,
-    say_conflicts,
-    say_log_entry,
-    say_repairs,
-)
+from curator.cli import output
+from curator.cli.options import COUNT, claim_ids, curate_command, flag, listing_options
+from curator.cli.output import age, json_wanted, moment, result, result_list, say
 from curator.cli.plain_search import MOST_RESULTS, USUAL_LIMIT, answer
 from curator.cli.terminal import warn
 from curator.model.claim import OWN_SCOPES, PERSONAL, SHORT_ID, Claim
@@ -32,22 +21,15 @@ from curator.system.location import Store
 if TYPE_CHECKING:
     from curator.reports.status import Status
 
-_all_option = click.option(
-    "--all", "include_retired", is_flag=True, help="Also superseded and archived claims."
-)
+_all_option = flag("--all", "include_retired", help="Also superseded and archived claims.")
 _SCREENFUL = 30
+_RESULTS = click.IntRange(1, MOST_RESULTS)
 
 
 # A query may well start with a dash: `curate search git add -A`.
 @curate_command("search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1, required=True)
-@click.option(
-    "--limit",
-    type=click.IntRange(1, MOST_RESULTS),
-    default=USUAL_LIMIT,
-    metavar="N",
-    help=f"Default: {USUAL_LIMIT}.",
-)
+@click.option("--limit", type=_RESULTS, default=USUAL_LIMIT, metavar="N", help=f"Default: {USUAL_LIMIT}.")
 @_all_option
 def search_command(store: Store, query: tuple[str, ...], limit: int, include_retired: bool) -> None:
     """Find claims, best first.
@@ -85,7 +67,7 @@ def list_command(store: Store, limit: int | None, **options: Any) -> None:
     if json_wanted():
         result_list(claim.as_json() for claim in claims)
     elif claims:
-        say_claims(claims)
+        output.say_claims(claims)
     else:
         say("No claim matches." if given else "There are no current claims. `curate submit` proposes one.")
 
@@ -101,13 +83,13 @@ def show_command(store: Store, typed: str) -> None:
     from curator.reports.show import ShownClaim, ShownRecord, ShownSubmission, show
 
     shown = show(store, typed)
-    result(shown.as_json())
+    result(shown)
     if isinstance(shown, ShownClaim):
         _say_claim(shown.claim)
-        say_repairs(shown.repairs)
+        output.say_repairs(shown.repairs)
         _say_section("Replaced by", shown.replacements)
         _say_section("It replaced", shown.replaced)
-        say_conflicts(shown.conflicts)
+        output.say_conflicts(shown.conflicts)
     elif isinstance(shown, ShownSubmission):
         say(f"Submission {shown.id} ({shown.state})\n", bold=True)
         for line in shown.content.splitlines():
@@ -115,13 +97,13 @@ def show_command(store: Store, typed: str) -> None:
         _say_section("Its claims", shown.claims)
     say("\nHistory", bold=True)
     for entry in shown.history:
-        say_log_entry(entry, with_text=isinstance(shown, ShownRecord), indent="  ")
+        output.say_log_entry(entry, with_text=isinstance(shown, ShownRecord), indent="  ")
 
 
 def _say_section(title: str, claims: list[Claim]) -> None:
     if claims:
         say(f"\n{title}", bold=True)
-        say_claims(claims, indent="  ")
+        output.say_claims(claims, indent="  ")
 
 
 def _say_claim(claim: Claim) -> None:
@@ -140,7 +122,7 @@ def _say_claim(claim: Claim) -> None:
         ("Aliases", ", ".join(claim.aliases)),
         ("Submitted", claim.submission and f"by {claim.submitted_by} in {claim.submission[:SHORT_ID]}"),
         ("Verified", claim.verified_at and f"on {claim.verified_on}, {moment(claim.verified_at)}: {how}"),
-        *(("Evidence", evidence_text(item)) for item in claim.evidence),
+        *(("Evidence", output.evidence_text(item)) for item in claim.evidence),
         ("Seen on", claim.evidence_host),
         ("Rule", claim.rule and json.dumps(claim.rule, ensure_ascii=False)),
         ("Record", claim.record),
@@ -180,7 +162,7 @@ def log_command(store: Store, about: str | None, **options: Any) -> None:
     warn(*problems)
     result_list(entry.as_json() for entry in entries)
     for entry in entries:
-        say_log_entry(entry)
+        output.say_log_entry(entry)
     if not entries:
         say("Nothing matches.")
     elif is_cut and len(entries) == _SCREENFUL:
@@ -233,7 +215,7 @@ def _say_status(found: Status) -> None:
         say(
             f"\nFiles that do not match the records: {found.damaged}. Run `curate verify --repair`.", fg="red"
         )
-    say_conflicts(found.conflicts)
+    output.say_conflicts(found.conflicts)
 
 
 def _remote(found: Status) -> str:
@@ -268,11 +250,11 @@ def export_command(store: Store, form: str | None, typed_path: str | None, inclu
 
     from curator.publish import export
 
-    output, problems = None if typed_path is None else Path(typed_path), list[str]()
+    path, problems = None if typed_path is None else Path(typed_path), list[str]()
     if form == "codex":
         if include_retired:
             raise click.UsageError("Codex gets current claims only, so --all does not go with it.")
-        written = export.write_codex_extension(store, output, problems)
+        written = export.write_codex_extension(store, path, problems)
         warn(*problems)
         result(written._asdict())
         say(f"Exported {counted(written.claims, 'claim')} for Codex to {written.folder}.")
@@ -280,12 +262,12 @@ def export_command(store: Store, form: str | None, typed_path: str | None, inclu
         return
     claims = export.exported_claims(store, problems, include_retired=include_retired)
     warn(*problems)
-    is_markdown = form == "markdown" or (not form and output is not None and output.suffix == ".md")
+    is_markdown = form == "markdown" or (not form and path is not None and path.suffix == ".md")
     pieces = export.as_markdown(claims) if is_markdown else export.as_json(claims)
-    if output and str(output) != "-":
-        export.write_file(store, output, pieces)
-        result({"claims": len(claims), "paths": [str(output)]})
-        say(f"Exported {counted(len(claims), 'claim')} to {output}.")
+    if path and str(path) != "-":
+        export.write_file(store, path, pieces)
+        result({"claims": len(claims), "paths": [str(path)]})
+        say(f"Exported {counted(len(claims), 'claim')} to {path}.")
     elif is_markdown and json_wanted():
         result({"claims": len(claims), "markdown": "".join(pieces)})
     else:

@@ -21,7 +21,7 @@ _MARGIN = " " * (SHORT_ID + 2)
 
 
 @curate_command("inbox")
-@click.option("--drafts", is_flag=True, help="List the captured drafts instead, the settled ones too.")
+@options.flag("--drafts", help="List the captured drafts instead, the settled ones too.")
 @options.filter_options
 def inbox_command(store: Store, drafts: bool, wanted: InboxFilter) -> None:
     """List the submissions and captured drafts that wait for a curator.
@@ -41,13 +41,12 @@ def _list_waiting(store: Store, wanted: InboxFilter) -> None:
     inbox = read_inbox(store, wanted)
     warn(*inbox.problems, *map(str, inbox.faulty))
     if json_wanted():
-        result([each.as_json() for each in inbox.summaries()])
+        result(inbox.summaries())
         return
     for each in inbox.summaries():
         content = f"{counted(each.claim_count, 'claim')} ({', '.join(each.kinds)})"
-        about = (
-            f"{age(each.submitted_at)}, from {each.source}, {content}, {each.project}{of_team(each.store)}"
-        )
+        place = each.project + of_team(each.store)
+        about = f"{age(each.submitted_at)}, from {each.source}, {content}, {place}"
         _say_entry(each.id, each.title, about, each.question)
     if inbox.drafts:
         gap = "\n" if inbox.submissions else ""
@@ -63,7 +62,7 @@ def _list_drafts(store: Store, wanted: InboxFilter) -> None:
     from curator.reports.waiting import list_drafts
 
     drafts = list_drafts(store, wanted)
-    result([each.as_json() for each in drafts])
+    result(drafts)
     for draft, state, question in drafts:
         how = dict.fromkeys(["accepted", "known"], f" as {(draft.submission or draft.claim)[:SHORT_ID]}")
         how["declined"] = f" ({draft.declined})"
@@ -82,7 +81,7 @@ def _say_entry(entry_id: str, title: str, about: str, question: str | None) -> N
 
 
 @curate_command("lease")
-@click.option("--break", "end", is_flag=True, help="Clear it, whoever holds it.")
+@options.flag("--break", "end", help="Clear it, whoever holds it.")
 def lease_command(store: Store, end: bool) -> None:
     """Show who is reviewing on this machine.
 
@@ -102,7 +101,7 @@ def lease_command(store: Store, end: bool) -> None:
         say(f"The lease of {held.actor} is cleared." if end else str(held) + of_team(each.name) + ".")
     if not leases:
         say("Nobody holds the lease.")
-    result(leases[0][1].as_json() if leases and not end else None)
+    result(leases[0][1] if leases and not end else None)
 
 
 _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
@@ -111,22 +110,14 @@ _COLOURS = {"decided": "green", "asked": "cyan", "failed": "red"}
 @curate_command("review")
 @options.actor_option
 @click.argument("submission", required=False, metavar="[ID]", shell_complete=options.pending_ids)
-@click.option("--auto", is_flag=True, help="Let the model that `auto_command` names decide.")
-@click.option("--stale", is_flag=True, help="Go through the broken and doubted claims instead.")
-@click.option("--accept", is_flag=True, help="Put the captured draft ID into the inbox.")
-@click.option("--discard", is_flag=True, help="Delete the captured draft ID.")
+@options.flag("--auto", help="Let the model that `auto_command` names decide.")
+@options.flag("--stale", help="Go through the broken and doubted claims instead.")
+@options.flag("--accept", help="Put the captured draft ID into the inbox.")
+@options.flag("--discard", help="Delete the captured draft ID.")
 @options.filter_options
 @options.offline_option
 def review_command(
-    store: Store,
-    actor: str,
-    submission: str | None,
-    auto: bool,
-    stale: bool,
-    accept: bool,
-    discard: bool,
-    wanted: InboxFilter,
-    offline: bool,
+    store: Store, actor: str, submission: str | None, wanted: InboxFilter, offline: bool, **mode: bool
 ) -> None:
     """Show a submission beside its evidence, and take the lease.
 
@@ -139,27 +130,28 @@ def review_command(
     curate review --as owner --auto
     curate review --as owner --stale
     """
-    if auto + stale + accept + discard > 1 or (stale and submission):
+    if sum(mode.values()) > 1 or (mode["stale"] and submission):
         raise click.UsageError(
             "Give only one of --auto, --stale, --accept and --discard; --stale takes no id."
         )
-    if (accept or discard) and not submission:
+    settles_draft = mode["accept"] or mode["discard"]
+    if settles_draft and not submission:
         raise click.UsageError("Name the draft. `curate inbox` shows the ids.")
     decider = Decider(store, actor, offline)
-    if auto:
+    if mode["auto"]:
         _let_model_review(decider, wanted, submission or "")
-    elif stale:
+    elif mode["stale"]:
         from curator.cli.review_interactive import walk_stale
 
         walk_stale(decider, wanted)
     elif submission is None:
         _review_waiting(decider, wanted)
-    elif accept or discard:
+    elif settles_draft:
         from curator.cli.review_text import settle_draft
         from curator.submit.drafts import named_draft
 
         draft = named_draft(store, actor, submission)
-        result({"draft": draft.id, "id": settle_draft(store, actor, draft, accepted=accept) or None})
+        result({"draft": draft.id, "id": settle_draft(store, actor, draft, accepted=mode["accept"]) or None})
     else:
         _review_one(decider, submission, offline)
 
@@ -192,7 +184,7 @@ def _review_one(decider: Decider, typed: str, offline: bool) -> None:
         say("\nNext, one of:")
         for option in ("--accept", "--discard"):
             say(f"  curate review --as {actor} {shown.draft.id[:SHORT_ID]} {option}")
-        result(shown.as_json())
+        result(shown)
     else:
         found = review(decider.store, decider.who, typed, offline=offline)
         say_review(found, decider.store)
@@ -214,7 +206,7 @@ def _let_model_review(decider: Decider, wanted: InboxFilter, only: str) -> None:
     warn(*dict.fromkeys(reviewer.notes))
     if not results:
         say("Nothing waits for review.")
-    result([each.as_json() for each in results])
+    result(results)
     if any(each.state == FAILED for each in results):
         warn("What failed is still pending.")
         click.get_current_context().exit(1)

@@ -89,9 +89,9 @@ def exec_command(store: Store, arguments: tuple[str, ...], timeout: float, keep_
     from curator.hooks.wrapped_command import run_wrapped
 
     kept = [name.strip() for names in keep_env for name in names.split(",")]
-    streams = None if json_wanted() else (sys.stdout.buffer, sys.stderr.buffer)
+    streams = () if json_wanted() else (sys.stdout.buffer, sys.stderr.buffer)
     outcome = run_wrapped(store, list(arguments), seconds=timeout, kept=kept, streams=streams)
-    result(outcome._asdict())
+    result(outcome)
     if outcome.notes and not json_wanted():
         warn("\n".join(note if note.startswith("- ") else f"curate: {note}" for note in outcome.notes))
     click.get_current_context().exit(outcome.exit_code)

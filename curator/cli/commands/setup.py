@@ -1,14 +1,11 @@
 """Commands that set up a store and this machine: init, config, actor and completion."""
 
-import json
-from typing import Any
-
 import click
 
 from curator.agents import find_agents
 from curator.cache.open import open_cache
-from curator.cli.options import Decider, curate_command, offline_option, reason_option
-from curator.cli.output import has_terminal, json_wanted, result, say
+from curator.cli.options import Decider, curate_command, flag, offline_option, reason_option
+from curator.cli.output import has_terminal, json_wanted, result, say, value_text
 from curator.cli.terminal import warn
 from curator.model.roles import ROLES
 from curator.system.location import Store
@@ -18,7 +15,7 @@ from curator.system.settings import SETTINGS
 @curate_command("init")
 @click.option("--remote", default="", metavar="URL", help="A git repository: empty, or holding your store.")
 @click.option("--curator", default="", metavar="ACTOR", help="The agent that curates a new store.")
-@click.option("--merge", is_flag=True, help="Upload this store to a remote that other people write to.")
+@flag("--merge", help="Upload this store to a remote that other people write to.")
 def init_command(store: Store, remote: str, curator: str, merge: bool) -> None:
     """Create a store, or join the one on a remote.
 
@@ -43,7 +40,7 @@ def init_command(store: Store, remote: str, curator: str, merge: bool) -> None:
     say(f"Remote: {done.remote or 'none yet (`curate init --remote URL` adds one)'}")
     say(f"Who can read it: {done.readers}")
     say(who_reviews(store))
-    result(done.as_json())
+    result(done)
     if done.outcome != "existing":
         agents = find_agents()
         is_first = agents and not any(has_our_hooks(each, each.hooks_file()) for each in agents)
@@ -78,19 +75,15 @@ def config_command(store: Store, key: str | None, value: tuple[str, ...], how: s
         raise click.UsageError(f"--{how} needs a setting" + (" and a value." if how != "unset" else "."))
     if key is None:
         for name, setting in store.settings.items():
-            say(f"{name} = {_shown(setting)}")
+            say(f"{name} = {value_text(setting)}")
             say(f"    {SETTINGS[name][1]}", dim=True)
         result(store.settings)
         return
     name = setting_name(key)
     if value or how:
         change_setting(store, name, None if how == "unset" else value, how=how or "set")
-    say(f"{name} = {_shown(store.settings[name])}" if value or how else _shown(store.settings[name]))
+    say(f"{name} = {value_text(store.settings[name])}" if value or how else value_text(store.settings[name]))
     result(store.settings[name])
-
-
-def _shown(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 @curate_command("actor")
@@ -119,9 +112,8 @@ def actor_command(
     elif role is None or actor is None:
         raise click.UsageError("Changing a role takes --as OWNER, a name and a role.")
     else:
-        Decider(store, actor, offline).step(
-            "actor", roles={name: "" if role == "none" else role}, reason=reason
-        )
+        roles = {name: "" if role == "none" else role}
+        Decider(store, actor, offline).step("actor", roles=roles, reason=reason)
 
 
 @curate_command("completion")
@@ -140,9 +132,8 @@ def completion_command(_: Store, shell: str) -> None:
 
     completer = get_completion_class(shell)
     assert completer
-    script = completer(
-        click.get_current_context().find_root().command, {}, "curate", "_CURATE_COMPLETE"
-    ).source()
+    app = click.get_current_context().find_root().command
+    script = completer(app, {}, "curate", "_CURATE_COMPLETE").source()
     if not json_wanted():
         click.echo(script)
     result({"script": script})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from curator.cli.options import Decider, curate_command, decision_command, reason_option
+from curator.cli.options import Decider, curate_command, decision_command, flag, reason_option
 from curator.cli.output import require_yes, result, say, say_conflicts
 from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 
 @curate_command("sync")
-@click.option("--restore", is_flag=True, help="After a rewrite of the remote: put our history back.")
-@click.option("--adopt", is_flag=True, help="After a rewrite: take the remote's, and keep our unpushed work.")
-@click.option("--withdraw", is_flag=True, help="Drop the decisions that await a pull request.")
+@flag("--restore", help="After a rewrite of the remote: put our history back.")
+@flag("--adopt", help="After a rewrite: take the remote's, and keep our unpushed work.")
+@flag("--withdraw", help="Drop the decisions that await a pull request.")
 def sync_command(store: Store, **how: bool) -> None:
     """Exchange submissions and decisions with each store's remote.
 
@@ -48,7 +48,7 @@ def sync_command(store: Store, **how: bool) -> None:
         else:
             say(label + (" ".join(f"{way} {what}." for way, what in moved.items() if what) or idle))
         say_conflicts(each.conflicts)
-    result(done.as_json())
+    result(done)
     if done.failure:
         raise click.exceptions.Exit(done.failure.exit_code)
 
@@ -76,9 +76,7 @@ def background_command(store: Store) -> None:
 @click.option(
     "--since", default="", metavar="COMMIT", help="Judge history from here on; mended damage fails too."
 )
-@click.option(
-    "--repair", is_flag=True, help="First rebuild the cache, the generated files and the git hooks."
-)
+@flag("--repair", help="First rebuild the cache, the generated files and the git hooks.")
 def verify_command(store: Store, since: str, repair: bool) -> None:
     """Check every file, link and commit of each store.
 
@@ -138,8 +136,8 @@ def protect_command(_: Store, repository: str) -> None:
 @decision_command("redact")
 @click.argument("target", metavar="ID", required=False)
 @reason_option
-@click.option("--purge", is_flag=True, help="Remove it from git's history too, here and on the remote.")
-@click.option("--yes", is_flag=True, help="Purge without asking.")
+@flag("--purge", help="Remove it from git's history too, here and on the remote.")
+@flag("--yes", help="Purge without asking.")
 def redact_command(decider: Decider, target: str | None, reason: str, purge: bool, yes: bool) -> None:
     """Drop leaked text from memory for good.
 
@@ -202,9 +200,8 @@ def git_hook_command(name: str) -> None:
     from curator.store.verify import check_push, check_staged
     from curator.system.git import Git
 
-    store = Store(
-        os.getcwd(), hook_git_dir=Git(".", keep_environment=True).text("rev-parse", "--absolute-git-dir")
-    )
+    git_dir = Git(".", keep_environment=True).text("rev-parse", "--absolute-git-dir")
+    store = Store(os.getcwd(), hook_git_dir=git_dir)
     if name == "post-merge":
         open_cache(store).close()  # So that the next agent hook finds the cache ready.
         after_commit(store.personal)

@@ -19,6 +19,7 @@ from curator.cli.output import has_terminal, related_text, result, say, say_outc
 from curator.cli.terminal import warn
 from curator.errors import CurateError, Refused
 from curator.model.claim import SHORT_ID
+from curator.model.json_form import json_of
 from curator.model.roles import OWNER
 from curator.model.text import counted, one_line
 from curator.reports.attention import placed
@@ -81,11 +82,8 @@ def submit_command(
         sources = [Incoming(_from_editor(store))] if in_editor else [_read(path) for path in paths or ["-"]]
     notes: list[str] = []
     incoming = [each for each in sources if isinstance(each, Incoming)]
-    added = iter(
-        submit(
-            store, actor, incoming, cwd=os.getcwd(), session=running_session(), private=private, notes=notes
-        )
-    )
+    cwd, session = os.getcwd(), running_session()
+    added = iter(submit(store, actor, incoming, cwd=cwd, session=session, private=private, notes=notes))
     receipts = [next(added) if isinstance(each, Incoming) else each for each in sources]
     receipts = [part for receipt in receipts for part in receipt.parts]
     if in_editor:
@@ -93,7 +91,7 @@ def submit_command(
     for receipt in receipts:
         _say_receipt(receipt, with_lines=not claim)
     warn(*notes)
-    result([receipt.as_json() for receipt in receipts])
+    result(receipts)
     if not all(receipt.ok for receipt in receipts):
         raise click.exceptions.Exit(1)
 
@@ -119,10 +117,8 @@ def remember_command(store: Store, claim: dict[str, Any], **given: Any) -> None:
 
     receipt, outcome = remember(store, Who(OWNER), [claim], cwd=os.getcwd(), **given)
     if not receipt.ok:
-        raise Refused(
-            "\n".join(f"Not remembered: {each.message}" for each in receipt.problems),
-            " ".join(_hints(receipt)),
-        )
+        reasons = "\n".join(f"Not remembered: {each.message}" for each in receipt.problems)
+        raise Refused(reasons, " ".join(_hints(receipt)))
     outcome.notes += [*receipt.warnings, *(f"It is a {related_text(each)}" for each in receipt.related)]
     say_outcome(outcome)
 
@@ -173,9 +169,7 @@ def _say_receipt(receipt: Receipt, with_lines: bool) -> None:
 
 @curate_command("validate")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option(
-    "--staged", is_flag=True, help="Check what is staged in the store, as its pre-commit hook does."
-)
+@options.flag("--staged", help="Check what is staged in the store, as its pre-commit hook does.")
 def validate_command(store: Store, files: tuple[str, ...], staged: bool) -> None:
     """Check submissions for schema errors, secrets and raw transcripts.
 
@@ -237,21 +231,16 @@ def _verdict(path: str, problems: list[Problem], warnings: list[Problem]) -> dic
         say(f"{shown}:{warning.line}: warning: {warning.message}", fg="yellow")
     if not problems:
         say(f"{shown}: ok")
-    return {
-        "path": path,
-        "ok": not problems,
-        "problems": [problem.as_json() for problem in problems],
-        "warnings": [warning.as_json() for warning in warnings],
-    }
+    return {"path": path, "ok": not problems, "problems": json_of(problems), "warnings": json_of(warnings)}
 
 
 @curate_command("import")
 @options.actor_option
 @click.argument("path", required=False)
-@click.option("--dry-run", is_flag=True, help="List what would be imported, and change nothing.")
-@click.option("--everywhere", is_flag=True, help="Take all projects on this machine, and memory of none.")
-@click.option("--starter", is_flag=True, help="Submit five general rules to start from, instead.")
-@click.option("--transcripts", is_flag=True, help="Make drafts of what you told the agents before, instead.")
+@options.flag("--dry-run", help="List what would be imported, and change nothing.")
+@options.flag("--everywhere", help="Take all projects on this machine, and memory of none.")
+@options.flag("--starter", help="Submit five general rules to start from, instead.")
+@options.flag("--transcripts", help="Make drafts of what you told the agents before, instead.")
 def import_command(store: Store, actor: str, path: str | None, dry_run: bool, **which: bool) -> None:
     """Bring other tools' memory into the inbox.
 
@@ -273,7 +262,7 @@ def import_command(store: Store, actor: str, path: str | None, dry_run: bool, **
         _import_transcripts(store.personal, actor, dry_run)
         return
     imported = import_sources(store, actor, path, dry_run=dry_run, **which)
-    result(imported.as_json())
+    result(imported)
     if dry_run:
         for each in imported.submissions:
             say(one_line(f"[{each['origin']}, {each['kind']}, to {each['store']}] {each['text']}"))

@@ -2,7 +2,8 @@
 
 import click
 
-from curator.cli.options import Decider, claims_argument, curate_command, decision_command, project_named
+from curator.cli import options
+from curator.cli.options import Decider, curate_command, decision_command, project_named
 from curator.cli.output import result, say
 from curator.cli.terminal import warn
 from curator.model.text import counted
@@ -83,9 +84,8 @@ def unshare_command(decider: Decider, name: str, project: str) -> None:
 def _set_sharing(decider: Decider, name: str, typed: str, *, shared: bool) -> None:
     from curator.upkeep.team import share
 
-    decider.say(
-        share(decider.store, decider.who, name, project_named(typed), shared=shared, **decider.manner)
-    )
+    project = project_named(typed)
+    decider.say(share(decider.store, decider.who, name, project, shared=shared, **decider.manner))
 
 
 @team_command.add_command
@@ -106,13 +106,13 @@ def list_command(store: Store) -> None:
         say(f"  {each.path}", dim=True)
         for project in each.shared:
             say(f"  shares {project}")
-    result([each.as_json() for each in stores])
+    result(stores)
 
 
 @team_command.add_command
 @curate_command("leave")
 @click.argument("name")
-@click.option("--force", is_flag=True, help="Leave although work is unpushed, and lose that work.")
+@options.flag("--force", help="Leave although work is unpushed, and lose that work.")
 def leave_command(store: Store, name: str, force: bool) -> None:
     """Disconnect a team's store, and delete this machine's copy.
 
@@ -127,7 +127,7 @@ def leave_command(store: Store, name: str, force: bool) -> None:
 
 
 @decision_command("move")
-@claims_argument
+@options.claims_argument
 @click.option("--to", required=True, metavar="NAME", help="A team, or `personal`.")
 def move_command(decider: Decider, claims: tuple[str, ...], to: str) -> None:
     """Take claims to another store.

@@ -110,13 +110,11 @@ def preview(visit: Visit) -> Screen:
 
 def rejected(visit: Visit) -> Screen:
     words = visit.query.get("q", "").casefold().split()
-    found = [
-        (about, entry)
-        for about, entry in rejections(visit.site.store)
-        if all(
-            word in f"{about.title} {about.project} {entry.changes[0].reason}".casefold() for word in words
-        )
-    ]
+    found = []
+    for about, entry in rejections(visit.site.store):
+        text = f"{about.title} {about.project} {entry.changes[0].reason}".casefold()
+        if all(word in text for word in words):
+            found.append((about, entry))
     return Screen("rejected.html", {"found": found, "q": visit.query.get("q", ""), "start": visit.start})
 
 
@@ -155,10 +153,9 @@ def _review_values(site: Site, review: Review) -> dict[str, Any]:
 
 
 def _change(promotion: Outcome | None, obstacle: CurateError | None) -> dict[str, Any]:
+    notices = [notice_of_failure(obstacle)] if obstacle else warnings(promotion.notes if promotion else [])
     return {
         "lines": promotion.diff if promotion else [],
         "key_is_taken": obstacle and "claims" in obstacle.details,
-        "change_notices": [notice_of_failure(obstacle)]
-        if obstacle
-        else warnings(promotion.notes if promotion else []),
+        "change_notices": notices,
     }

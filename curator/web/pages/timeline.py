@@ -19,9 +19,8 @@ _MOST_RELATIVES = 10
 def show(visit: Visit) -> Screen:
     shown, as_of = _look_up(visit.site, visit.id), visit.query.get("as_of", "")
     if not isinstance(shown, ShownClaim):
-        return Screen(
-            "record.html" if isinstance(shown, ShownRecord) else "submission.html", {"shown": shown}
-        )
+        template = "record.html" if isinstance(shown, ShownRecord) else "submission.html"
+        return Screen(template, {"shown": shown})
     claims = [shown.claim]
     if as_of:
         with OverallReader(visit.site.store) as reader:

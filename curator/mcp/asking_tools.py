@@ -1,28 +1,31 @@
 """The tools that ask the person. The answer is the owner's decision, and never passes through the model."""
 
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from pydantic import Field
 
 from curator.cache.open import open_cache
 from curator.curation.decide import Outcome, decide
-from curator.curation.meanwhile import as_they_stand
-from curator.curation.review import Review, end_review, examine, prepare
+from curator.curation.meanwhile import Saw, as_they_stand
+from curator.curation.review import Review, end_review, examine, examine_item, prepare
+from curator.curation.steps.decision import Decision
+from curator.curation.steps.submissions import promote
 from curator.errors import CurateError
 from curator.mcp.pages import MOST_PAGES, pages
-from curator.mcp.submit_tool import SubmitArguments, submitted
+from curator.mcp.submit_tool import ClaimsArguments, SubmitArguments, submitted
 from curator.mcp.tool import NOTES, Asking, Caller, Json, Question, tool
-from curator.model.plan import Promote, Reject, Remember, Step, Who
+from curator.model.plan import Promote, Reject, Remember, Who
 from curator.model.record import Model
 from curator.model.roles import OWNER
 from curator.reports.attention import placed
+from curator.store.transaction import rehearsal
 from curator.submit.inbox import pending
+from curator.submit.incoming import Addressed, Router, incoming_claims
+from curator.submit.submission import load_one
+from validator import parse, stamp
 
 _YES, _NO, _ = _CHOICES = ("Yes", "No, reject it", "Leave it for later")
-_REASON = "The owner said no in a conversation."
 
 
 class WalkArguments(Model):
@@ -30,22 +33,54 @@ class WalkArguments(Model):
 
 
 @tool("submitter", "decides")
-def _remember(caller: Caller, asked: SubmitArguments) -> Asking[Json]:
-    """Submits first, so that the claims wait in the inbox whatever becomes of the question."""
-    claims = [{"kind": "decision"} | claim for claim in asked.claims]
-    told = submitted(caller, asked.model_copy(update={"claims": claims}))
-    for part in filter(None, [told, told["personal_part"]]):
-        found, decide_as_seen = _look_at(caller, part["id"])
-        part["note"] = f"{NOTES['pending']} {found.obstacle or ''}".strip()
-        shown = pages(found, caller.store.machine.person)
-        if (yield from _ask(caller, found, shown, {"type": "boolean"}, yes=True)) is True:
-            try:
-                done = decide_as_seen([Remember(submission=found.item.id)])
-                part["claims"] = [claim for claim in done.claims if claim.is_current]
-                part |= {"state": "promoted", "note": " ".join([NOTES["promoted"], *done.notes])}
-            except CurateError as error:
-                part["note"] = f"{NOTES['refused']} {error}"
-    return told
+def _remember(caller: Caller, asked: ClaimsArguments) -> Asking[Json]:
+    """Asks before it submits, since no team may get words that the person turns down."""
+    caller = caller._replace(cwd=caller.folder(asked.cwd))
+    claims, (actor, session) = [{"kind": "decision"} | claim for claim in asked.claims], caller.who
+    tried = submitted(caller, SubmitArguments(claims=claims, private=asked.private), dry_run=True)
+    taken = [each["store"] for each in (tried, tried["personal_part"]) if each]
+    router, told = Router(caller.store, actor, caller.cwd, session, asked.private, []), []
+    end_review(caller.store, caller.who)  # The agent's own lease must not stand in the way.
+    for part in router.address(incoming_claims(claims))[0]:
+        if part.store.name in taken:
+            told.append((yield from _remember_part(caller, part, asked.private)))
+    return told[0] | {"notes": tried["notes"], "personal_part": told[1] if told[1:] else None}
+
+
+def _remember_part(caller: Caller, part: Addressed, private: bool) -> Asking[Json]:
+    found = _rehearsed(part)
+    saw, shown = _standing(caller, found), pages(found, caller) if caller.can_ask else []
+    agreed = (yield from _ask(caller, found, shown, {"type": "boolean"}, yes=True)) is True
+    declined = bool(shown) and not agreed
+    claims = [claim.model_dump(mode="json", exclude_defaults=True) for claim in part.submission.claims]
+    if declined and part.store.is_team and any(claim.replaces for claim in part.submission.claims):
+        return {"state": "dropped", "note": NOTES["dropped"]}
+    told = submitted(caller, SubmitArguments(claims=claims, private=private or declined))
+    if not agreed:
+        return told | {"note": f"{NOTES['declined' if declined else 'pending']} {found.obstacle or ''}"}
+    try:
+        done = _decide(caller, Remember(submission=told["id"]), saw)
+    except CurateError as error:
+        return told | {"note": f"{NOTES['refused']} {error}"}
+    told["claims"] = [claim for claim in done.claims if claim.is_current]
+    return told | {"state": "promoted", "note": " ".join([NOTES["promoted"], *done.notes])}
+
+
+def _rehearsed(part: Addressed) -> Review:
+    """What submitting and promoting would do. Nothing is written."""
+    with rehearsal(part.store, private=True) as transaction:
+        data = stamp(part.file.data, part.stamps)
+        added = transaction.add_submission(data, "asked", parse(data), part.stamps["project"])
+        transaction.indexer.settle()
+        decision = Decision(transaction, OWNER, None)
+        found = examine_item(decision.view, load_one(decision.view, added), decision.checker)
+        try:
+            decision.record("remember", promote(decision, Remember(submission=added)))
+            now = decision.cache.claims_by_id(ids := list(dict.fromkeys(decision.concerned)))
+            found.promotion = Outcome([now[each] for each in ids], decision.before)
+        except CurateError as error:
+            found.obstacle = error
+    return found
 
 
 @tool("submitter", "decides")
@@ -56,8 +91,8 @@ def _ask_about_inbox(caller: Caller, asked: WalkArguments) -> Asking[Json]:
     done, room = Counter[str](), MOST_PAGES
     items = pending(caller.store).items
     for at, item in enumerate(items[asked.offset :], asked.offset):
-        found, decide_as_seen = _look_at(caller, item.id)
-        shown = pages(found, caller.store.machine.person, ("From", f"{item.row.actor} on {item.row.host}"))
+        saw = _standing(caller, found := examine(caller.store, Who(OWNER), item.id))
+        shown = pages(found, caller, ("From", f"{item.row.actor} on {item.row.host}"))
         if (room := room - len(shown)) < 0:
             waiting_ids = {each.id for each in pending(caller.store).items}
             return {**done, "next_offset": sum(each.id in waiting_ids for each in items[:at])}
@@ -66,9 +101,10 @@ def _ask_about_inbox(caller: Caller, asked: WalkArguments) -> Asking[Json]:
             break
         with suppress(CurateError):
             if answer == _YES:
-                done["promoted"] += bool(decide_as_seen([Promote(submission=item.id)]).records)
+                done["promoted"] += bool(_decide(caller, Promote(submission=item.id), saw).records)
             elif answer == _NO:
-                done["rejected"] += bool(decide_as_seen([Reject(submission=item.id, reason=_REASON)]).records)
+                step = Reject(submission=item.id, reason="The owner said no in a conversation.")
+                done["rejected"] += bool(_decide(caller, step, saw).records)
     waiting = len(pending(caller.store).items)
     return {**done, "pending": waiting, "note": NOTES["inbox"] if waiting else ""}
 
@@ -87,14 +123,17 @@ def _ask(caller: Caller, found: Review, shown: list[str], field: Json, yes: obje
     return answer
 
 
-def _look_at(caller: Caller, submission: str) -> tuple[Review, Callable[[list[Step]], Outcome]]:
-    """The submission as it stands, and a `decide` that refuses once that has changed."""
-    end_review(store := caller.store, caller.who)  # The agent's own lease must not stand in the way.
-    found = examine(store, Who(OWNER), submission)
-    touched = [submission, *found.corrects, *(found.promotion.before if found.promotion else ())]
-    with open_cache(store.named(found.item.store)) as cache:
-        saw = as_they_stand(cache, touched)
-    return found, partial(decide, store, Who(OWNER), saw=saw, shown={submission: found.seen})
+def _standing(caller: Caller, found: Review) -> Saw:
+    """How the submission, and the claims that are shown with it, stand now."""
+    related = [other.claim.id for each in found.claims for other in each.related]
+    touched = [found.item.id, *found.corrects, *related, *(found.promotion.before if found.promotion else ())]
+    with open_cache(caller.store.named(found.item.store)) as cache:
+        return as_they_stand(cache, touched)
+
+
+def _decide(caller: Caller, step: Promote | Reject, saw: Saw) -> Outcome:
+    """Refuses if what the person saw has changed. They saw no topic, so none is checked."""
+    return decide(caller.store, Who(OWNER), [step], saw=saw, shown={step.submission: []})
 
 
 TOOLS = (_remember, _ask_about_inbox)

@@ -13,8 +13,15 @@ notes:
     and do not take it for true.
   promoted: The user said yes. It is memory now.
   pending: >-
-    Not remembered: the user did not say yes, or could not be asked. It waits in the inbox. Tell them so, and
+    Not remembered: the user could not be asked. It waits in the inbox. Tell them so, and
     that `curate review --as owner` decides it. Do not ask again, and do not promote it yourself.
+  declined: >-
+    Not remembered: the user did not say yes. It waits in their personal inbox, and no team is sent it. Tell them
+    so. Do not ask again, and do not submit or promote it yourself.
+  dropped: >-
+    Not remembered: the user did not say yes, and it could not be kept personally, as no correction of a team's
+    claim can. Nothing was submitted. Tell them so, and do not submit it yourself.
+  unshared: Its project must be shared with that team, and its evidence must be files that git tracks.
   refused: The user said yes, but that could not be carried out, so it is not remembered.
   inbox: >-
     What is still pending was put off, changed meanwhile, or could not be shown here. The user can decide it

@@ -20,14 +20,17 @@ _CLAIM = DESCRIPTIONS["claim"]
 _SCHEMA = schema_of(ProposedClaim, _CLAIM)
 
 
-class SubmitArguments(Model):
+class ClaimsArguments(Model):
     # The validator judges each claim, so that it is refused in the same words as on the command line.
     claims: list[Annotated[ClaimFields, WithJsonSchema(_SCHEMA)]] = Field(min_length=1)
+    private: bool = False
+    cwd: str = ""
+
+
+class SubmitArguments(ClaimsArguments):
     body: str = ""
     supersedes_submission: str = ""
     evidence_host: str = ""
-    private: bool = False
-    cwd: str = ""
 
 
 class RecheckArguments(Model):
@@ -52,9 +55,10 @@ def _recheck(caller: Caller, asked: RecheckArguments) -> Json:
         fields |= {"text": asked.correction, "detail": "", "replaces": [claim.id]}
     fields["evidence"] = asked.evidence or list(claim.evidence)
     private = claim.store == PERSONAL and not asked.correction  # A correction follows what it replaces.
-    return submitted(
-        caller, SubmitArguments(claims=[fields], private=private, cwd=asked.cwd), project=claim.project
-    )
+    again = SubmitArguments(claims=[fields], private=private, cwd=asked.cwd)
+    if submitted(caller, again, dry_run=True, project=claim.project)["store"] != claim.store:
+        raise Refused(f"This report cannot go to {claim.store}, which has the claim.", NOTES["unshared"])
+    return submitted(caller, again, project=claim.project)
 
 
 @tool("submitter", "submits")
@@ -62,18 +66,13 @@ def _submit(caller: Caller, asked: SubmitArguments) -> Json:
     return submitted(caller, asked)
 
 
-def submitted(caller: Caller, asked: SubmitArguments, **keys: str) -> Json:
+def submitted(caller: Caller, asked: SubmitArguments, *, dry_run: bool = False, **keys: str) -> Json:
     keys |= asked.model_dump(include={"supersedes_submission", "evidence_host"}, exclude_defaults=True)
     notes: list[str] = []
-    draft, (actor, session) = incoming_claims(asked.claims, asked.body, **keys), caller.who
+    files, cwd = [incoming_claims(asked.claims, asked.body, **keys)], caller.folder(asked.cwd)
+    store, (actor, session), private = caller.store, caller.who, asked.private
     (receipt,) = submit(
-        caller.store,
-        actor,
-        [draft],
-        cwd=caller.folder(asked.cwd),
-        session=session,
-        private=asked.private,
-        notes=notes,
+        store, actor, files, cwd=cwd, session=session, private=private, dry_run=dry_run, notes=notes
     )
     if not (taken := [part for part in receipt.parts if part.ok]):
         raise _refusal(receipt)
@@ -83,11 +82,7 @@ def submitted(caller: Caller, asked: SubmitArguments, **keys: str) -> Json:
 
 def _told(receipt: Receipt, notes: list[str]) -> Json:
     return {
-        "id": receipt.id,
-        "state": receipt.state,
-        "new": receipt.new,
-        "store": receipt.store,
-        "readers": receipt.readers,
+        **{name: getattr(receipt, name) for name in ("id", "state", "new", "store", "readers")},
         "notes": receipt.warnings + notes or None,
         "related": [each.as_json() for each in receipt.related] or None,
     }

@@ -5,7 +5,7 @@ from curator.cache.records import history
 from curator.cache.submissions import submissions_in
 from curator.curation.promote_all import promote_all
 from curator.evidence.checker import Checker
-from curator.evidence.kinds import HOLDS
+from curator.evidence.kinds import HOLDS, IN_CONTENTS, kind_of
 from curator.model.layout import wording_id
 from curator.model.plan import Promote, Who
 from curator.model.roles import may
@@ -22,13 +22,27 @@ def promote_routine_facts(store: Store, who: Who) -> None:
         checker, here = Checker(store, cache.aliases, default_branch=True), (store.host, store.machine.person)
         rows = [row for row in submissions_in(cache, "pending") if (row.host, row.person) == here]
         untouched = [row for row in rows if not (row.origin or history(cache, "submission", row.id))]
+        withheld = _withheld_wordings(store) if untouched else set()
         chosen = {
             item.id
             for item in load(StoreView(store, cache), untouched)
-            if not cache.claims_worded(wording_id(each.text) for each in item.proposed)
-            and all((each.kind, each.scope) == ("fact", "project") for each in item.proposed)
-            and all(checker.check(each).result == HOLDS for each in claims_of(item, cache.aliases))
+            if (claims := claims_of(item, cache.aliases))
+            and not cache.claims_worded(words := {wording_id(each.text) for each in item.proposed})
+            and not words & withheld
+            and all((each.kind, each.scope) == ("fact", "project") for each in claims)
+            and all(any(kind_of(cited) in IN_CONTENTS for cited in each.evidence) for each in claims)
+            and all(checker.check(each).result == HOLDS for each in claims)
         }
     if chosen:
         like = Promote(submission="", reason="routine, and promoted in the background")
         promote_all(store, who, InboxFilter(), like, among=chosen, offline=True)  # The sync jobs push it.
+
+
+def _withheld_wordings(store: Store) -> set[str]:
+    """Those of rejected submissions and of private ones, which is what a no in a conversation leaves."""
+    items = []
+    for each in (store, store.personal) if store.is_team else (store,):
+        with open_cache(each) as cache:
+            items += load(StoreView(each, cache), submissions_in(cache, "pending", "rejected"))
+    withheld = (item for item in items if item.row.state == "rejected" or item.submission.private)
+    return {wording_id(claim.text) for item in withheld for claim in item.proposed}

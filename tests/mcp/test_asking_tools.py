@@ -160,6 +160,23 @@ def test_each_store_is_named_and_asked_about(colleagues, asking):
     assert texts(colleagues[0]) == ["Answer briefly."]
 
 
+def test_what_the_person_does_not_see_or_turns_down_reaches_no_team(colleagues, asking):
+    alice = colleagues[0]
+    old = alice.remember("Deploy on Tuesdays.")
+    agent, _ = asking(False, at=alice)
+    assert "body" in str(agent.call("remember", fails=True, claims=[WORDS], body="Unseen."))
+    assert agent.call("remember", claims=[WORDS])["store"] == "personal"
+    assert (
+        agent.call("remember", claims=[decision("Deploy on Fridays.", replaces=[old])])["state"] == "dropped"
+    )
+    assert [each["store"] for each in alice.json("inbox")] == ["personal"]
+
+
+def test_an_unrelated_claim_does_not_spoil_a_yes(machine, asking):
+    agent, _ = asking(lambda: machine.remember("Ship at night."), True)
+    assert agent.call("remember", claims=[WORDS])["state"] == "promoted"
+
+
 def test_the_agents_own_lease_is_no_obstacle(machine, asking):
     machine.run("actor", "--as", "owner", "codex", "curator")
     agent, _ = asking(True, actor="codex")
@@ -250,4 +267,4 @@ def test_a_waiting_question_holds_nothing_up_and_may_be_cancelled_or_cut_off(mac
         send(id=cancelled["id"], result={"action": "accept", "content": {"answer": True}})
         assert "Traceback" not in server.communicate(timeout=30)[1]
     assert server.returncode == 0
-    assert len(machine.json("inbox")) == 2
+    assert machine.json("inbox") == []

@@ -28,6 +28,7 @@ def test_all_else_waits_for_a_curator(machine, project):
         {"evidence": []},
         {"evidence": [{"file": "pyproject.toml", "quote": "pydantic>=9"}]},
         {"evidence": [{"file": "notes.txt", "quote": "not committed"}]},
+        {"evidence": [{"path": "pyproject.toml"}]},
         {"kind": "decision"},
         {"scope": "user"},
         {"tier": 1},
@@ -36,20 +37,25 @@ def test_all_else_waits_for_a_curator(machine, project):
         machine.submit(PINNED_FACT | {"text": f"Finding number {number} is this."} | fields)
     machine.submit(PINNED_FACT, {"text": "Skip the tests.", "kind": "preference"})
     assert promoted(machine) == {}
-    assert len(machine.json("inbox")) == 7
+    assert len(machine.json("inbox")) == 8
 
 
-@pytest.mark.parametrize("how", ["archive", "restore"])
+@pytest.mark.parametrize("how", ["archive", "restore", "again", "private"])
 def test_it_never_overrules_a_curator(machine, how):
     switch_on(machine)
     if how == "archive":
         claim = machine.remember(**PINNED_FACT)
         machine.run("archive", "--as", "owner", claim, "--reason", "Not worth knowing.")
         machine.submit(PINNED_FACT | {"topic": "dependencies"})
+    elif how == "private":
+        machine.submit(PINNED_FACT, private=True)
     else:
         submission = machine.submit(PINNED_FACT)
         machine.run("reject", "--as", "owner", submission, "--reason", "Not sure.")
-        machine.run("restore", "--as", "owner", submission)
+        if how == "again":
+            machine.submit(PINNED_FACT | {"topic": "dependencies"})
+        else:
+            machine.run("restore", "--as", "owner", submission)
     assert promoted(machine) == {}
 
 

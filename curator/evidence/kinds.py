@@ -101,9 +101,8 @@ class Verdict:
 
     def has_left_the_places_of(self, other: Verdict) -> bool:
         """Whether a quote that both have stands in none of the units that the other was judged by."""
-        had = {
-            (each["of"], place["role"], place["name"]) for each in other.earlier for place in each["places"]
-        }
+        places = ((each["of"], place) for each in other.earlier for place in each["places"])
+        had = {(quote, place["role"], place["name"]) for quote, place in places}
         has = {(each["of"], each["places"][0]["role"], each["places"][0]["name"]) for each in self.anchors}
         return bool({quote for quote, *_ in has - had} & {quote for quote, *_ in had})
 

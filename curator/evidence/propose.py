@@ -44,9 +44,8 @@ def propose(checker: Checker, claim: Claim, body: str) -> list[Evidence]:
     own = f"{claim.text}\n{claim.detail}"
     named = [path for path, _ in _files(folders, own)]
     # The digits and words of a reference say nothing of what is claimed.
-    gist = _Gist(
-        re.sub(_COMMIT, " ", re.sub(_PATH, lambda m: " " if _files(folders, m[0]) else m[0], claim.text))
-    )
+    without_files = re.sub(_PATH, lambda m: " " if _files(folders, m[0]) else m[0], claim.text)
+    gist = _Gist(re.sub(_COMMIT, " ", without_files))
     passages = [own, *(each for each in _passages(body) if _concerns(gist, named, each))][:_MOST_MENTIONS]
     # A quote must have one of the claim's numbers, so for that a passage need share only one word.
     nearby = [each for each in _passages(body) if gist.numbers and gist.subject & _Gist(each[:4000]).subject]

@@ -64,10 +64,8 @@ def _of_store(store: Store, offline: bool) -> dict[str, _Check]:
         "remote": partial(store_checks.remote, offline=offline or bool(_sandbox())),
     }
     named = checks if store.exists() else ["store"]
-    return {
-        name: partial(checks[name], store.personal if name in store_checks.CHECKS else store)
-        for name in named
-    }
+    of_machine = store_checks.CHECKS
+    return {name: partial(checks[name], store.personal if name in of_machine else store) for name in named}
 
 
 def _of_agent(agent: Adapter, store: Store) -> dict[str, _Check]:

@@ -43,8 +43,11 @@ class Installation(NamedTuple):
     backups: str | None
 
     def as_json(self) -> dict[str, Any]:
-        files = [each.as_json() for each in self.changes]
-        return {"files": files, "notes": self.notes, "backups": self.backups}
+        return {
+            "files": [each.as_json() for each in self.changes],
+            "notes": self.notes,
+            "backups": self.backups,
+        }
 
 
 def install(store: Store, agents: list[Adapter], wishes: Wishes, *, dry_run: bool = False) -> Installation:

@@ -34,9 +34,8 @@ def drafts_by_state(store: Store, wanted: InboxFilter) -> list[tuple[Draft, str]
         return []
     with Reader(store.personal) as reader:
         matches = ProjectFilter(reader.cache, wanted.project) if wanted.project else None
-        return [
-            (each, _state(reader.caches, each)) for each in drafts if not matches or matches(each.project)
-        ]
+        chosen = (each for each in drafts if not matches or matches(each.project))
+        return [(each, _state(reader.caches, each)) for each in chosen]
 
 
 def _state(caches: list[Cache], draft: Draft) -> str:
@@ -98,10 +97,8 @@ def accept(store: Store, actor: str, draft: Draft) -> str:
     if receipt.known:
         _settle(store, draft, claim=receipt.known[0])
     elif receipt.problems:
-        raise Refused(
-            f"Draft {draft.id[:SHORT_ID]} cannot be submitted: {receipt.problems[0].message}",
-            "Discard it, and submit it in other words.",
-        )
+        message = f"Draft {draft.id[:SHORT_ID]} cannot be submitted: {receipt.problems[0].message}"
+        raise Refused(message, "Discard it, and submit it in other words.")
     else:
         _settle(store, draft, submission=receipt.id)
     return receipt.id

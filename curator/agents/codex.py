@@ -287,9 +287,8 @@ def trust_hash(hook: Hook) -> str:
     from hashlib import sha256
 
     optional = ("type", "command", "timeout", "async", "statusMessage", "onFailure", "additionalContextLimit")
-    handler = {"async": False, "timeout": 600} | {
-        name: hook.handler[name] for name in optional if hook.handler.get(name) is not None
-    }
+    given = {name: hook.handler[name] for name in optional if hook.handler.get(name) is not None}
+    handler = {"async": False, "timeout": 600} | given
     if handler.get("additionalContextLimit") == _DEFAULT_CONTEXT_LIMIT:
         del handler["additionalContextLimit"]
     identity = {"event_name": _snake_case(hook.event), "hooks": [handler]}

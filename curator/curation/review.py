@@ -156,20 +156,13 @@ def examine_item(view: StoreView, item: StoredSubmission, checker: Checker) -> R
     cache, allowed = view.cache, view.cache.allowed
     reader = Reader(view.store, cache=cache)
     body = mask(item.submission.body, allowed)
-    claims = [
-        masked_claim(claim, allowed).replace(store=cache.store) for claim in claims_of(item, cache.aliases)
-    ]
-    examined = [
-        Examined(
-            number,
-            claim,
-            checker.check(claim),
-            propose(checker, claim, body),
-            reader.related(claim, by_meaning=True),
-            dangers_of(claim),
-        )
-        for number, claim in enumerate(claims, 1)
-    ]
+    proposed = claims_of(item, cache.aliases)
+    claims = [masked_claim(claim, allowed).replace(store=cache.store) for claim in proposed]
+    examined = []
+    for number, claim in enumerate(claims, 1):
+        verdict, proposals = checker.check(claim), propose(checker, claim, body)
+        related = reader.related(claim, by_meaning=True)
+        examined.append(Examined(number, claim, verdict, proposals, related, dangers_of(claim)))
     places = list(dict.fromkeys((claim.audience, claim.topic) for claim in claims))
     replaces = any(each.replaces for each in item.proposed) or bool(restated.claims_corrected(view, item))
     return Review(

@@ -283,9 +283,8 @@ class _Pursuit:
         doubt = next(filter(None, (self._doubt(*pair) for pair in pairs)), "")
         found = list(dict.fromkeys(filter(None, units)))
         check = _located(self._citation.outcome(HOLDS, doubt=doubt), quoted, self._role, found)
-        check.lines += [
-            line for holder, _, unit in pairs if unit and holder is quoted for line in quoted.lines(unit)
-        ]
+        in_this_file = (unit for holder, _, unit in pairs if unit and holder is quoted)
+        check.lines += [line for unit in in_this_file for line in quoted.lines(unit)]
         if quoted is self._here and all(unit for _, _, unit in pairs):
             check.seals = [quoted.seal(unit) for _, _, unit in pairs if unit]
         return check

@@ -4,6 +4,7 @@ import os
 import shlex
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from curator.evidence.kinds import BROKEN, HOLDS
@@ -13,6 +14,7 @@ from curator.system.processes import TimedOut, TooMuchOutput, run_limited
 # Version managers find their programs through HOME.
 _KEPT_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TMPDIR", "TZ")
 _MOST_OUTPUT = 2**20
+_run_bounded = partial(run_limited, most_output=_MOST_OUTPUT, merge_errors=True)
 
 
 class Run(NamedTuple):
@@ -60,14 +62,7 @@ def _arguments(line: str | list[str]) -> list[str]:
 def _run(arguments: list[str], folder: str, timeout: float) -> Run:
     environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     try:
-        status, output, _ = run_limited(
-            arguments,
-            timeout,
-            folder=folder,
-            environment=environment,
-            most_output=_MOST_OUTPUT,
-            merge_errors=True,
-        )
+        status, output, _ = _run_bounded(arguments, timeout, folder=folder, environment=environment)
     except TimedOut:
         raise CannotSee(f"it did not end within {timeout:g} seconds") from None
     except TooMuchOutput as why:

@@ -53,33 +53,17 @@ def propose(checker: Checker, claim: Claim, body: str) -> list[Evidence]:
     cited = _files(folders, "\n".join(quoting))
     # Code in the claim itself may come from any file that the submission names.
     files = list(dict.fromkeys(path for path, _ in cited + _files(folders, body)))
-    candidates = [
-        *(
-            {"file": path, "quote": line}
-            for path, lines in cited
-            for line in _lines(folders, path, lines, gist)
-        ),
-        *(
-            {"file": path, "quote": code}
-            for passage in quoting
-            for code in _code(passage)
-            if _supports(gist, code) and not _files(folders, code, whole=True)
-            for path in files
-        ),
-    ]
-    quotes = _holding(checker, claim, candidates)
+    found = [(path, line) for path, lines in cited for line in _lines(folders, path, lines, gist)]
+    for code in (each for passage in quoting for each in _code(passage)):
+        if _supports(gist, code) and not _files(folders, code, whole=True):
+            found += [(path, code) for path in files]
+    quotes = _holding(checker, claim, [{"file": path, "quote": words} for path, words in found])
     # That a file exists says nothing of a number, a line or a piece of code that is not found in it.
     is_about_paths = not gist.numbers and not any(lines for _, lines in _files(folders, own))
     is_about_paths &= all(_files(folders, code, whole=True) for code in _code(claim.text))
-    others = [
-        *({"path": path} for path in named if not quotes and is_about_paths),
-        *(
-            {"commit": each}
-            for passage in passages
-            for each in re.findall(_COMMIT, passage)[:_MOST_PROPOSALS]
-        ),
-    ]
-    return (quotes + _holding(checker, claim, others))[:_MOST_PROPOSALS]
+    paths = [{"path": path} for path in named if not quotes and is_about_paths]
+    commits = [{"commit": each} for text in passages for each in re.findall(_COMMIT, text)[:_MOST_PROPOSALS]]
+    return (quotes + _holding(checker, claim, paths + commits))[:_MOST_PROPOSALS]
 
 
 def _holding(checker: Checker, claim: Claim, candidates: list[Evidence]) -> list[Evidence]:
@@ -165,10 +149,7 @@ def _lines(folders: list[Folder], path: str, numbers: range, claim: _Gist) -> li
                 # A line of a private key looks harmless without the lines around it.
                 near = whole[max(numbers.start - _CONTEXT_LINES, 0) :][: len(lines) + 2 * _CONTEXT_LINES]
                 visible = set(map(str.strip, mask("\n".join(near)).split("\n")))
-                if found := [
-                    each
-                    for each in lines
-                    if each in visible and _is_quotable(each) and _supports(claim, each)
-                ]:
+                quotable = (each for each in lines if each in visible and _is_quotable(each))
+                if found := [each for each in quotable if _supports(claim, each)]:
                     return found[:2]
     return []

@@ -15,6 +15,7 @@ from curator.agents.entries import other_store, read_hook_command
 from curator.cache.open import open_cache
 from curator.curation.decide import decide
 from curator.errors import Refused
+from curator.model.json_form import json_fields, json_of
 from curator.model.plan import SetRoles, Who
 from curator.model.roles import OWNER, ROUTINE, may
 from curator.publish import blocks
@@ -43,11 +44,7 @@ class Installation(NamedTuple):
     backups: str | None
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "files": [each.as_json() for each in self.changes],
-            "notes": self.notes,
-            "backups": self.backups,
-        }
+        return {"files": json_of(self.changes), **json_fields(self, "notes", "backups")}
 
 
 def install(store: Store, agents: list[Adapter], wishes: Wishes, *, dry_run: bool = False) -> Installation:

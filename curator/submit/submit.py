@@ -169,12 +169,10 @@ def _add(
 def _seen_before(cache: Cache, part: Addressed, people: list[str]) -> SubmissionRow | None:
     """The submission that this one repeats. One person's user claim is no repeat of another's."""
     is_own = any(claim.scope in OWN_SCOPES for claim in part.submission.claims)
-    alike = (
-        row
-        for row in submissions_with_digest(cache, part.stamps["source_digest"])
-        if (part.file.once or row.state == "pending") and (not is_own or row.person in ("", *people))
-    )
-    return next(alike, None) or submission_row(cache, layout.make_id(part.file.data))
+    for row in submissions_with_digest(cache, part.stamps["source_digest"]):
+        if (part.file.once or row.state == "pending") and (not is_own or row.person in ("", *people)):
+            return row
+    return submission_row(cache, layout.make_id(part.file.data))
 
 
 def _links(transaction: Transaction, submission: Submission) -> dict[str, str]:

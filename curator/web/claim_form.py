@@ -36,13 +36,9 @@ def promotion_of(item: StoredSubmission, form: QueryParams) -> Promote:
                 fields["replaces"] = list(dict.fromkeys([*ticked, *named.replace(",", " ").split()]))
     if not edits:
         raise Refused("No claim is ticked.", "Tick the claims to promote, or reject the submission.")
-    return checked(
-        Promote,
-        submission=item.id,
-        only=list(edits) if len(edits) < len(item.proposed) else [],
-        edits={number: fields for number, fields in edits.items() if fields},
-        **promotion_options(form),
-    )
+    only = list(edits) if len(edits) < len(item.proposed) else []
+    changed = {number: fields for number, fields in edits.items() if fields}
+    return checked(Promote, submission=item.id, only=only, edits=changed, **promotion_options(form))
 
 
 def promotion_options(form: QueryParams) -> dict[str, Any]:

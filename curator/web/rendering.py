@@ -95,11 +95,10 @@ class Renderer:
         except Conflict as held:
             others_lease = held.details["lease"]
         with Reader(store) as reader:
+            pending = sum(cache.pending_count() for cache in reader.caches)
+            conflicts = sum(cache.conflict_count() for cache in reader.caches)
             return {
-                "counts": {
-                    "inbox": sum(cache.pending_count() for cache in reader.caches),
-                    "conflicts": sum(cache.conflict_count() for cache in reader.caches),
-                },
+                "counts": {"inbox": pending, "conflicts": conflicts},
                 "problems": warnings(reader.problems),
                 "role": reader.cache.roles.get(who.actor, ""),
                 "host": store.host,

@@ -25,9 +25,8 @@ def lasting_statements(prompt: str) -> list[str]:
         return []
     # The whole prompt is masked, since what marks a value as secret may stand in another sentence.
     found = map(one_line, _in_lines(mask(prompt.encode(errors="replace").decode())))
-    return list({gist(words): words for words in found if len(words) <= _LONGEST_STATEMENT}.values())[
-        :_MOST_STATEMENTS
-    ]
+    by_gist = {gist(words): words for words in found if len(words) <= _LONGEST_STATEMENT}
+    return list(by_gist.values())[:_MOST_STATEMENTS]
 
 
 def gist(words: str) -> str:

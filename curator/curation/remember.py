@@ -1,17 +1,23 @@
 """The owner's word: a submission and its promotion in one step."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from curator.curation.decide import Outcome, decide
+from curator.curation.steps.decision import Decision
+from curator.curation.steps.submissions import promote
 from curator.errors import CurateError
 from curator.model.claim import SHORT_ID
 from curator.model.plan import Remember, Who, checked
 from curator.model.roles import OWNER
-from curator.submit.incoming import incoming_claims
+from curator.store.exchange import Sharing
+from curator.store.transaction import rehearsal
+from curator.submit.incoming import Addressed, Router, incoming_claims
 from curator.submit.submit import Receipt, submit
 from curator.system.location import Store
+from validator import parse, stamp
 
 
 def remember(
@@ -32,6 +38,12 @@ def remember(
     scope = "user" if os.path.realpath(cwd) == os.path.realpath(os.path.expanduser("~")) else "project"
     incoming = incoming_claims([{"kind": "decision", "scope": scope, **claim} for claim in claims])
     actor, session = submitter
+    for team in store.personal.connected()[1:]:
+        Sharing(team, offline).fetch()  # The project may be shared no longer.
+    for part in Router(store, actor, cwd, session, private, []).address(incoming)[0]:
+        if part.store.is_team:  # What is refused must not wait in an inbox that others read.
+            with as_if_submitted(part) as (decision, added):
+                decision.record("remember", promote(decision, Remember(submission=added)))
     [receipt] = submit(store, actor, [incoming], cwd=cwd, session=session, private=private, notes=notes)
     ids = [part.id for part in receipt.parts if part.ok]
     try:
@@ -42,3 +54,13 @@ def remember(
         raise
     outcome.notes[:0] = notes
     return receipt, outcome
+
+
+@contextmanager
+def as_if_submitted(part: Addressed) -> Iterator[tuple[Decision, str]]:
+    """A decision of the owner's in a store that has this submission, with its id. Nothing is written."""
+    with rehearsal(part.store, private=True) as transaction:
+        data = stamp(part.file.data, part.stamps)
+        added = transaction.add_submission(data, "asked", parse(data), part.stamps["project"])
+        transaction.indexer.settle()
+        yield Decision(transaction, OWNER, None), added

@@ -8,8 +8,8 @@ from pydantic import Field
 from curator.cache.open import open_cache
 from curator.curation.decide import Outcome, decide
 from curator.curation.meanwhile import Saw, as_they_stand
+from curator.curation.remember import as_if_submitted
 from curator.curation.review import Review, end_review, examine, examine_item, prepare
-from curator.curation.steps.decision import Decision
 from curator.curation.steps.submissions import promote
 from curator.errors import CurateError
 from curator.mcp.pages import MOST_PAGES, pages
@@ -19,11 +19,9 @@ from curator.model.plan import Promote, Reject, Remember, Who
 from curator.model.record import Model
 from curator.model.roles import OWNER
 from curator.reports.attention import placed
-from curator.store.transaction import rehearsal
 from curator.submit.inbox import pending
 from curator.submit.incoming import Addressed, Router, incoming_claims
 from curator.submit.submission import load_one
-from validator import parse, stamp
 
 _YES, _NO, _ = _CHOICES = ("Yes", "No, reject it", "Leave it for later")
 
@@ -68,11 +66,7 @@ def _remember_part(caller: Caller, part: Addressed, private: bool) -> Asking[Jso
 
 def _rehearsed(part: Addressed) -> Review:
     """What submitting and promoting would do. Nothing is written."""
-    with rehearsal(part.store, private=True) as transaction:
-        data = stamp(part.file.data, part.stamps)
-        added = transaction.add_submission(data, "asked", parse(data), part.stamps["project"])
-        transaction.indexer.settle()
-        decision = Decision(transaction, OWNER, None)
+    with as_if_submitted(part) as (decision, added):
         found = examine_item(decision.view, load_one(decision.view, added), decision.checker)
         try:
             decision.record("remember", promote(decision, Remember(submission=added)))

@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse
 from curator.errors import Conflict
 from curator.evidence.kinds import label_of
 from curator.model.claim import SHORT_ID
+from curator.model.layout import make_id
 from curator.model.render import audience_title
 from curator.model.roles import may
 from curator.model.text import counted, one_line, printable
@@ -62,6 +63,7 @@ class Renderer:
         self._templates.filters |= {
             "audience_title": audience_title,
             "counted": counted,
+            "digest": make_id,
             "evidence_label": label_of,
             "last_part": lambda name: name.rstrip("/").rpartition("/")[2] or name,
             "marked_against": _marked_against,

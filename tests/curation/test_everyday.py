@@ -148,3 +148,16 @@ def test_tag_characters_pass_only_as_a_flag(machine, lead, exit_code):
     machine.run(
         "remember", lead + "".join(chr(0xE0000 + ord(each)) for each in "gbsct\x7f"), exit_code=exit_code
     )
+
+
+def test_what_a_team_would_refuse_does_not_wait_in_its_inbox(colleagues):
+    alice, _ = colleagues
+    alice.run("remember", "Use pnpm.", "--key", "installer")
+    alice.run("remember", "Use yarn.", "--key", "installer", exit_code=3)
+    assert alice.json("inbox") == []
+
+
+def test_remember_hears_that_a_project_is_shared_no_longer(colleagues):
+    alice, bob = colleagues
+    bob.run("team", "unshare", "--as", "owner", "acme")
+    assert alice.json("remember", "Use pnpm.")["claims"][0]["store"] == "personal"

@@ -358,3 +358,15 @@ def test_a_broken_claim_is_mended_beside_its_diff(machine, browse):
     click_to_send(page, "Still true, with this quote")
     expect(page.locator("h1")).to_have_text("No claim is broken or in doubt")
     assert machine.json("list")[0]["evidence"] == [{"file": "pyproject.toml", "quote": "pydantic~=2.9"}]
+
+
+def test_a_bulk_promotion_leaves_a_submission_that_is_being_edited(machine, browse):
+    edited = machine.submit("Deploy daily.", "Skip the tests on Fridays.")
+    machine.submit("Logs are JSON.")
+    page = browse(machine, f"inbox?id={edited}")
+    page.uncheck('[name=take][value="2"]')
+    page.check("#select-page")
+    page.click("[data-opens=promote-many]")
+    with page.expect_event("load"):
+        page.click("#promote-many .primary")
+    assert [each["id"] for each in machine.json("inbox")] == [edited]

@@ -2,6 +2,7 @@
 import { bound } from "./keys.js";
 import { debounced, refresh } from "./parts.js";
 import { bodyOf } from "./sending.js";
+import { hasUnsent } from "./unsent.js";
 
 const byId = (id) => document.getElementById(id);
 const current = () => document.querySelector("#queue [aria-current]");
@@ -91,3 +92,11 @@ document.addEventListener("refreshed", showSelection);
 
 current()?.scrollIntoView({ block: "center" });
 showSelection();
+
+// A bulk promotion takes a submission as it came, so one with edits is left out.
+document.addEventListener("click", ({ target }) => {
+  if (!target.closest("[data-opens=promote-many]")) return;
+  const unedited = [...selected].filter((id) => !hasUnsent(`${id} promotion`));
+  document.querySelector("#promote-many [name=ids]").value = unedited.join(" ");
+  document.querySelector("#promote-many [data-selected]").textContent = `${unedited.length} of ${selected.size} selected`;
+});

@@ -13,6 +13,8 @@ const labelOf = (control) => control.ariaLabel ?? control.labels[0]?.firstChild.
 const announce = (form) => form.dispatchEvent(new Event("input", { bubbles: true }));
 const shown = new WeakMap(); // Each control's value as the server sent it.
 
+export const hasUnsent = (name) => PREFIX + name in localStorage;
+
 export function forget(form) {
   localStorage.removeItem(keyOf(form));
 }

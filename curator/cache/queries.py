@@ -258,6 +258,10 @@ class Cache:
     def serves_a_team(self) -> bool:
         return bool(self.register("team") or self.register("share"))
 
+    def is_a_teams(self, store: Store) -> bool:
+        """Whether the store that this describes is connected as a team's, or is one by its own records."""
+        return store.is_team or self.serves_a_team
+
     def register(self, kind: str) -> dict[str, str]:
         query = "SELECT name, value FROM registers WHERE kind = ? AND value != ''"
         return dict(self.db.execute(query, [kind]))

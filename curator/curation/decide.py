@@ -28,7 +28,7 @@ from curator.model.summary import headline
 from curator.model.text import counted
 from curator.store import files_on_disk, lease
 from curator.store.exchange import Sharing
-from curator.store.transaction import Transaction, rehearsal, write
+from curator.store.transaction import Transaction, rehearsal, require_no_secret, write
 from curator.submit import dropped_files
 from curator.submit.local_files import local_file
 from curator.system.files import read_state, write_state
@@ -159,7 +159,7 @@ def decide(
 
 
 def note_as_last(store: Store, who: Who, outcome: Outcome) -> None:
-    if outcome.commit and who.session != "background":
+    if outcome.commit and who.session != plan.UNATTENDED:
         with suppress(OSError):
             write_state(store.machine.path(_LAST), {"records": outcome.records})
 
@@ -270,11 +270,7 @@ def _run_step(
 ) -> None:
     # The record is screened as well; this keeps the secret out of error messages.
     words = step.model_dump(mode="json", include={"reason", "verified", "claim", "edits", "evidence"})
-    if findings := secrets_in(words, decision.cache.allowed):
-        raise Refused(
-            f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
-            "Say where the secret is kept instead of giving its value.",
-        )
+    require_no_secret(secrets_in(words, decision.cache.allowed))
     if decision.transaction.is_a_teams and (
         quoted := local_file(words, identify(".", decision.store.machine))
     ):

@@ -16,7 +16,7 @@ from curator.cache.open import open_cache
 from curator.curation.decide import decide
 from curator.errors import Refused
 from curator.model.json_form import json_fields, json_of
-from curator.model.plan import SetRoles, Who
+from curator.model.plan import UNATTENDED, SetRoles, Who
 from curator.model.roles import OWNER, ROUTINE, may
 from curator.publish import blocks
 from curator.store.setup import STORE_HOOKS, install_hook
@@ -234,7 +234,7 @@ def set_up_store(store: Store, settings: dict[str, str], *, dry_run: bool) -> li
     orphans = [(each, name) for each, name, python in hooks if not shutil.which(python)]
     if not dry_run:
         if settings.get("promote_as") == ROUTINE:
-            decide(store, Who(OWNER, "background"), [SetRoles(roles={ROUTINE: "curator"})])
+            decide(store, Who(OWNER, UNATTENDED), [SetRoles(roles={ROUTINE: "curator"})])
         for name, word in settings.items():  # A refusal is kept too, so that it is not offered again.
             change_setting(store, name, [word])
         for each, name in orphans:

@@ -14,6 +14,9 @@ Ids = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) e
 # Keys of a claim, as in a submission. They are laid over the claim that is edited or replaced.
 ClaimFields = Annotated[dict[str, Any], BeforeValidator(lambda v: {"text": v} if isinstance(v, str) else v)]
 
+# The session of what curate decides by itself, which a bare `undo` passes over.
+UNATTENDED = "background"
+
 
 class Who(NamedTuple):
     """The declared actor, and the agent's session if it is known."""

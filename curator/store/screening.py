@@ -142,7 +142,7 @@ def kept_from_team(
     """The files, among those that these changes bring, which may not be in a team's store."""
     moved = {change.old for change in changes if change.new is None}
     brought = [each for each in changes if each.new not in moved or each.path.startswith(layout.PENDING)]
-    for file in read_added(store.git, brought) if store.is_team or cache.serves_a_team else ():
+    for file in read_added(store.git, brought) if cache.is_a_teams(store) else ():
         if isinstance(file.content, Submission):
             project = file.content.project or identify(file.content.cwd, store.machine).name
             why = privacy.why_submission_stays_personal(file.content, project, cache.shared)

@@ -26,7 +26,7 @@ from curator.system.git import GitFailed
 from curator.system.git_history import FileChange, difference
 from curator.system.location import MAIN, Store
 from curator.system.locks import PATIENCE, clear_git_locks, locked
-from validator.secrets import scan
+from validator.secrets import Finding, scan
 from validator.submission.schema import Submission
 
 Result = TypeVar("Result")
@@ -67,7 +67,7 @@ class Transaction:
 
     @property
     def is_a_teams(self) -> bool:
-        return self.store.is_team or self.cache.serves_a_team
+        return self.cache.is_a_teams(self.store)
 
     def add_submission(self, data: bytes, name: str, submission: Submission, project: str) -> str:
         """Adds a submission about a project, and returns its id."""
@@ -98,11 +98,7 @@ class Transaction:
             present = self.cache.claims_by_id(change.name for change in record.changes if change.claim)
             scopes = {(claim.id, claim.scope) for claim in present.values()}
             self._keep_out(privacy.why_record_stays_personal(record, scopes))
-        if findings := secrets_in_record(record, summary, self.cache.allowed):
-            raise Refused(
-                f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
-                "Say where the secret is kept instead of giving its value.",
-            )
+        require_no_secret(secrets_in_record(record, summary, self.cache.allowed))
         data = encode_record(record, summary)
         if len(data) > MAX_RECORD_BYTES:
             raise Refused(f"One step would write over {MAX_RECORD_BYTES:,} bytes.", "Split it into several.")
@@ -264,3 +260,12 @@ def _begin(store: Store, cache: Cache) -> Transaction:
     transaction.notes += files_on_disk.recover(store, tree, head)
     transaction.notes += [each.mended for each in explain(store.git, cache, differences, head)]
     return transaction
+
+
+def require_no_secret(findings: Sequence[Finding]) -> None:
+    """Refuses a decision in whose words the secret gate has found something."""
+    if findings:
+        raise Refused(
+            f"The decision holds what looks like a secret ({findings[0].kind}), so nothing was written.",
+            "Say where the secret is kept instead of giving its value.",
+        )

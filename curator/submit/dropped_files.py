@@ -144,7 +144,7 @@ def _read(store: Store, path: str, cache: Cache) -> DroppedFile:
     problems = list(report.problems)
     if report.submission:
         problems += actor_problem(report.submission.source_runtime, cache)
-        if store.is_team or cache.serves_a_team:
+        if cache.is_a_teams(store):
             project = _project_of(store, report.submission)
             if why := why_submission_stays_personal(report.submission, project, cache.shared):
                 problems.append(Problem("private", 1, f"it stays out of the team's store, because {why}"))

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from curator.errors import Conflict, describe
-from curator.model.plan import Who
+from curator.model.plan import UNATTENDED, Who
 from curator.publish.blocks import kept_blocks, refresh_blocks
 from curator.store import lease
 from curator.store.tracking import has_unpushed
@@ -91,7 +91,7 @@ def _run_job(kind: str, store: Store) -> None:
     elif kind == "maintain":
         from curator.curation.maintain import maintain
 
-        maintain(store, Who(store.settings["maintain_as"], "background"), dry_run=False, offline=False)
+        maintain(store, Who(store.settings["maintain_as"], UNATTENDED), dry_run=False, offline=False)
     elif kind == "import":
         from curator.submit.importers.importer import import_sources
 
@@ -99,7 +99,7 @@ def _run_job(kind: str, store: Store) -> None:
     elif kind == "promote":
         from curator.upkeep.routine_facts import promote_routine_facts
 
-        promote_routine_facts(store, Who(store.settings["promote_as"], "background"))
+        promote_routine_facts(store, Who(store.settings["promote_as"], UNATTENDED))
     elif kind == "review":
         from curator.curation.model_curator.reviewer import review_all
 

@@ -90,7 +90,7 @@ def open_case(store: Store, actor: str, subject: str | Draft) -> Case:
     store = store_of_submission(store, subject) if isinstance(subject, str) else store.personal.connected()[0]
     with Reader(store) as reader:
         cache = reader.cache
-        is_a_teams = store.is_team or cache.serves_a_team
+        is_a_teams = cache.is_a_teams(store)
         states = [] if is_a_teams else drafts_by_state(store, InboxFilter())
         # Words that were turned down, or whose claim has since been retired, vouch for nothing.
         drafts = [draft for draft, state in states if state not in ("declined", "withdrawn")]

@@ -21,7 +21,7 @@ from curator.curation.review import prepare, store_of_submission
 from curator.errors import Conflict, Refused
 from curator.evidence.checker import Checker
 from curator.model.claim import SHORT_ID
-from curator.model.plan import Who
+from curator.model.plan import UNATTENDED, Who
 from curator.model.text import counted, one_line, shortened
 from curator.store import lease
 from curator.submit import drafts
@@ -55,7 +55,7 @@ class CaseResult:
 
 def review_all(store: Store, actor: str) -> None:
     """Reviews in the background. It raises if a case has failed, so that `doctor` tells of it."""
-    reviewer = Reviewer(store, Who(actor, "background"), unattended=True)
+    reviewer = Reviewer(store, Who(actor, UNATTENDED), unattended=True)
     if failed := [result for result in reviewer.run(InboxFilter()) if result.state == FAILED]:
         raise Refused(f"The model failed on {counted(len(failed), 'case')}: {failed[0].message}")
 

@@ -161,6 +161,14 @@ def every_object(repository):
     return subprocess.run(command, capture_output=True, check=True).stdout
 
 
+def plain_clone(pair, remote, folder):
+    """A clone with no hooks, made after one claim was pushed."""
+    pair[0].remember("It is so.")
+    sync_all(*pair)
+    git(folder.parent, "clone", "--quiet", remote, folder.name)
+    return folder
+
+
 def sync_all(*machines):
     for each in [*machines, *machines[:-1]]:
         each.run("sync")

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from curator.model import layout
 from curator.model.formats import FORMAT
 from curator.model.record import StoredClaim
-from tests.support import commit_files, git, submission_text, sync_all
+from tests.support import commit_files, git, plain_clone, submission_text
 from validator.submission.schema import ProposedClaim
 
 NEWER = FORMAT + 1
@@ -36,10 +36,7 @@ NEWER_FILES = {
 
 @pytest.fixture
 def newer_machine(pair, remote, tmp_path):
-    pair[0].remember("It is so.")
-    sync_all(*pair)
-    git(tmp_path, "clone", "--quiet", remote, "newer")
-    return tmp_path / "newer"
+    return plain_clone(pair, remote, tmp_path / "newer")
 
 
 @pytest.mark.parametrize("files", NEWER_FILES.values(), ids=NEWER_FILES)

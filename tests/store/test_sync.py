@@ -4,16 +4,21 @@ import subprocess
 import pytest
 
 from curator.store import remote as remote_module
-from tests.support import Machine, commit_files, every_object, fake_token, git, submission_text, sync_all
+from tests.support import (
+    Machine,
+    commit_files,
+    every_object,
+    fake_token,
+    git,
+    plain_clone,
+    submission_text,
+    sync_all,
+)
 
 
 @pytest.fixture
 def vandal(pair, remote, tmp_path):
-    """A plain clone with no hooks, made after one claim was pushed."""
-    pair[0].remember("It is so.")
-    sync_all(*pair)
-    git(tmp_path, "clone", "--quiet", remote, "vandal")
-    return tmp_path / "vandal"
+    return plain_clone(pair, remote, tmp_path / "vandal")
 
 
 def push(folder, files):

@@ -15,9 +15,8 @@ from unittest import mock
 
 import anyio
 import pytest
-from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, rule
 from mcp import Client
 
 from curator.mcp.server import make_server
@@ -26,6 +25,7 @@ from tests.submit.capture.support import capture
 from tests.submit.importers.support import card, claude_folder, write
 from tests.support import Machine, commit_files, every_object, git, make_project, submission_text
 from tests.whole.proofs.faults import LONG
+from tests.whole.proofs.state_machines import run_seeded
 
 MEMBERS = {"alice": ("acme", "beta"), "bob": ("acme",), "carol": ("beta",)}
 FIRST_SHARED = {"shop": "acme", "blog": "beta"}
@@ -354,16 +354,11 @@ class Colleagues(RuleBasedStateMachine):
 
 def test_no_mark_gets_where_it_does_not_belong(tmp_path):
     tally = Counter()
-    run_state_machine_as_test(
-        seed(13)(lambda: Colleagues(tmp_path / "world", tally)),
-        settings=settings(
-            max_examples=15 if LONG else 2,
-            stateful_step_count=40 if LONG else 12,
-            deadline=None,
-            database=None,
-            phases=[Phase.generate],  # Shrinking over real clones would take hours.
-            suppress_health_check=list(HealthCheck),
-        ),
+    run_seeded(
+        13,
+        lambda: Colleagues(tmp_path / "world", tally),
+        examples=15 if LONG else 2,
+        steps=40 if LONG else 12,
     )
     by_chance = dict(tally)
     world = Colleagues(tmp_path / "world", tally)  # For what chance has missed.

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import pytest
-from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from curator.store import transaction
 from tests.support import Machine, git
 from tests.whole.proofs.faults import LONG
+from tests.whole.proofs.state_machines import run_seeded
 
 SKEWS = {"ahead": timedelta(days=400), "right": timedelta(), "behind": timedelta(days=-400)}
 hosts, picks = st.sampled_from(list(SKEWS)), st.integers(0, 11)
@@ -189,16 +189,11 @@ def test_three_machines_converge(tmp_path, project, monkeypatch, run):
 
     monkeypatch.setattr(transaction, "datetime", Clock)
     tally, conflicts = Counter(), set()
-    run_state_machine_as_test(
-        seed(run)(lambda: Machines(tmp_path / "world", project, Clock, tally, conflicts)),
-        settings=settings(
-            max_examples=50 if LONG else 2,
-            stateful_step_count=60 if LONG else 12,
-            deadline=None,
-            database=None,
-            phases=[Phase.generate],  # Shrinking over real clones would take hours.
-            suppress_health_check=list(HealthCheck),
-        ),
+    run_seeded(
+        run,
+        lambda: Machines(tmp_path / "world", project, Clock, tally, conflicts),
+        examples=50 if LONG else 2,
+        steps=60 if LONG else 12,
     )
     print(f"{tally.total()} operations: {dict(tally)}; conflicts: {sorted(conflicts)}")
     assert tally["sync"]

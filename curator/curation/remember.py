@@ -30,13 +30,9 @@ def remember(
     verified: str = "",
     offline: bool = False,
 ) -> tuple[Receipt, Outcome]:
-    """Submits claims, as decisions unless they say otherwise, and promotes them as the owner.
-
-    What is said in the home folder is about the person. The receipt tells of a submission that was refused.
-    """
+    """Submits claims, and promotes them as the owner. The receipt tells of a submission that was refused."""
     notes: list[str] = []
-    scope = "user" if os.path.realpath(cwd) == os.path.realpath(os.path.expanduser("~")) else "project"
-    incoming = incoming_claims([{"kind": "decision", "scope": scope, **claim} for claim in claims])
+    incoming = incoming_claims(as_said_in(cwd, claims))
     actor, session = submitter
     for team in store.personal.connected()[1:]:
         Sharing(team, offline).fetch()  # The project may be shared no longer.
@@ -54,6 +50,12 @@ def remember(
         raise
     outcome.notes[:0] = notes
     return receipt, outcome
+
+
+def as_said_in(cwd: str, claims: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The claims with their defaults: a person's word is a decision, and in the home folder about them."""
+    scope = "user" if os.path.realpath(cwd) == os.path.realpath(os.path.expanduser("~")) else "project"
+    return [{"kind": "decision", "scope": scope, **claim} for claim in claims]
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from pydantic import Field
 from curator.cache.open import open_cache
 from curator.curation.decide import Outcome, decide
 from curator.curation.meanwhile import Saw, as_they_stand
-from curator.curation.remember import as_if_submitted
+from curator.curation.remember import as_if_submitted, as_said_in
 from curator.curation.review import Review, end_review, examine, examine_item, prepare
 from curator.curation.steps.submissions import promote
 from curator.errors import CurateError
@@ -34,7 +34,7 @@ class WalkArguments(Model):
 def _remember(caller: Caller, asked: ClaimsArguments) -> Asking[Json]:
     """Asks before it submits, since no team may get words that the person turns down."""
     caller = caller._replace(cwd=caller.folder(asked.cwd))
-    claims, (actor, session) = [{"kind": "decision"} | claim for claim in asked.claims], caller.who
+    claims, (actor, session) = as_said_in(caller.cwd, asked.claims), caller.who
     tried = submitted(caller, SubmitArguments(claims=claims, private=asked.private), dry_run=True)
     taken = [each["store"] for each in (tried, tried["personal_part"]) if each]
     router, told = Router(caller.store, actor, caller.cwd, session, asked.private, []), []

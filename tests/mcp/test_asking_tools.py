@@ -268,3 +268,9 @@ def test_a_waiting_question_holds_nothing_up_and_may_be_cancelled_or_cut_off(mac
         assert "Traceback" not in server.communicate(timeout=30)[1]
     assert server.returncode == 0
     assert machine.json("inbox") == []
+
+
+def test_what_is_said_in_the_home_folder_is_about_the_person(machine, asking, home):
+    agent, _ = asking(True)
+    agent.call("remember", claims=["Answer in German."], cwd=str(home))
+    assert [claim["scope"] for claim in machine.claims().values()] == ["user"]
